@@ -1,0 +1,31 @@
+# make test       the units (CUnit), then the program as users run it (tests/program)
+# make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# UNITS=word and TESTS='test_build*' narrow them down.
+
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+TESTS ?= test_*
+
+# $(call unittest,FOLDER) runs the Python tests in a folder, with tests/support.py at hand.
+unittest = PNET=$(abspath $(BUILD)/pnet) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \
+  $(PYTHON) -m unittest discover -s $(1) -p '$(TESTS).py'
+
+.PHONY: test test-units test-program sanitize
+
+test: test-units test-program
+
+test-units: $(BUILD)/units
+	$(BUILD)/units $(UNITS)
+
+test-program: $(BUILD)/pnet
+	$(call unittest,tests/program)
+
+sanitize: packages
+	G_SLICE=always-malloc $(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test
+
+$(BUILD)/units: $(UNIT_OBJECTS) $(BUILD)/libpnet.a
+	@echo "  LD $@"
+	@$(LINK) -o $@ $^ $(PNET_LIBS) -lcunit
+
+-include $(UNIT_OBJECTS:.o=.d)

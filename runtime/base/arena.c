@@ -1,0 +1,97 @@
+#include "runtime/base/arena.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 8 << 20, HUGE_PAGE = 2 << 20, ALIGNMENT = 8 };
+
+struct ArenaChunk {
+  ArenaChunk *older;
+  size_t size;
+  char bytes[];
+};
+
+// Page faults would otherwise take a third of the time that a large source takes to parse.
+static void ask_for_huge_pages(char *start, size_t size) {
+  size_t skip = -(uintptr_t)start % HUGE_PAGE;
+  if (size >= skip + HUGE_PAGE)
+    (void)madvise(start + skip, (size - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+static void grow(Arena *arena, size_t needed) {
+  size_t size = arena->chunks ? MIN(arena->chunks->size * 4, LARGEST_CHUNK) : FIRST_CHUNK;
+  size = MAX(size, needed);
+  ArenaChunk *chunk = g_malloc(sizeof *chunk + size);
+  ask_for_huge_pages(chunk->bytes, size);
+  *chunk = (ArenaChunk){arena->chunks, size};
+  *arena = (Arena){chunk, chunk->bytes, chunk->bytes + size};
+}
+
+static void *take(Arena *arena, size_t size) {
+  size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (!arena->next || (size_t)(arena->end - arena->next) < size)
+    grow(arena, size);
+  void *memory = arena->next;
+  arena->next += size;
+  return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+  return memset(take(arena, size), 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+  void *copy = take(arena, size);
+  return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_strndup(Arena *arena, const char *text, size_t length) {
+  char *copy = take(arena, length + 1);
+  memcpy(copy, text, length);
+  copy[length] = '\0';
+  return copy;
+}
+
+char *arena_strdup(Arena *arena, const char *text) {
+  return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list args) {
+  g_autofree char *text = g_strdup_vprintf(format, args);
+  return arena_strdup(arena, text);
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  char *text = arena_vprintf(arena, format, args);
+  va_end(args);
+  return text;
+}
+
+char *arena_take(Arena *arena, GString *text) {
+  char *copy = arena_strndup(arena, text->str, text->len);
+  g_string_free(text, TRUE);
+  return copy;
+}
+
+static void free_chunks(ArenaChunk *chunk) {
+  while (chunk) {
+    ArenaChunk *older = chunk->older;
+    g_free(chunk);
+    chunk = older;
+  }
+}
+
+void arena_reset(Arena *arena) {
+  if (!arena->chunks)
+    return;
+  free_chunks(g_steal_pointer(&arena->chunks->older));
+  arena->next = arena->chunks->bytes;
+}
+
+void arena_free(Arena *arena) {
+  free_chunks(arena->chunks);
+  *arena = (Arena){0};
+}

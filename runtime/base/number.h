@@ -1,0 +1,27 @@
+// Numbers to text and back, whatever the locale.
+#pragma once
+
+#include <glib.h>
+
+enum {
+  NUMBER_ROOM = 40,    // the bytes that number_write may touch
+  NUMBER_LONGEST = 24, // of what it leaves
+  NUMBER_MAX_DIGITS = 17,
+  NUMBER_DEFAULT_DIGITS = 15,
+  NUMBER_EXACT = 0, // as `digits`: the fewest of 15, 16 and 17 that read back as the same double
+};
+
+// Writes what printf's "%.*g" does, but 0 for -0, and returns the end. It adds no NUL.
+char *number_write(char *out, double value, int digits);
+
+void number_append(GString *out, double value, int digits);
+
+// For messages: printf("%s", number_text(x, 6).text).
+typedef struct {
+  char text[NUMBER_ROOM];
+} NumberText;
+
+NumberText number_text(double value, int digits);
+
+// Reads a decimal number, as g_ascii_strtod does but faster on short ones. `end` may be NULL.
+double number_read(const char *text, const char **end);

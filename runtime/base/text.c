@@ -1,0 +1,91 @@
+#include "runtime/base/text.h"
+
+enum { LONGEST_LIST = 12, REPLACEMENT_CHARACTER = 0xFFFD };
+
+void text_append_csv(GString *out, const char *cell) {
+  size_t plain = strcspn(cell, ",\"\r\n");
+  if (!cell[plain]) {
+    text_commit(out, mempcpy(text_reserve(out, plain), cell, plain));
+    return;
+  }
+  g_string_append_c(out, '"');
+  for (const char *c = cell; *c; c++) {
+    if (*c == '"')
+      g_string_append_c(out, '"');
+    g_string_append_c(out, *c);
+  }
+  g_string_append_c(out, '"');
+}
+
+void text_append_json(GString *out, const char *text) {
+  if (!text) {
+    g_string_append(out, "null");
+    return;
+  }
+  g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+  g_string_append_c(out, '"');
+  for (const char *c = mended ? mended : text; *c; c++) {
+    if (*c == '"' || *c == '\\')
+      g_string_append_c(out, '\\');
+    if (*c == '\n')
+      g_string_append(out, "\\n");
+    else if ((guchar)*c < ' ')
+      g_string_append_printf(out, "\\u%04x", *c);
+    else
+      g_string_append_c(out, *c);
+  }
+  g_string_append_c(out, '"');
+}
+
+void text_append_printable(GString *out, const char *text, size_t length) {
+  g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+  for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    gunichar c = g_utf8_get_char(at);
+    if (g_unichar_iscntrl(c))
+      c = g_unichar_isspace(c) ? ' ' : REPLACEMENT_CHARACTER;
+    g_string_append_unichar(out, c);
+  }
+}
+
+int text_width(const char *text) {
+  int width = 0;
+  for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    gunichar c = (guchar)*at < 0x80 ? 'x' : g_utf8_get_char(at);
+    width += c == 'x' ? 1 : g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+  }
+  return width;
+}
+
+const char *text_fold(Arena *arena, const char *text) {
+  if (g_str_is_ascii(text)) {
+    char *key = arena_strdup(arena, text);
+    for (char *c = key; *c; c++)
+      *c = g_ascii_tolower(*c);
+    return key;
+  }
+  g_autofree char *folded = g_utf8_casefold(text, -1);
+  g_autofree char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+  return arena_strdup(arena, key);
+}
+
+const char *text_list(Arena *arena, const char *const *names, int count, const char *conjunction) {
+  GString *out = g_string_new(NULL);
+  int shown = count > LONGEST_LIST ? LONGEST_LIST - 1 : count;
+  for (int i = 0; i < shown; i++) {
+    if (i > 0 && i == count - 1)
+      g_string_append_printf(out, " %s ", conjunction);
+    else if (i > 0)
+      g_string_append(out, ", ");
+    g_string_append(out, names[i]);
+  }
+  if (shown < count)
+    g_string_append_printf(out, " %s %d more", conjunction, count - shown);
+  return arena_take(arena, out);
+}
+
+int text_find(const char *const *names, int count, const char *name) {
+  for (int i = 0; i < count; i++)
+    if (text_equal(names[i], name))
+      return i;
+  return -1;
+}

@@ -1,0 +1,52 @@
+// Writing text fast, and keeping users' text as text in other formats.
+#pragma once
+
+#include "runtime/base/arena.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+// For inner loops: write up to `size` bytes at the pointer that text_reserve returns, then pass
+// the end of what was written to text_commit.
+static inline char *text_reserve(GString *text, size_t size) {
+  size_t length = text->len;
+  if (text->allocated_len - length <= size)
+    g_string_set_size(text, length + size)->len = length;
+  return text->str + length;
+}
+
+static inline void text_commit(GString *text, char *end) {
+  *end = '\0';
+  text->len = (size_t)(end - text->str);
+}
+
+// Appends a CSV cell, in quotes where RFC 4180 needs them.
+void text_append_csv(GString *out, const char *cell);
+
+// Appends a JSON string, or null for NULL. Bytes that are not UTF-8 become U+FFFD.
+void text_append_json(GString *out, const char *text);
+
+// Appends text for a terminal: a tab or line end becomes a space, and other control characters
+// and bytes that are not UTF-8 become U+FFFD.
+void text_append_printable(GString *out, const char *text, size_t length);
+
+// The columns that valid UTF-8 takes on a terminal.
+int text_width(const char *text);
+
+// A key under which valid UTF-8 texts that differ in letter case alone are equal.
+const char *text_fold(Arena *arena, const char *text);
+
+// "A", "A and B", "A, B and C" with `conjunction` for "and". A long list is cut short.
+const char *text_list(Arena *arena, const char *const *names, int count, const char *conjunction);
+
+// The index of `name`, or -1.
+int text_find(const char *const *names, int count, const char *name);
+
+static inline bool text_equal(const char *a, const char *b) {
+  return a[0] == b[0] && strcmp(a, b) == 0;
+}
+
+// "" for 1, else "s".
+static inline const char *plural(size_t count) {
+  return count == 1 ? "" : "s";
+}

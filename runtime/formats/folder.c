@@ -1,0 +1,237 @@
+#include "runtime/formats/folder.h"
+
+#include "runtime/base/text.h"
+#include "runtime/formats/manifest.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+  LARGE_FILE_CELLS = 64 << 10, // such a file has all threads to itself
+  FEW_FILES = 16,              // starting threads costs more than writing these
+  FOLDER_MODE = 0777,
+};
+
+typedef struct {
+  const Folder *folder;
+  const Export *export;
+  const PlannedFile *files;
+  size_t n_files;
+  int fd;
+  Arena arena;
+  const char *source;  // the model's path from the folder
+  GHashTable *present; // the names in the folder, each with its d_type
+  Manifest manifest;
+} Build;
+
+static const char *full_path(Build *build, const char *name) {
+  return arena_printf(&build->arena, "%s/%s", build->folder->path, name);
+}
+
+static const char *path_from(Arena *arena, const char *folder, const char *file) {
+  g_autofree char *real_folder = realpath(folder, NULL), *real_file = realpath(file, NULL);
+  if (!real_folder || !real_file)
+    return file; // a pipe
+  const char *from = arena_printf(arena, "%s/", real_folder[1] ? real_folder : "");
+  size_t shared = 0;
+  for (size_t i = 0; from[i] && from[i] == real_file[i]; i++)
+    if (from[i] == '/')
+      shared = i + 1;
+  GString *path = g_string_new(NULL);
+  for (const char *c = from + shared; *c; c++)
+    if (*c == '/')
+      g_string_append(path, "../");
+  return arena_take(arena, g_string_append(path, real_file + shared));
+}
+
+// Notes what the folder, or its subfolder `prefix`, holds, and removes what a killed run left.
+static bool list(Build *build, const char *prefix, GError **error) {
+  const char *path = full_path(build, prefix);
+  DIR *listing = opendir(path);
+  if (!listing)
+    return errno == ENOENT || file_error(error, "read", path, errno);
+  for (const struct dirent *entry; (entry = readdir(listing));) {
+    if (g_str_has_prefix(entry->d_name, OUTFILE_TEMP_PREFIX)) {
+      unlinkat(dirfd(listing), entry->d_name, 0);
+      continue;
+    }
+    char *name = arena_alloc(&build->arena, strlen(prefix) + strlen(entry->d_name) + 1);
+    g_stpcpy(g_stpcpy(name, prefix), entry->d_name);
+    g_hash_table_insert(build->present, name, GINT_TO_POINTER(entry->d_type));
+  }
+  closedir(listing);
+  return true;
+}
+
+// Calls `visit` with each subfolder of the plan, slash included.
+static bool each_subfolder(Build *build, bool (*visit)(Build *, const char *, GError **),
+                           GError **error) {
+  const char *last = NULL;
+  for (size_t i = 0; i < build->n_files; i++) {
+    const char *name = build->files[i].name, *slash = strchr(name, '/');
+    if (!slash || (last && g_str_has_prefix(name, last)))
+      continue;
+    last = arena_strndup(&build->arena, name, (size_t)(slash - name) + 1);
+    if (!visit(build, last, error))
+      return false;
+  }
+  return true;
+}
+
+static bool make_subfolder(Build *build, const char *name, GError **error) {
+  return mkdirat(build->fd, name, FOLDER_MODE) == 0 || errno == EEXIST ||
+         file_error(error, "create", full_path(build, name), errno);
+}
+
+static bool is_input(Build *build, const char *name) {
+  for (const char *const *input = build->folder->inputs; *input; input++)
+    if (same_file(*input, full_path(build, name)))
+      return true;
+  return false;
+}
+
+static bool check_overwrite(Build *build, const char *name, GError **error) {
+  gpointer type;
+  if (!g_hash_table_lookup_extended(build->present, name, NULL, &type))
+    return true;
+  const char *owner = manifest_owner(&build->manifest, name);
+  bool ours = owner && text_equal(owner, build->source);
+  if (ours && GPOINTER_TO_INT(type) == DT_REG)
+    return true;
+  const char *path = full_path(build, name), *reason = NULL;
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return file_error(error, "write", path, EISDIR);
+  if (is_input(build, name))
+    reason = "is one of the model's own files";
+  else if (ours || build->folder->force)
+    return true;
+  else if (owner)
+    reason = arena_printf(&build->arena, "was built from another source, %s; --force overwrites it",
+                          owner);
+  else
+    reason = "exists and was not written by pnet; --force overwrites it";
+  g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_EXIST, "'%s' %s", path, reason);
+  return false;
+}
+
+static bool open_folder(Build *build, GError **error) {
+  for (size_t i = 0; i < build->n_files; i++) {
+    const char *name = build->files[i].name, *slash = strchr(name, '/');
+    if (strlen(slash ? slash + 1 : name) > NAME_MAX)
+      return file_error(error, "write", full_path(build, name), ENAMETOOLONG);
+  }
+  const char *path = build->folder->path;
+  if (g_mkdir_with_parents(path, FOLDER_MODE) < 0)
+    return file_error(error, "create", path, errno);
+  build->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (build->fd < 0)
+    return file_error(error, "open", path, errno);
+  // NFS cannot lock a folder. Files are whole there too, but two builds at once can mix.
+  (void)flock(build->fd, LOCK_EX);
+  build->source = path_from(&build->arena, path, build->folder->inputs[0]);
+  return list(build, "", error) && each_subfolder(build, list, error) &&
+         manifest_read(&build->manifest, path, error);
+}
+
+static bool claim_files(Build *build, GError **error) {
+  for (size_t i = 0; i < build->n_files; i++) {
+    if (!check_overwrite(build, build->files[i].name, error))
+      return false;
+    manifest_assign(&build->manifest, build->files[i].name, build->source);
+  }
+  return manifest_write(&build->manifest, build->folder->path, error);
+}
+
+static bool is_unclaimed_part(const Build *build, const ManifestEntry *entry,
+                              const Format *format) {
+  // Claimed entries hold the very pointer build->source; those that were only read hold a copy.
+  return entry->source && entry->source != build->source &&
+         text_equal(entry->source, build->source) && format->is_part(entry->file);
+}
+
+// The files that `format` would write today, whether or not it was asked for.
+static GHashTable *current_parts(Build *build, const Format *format) {
+  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+  Export export;
+  export_init(&export, build->export->model, build->export->digits);
+  format->plan(&export);
+  for (guint i = 0; i < export.files->len; i++)
+    g_hash_table_add(names,
+                     arena_strdup(&build->arena, g_array_index(export.files, PlannedFile, i).name));
+  if (export.diagnostics.errors)
+    g_clear_pointer(&names, g_hash_table_unref);
+  export_free(&export);
+  return names;
+}
+
+static bool remove_orphans(Build *build, const Format *format, GError **error) {
+  g_autoptr(GHashTable) current = NULL;
+  bool removed = false;
+  for (guint i = 0; i < build->manifest.entries->len; i++) {
+    ManifestEntry *entry = build->manifest.entries->pdata[i];
+    if (!is_unclaimed_part(build, entry, format))
+      continue;
+    if (!current && !(current = current_parts(build, format)))
+      return true;
+    if (g_hash_table_contains(current, entry->file))
+      continue;
+    if (unlinkat(build->fd, entry->file, 0) < 0 && errno != ENOENT)
+      return file_error(error, "remove", full_path(build, entry->file), errno);
+    entry->source = NULL;
+    removed = true;
+  }
+  return !removed || manifest_write(&build->manifest, build->folder->path, error);
+}
+
+// Returns 0 or an errno.
+static int write_file(const Build *build, const PlannedFile *planned) {
+  OutFile file;
+  outfile_open_at(&file, build->fd, planned->name,
+                  g_hash_table_contains(build->present, planned->name) ? 0 : OUTFILE_NEW);
+  planned->write(build->export, planned->data, &file);
+  outfile_commit(&file, NULL);
+  return file.cause;
+}
+
+static bool write_files(Build *build, GError **error) {
+  g_autofree int *causes = g_new0(int, build->n_files);
+  atomic_bool failed = false;
+#pragma omp parallel for schedule(dynamic, 8) if (build->n_files > FEW_FILES)
+  for (size_t i = 0; i < build->n_files; i++)
+    if (!failed && build->files[i].cells < LARGE_FILE_CELLS &&
+        (causes[i] = write_file(build, &build->files[i])))
+      failed = true;
+  for (size_t i = 0; i < build->n_files; i++) {
+    if (!failed && build->files[i].cells >= LARGE_FILE_CELLS)
+      causes[i] = write_file(build, &build->files[i]);
+    if (causes[i])
+      return file_error(error, "write", full_path(build, build->files[i].name), causes[i]);
+  }
+  return true;
+}
+
+bool folder_write(const Folder *folder, const Export *export, GError **error) {
+  Build build = {folder,
+                 export,
+                 (PlannedFile *)(void *)export->files->data,
+                 export->files->len,
+                 .fd = -1,
+                 .present = g_hash_table_new(g_str_hash, g_str_equal)};
+  bool done = open_folder(&build, error) && claim_files(&build, error);
+  for (int i = 0; done && i < n_formats; i++)
+    done = !formats[i]->is_part || remove_orphans(&build, formats[i], error);
+  done = done && each_subfolder(&build, make_subfolder, error) && write_files(&build, error);
+  if (build.fd >= 0)
+    close(build.fd);
+  manifest_free(&build.manifest);
+  g_hash_table_unref(build.present);
+  arena_free(&build.arena);
+  return done;
+}

@@ -1,0 +1,14 @@
+// Writing an export's files into a folder that may hold earlier builds and other people's files.
+#pragma once
+
+#include "runtime/formats/format.h"
+
+typedef struct {
+  const char *path;
+  const char *const *inputs; // the model's files, the main one first; ends with NULL
+  bool force;                // overwrite files that this source did not write
+} Folder;
+
+// Takes the folder's lock, refuses before any change if a file is in the way, records the files in
+// the manifest, removes those of nodes and tasks that are gone, and writes the rest.
+bool folder_write(const Folder *folder, const Export *export, GError **error);

@@ -1,0 +1,50 @@
+// The formats of `pnet build`. Each one plans its files, and writes them when the folder is ready.
+#pragma once
+
+#include "runtime/base/diag.h"
+#include "runtime/base/outfile.h"
+#include "runtime/base/progress.h"
+#include "runtime/model.h"
+
+typedef struct Export Export;
+
+typedef struct {
+  const char *name; // within the output folder; it may lie in one subfolder
+  size_t cells;     // its share of the work
+  // Small files are written side by side, so this may run on any thread.
+  void (*write)(const Export *export, const void *data, OutFile *file);
+  const void *data;
+} PlannedFile;
+
+struct Export {
+  const Model *model;
+  int digits;
+  Progress progress;
+
+  Arena arena;             // for names and whatever else a plan needs
+  GArray *files;           // of PlannedFile
+  Diagnostics diagnostics; // what planning has to say; after an error nothing is written
+  _Atomic size_t cells_done;
+  size_t cells;
+};
+
+typedef struct {
+  const char *name, *summary;
+  void (*plan)(Export *export);
+
+  // For a format with one file a node or task, else NULL: whether `file` has the form of one.
+  // An earlier build's file of that form is removed once the format's plan no longer has it.
+  bool (*is_part)(const char *file);
+} Format;
+
+extern const Format *const formats[];
+extern const int n_formats;
+
+const Format *format_find(const char *name);
+
+void export_init(Export *export, const Model *model, int digits);
+void export_plan(Export *export, PlannedFile file);
+
+// Writers call this as they go, for the progress bar.
+void export_advance(const Export *export, size_t cells);
+void export_free(Export *export);

@@ -1,0 +1,153 @@
+// The whole model as conditional probability arrays.
+#include "runtime/base/number.h"
+#include "runtime/base/stream.h"
+#include "runtime/base/text.h"
+#include "runtime/formats/format.h"
+#include "runtime/table.h"
+
+// An array has the node's own state slowest, but rows are made with all states at once. So a large
+// array is held in memory a window at a time, and its rows are made again for each window.
+enum { PIECE_CELLS = 8 << 10, WINDOW_CELLS = 4 << 20, NODE_OVERHEAD_CELLS = 16 };
+
+static void write_numbers(GString *out, const double *numbers, size_t count, int digits,
+                          bool ends_array) {
+  char *at = text_reserve(out, count * (NUMBER_LONGEST + 1) + NUMBER_ROOM);
+  for (size_t i = 0; i < count; i++) {
+    at = number_write(at, numbers[i], digits);
+    *at++ = ',';
+  }
+  text_commit(out, at - ends_array);
+}
+
+static void write_head(GString *out, const Node *node) {
+  g_string_append(out, node->index ? ",\n{\"name\": " : "\n{\"name\": ");
+  text_append_json(out, node->name);
+  g_string_append(out, ", \"kind\": ");
+  text_append_json(out, node_kind_name(node->kind));
+  g_string_append(out, ", \"title\": ");
+  text_append_json(out, node->title);
+  g_string_append(out, ", \"states\": [");
+  for (int s = 0; s < node->n_states; s++)
+    text_append_json(s ? g_string_append_c(out, ',') : out, node->states[s]);
+  g_string_append(out, "], \"values\": [");
+  write_numbers(out, node->values, (size_t)node->n_states, NUMBER_DEFAULT_DIGITS, true);
+  g_string_append(out, "], \"parents\": [");
+  for (int k = 0; k < node->n_parents; k++)
+    text_append_json(k ? g_string_append_c(out, ',') : out, node->parents[k]->name);
+  g_string_append(out, "], \"dim\": [");
+  for (int k = 0; k < node->n_parents; k++)
+    write_numbers(out, &(double){node->parents[k]->n_states}, 1, NUMBER_DEFAULT_DIGITS, false);
+  number_append(out, node->n_states, NUMBER_DEFAULT_DIGITS);
+  g_string_append(out, "], \"probs\": [");
+}
+
+// Small nodes, several to a piece.
+typedef struct {
+  const Export *export;
+  const int *starts; // the first node of each piece, then the end
+} Batch;
+
+static void write_batch(const void *context, size_t piece, GString *out) {
+  const Batch *batch = context;
+  for (int i = batch->starts[piece]; i < batch->starts[piece + 1]; i++) {
+    const Node *node = &batch->export->model->nodes[i];
+    g_autofree double *table = table_new(node);
+    write_head(out, node);
+    write_numbers(out, table, node_cells(node), batch->export->digits, true);
+    g_string_append(out, "]}");
+    export_advance(batch->export, node_cells(node));
+  }
+}
+
+// Writes the small nodes from `first` on, and returns the first that is not one.
+static int write_small_nodes(const Export *export, int first, OutFile *file) {
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int));
+  const Model *model = export->model;
+  int i = first;
+  for (size_t cells = PIECE_CELLS;
+       i < model->n_nodes && node_cells(&model->nodes[i]) <= PIECE_CELLS;
+       cells += node_cells(&model->nodes[i++]) + NODE_OVERHEAD_CELLS) {
+    if (cells >= PIECE_CELLS) {
+      g_array_append_val(starts, i);
+      cells = 0;
+    }
+  }
+  g_array_append_val(starts, i);
+  stream_pieces(file, starts->len - 1, write_batch, &(Batch){export, (int *)(void *)starts->data});
+  return i;
+}
+
+// The cells from `first` up to `end` of one large array.
+typedef struct {
+  const Export *export;
+  const Node *node;
+  size_t first, end;
+  double *cells;
+} Window;
+
+static void fill_window(const Window *window) {
+  const Node *node = window->node;
+  size_t block_rows = table_block_rows(node);
+#pragma omp parallel
+  {
+    double *block = g_new(double, block_rows *(size_t)node->n_states);
+#pragma omp for schedule(dynamic, 8)
+    for (size_t row = 0; row < node->n_rows; row += block_rows) {
+      size_t count = MIN(block_rows, node->n_rows - row);
+      bool made = false;
+      for (size_t s = 0, cell = row; cell < window->end; s++, cell += node->n_rows) {
+        size_t from = MAX(cell, window->first), to = MIN(cell + count, window->end);
+        if (from >= to)
+          continue;
+        if (!made)
+          table_probabilities(FRAME_ROWS(node, row, count), block, count);
+        made = true;
+        memcpy(window->cells + (from - window->first), block + s * count + (from - cell),
+               (to - from) * sizeof *block);
+      }
+    }
+    g_free(block);
+  }
+}
+
+static void write_window_piece(const void *context, size_t piece, GString *out) {
+  const Window *window = context;
+  size_t first = window->first + piece * PIECE_CELLS, count = MIN(PIECE_CELLS, window->end - first);
+  bool last = first + count == node_cells(window->node);
+  if (first == 0)
+    write_head(out, window->node);
+  write_numbers(out, window->cells + piece * PIECE_CELLS, count, window->export->digits, last);
+  if (last)
+    g_string_append(out, "]}");
+  export_advance(window->export, count);
+}
+
+static void write_large_node(const Export *export, const Node *node, double *cells, OutFile *file) {
+  for (size_t first = 0; first < node_cells(node) && !file->cause; first += WINDOW_CELLS) {
+    Window window = {export, node, first, MIN(first + WINDOW_CELLS, node_cells(node)), cells};
+    fill_window(&window);
+    stream_pieces(file, (window.end - first - 1) / PIECE_CELLS + 1, write_window_piece, &window);
+  }
+}
+
+static void write_model(const Export *export, G_GNUC_UNUSED const void *data, OutFile *file) {
+  const Model *model = export->model;
+  g_autoptr(GString) text =
+      g_string_new("{\"format\": \"pnet-tables\", \"version\": 1, \"model\": ");
+  text_append_json(text, model->name);
+  text_append_json(g_string_append(text, ", \"title\": "), model->title);
+  outfile_drain(file, g_string_append(text, ", \"nodes\": ["));
+
+  g_autofree double *cells = g_new(double, MIN(WINDOW_CELLS, model_cells(model)));
+  for (int i = 0; (i = write_small_nodes(export, i, file)) < model->n_nodes; i++)
+    write_large_node(export, &model->nodes[i], cells, file);
+  outfile_drain(file, g_string_append(text, "\n]}\n"));
+}
+
+static void plan(Export *export) {
+  const char *name = arena_printf(&export->arena, "%s.json", export->model->name);
+  export_plan(export, (PlannedFile){name, model_cells(export->model), write_model, NULL});
+}
+
+const Format format_json = {"json", "the whole model as conditional probability arrays", plan,
+                            NULL};

@@ -1,0 +1,32 @@
+// Links turn the steps' Zs into rows of probabilities.
+#pragma once
+
+#include "runtime/rows.h"
+
+struct Link {
+  const char *name, *summary;
+
+  // Works in place on a block of `count` rows, stored by column: column s starts at
+  // columns[s * stride]. It holds step s's Z before, and state s's probability after.
+  void (*apply)(const Node *node, size_t count, double *columns, size_t stride);
+
+  bool one_step;   // one unnamed step and a scale, whatever the number of states
+  bool two_states; // takes no more
+  bool parallel;   // the steps differ in beta alone, and their curves may not cross
+};
+
+typedef enum {
+  LINK_PARTIAL_CREDIT,
+  LINK_GRADED_RESPONSE,
+  LINK_NORMAL,
+  LINK_MASTERY,
+  LINK_COUNT,
+} LinkId;
+
+extern const Link builtin_links[LINK_COUNT];
+
+// The link of that name, or NULL.
+const Link *link_find(const char *name);
+
+// The node's link, then its guess and slip.
+void link_apply(const Node *node, size_t count, double *columns, size_t stride);

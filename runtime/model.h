@@ -1,0 +1,137 @@
+// A checked model: every default, rubric and spelling is resolved, and nothing of syntax is left.
+// States and steps are indexed highest first, so step s leads into state s.
+#pragma once
+
+#include "runtime/base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  MAX_STATES = 1000,
+  MAX_TABLE_CELLS = 100000000,
+  MAX_MODEL_CELLS = 2000000000,
+  MAX_PARENTS = 25, // follows from MAX_TABLE_CELLS
+  DEFAULT_PRIOR_WEIGHT = 10,
+  NO_THRESHOLD = -1,
+};
+
+typedef struct Rule Rule; // runtime/rules.h
+typedef struct Link Link; // runtime/links.h
+
+typedef enum { NODE_SKILL, NODE_ITEM } NodeKind;
+
+// What `fit` leaves alone, in the order of `fixed_names`.
+typedef enum {
+  FIXED_ALPHA = 1,
+  FIXED_BETA = 2,
+  FIXED_SCALE = 4,
+  FIXED_GUESS = 8,
+  FIXED_SLIP = 16,
+  FIXED_TABLE = 32,
+  FIXED_ALL = 63,
+} Fixed;
+
+enum { FIXED_NAME_COUNT = 7 };
+extern const char *const fixed_names[FIXED_NAME_COUNT]; // one for each bit, then "all"
+
+typedef struct {
+  const Rule *rule;
+  int n_parents;
+  const int *parents;   // indices into the node's parents, in the step's own order
+  double *alpha, *beta; // one entry a parent of the step, or one in all: see the rule's shapes
+  const int
+      *threshold; // under Inhibitor, a state or NO_THRESHOLD a parent; the former's alpha is 0
+
+  // Whether the value was written once for all steps (the default alpha is). The steps that say so
+  // share one parameter.
+  bool alpha_shared, beta_shared;
+} Step;
+
+// A table given as numbers. Row r holds the n_states numbers from lines[line_of_row[r] * n_states].
+typedef struct {
+  uint32_t *line_of_row;
+  double *lines;
+} WrittenTable;
+
+typedef struct {
+  const char *name, *title, *description; // the last two may be NULL
+  int n_labels;
+  const char *const *labels;
+} Task;
+
+typedef struct Node {
+  int index; // in the model's nodes
+  NodeKind kind;
+  const char *name;                // the full name: Task.Node inside a task
+  const char *short_name;          // without the task
+  const Task *task;                // or NULL
+  const char *rubric;              // the name of the rubric that it uses, or NULL
+  const char *title, *description; // or NULL
+  const char *column;              // in response files
+  int n_labels;
+  const char *const *labels;
+
+  int n_states;
+  const char *const *states;
+  const char *const *level_descriptions; // NULL, or a text or NULL for each state
+  const double *values;                  // the theta that children see, for each state
+  bool has_values;                       // false where `values` are the effective thetas
+  const double *bounds;                  // NULL, or n_states + 1 numbers
+
+  int n_parents;
+  struct Node **parents;
+  size_t n_rows;
+
+  const Link *link; // NULL for a written table
+  int n_steps;      // n_states - 1, but 1 under normalLink and 0 for a written table
+  Step *steps;      // their betas include `shift`
+  double scale;     // under normalLink
+  double r2;        // 0 unless `scale` was derived from it
+  double guess, slip;
+  bool has_guess, has_slip; // whether they were written
+  WrittenTable table;
+
+  double prior_weight;
+  unsigned fixed; // Fixed bits
+} Node;
+
+typedef struct {
+  const char *name, *title, *description; // the last two may be NULL
+  double prior_weight;                    // the default for its nodes
+  int n_nodes;
+  Node *nodes;  // as declared
+  Node **order; // parents before children, otherwise as declared
+  int n_tasks;
+  Task *tasks;
+} Model;
+
+// The theta of state `state` of `count`, where no `values` are given.
+double effective_theta(int state, int count);
+
+// The residual standard deviation that `r2` means for a Compensatory step.
+double scale_from_r2(const Step *step, double r2);
+
+// By full name, or NULL. It searches all nodes.
+Node *model_find(const Model *model, const char *name);
+
+// The cells of all tables together.
+size_t model_cells(const Model *model);
+
+const char *node_kind_name(NodeKind kind);
+
+// What `node` calls its parent number `parent`: the short name within one task, else the full one.
+const char *node_parent_name(const Node *node, int parent);
+
+// The state that a step leads into, or NULL for the one unnamed step of normalLink.
+const char *node_step_name(const Node *node, int step);
+
+// The state of a parent in a row of the frame, where the first parent varies fastest.
+int node_parent_state(const Node *node, size_t row, int parent);
+
+// Appends a row's combination as a named pattern: "(Reading: High, Number: Low)".
+void node_append_row(GString *out, const Node *node, size_t row);
+
+static inline size_t node_cells(const Node *node) {
+  return node->n_rows * (size_t)node->n_states;
+}

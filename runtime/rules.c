@@ -1,0 +1,137 @@
+#include "runtime/rules.h"
+
+#include "runtime/base/text.h"
+#include "runtime/base/vmath.h"
+
+#include <float.h>
+#include <math.h>
+
+// Keeps a term so far below overflow that the sum over any node's parents is finite.
+static inline double bounded(double x) {
+  const double largest = DBL_MAX / (MAX_PARENTS + 2);
+  return x > largest ? largest : x < -largest ? -largest : x;
+}
+
+int step_slot(const Step *step, int parent) {
+  for (int slot = 0; slot < step->n_parents; slot++)
+    if (step->parents[slot] == parent)
+      return slot;
+  return -1;
+}
+
+// The weighted rules: fold alpha * theta, then subtract beta.
+
+static bool weighted_terms(const void *context, const Node *node, int parent, double *terms) {
+  const Step *step = context;
+  int slot = step_slot(step, parent);
+  if (slot < 0 || step_is_gate(step, slot))
+    return false;
+  for (int s = 0; s < node->parents[parent]->n_states; s++)
+    terms[s] = bounded(step->alpha[slot] * node->parents[parent]->values[s]);
+  return true;
+}
+
+// 1 / sqrt(K) for a sum over K parents, else 1.
+static double fold_weight(const Step *step) {
+  int count = 0;
+  for (int slot = 0; slot < step->n_parents; slot++)
+    count += !step_is_gate(step, slot);
+  return step->rule->fold == FOLD_SUM ? 1 / sqrt(count) : 1;
+}
+
+VECTORIZED static void scale_and_shift(double *z, size_t count, double factor, double beta) {
+  for (size_t i = 0; i < count; i++)
+    z[i] = bounded(z[i] * factor - beta);
+}
+
+static void weighted(const Step *step, const Rows *rows, double *z) {
+  if (step->n_parents == 0) {
+    for (size_t i = 0; i < rows->count; i++)
+      z[i] = -step->beta[0];
+    return;
+  }
+  rows_fold(rows, step->rule->fold, weighted_terms, step, z);
+  scale_and_shift(z, rows->count, fold_weight(step), step->beta[0]);
+}
+
+// The offset rules: fold theta - beta, then multiply by alpha.
+
+static bool offset_terms(const void *context, const Node *node, int parent, double *terms) {
+  const Step *step = context;
+  int slot = step_slot(step, parent);
+  if (slot < 0 || isinf(step->beta[slot]))
+    return false;
+  for (int s = 0; s < node->parents[parent]->n_states; s++)
+    terms[s] = bounded(node->parents[parent]->values[s] - step->beta[slot]);
+  return true;
+}
+
+static void offset(const Step *step, const Rows *rows, double *z) {
+  rows_fold(rows, step->rule->fold, offset_terms, step, z);
+  scale_and_shift(z, rows->count, step->alpha[0], 0);
+}
+
+// Inhibitor: Compensatory, but held at its floor while a gate is shut.
+
+static bool gate_terms(const void *context, const Node *node, int parent, double *is_open) {
+  const Step *step = context;
+  int slot = step_slot(step, parent);
+  if (slot < 0 || !step_is_gate(step, slot))
+    return false;
+  for (int s = 0; s < node->parents[parent]->n_states; s++)
+    is_open[s] = s <= step->threshold[slot];
+  return true;
+}
+
+static void inhibited(const Step *step, const Rows *rows, double *z) {
+  // In the last row every parent is in its lowest state.
+  Rows lowest = {rows->node, rows->node->n_rows - 1, 1, rows->order};
+  double floor_z, is_open[BLOCK_ROWS];
+  weighted(step, &lowest, &floor_z);
+  weighted(step, rows, z);
+  rows_fold(rows, FOLD_MIN, gate_terms, step, is_open);
+  for (size_t i = 0; i < rows->count; i++)
+    z[i] = is_open[i] != 0 ? z[i] : floor_z;
+}
+
+#define WEIGHTED                                                                                   \
+  .alpha = SHAPE_VECTOR, .beta = SHAPE_SCALAR, .evaluate = weighted, .allows_no_parents = true
+#define OFFSET .alpha = SHAPE_SCALAR, .beta = SHAPE_VECTOR, .evaluate = offset
+
+const Rule builtin_rules[] = {
+    [RULE_COMPENSATORY] =
+        {"Compensatory",
+         "More of one skill makes up for less of another: Z = sum(alpha * theta) / sqrt(K) - beta",
+         WEIGHTED, .fold = FOLD_SUM},
+    [RULE_CONJUNCTIVE] = {"Conjunctive", "The weakest skill decides: Z = min(alpha * theta) - beta",
+                          WEIGHTED, .fold = FOLD_MIN},
+    [RULE_DISJUNCTIVE] = {"Disjunctive",
+                          "The strongest skill decides: Z = max(alpha * theta) - beta", WEIGHTED,
+                          .fold = FOLD_MAX},
+    [RULE_OFFSET_CONJUNCTIVE] =
+        {"OffsetConjunctive",
+         "Each skill has its own demand, and all must be met: Z = alpha * min(theta - beta)",
+         OFFSET, .fold = FOLD_MIN},
+    [RULE_OFFSET_DISJUNCTIVE] =
+        {"OffsetDisjunctive",
+         "Each skill has its own demand, and one is enough: Z = alpha * max(theta - beta)", OFFSET,
+         .fold = FOLD_MAX},
+    [RULE_INHIBITOR] = {"Inhibitor",
+                        "Compensatory, but the other skills count as lowest until those named in "
+                        "threshold reach their states",
+                        .alpha = SHAPE_VECTOR, .beta = SHAPE_SCALAR, .evaluate = inhibited,
+                        .fold = FOLD_SUM, .gated = true},
+};
+
+const Rule *rule_find(const char *name) {
+  for (int i = 0; i < RULE_COUNT; i++)
+    if (text_equal(builtin_rules[i].name, name))
+      return &builtin_rules[i];
+  return NULL;
+}
+
+double rule_absent_beta(const Rule *rule) {
+  if (rule->evaluate != offset)
+    return 0;
+  return rule->fold == FOLD_MIN ? -INFINITY : INFINITY;
+}
