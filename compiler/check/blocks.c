@@ -1,0 +1,175 @@
+// Reads one block by itself: which fields it has, and whether they may stand there.
+#include "compiler/check/checker.h"
+
+// What the fields are called in CPTtools, Peanut and the IRT literature.
+static const char *const aliases[][2] = {
+    {"lnAlphas", "ln_alpha"},
+    {"lnAlpha", "ln_alpha"},
+    {"alphas", "alpha"},
+    {"slope", "alpha"},
+    {"slopes", "alpha"},
+    {"a", "alpha"},
+    {"discrimination", "alpha"},
+    {"betas", "beta"},
+    {"difficulty", "beta"},
+    {"rules", "rule"},
+    {"linkScale", "scale"},
+    {"sd", "scale"},
+    {"sigma", "scale"},
+    {"obsLevels", "states"},
+    {"levels", "states"},
+    {"tvals", "values"},
+    {"Q", "q"},
+    {"priorWeight", "prior_weight"},
+};
+
+static Place place_of(const Stmt *owner) {
+  return owner->kind == STMT_RUBRIC  ? IN_RUBRIC
+         : owner->kind == STMT_LEVEL ? IN_LEVEL
+         : owner->kind == STMT_TASK  ? IN_TASK
+         : owner->kind == STMT_MODEL ? IN_MODEL
+                                     : IN_NODE;
+}
+
+// Reports a field that does not exist or cannot stand here. Returns the one that was meant, or
+// NULL.
+static const Field *report_strange_field(Checker *c, const Stmt *stmt, const Field *field) {
+  const char *name = stmt->name->text, **names = ARENA_NEW(&c->scratch, const char *, n_fields);
+  int count = 0;
+  for (int i = 0; i < n_fields; i++)
+    if (fields[i].places & place_of(stmt->owner))
+      names[count++] = fields[i].name;
+  const char *meant = field ? NULL : suggest_among(name, names, count);
+  for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+    if (text_equal(aliases[i][0], name) && text_find(names, count, aliases[i][1]) >= 0)
+      meant = aliases[i][1];
+
+  Diagnostic *d = report(c, stmt->name->span, "field",
+                         field ? "%s takes no '%s'" : "%s has an unknown field '%s'",
+                         subject(c, stmt->owner), name);
+  if (field && field->setting == SETTING_COLUMN && stmt->owner->kind == STMT_RUBRIC)
+    HINT(c, d, "no two nodes share a column; set it on each node");
+  else if (text_equal(name, "title") || text_equal(name, "parents"))
+    HINT(c, d, "these stand before the braces: item Name(Parent) \"Title\" { ... }");
+  else if (!offer(c, d, meant))
+    HINT(c, d, "it takes %s", text_list(&c->scratch, names, count, "and"));
+  return meant ? field_find(meant) : NULL;
+}
+
+static void report_twice(Checker *c, const Stmt *stmt, const Given *first) {
+  const char *line = line_of(c, first->stmt->span, stmt->span);
+  if (text_equal(stmt->name->text, first->field->name))
+    HINT(c,
+         report(c, stmt->name->span, "duplicate", "%s is set twice, first on %s", subject(c, stmt),
+                line),
+         "keep one of them");
+  else
+    HINT(c,
+         report(c, stmt->name->span, "duplicate", "%s sets the same thing as '%s' on %s",
+                subject(c, stmt), first->field->name, line),
+         "they are two spellings of one setting; keep one of them");
+}
+
+static void read_field(Checker *c, Block *block, const Stmt *stmt, const Given **given) {
+  const Field *field = field_find(stmt->name->text);
+  bool fits = field && field->places & place_of(stmt->owner);
+  Value value = {0};
+  if (!fits) {
+    block->failed = true;
+    field = stmt->broken ? NULL : report_strange_field(c, stmt, field);
+    block->opaque |= !field;
+    if (!field || given[field->setting])
+      return;
+  } else if (!stmt->broken) {
+    const Given *first = given[field->setting];
+    if (first && !first->stmt->broken && field_find(first->stmt->name->text))
+      report_twice(c, stmt, first);
+    else
+      value = read_value(c, stmt, field);
+  }
+  block->failed |= value.kind == VALUE_UNKNOWN;
+  given[field->setting] = arena_copy(&c->scratch, &(Given){stmt, field, value}, sizeof(Given));
+}
+
+static void read_level(Checker *c, Block *block, const Stmt *stmt) {
+  Level *level = &block->levels[block->n_levels++];
+  const Given *given[SETTING_COUNT] = {0};
+  FOR_STATEMENTS (member, stmt) {
+    if (member->kind == STMT_FIELD && member->name)
+      read_field(c, block, member, given);
+    else
+      block->opaque = true;
+  }
+  *level = (Level){.stmt = stmt, .state = read_state(c, stmt, stmt->name)};
+  memcpy(level->given, given, sizeof level->given);
+  level->description = stmt->title ? stmt->title->text : given_text(given[SETTING_DESCRIPTION]);
+  block->opaque |= !level->state;
+}
+
+static void read_table(Checker *c, Block *block, const Stmt *stmt) {
+  if (block->table) {
+    HINT(c,
+         report(c, stmt->name->span, "duplicate", "%s has a second table; the first is on %s",
+                subject(c, block->stmt), line_of(c, block->table->span, stmt->span)),
+         "put all lines into one table");
+    block->opaque = true;
+  }
+  block->table = stmt;
+}
+
+static void read_member(Checker *c, Block *block, const Stmt *member) {
+  bool has_steps = place_of(block->stmt) & (IN_NODE | IN_RUBRIC);
+  if (member->kind == STMT_FIELD && member->name)
+    read_field(c, block, member, block->given);
+  else if (member->broken && !member->brace)
+    block->opaque = true;
+  else if (stmt_is_node(member))
+    return;
+  else if (!has_steps)
+    report(c, member->name->span, "field", "%s takes no '%s'", subject(c, block->stmt),
+           stmt_keyword(member->kind));
+  else if (member->kind == STMT_LEVEL)
+    read_level(c, block, member);
+  else
+    read_table(c, block, member);
+}
+
+Block *read_block(Checker *c, const Stmt *stmt) {
+  Block *block = ARENA_NEW(&c->scratch, Block, 1);
+  block->stmt = stmt;
+  size_t levels = 0;
+  FOR_STATEMENTS (member, stmt)
+    levels += member->kind == STMT_LEVEL;
+  block->levels = ARENA_NEW(&c->scratch, Level, levels);
+  FOR_STATEMENTS (member, stmt)
+    read_member(c, block, member);
+  if (block->given[SETTING_STATES])
+    block->states = states_of_field(c, block->given[SETTING_STATES]);
+  block->opaque |= stmt->broken && !stmt->brace;
+  block->failed |= block->opaque || stmt->broken;
+  return block;
+}
+
+const char *given_text(const Given *given) {
+  return given && given->value.kind == VALUE_STRING ? given->value.text : NULL;
+}
+
+double given_number(const Given *given, double fallback) {
+  return given && given->value.kind == VALUE_NUMBER ? given->value.number : fallback;
+}
+
+unsigned given_bits(const Given *given) {
+  return (unsigned)given_number(given, 0);
+}
+
+const char *const *given_names(Checker *c, const Given *given, int *count) {
+  *count = 0;
+  if (!given || is_unknown(given))
+    return NULL;
+  for (const Expr *name = given->stmt->value; name; name = name->next)
+    ++*count;
+  const char **names = ARENA_NEW(c->arena, const char *, *count), **next = names;
+  for (const Expr *name = given->stmt->value; name; name = name->next)
+    *next++ = unwrap(name)->text;
+  return names;
+}

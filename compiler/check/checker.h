@@ -1,0 +1,261 @@
+// The checker turns syntax trees into a model, in passes:
+//   declare.c   the four sets of names
+//   values.c    lets and arithmetic;  own_rules.c  users' rules
+//   blocks.c    each block by itself: its fields, and the type and range of their values
+//   graph.c     each node's rubric and parents, cycles, and the order of the nodes
+//   resolver.h  each node with its rubric: states, steps and table
+//   checks.c    the named checks, on nodes that have no errors
+// What has been reported is marked as unknown, and whatever depends on it stays silent.
+#pragma once
+
+#include "compiler/codes.h"
+#include "compiler/compile.h"
+#include "compiler/functions.h"
+#include "runtime/base/suggest.h"
+#include "runtime/base/text.h"
+#include "runtime/links.h"
+
+// Values
+
+typedef enum {
+  VALUE_UNKNOWN, // an error has been reported
+  VALUE_NUMBER,
+  VALUE_STRING,
+  VALUE_NAME, // a name that may be a state, and so was not looked up
+  VALUE_RULE,
+  VALUE_LINK,
+  VALUE_VECTOR,
+  VALUE_LIST,
+} ValueKind;
+
+typedef struct Value {
+  ValueKind kind;
+  int count;        // of entries
+  const Expr *expr; // what stands in this place, with its label: for a `let`, the name
+  union {
+    double number;
+    const char *text;
+    const Rule *rule;
+    const Link *link;
+    const struct Value *entries;
+  };
+} Value;
+
+// Where a name stands for a state and not for a `let`.
+typedef enum {
+  STATES_NOWHERE = 0,
+  STATES_IN_VECTORS = 1,
+  STATES_IN_BRACKETS = 2, // in lists too
+  STATE_MODES,
+} StateMode;
+
+// A `let` or a user's rule.
+typedef struct {
+  const Stmt *stmt;
+  struct {
+    enum { NOT_STARTED, STARTED, FINISHED } progress;
+    int depth; // of the lets under it
+    Value value;
+  } as[STATE_MODES];
+} Definition;
+
+// Blocks
+
+// A field as it was given.
+typedef struct {
+  const Stmt *stmt;
+  const Field *field;
+  Value value; // the first, where it takes several
+} Given;
+
+typedef struct {
+  const Stmt *stmt;
+  const char *state; // NULL if it is none
+  const Given *given[STEP_SETTING_COUNT];
+  const char *description;
+} Level;
+
+typedef struct {
+  int count; // 0 if unknown
+  const char *const *names;
+  const Expr *const *exprs; // where each is declared; NULL for the defaults
+  const Stmt *origin;       // the `states` field or the first level; NULL for the defaults
+} States;
+
+typedef struct {
+  const Stmt *stmt;
+  const Given *given[SETTING_COUNT];
+  int n_levels;
+  Level *levels;
+  const Stmt *table;
+  States states; // from its `states` field; for a rubric, else from its levels
+  bool failed;   // it has an error
+  bool opaque;   // it has a line that could not be read, and might have set anything
+} Block;
+
+// Declarations
+
+typedef struct {
+  const Stmt *stmt;
+  Block *block;
+  const char **placeholders; // NULL if it takes any parents
+  int n_placeholders;
+  bool broken, used;
+} Rubric;
+
+typedef struct {
+  Node *node;
+  NodeOrigins *origins;
+  Block *block;
+  Rubric *rubric;
+  const Expr **parent_exprs; // where each parent is named; the rubric's name for a bare one
+  const char **parent_names; // as written
+  States states;
+  bool open_parents; // how many there are is unknown
+  bool failed, in_cycle;
+  bool has_values; // its `values` are right
+} NodeDecl;
+
+typedef struct {
+  Compilation *compilation;
+  Model *model;
+  Diagnostics *diagnostics;
+  Arena *arena;       // the compilation's: for what the model keeps
+  Arena scratch;      // for the rest
+  Arena node_scratch; // for what lasts only while one node's steps are worked out
+
+  GHashTable *nodes, *rubrics, *definitions; // by full name: NodeDecl, Rubric, Definition
+  GHashTable *broken_names;                  // that unreadable statements might declare
+  GPtrArray *all_rubrics, *all_definitions;
+  NodeDecl *decls; // one for each of the model's nodes
+  bool incomplete; // some source is missing, so an unknown name may be no mistake
+
+  GHashTable *reported;        // places and codes, so that what many nodes inherit is said once
+  GHashTable *wrong_anyway;    // statements of rubrics that are wrong whichever node uses them
+  GHashTable *faulted;         // statements that the current node has an error for
+  GHashTable *keys;            // for finding equal states
+  const Diagnostic *displaced; // the last one that is not at the text that it speaks of
+  bool lets_too_deep;
+  const double *effective_thetas[MAX_STATES + 1];
+} Checker;
+
+// checker.c
+void check_compilation(Compilation *compilation, bool incomplete);
+
+// report.c
+
+// Returns NULL if that code has been reported at that place already.
+Diagnostic *report(Checker *c, Span span, const char *code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+#define HINT(c, diagnostic, ...) diag_hint((c)->diagnostics, diagnostic, __VA_ARGS__)
+
+// Offers `meant`, unless it is NULL, in place of the text at the diagnostic. Returns whether it
+// did.
+bool offer(Checker *c, Diagnostic *d, const char *meant);
+
+// Offers the nearest of `names`, or else lists them after `lead` ("its states are").
+void offer_among(Checker *c, Diagnostic *d, const char *name, const char *const *names, int count,
+                 const char *lead);
+
+// Hints `lead` and then a vector's or list's entries in `brackets` ("()" or "[]"), with `names`
+// before them unless that is NULL. Where the diagnostic is at that very text, it is also the fix.
+void offer_brackets(Checker *c, Diagnostic *d, const Value *value, const char *brackets,
+                    const char *const *names, const char *lead);
+const char *rebracket(Checker *c, const Value *value, const char *brackets,
+                      const char *const *names);
+
+// Lets the suggestion consider a table's keys, unless there are too many messages to show it.
+void consider_keys(Checker *c, Suggestion *suggestion, GHashTable *table);
+
+// Whether a name that was not found may be declared by something that could not be read.
+bool may_be_declared(const Checker *c, const char *name);
+
+// For messages: "item 'Essay'", "'beta' of level 'Full' of rubric 'R'", "line 4".
+const char *subject(Checker *c, const Stmt *stmt);
+const char *line_of(Checker *c, Span span, Span seen_from);
+
+void note_use(Checker *c, Span at, const Expr *declared);
+void note_node_use(Checker *c, const Expr *path, const Node *node);
+
+// declare.c
+void declare_all(Checker *c);
+
+// The node that `name` means inside `task` (which may be NULL), or NULL.
+NodeDecl *find_node(Checker *c, const Task *task, const char *name);
+
+// values.c
+
+// `site` is the statement that holds the expression.
+Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode);
+void check_lets(Checker *c);
+
+// "a number", "a vector", ...
+const char *describe_value(const Value *value);
+
+// Looks through parentheses: `(x)` is x.
+const Expr *unwrap(const Expr *expr);
+
+// The span of a value, or of the statement's whole value where it lies elsewhere, in a `let`.
+Span place_in(const Stmt *stmt, Span span);
+
+// Whether the brackets' entries are all named or all unnamed. If not, it says so.
+bool check_naming(Checker *c, const Stmt *site, const Expr *brackets);
+
+static inline bool is_named(const Value *value) {
+  return value->count > 0 && value->entries[0].expr->label;
+}
+
+// calls.c
+
+// The function that a call names, if the call is in order; else it says why not and returns NULL.
+const Function *check_call(Checker *c, const Stmt *site, const Expr *call, bool in_rule);
+
+// own_rules.c
+void compile_own_rules(Checker *c);
+
+// Whether it is a user's rule whose error has been reported.
+bool is_broken_rule(const Rule *rule);
+
+// blocks.c
+Block *read_block(Checker *c, const Stmt *stmt);
+
+// The text or number of a setting; `fallback` where it is absent or unknown.
+const char *given_text(const Given *given);
+double given_number(const Given *given, double fallback);
+
+// For `fixed` and `allow`: a bit for each name. For `labels`: the names.
+unsigned given_bits(const Given *given);
+const char *const *given_names(Checker *c, const Given *given, int *count);
+
+static inline bool is_unknown(const Given *given) {
+  return given && given->value.kind == VALUE_UNKNOWN;
+}
+
+// field_values.c
+
+// Evaluates a field and checks its type and range.
+Value read_value(Checker *c, const Stmt *stmt, const Field *field);
+
+// states.c
+
+// The state that `expr` stands for; else it says why it is none and returns NULL.
+const char *read_state(Checker *c, const Stmt *site, const Expr *expr);
+States states_of_field(Checker *c, const Given *given);
+States states_of_levels(Checker *c, const Block *block);
+States default_states(NodeKind kind);
+
+// graph.c
+void read_rubric(Checker *c, Rubric *rubric);
+void connect_node(Checker *c, NodeDecl *decl);
+void order_nodes(Checker *c);
+const Expr *placeholder_expr(const Rubric *rubric, int k);
+
+// nodes.c
+void try_rubric(Checker *c, Rubric *rubric);
+void resolve_states(Checker *c, NodeDecl *decl);
+void resolve_all_values(Checker *c);
+void resolve_probabilities(Checker *c, NodeDecl *decl);
+
+// checks.c
+void run_named_checks(Checker *c);

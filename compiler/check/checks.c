@@ -1,0 +1,184 @@
+// The named checks. They look at nodes that are free of errors, and `allow` turns each one off.
+#include "compiler/check/checker.h"
+
+#include "runtime/analysis.h"
+#include "runtime/base/number.h"
+
+enum { PARALLEL_NODES = 256, LARGE_TABLE_CELLS = 64 << 10 };
+
+typedef struct {
+  Checker *c;
+  const NodeDecl *decl;
+  const Node *node;
+  const TableFindings *findings;
+  const char *code;
+} Subject;
+
+static Diagnostic *G_GNUC_PRINTF(3, 4) say(const Subject *s, Span span, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  const char *text = arena_vprintf(&s->c->scratch, format, args);
+  va_end(args);
+  return report(s->c, span, s->code, "%s %s", subject(s->c, s->decl->origins->declaration), text);
+}
+
+static Span name_span(const Subject *s) {
+  return s->decl->origins->declaration->name->span;
+}
+
+static void advise(const Subject *s, Diagnostic *d, const char *advice) {
+  HINT(s->c, d, "%s; if it is meant so, add allow = %s", advice, s->code);
+}
+
+static bool is_one_of(const char *state, const char *const words[3]) {
+  return !g_ascii_strcasecmp(state, words[0]) || !g_ascii_strcasecmp(state, words[1]) ||
+         !g_ascii_strcasecmp(state, words[2]);
+}
+
+static bool are_rising_numbers(const Node *node) {
+  for (int s = 0; s < node->n_states; s++) {
+    const char *state = node->states[s];
+    if (state[strspn(state, "0123456789")] ||
+        (s > 0 && number_read(state, NULL) <= number_read(node->states[s - 1], NULL)))
+      return false;
+  }
+  return true;
+}
+
+static void check_state_order(const Subject *s) {
+  static const char *const low[] = {"Low", "Wrong", "Incorrect"}, *const high[] = {"High", "Right",
+                                                                                   "Correct"};
+  const char *first = s->node->states[0], *last = s->node->states[s->node->n_states - 1];
+  if (!are_rising_numbers(s->node) && !(is_one_of(first, low) && is_one_of(last, high)))
+    return;
+  const Stmt *origin = s->decl->states.origin;
+  advise(s,
+         say(s, (origin->value ? origin->value : origin->name)->span,
+             "has states from '%s' to '%s', which look lowest first", first, last),
+         "states run highest first, and this order makes more skill do worse: reverse it, and the "
+         "lists that follow it");
+}
+
+static void check_monotonic(const Subject *s) {
+  const Dip *dip = &s->findings->dip;
+  if (!s->findings->has_dip)
+    return;
+  g_autoptr(GString) higher = g_string_new(NULL);
+  g_autoptr(GString) lower = g_string_new(NULL);
+  node_append_row(higher, s->node, dip->higher_row);
+  node_append_row(lower, s->node, dip->lower_row);
+  int digits = dip->lower_p - dip->higher_p < 1e-3 ? 10 : 4;
+  advise(s,
+         say(s, name_span(s),
+             "does worse with more '%s': the chance of '%s'%s is %s at %s, but %s at %s",
+             node_parent_name(s->node, dip->parent), s->node->states[dip->state],
+             dip->state ? " or better" : "", number_text(dip->lower_p, digits).text, lower->str,
+             number_text(dip->higher_p, digits).text, higher->str),
+         s->node->link ? "look at the signs in its rule"
+                       : "look for two lines or two columns that are swapped");
+}
+
+static void check_values_order(const Subject *s) {
+  const Node *node = s->node;
+  for (int i = 1; i < node->n_states; i++)
+    if (node->values[i] >= node->values[i - 1]) {
+      advise(s,
+             say(s, s->decl->origins->fields[SETTING_VALUES]->value->span,
+                 "has values that do not fall: '%s' is %s, and '%s' below it is %s",
+                 node->states[i - 1], number_text(node->values[i - 1], 6).text, node->states[i],
+                 number_text(node->values[i], 6).text),
+             "values run highest first, like the states");
+      return;
+    }
+}
+
+static void check_unused_parent(const Subject *s) {
+  const char *names[MAX_PARENTS];
+  uint32_t unused = s->findings->unused_parents;
+  int count = 0;
+  for (int k = 0; k < s->node->n_parents; k++)
+    if (unused >> k & 1)
+      names[count++] = node_parent_name(s->node, k);
+  if (count > 0)
+    advise(s,
+           say(s, s->decl->parent_exprs[__builtin_ctz(unused)]->span,
+               "has the same probabilities whatever the state of its parent%s %s",
+               plural((size_t)count), text_list(&s->c->scratch, names, count, "and")),
+           "look for a slope of 0, a parent that no step uses, or one that never wins the minimum "
+           "or maximum");
+}
+
+static void check_zero_alpha(const Subject *s) {
+  for (int i = 0; i < s->node->n_steps; i++) {
+    const Step *step = &s->node->steps[i];
+    bool caps = step->rule == &builtin_rules[RULE_CONJUNCTIVE] ||
+                step->rule == &builtin_rules[RULE_DISJUNCTIVE];
+    for (int slot = 0; caps && step->n_parents > 1 && slot < step->n_parents; slot++)
+      if (step->alpha[slot] == 0) {
+        advise(s,
+               say(s, s->decl->origins->steps[i].settings[SETTING_ALPHA].value->span,
+                   "has a slope of 0 for '%s' under %s, which caps Z at -beta and does not remove "
+                   "the parent",
+                   node_parent_name(s->node, step->parents[slot]), step->rule->name),
+               "to leave a parent out of a step, use q or list the level's parents");
+        return;
+      }
+  }
+}
+
+static void check_dead_line(const Subject *s) {
+  const Stmt *table = s->decl->origins->table;
+  if (!table)
+    return;
+  size_t count = 0;
+  FOR_STATEMENTS (line, table)
+    count++;
+  g_autofree bool *alive = g_new0(bool, count);
+  for (size_t row = 0; row < s->node->n_rows; row++)
+    alive[s->node->table.line_of_row[row]] = true;
+  count = 0;
+  FOR_STATEMENTS (line, table)
+    if (!alive[count++])
+      advise(s,
+             say(s, line->parents->span, "has a table line that later lines overwrite completely"),
+             "a later line wins, so put general lines first and exceptions after them");
+}
+
+static void check_no_parents(const Subject *s) {
+  if (s->node->kind == NODE_ITEM && s->node->n_parents == 0 && s->node->link)
+    advise(s, say(s, name_span(s), "has no parents, so it tells nothing about any skill"),
+           "name the skills that it measures in parentheses after its name");
+}
+
+static void (*const checks[CHECK_COUNT])(const Subject *) = {
+    [CHECK_STATE_ORDER] = check_state_order,   [CHECK_MONOTONIC] = check_monotonic,
+    [CHECK_VALUES_ORDER] = check_values_order, [CHECK_UNUSED_PARENT] = check_unused_parent,
+    [CHECK_ZERO_ALPHA] = check_zero_alpha,     [CHECK_DEAD_LINE] = check_dead_line,
+    [CHECK_NO_PARENTS] = check_no_parents,
+};
+
+static bool is_on(const NodeDecl *decl, Check check) {
+  return decl->origins->complete && !(decl->origins->allowed >> check & 1);
+}
+
+static void analyse(const NodeDecl *decl, bool large, TableFindings *findings) {
+  if (decl->origins->complete && (node_cells(decl->node) >= LARGE_TABLE_CELLS) == large)
+    *findings = analysis_of_table(decl->node, is_on(decl, CHECK_UNUSED_PARENT),
+                                  is_on(decl, CHECK_MONOTONIC));
+}
+
+void run_named_checks(Checker *c) {
+  int n_nodes = c->model->n_nodes;
+  TableFindings *findings = ARENA_NEW(&c->scratch, TableFindings, n_nodes);
+  // Small tables are made side by side; a large one has all threads to itself.
+#pragma omp parallel for schedule(dynamic, 64) if (n_nodes > PARALLEL_NODES)
+  for (int i = 0; i < n_nodes; i++)
+    analyse(&c->decls[i], false, &findings[i]);
+  for (int i = 0; i < n_nodes; i++) {
+    const NodeDecl *decl = &c->decls[i];
+    analyse(decl, true, &findings[i]);
+    for (Check check = 0; check < CHECK_COUNT; check++)
+      if (is_on(decl, check))
+        checks[check](&(Subject){c, decl, decl->node, &findings[i], codes[check].name});
+  }
+}

@@ -1,0 +1,205 @@
+// The four sets of names: nodes, tasks, rubrics and values.
+#include "compiler/check/checker.h"
+
+typedef struct {
+  Checker *c;
+  GHashTable *folded_nodes, *folded_tasks; // statements, by their names without letter case
+  const Stmt *model;
+} Declarer;
+
+static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
+  if (stmt->broken || first->broken)
+    return; // either name may be a guess
+  const char *line = line_of(c, first->name->span, stmt->span);
+  if (!text_equal(stmt->name->text, first->name->text))
+    HINT(c,
+         report(c, stmt->name->span, "duplicate", "%s differs only in letter case from %s on %s",
+                subject(c, stmt), subject(c, first), line),
+         "rename one of them: Windows and macOS would give both the same file");
+  else if (stmt->owner != first->owner)
+    HINT(c,
+         report(c, stmt->name->span, "duplicate", "%s has the name of %s on %s", subject(c, stmt),
+                subject(c, first), line),
+         "rename one of them: inside the task, '%s' could mean either", stmt->name->text);
+  else
+    HINT(c,
+         report(c, stmt->name->span, "duplicate", "'%s' is declared again; it is the %s on %s",
+                stmt->name->text, stmt_keyword(first->kind), line),
+         "rename or remove one of them");
+}
+
+// Enters a statement under `key`, and returns the one that has the key already, or NULL.
+static const Stmt *claim(GHashTable *table, const char *key, const Stmt *stmt) {
+  const Stmt *first = g_hash_table_lookup(table, key);
+  if (!first)
+    g_hash_table_insert(table, (char *)key, (Stmt *)stmt);
+  return first;
+}
+
+static void declare_node(Declarer *d, const Stmt *stmt, const Task *task) {
+  Checker *c = d->c;
+  int index = c->model->n_nodes++;
+  Node *node = &c->model->nodes[index];
+  NodeDecl *decl = &c->decls[index];
+  *decl = (NodeDecl){.node = node, .origins = &c->compilation->origins[index]};
+  decl->origins->declaration = stmt;
+  node->index = index;
+  node->kind = stmt->kind == STMT_SKILL ? NODE_SKILL : NODE_ITEM;
+  node->task = task;
+  node->short_name = stmt->name->text;
+  node->name =
+      task ? arena_printf(c->arena, "%s.%s", task->name, node->short_name) : node->short_name;
+  node->column = node->name;
+  node->title = stmt->title ? stmt->title->text : NULL;
+
+  const Stmt *first = claim(d->folded_nodes, text_fold(&c->scratch, node->name), stmt);
+  if (first && first->owner == stmt->owner) // otherwise it is the tasks that clash
+    report_duplicate(c, stmt, first);
+  decl->failed = first != NULL;
+  if (!first || !g_hash_table_contains(c->nodes, node->name))
+    g_hash_table_insert(c->nodes, (char *)node->name, decl);
+}
+
+static void declare_task(Declarer *d, const Stmt *stmt) {
+  Checker *c = d->c;
+  Task *task = &c->model->tasks[c->model->n_tasks++];
+  task->name = stmt->name->text;
+  task->title = stmt->title ? stmt->title->text : NULL;
+  const Stmt *first = claim(d->folded_tasks, text_fold(&c->scratch, task->name), stmt);
+  if (first)
+    report_duplicate(c, stmt, first);
+  if (stmt->broken && !stmt->brace)
+    g_hash_table_add(c->broken_names, (char *)task->name);
+  FOR_STATEMENTS (member, stmt)
+    if (stmt_is_node(member) && member->name)
+      declare_node(d, member, task);
+}
+
+static void declare_model(Declarer *d, const Stmt *stmt) {
+  Checker *c = d->c;
+  if (d->model) {
+    if (!stmt->broken && !d->model->broken)
+      HINT(c,
+           report(c, stmt->name->span, "duplicate", "there is a 'model' already, '%s' on %s",
+                  d->model->name->text, line_of(c, d->model->span, stmt->span)),
+           "a model has one such line; files that others import usually have none");
+    return;
+  }
+  d->model = stmt;
+  c->model->name = stmt->name->text;
+  c->model->title = stmt->title ? stmt->title->text : NULL;
+}
+
+// For rubrics and definitions, both of which begin with their statement.
+static void declare_in(Checker *c, GHashTable *table, GPtrArray *all, size_t size,
+                       const Stmt *stmt) {
+  const Stmt **entry = arena_alloc(&c->scratch, size);
+  const Stmt **first = g_hash_table_lookup(table, stmt->name->text);
+  *entry = stmt;
+  g_ptr_array_add(all, entry);
+  if (first)
+    report_duplicate(c, stmt, *first);
+  else
+    g_hash_table_insert(table, (char *)stmt->name->text, entry);
+}
+
+static void note_broken_names(Checker *c, const Stmt *stmt) {
+  bool is_member = stmt->kind == STMT_FIELD || stmt->kind == STMT_LEVEL || stmt->kind == STMT_TABLE;
+  if (stmt->name && !stmt->brace && !is_member && (stmt->kind == STMT_UNKNOWN || stmt->owner))
+    g_hash_table_add(c->broken_names, (char *)stmt->name->text);
+  FOR_STATEMENTS (member, stmt)
+    if (member->broken)
+      note_broken_names(c, member);
+}
+
+static void declare(Declarer *d, const Stmt *stmt) {
+  Checker *c = d->c;
+  if (stmt->broken)
+    note_broken_names(c, stmt);
+  if (!stmt->name)
+    return;
+  if (stmt_is_node(stmt))
+    declare_node(d, stmt, NULL);
+  else if (stmt->kind == STMT_TASK)
+    declare_task(d, stmt);
+  else if (stmt->kind == STMT_MODEL)
+    declare_model(d, stmt);
+  else if (stmt->kind == STMT_RUBRIC)
+    declare_in(c, c->rubrics, c->all_rubrics, sizeof(Rubric), stmt);
+  else if (stmt->kind == STMT_LET || stmt->kind == STMT_RULE)
+    declare_in(c, c->definitions, c->all_definitions, sizeof(Definition), stmt);
+}
+
+static void make_room(Checker *c) {
+  GPtrArray *declarations = c->compilation->declarations;
+  size_t nodes = 0, tasks = 0;
+  for (guint i = 0; i < declarations->len; i++) {
+    const Stmt *stmt = declarations->pdata[i];
+    nodes += stmt_is_node(stmt);
+    if (stmt->kind == STMT_TASK) {
+      tasks++;
+      FOR_STATEMENTS (member, stmt)
+        nodes += stmt_is_node(member);
+    }
+  }
+  c->model->nodes = ARENA_NEW(c->arena, Node, nodes);
+  c->model->tasks = ARENA_NEW(c->arena, Task, tasks);
+  c->compilation->origins = ARENA_NEW(c->arena, NodeOrigins, nodes);
+  c->decls = ARENA_NEW(&c->scratch, NodeDecl, nodes);
+}
+
+static void check_task_nodes(Declarer *d) {
+  Checker *c = d->c;
+  for (int i = 0; i < c->model->n_nodes; i++) {
+    NodeDecl *decl = &c->decls[i];
+    if (!decl->node->task || decl->failed)
+      continue;
+    const Stmt *outer =
+        g_hash_table_lookup(d->folded_nodes, text_fold(&c->scratch, decl->node->short_name));
+    if (outer)
+      report_duplicate(c, decl->origins->declaration, outer);
+    decl->failed = outer != NULL;
+  }
+}
+
+static void read_model_and_tasks(Declarer *d) {
+  Checker *c = d->c;
+  Task *task = c->model->tasks;
+  c->model->prior_weight = DEFAULT_PRIOR_WEIGHT;
+  for (guint i = 0; i < c->compilation->declarations->len; i++) {
+    const Stmt *stmt = c->compilation->declarations->pdata[i];
+    if (!stmt->name || (stmt->kind != STMT_MODEL && stmt->kind != STMT_TASK))
+      continue;
+    const Block *block = read_block(c, stmt);
+    if (stmt->kind == STMT_TASK) {
+      task->description = given_text(block->given[SETTING_DESCRIPTION]);
+      task->labels = given_names(c, block->given[SETTING_LABELS], &task->n_labels);
+      task++;
+    } else if (stmt == d->model) {
+      c->model->description = given_text(block->given[SETTING_DESCRIPTION]);
+      c->model->prior_weight =
+          given_number(block->given[SETTING_PRIOR_WEIGHT], DEFAULT_PRIOR_WEIGHT);
+    }
+  }
+}
+
+void declare_all(Checker *c) {
+  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
+  Declarer d = {.c = c, .folded_nodes = nodes, .folded_tasks = tasks};
+  make_room(c);
+  for (guint i = 0; i < c->compilation->declarations->len; i++)
+    declare(&d, c->compilation->declarations->pdata[i]);
+  check_task_nodes(&d);
+  compile_own_rules(c);
+  check_lets(c);
+  read_model_and_tasks(&d);
+}
+
+NodeDecl *find_node(Checker *c, const Task *task, const char *name) {
+  NodeDecl *decl = g_hash_table_lookup(c->nodes, name);
+  if (decl || !task)
+    return decl;
+  g_autofree char *full = g_strconcat(task->name, ".", name, NULL);
+  return g_hash_table_lookup(c->nodes, full);
+}

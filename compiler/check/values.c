@@ -1,0 +1,269 @@
+// Names, lets and arithmetic.
+#include "compiler/check/checker.h"
+
+#include <math.h>
+
+const char *describe_value(const Value *value) {
+  static const char *const names[] = {"unknown", "a number", "a string", "a name",
+                                      "a rule",  "a link",   "a vector", "a list"};
+  return names[value->kind];
+}
+
+static bool is_parenthesized(const Expr *expr) {
+  return expr->kind == EXPR_VECTOR && expr->count == 1 && !expr->first->label;
+}
+
+const Expr *unwrap(const Expr *expr) {
+  while (is_parenthesized(expr))
+    expr = expr->first;
+  return expr;
+}
+
+Span place_in(const Stmt *stmt, Span span) {
+  return span_contains(stmt->span, span) || !stmt->value ? span : stmt->value->span;
+}
+
+bool check_naming(Checker *c, const Stmt *site, const Expr *brackets) {
+  FOR_CHILDREN (entry, brackets)
+    if (!entry->label != !brackets->first->label) {
+      HINT(c,
+           report(c, expr_full_span(entry), "shape", "%s mixes named and unnamed entries",
+                  subject(c, site)),
+           "name all of them, or none");
+      return false;
+    }
+  return true;
+}
+
+// The mode for a part of `whole`, or -1 if that part is a state.
+static int mode_of_part(const Expr *whole, const Expr *part, StateMode mode) {
+  if (is_parenthesized(whole))
+    return (int)mode;
+  if (whole->kind != EXPR_VECTOR && whole->kind != EXPR_LIST)
+    return STATES_NOWHERE;
+  bool holds_states = mode >= (whole->kind == EXPR_VECTOR ? STATES_IN_VECTORS : STATES_IN_BRACKETS);
+  return holds_states && unwrap(part)->kind == EXPR_NAME ? -1 : (int)mode;
+}
+
+// Lets
+
+typedef struct {
+  Definition *let;
+  StateMode mode;
+  const Expr *name;
+} Need;
+
+static void find_needs(Checker *c, const Expr *expr, StateMode mode, GArray *needs) {
+  Definition *let =
+      expr->kind == EXPR_NAME ? g_hash_table_lookup(c->definitions, expr->text) : NULL;
+  if (let && let->stmt->kind == STMT_LET)
+    g_array_append_val(needs, ((Need){let, mode, expr}));
+  FOR_CHILDREN (part, expr) {
+    int part_mode = mode_of_part(expr, part, mode);
+    if (part_mode >= 0 && !(expr->kind == EXPR_CALL && part == expr->first))
+      find_needs(c, part, (StateMode)part_mode, needs);
+  }
+}
+
+static void give_up(Definition *let) {
+  for (int mode = 0; mode < STATE_MODES; mode++) {
+    let->as[mode].progress = FINISHED;
+    let->as[mode].value.kind = VALUE_UNKNOWN;
+  }
+}
+
+static void report_too_deep(Checker *c, Definition *let) {
+  if (!c->lets_too_deep)
+    report(c, let->stmt->name->span, "limit", "at %s, lets are nested deeper than the limit of %d",
+           subject(c, let->stmt), MAX_NESTING);
+  c->lets_too_deep = true;
+  give_up(let);
+}
+
+static void report_loop(Checker *c, Definition *let, const Need *need) {
+  const char *through =
+      need->let == let ? "" : arena_printf(&c->scratch, ", through '%s'", need->name->text);
+  HINT(c,
+       report(c, need->name->span, "cycle", "%s depends on itself%s", subject(c, let->stmt),
+              through),
+       "a let names one value for the whole model; give the new value a new name");
+  give_up(let);
+}
+
+// The lets that it needs are worked out first, so that the depths of lets and of expressions do not
+// multiply on the stack.
+static void work_out(Checker *c, Definition *let, StateMode mode, int level) {
+  if (let->as[mode].progress != NOT_STARTED)
+    return;
+  if (let->stmt->broken || let->stmt->kind != STMT_LET) {
+    give_up(let);
+    return;
+  }
+  if (level > MAX_NESTING) {
+    report_too_deep(c, let);
+    return;
+  }
+  let->as[mode].progress = STARTED;
+  g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
+  find_needs(c, let->stmt->value, mode, needs);
+  for (guint i = 0; i < needs->len && let->as[mode].progress == STARTED; i++) {
+    const Need *need = &g_array_index(needs, Need, i);
+    work_out(c, need->let, need->mode, level + 1);
+    let->as[mode].depth = MAX(let->as[mode].depth, need->let->as[need->mode].depth + 1);
+    if (need->let->as[need->mode].progress == STARTED)
+      report_loop(c, let, need);
+    else if (let->as[mode].depth > MAX_NESTING)
+      report_too_deep(c, let);
+  }
+  if (let->as[mode].progress == STARTED) {
+    let->as[mode].value = evaluate(c, let->stmt, let->stmt->value, mode);
+    let->as[mode].progress = FINISHED;
+  }
+}
+
+// Names in a let's brackets may be states, so they are looked up only where the let is used.
+void check_lets(Checker *c) {
+  for (guint i = 0; i < c->all_definitions->len; i++)
+    work_out(c, c->all_definitions->pdata[i], STATES_IN_BRACKETS, 0);
+}
+
+// Names
+
+static bool report_r_constant(Checker *c, const Expr *name) {
+  static const char *const in_r[] = {"TRUE", "FALSE", "T", "F", "Inf"};
+  static const char *const here[] = {"1", "0", "1", "0", "inf"};
+  int found = text_find(in_r, G_N_ELEMENTS(in_r), name->text);
+  if (found < 0)
+    return false;
+  Diagnostic *d = report(c, name->span, "habit", "'%s' is R's", name->text);
+  HINT(c, d, "write %s", here[found]);
+  diag_fix(c->diagnostics, d, name->span, here[found]);
+  return true;
+}
+
+static void report_unknown_name(Checker *c, const Stmt *site, const Expr *name) {
+  if (may_be_declared(c, name->text) || report_r_constant(c, name))
+    return;
+  const Field *field = site->kind == STMT_FIELD ? field_find(site->name->text) : NULL;
+  bool wants_rule = field && field->takes == TAKES_RULES,
+       wants_link = field && field->takes == TAKES_LINK;
+  const char *builtins[RULE_COUNT + LINK_COUNT + 1];
+  int count = 0;
+  for (int i = 0; (wants_rule || !field) && i < RULE_COUNT; i++)
+    builtins[count++] = builtin_rules[i].name;
+  for (int i = 0; (wants_link || !field) && i < LINK_COUNT; i++)
+    builtins[count++] = builtin_links[i].name;
+  if (!wants_rule && !wants_link)
+    builtins[count++] = "inf";
+  Suggestion suggestion = suggest_for(name->text);
+  for (int i = 0; i < count; i++)
+    suggest_consider(&suggestion, builtins[i]);
+  consider_keys(c, &suggestion, c->definitions);
+
+  const char *kind = wants_rule ? "rule" : wants_link ? "link" : "value";
+  Diagnostic *d = report(c, name->span, "unknown_name", "there is no %s '%s', which %s asks for",
+                         kind, name->text, subject(c, site));
+  if (offer(c, d, suggestion.best))
+    return;
+  if (wants_rule || wants_link)
+    HINT(c, d, "the built-in %ss are %s", kind, text_list(&c->scratch, builtins, count, "and"));
+  else if (field && field->takes == TAKES_STRING)
+    HINT(c, d, "text goes in double quotes: \"%s\"", name->text);
+  else if (field && field->takes == TAKES_THRESHOLD)
+    HINT(c, d, "a threshold names a parent and its state: (Parent: %s)", name->text);
+  else
+    HINT(c, d, "a value gets its name from a line 'let %s = ...'", name->text);
+}
+
+static Value look_up(Checker *c, const Stmt *site, const Expr *name, StateMode mode) {
+  Definition *definition = g_hash_table_lookup(c->definitions, name->text);
+  if (definition) {
+    note_use(c, name->span, definition->stmt->name);
+    work_out(c, definition, mode, 0);
+    return definition->as[mode].value;
+  }
+  Value value = {.kind = VALUE_RULE, .rule = rule_find(name->text)};
+  if (value.rule)
+    return value;
+  value = (Value){.kind = VALUE_LINK, .link = link_find(name->text)};
+  if (value.link)
+    return value;
+  if (text_equal(name->text, "inf"))
+    return (Value){.kind = VALUE_NUMBER, .number = INFINITY};
+  report_unknown_name(c, site, name);
+  return (Value){.kind = VALUE_UNKNOWN};
+}
+
+// Expressions
+
+static Value evaluate_brackets(Checker *c, const Stmt *site, const Expr *expr, StateMode mode) {
+  if (is_parenthesized(expr))
+    return evaluate(c, site, expr->first, mode);
+  Value *entries = ARENA_NEW(&c->scratch, Value, expr->count), *entry = entries;
+  bool known = check_naming(c, site, expr);
+  FOR_CHILDREN (part, expr) {
+    bool is_state = mode_of_part(expr, part, mode) < 0;
+    *entry = is_state ? (Value){.kind = VALUE_NAME, .expr = part} : evaluate(c, site, part, mode);
+    known &= entry++->kind != VALUE_UNKNOWN;
+  }
+  ValueKind kind = expr->kind == EXPR_VECTOR ? VALUE_VECTOR : VALUE_LIST;
+  return known ? (Value){.kind = kind, .count = expr->count, .entries = entries} : (Value){0};
+}
+
+static bool evaluate_operand(Checker *c, const Stmt *site, const Expr *expr, double *number) {
+  Value value = evaluate(c, site, expr, STATES_NOWHERE);
+  if (value.kind != VALUE_NUMBER && value.kind != VALUE_UNKNOWN) {
+    Diagnostic *d = report(c, expr->span, "arithmetic", "%s does arithmetic on %s",
+                           subject(c, site), describe_value(&value));
+    if (value.kind == VALUE_VECTOR || value.kind == VALUE_LIST)
+      HINT(c, d, "outside a rule, arithmetic takes single numbers: write it for each entry%s",
+           site->kind == STMT_FIELD && text_equal(site->name->text, "beta")
+               ? ", or add to all with 'shift'"
+               : "");
+  }
+  *number = value.number;
+  return value.kind == VALUE_NUMBER;
+}
+
+static Value evaluate_arithmetic(Checker *c, const Stmt *site, const Expr *expr) {
+  Opcode op = expr->op;
+  const Expr *first = expr->first;
+  if (expr->kind == EXPR_CALL) {
+    const Function *function = check_call(c, site, expr, false);
+    if (!function)
+      return (Value){0};
+    op = function->op;
+    first = first->next;
+  } else if (op >= OP_LESS) {
+    report(c, expr->span, "arithmetic", "%s has %s, which only the body of a rule may have",
+           subject(c, site), op == OP_INDEX ? "an index" : "a comparison");
+    return (Value){0};
+  }
+  double a, b = 0;
+  bool known = evaluate_operand(c, site, first, &a);
+  if ((first->next && !evaluate_operand(c, site, first->next, &b)) || !known)
+    return (Value){0};
+  double result = formula_arithmetic(op, a, b);
+  bool by_zero = (op == OP_DIVIDE && b == 0) || (op == OP_POWER && a == 0 && b < 0);
+  if (!by_zero && !isnan(result))
+    return (Value){.kind = VALUE_NUMBER, .number = result};
+  report(c, expr->span, "arithmetic",
+         by_zero ? "%s divides by zero" : "%s has a result that is not a number", subject(c, site));
+  return (Value){0};
+}
+
+Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode) {
+  Value value = {0};
+  if (expr->kind == EXPR_NUMBER)
+    value = (Value){.kind = VALUE_NUMBER, .number = expr->number};
+  else if (expr->kind == EXPR_STRING)
+    value = (Value){.kind = VALUE_STRING, .text = expr->text};
+  else if (expr->kind == EXPR_NAME)
+    value = look_up(c, site, expr, mode);
+  else if (expr->kind == EXPR_VECTOR || expr->kind == EXPR_LIST)
+    value = evaluate_brackets(c, site, expr, mode);
+  else if (expr->kind != EXPR_ERROR)
+    value = evaluate_arithmetic(c, site, expr);
+  value.expr = expr;
+  return value;
+}

@@ -1,0 +1,184 @@
+#include "compiler/codes.h"
+
+#include "runtime/base/text.h"
+
+#define SKILLS "skill Algebra\nskill Geometry\n"
+#define SKILL "skill Algebra\n"
+#define THREE "  states = [Full, Partial, None]\n"
+
+const Code codes[] = {
+    [CHECK_STATE_ORDER] =
+        {"state_order", SEVERITY_ERROR, "states that look lowest first",
+         "States run highest first, and each step leads up into a state. Listed the other way "
+         "round they give a table in which more skill does worse. Where the order is meant, as in "
+         "a count of hints, add allow = state_order.",
+         SKILL "item Score(Algebra) { states = [0, 1, 2] }\n",
+         SKILL "item Score(Algebra) { states = [2, 1, 0] }\n"},
+    [CHECK_MONOTONIC] = {"monotonic", SEVERITY_WARNING,
+                         "more skill does worse somewhere in a table",
+                         "When one parent moves up a state, the chance of reaching any given state "
+                         "should not fall. The built-in rules see to that; a written table or a "
+                         "rule of your own may not. The message names two rows that show it.",
+                         SKILL "item Task(Algebra) {\n  table {\n    (High) -> [0.6, 0.4]\n    "
+                               "(Medium) -> [0.7, 0.3]\n    (Low) -> [0.2, 0.8]\n  }\n}\n",
+                         SKILL "item Task(Algebra) {\n  table {\n    (High) -> [0.7, 0.3]\n    "
+                               "(Medium) -> [0.6, 0.4]\n    (Low) -> [0.2, 0.8]\n  }\n}\n"},
+    [CHECK_VALUES_ORDER] =
+        {"values_order", SEVERITY_WARNING, "values that do not strictly fall",
+         "The values are the thetas that children see, and they run highest first like the states. "
+         "If they rise, every child does worse with more of this skill.",
+         "skill Algebra { values = [-1, 0, 1] }\n", "skill Algebra { values = [1, 0, -1] }\n"},
+    [CHECK_UNUSED_PARENT] = {"unused_parent", SEVERITY_WARNING,
+                             "a parent that changes no probability",
+                             "The node gives no evidence about this parent. Usual causes are a "
+                             "slope of 0, a column of zeros in q, and an offset so far from the "
+                             "others that the parent never wins the minimum or maximum.",
+                             SKILLS "item Proof(Algebra, Geometry) { alpha = (1, 0) }\n",
+                             SKILLS "item Proof(Algebra)\n"},
+    [CHECK_ZERO_ALPHA] = {"zero_alpha", SEVERITY_WARNING,
+                          "a slope of 0 under Conjunctive or Disjunctive",
+                          "These rules take the least or greatest of alpha * theta. A slope of 0 "
+                          "puts a 0 among those terms, which caps Z; it does not take the parent "
+                          "out. Leave the parent out of the step instead.",
+                          SKILLS "item Proof(Algebra, Geometry) {\n" THREE
+                                 "  rule = Conjunctive\n  alpha = [(1, 1), (1, 0)]\n}\n",
+                          SKILLS
+                          "item Proof(Algebra, Geometry) {\n" THREE
+                          "  rule = Conjunctive\n  q = [Full: (1, 1), Partial: (1, 0)]\n}\n"},
+    [CHECK_DEAD_LINE] =
+        {"dead_line", SEVERITY_WARNING, "a table line that later lines overwrite",
+         "In a written table a later line wins. A line none of whose rows survive has no effect, "
+         "which usually means that an exception stands before the general case.",
+         SKILL "item Task(Algebra) {\n  table {\n    (High) -> [0.9, 0.1]\n    () -> [0.5, 0.5]\n  "
+               "}\n}\n",
+         SKILL "item Task(Algebra) {\n  table {\n    () -> [0.5, 0.5]\n    (High) -> [0.9, 0.1]\n  "
+               "}\n}\n"},
+    [CHECK_NO_PARENTS] = {"no_parents", SEVERITY_WARNING, "an item with no parents and no table",
+                          "Such an item is a coin toss that tells nothing about any skill. Most "
+                          "likely its parents were forgotten.",
+                          SKILL "item Task\n", SKILL "item Task(Algebra)\n"},
+
+    {"shape", SEVERITY_ERROR, "a vector for a list, a list for a vector, or the wrong entries",
+     "Parentheses run over parents, and square brackets over states or steps, highest first. "
+     "Neither stands in for the other, and neither is recycled or cut short. The weighted rules "
+     "take a slope for each parent and one difficulty; the offset rules take one slope and a "
+     "difficulty for each parent. Where position could mislead, entries need names.",
+     SKILLS "item Proof(Algebra, Geometry) {\n" THREE "  beta = (0.25, -0.25)\n}\n",
+     SKILLS "item Proof(Algebra, Geometry) {\n" THREE "  beta = [0.25, -0.25]\n}\n"},
+    {"step_order", SEVERITY_ERROR, "difficulties that look lowest step first",
+     "Most IRT programs list the lowest step first; here lists run highest first. Under "
+     "partialCredit both orders give a valid table, so a list that rises throughout must name its "
+     "steps.",
+     SKILL "item Proof(Algebra) {\n" THREE "  beta = [-1, 1]\n}\n",
+     SKILL "item Proof(Algebra) {\n" THREE "  beta = [Partial: -1, Full: 1]\n}\n"},
+    {"crossing", SEVERITY_ERROR, "graded response curves that cross or touch",
+     "Under gradedResponse a state's probability is the gap between two curves. Where they cross, "
+     "it would be negative. So all steps share their rule, slopes and parents, and each higher "
+     "step is strictly harder in every row. For steps that differ in more than beta, use "
+     "partialCredit.",
+     SKILL "item Proof(Algebra) {\n" THREE "  link = gradedResponse\n  beta = [-0.25, 0.25]\n}\n",
+     SKILL "item Proof(Algebra) {\n" THREE "  link = gradedResponse\n  beta = [0.25, -0.25]\n}\n"},
+    {"range", SEVERITY_ERROR, "a number outside what its field allows",
+     "Slopes are finite and not negative; CPTtools' lnAlphas go in ln_alpha. A scale is above 0, "
+     "r2 lies strictly between 0 and 1, guess and slip sum to less than 1, and a row of a table "
+     "sums to 1.",
+     SKILL "item Task(Algebra) { alpha = -0.22 }\n",
+     SKILL "item Task(Algebra) { ln_alpha = -0.22 }\n"},
+    {"not_applicable", SEVERITY_ERROR, "a setting that has no use in this node",
+     "A setting that would be ignored is refused, since whoever wrote it expects it to do "
+     "something: scale outside normalLink, guess with more than two states, threshold without "
+     "Inhibitor, alpha without parents, parameters beside a table or on the lowest level.",
+     SKILL "item Task(Algebra) { scale = 0.5 }\n",
+     SKILL "item Task(Algebra) { link = normalLink; scale = 0.5 }\n"},
+    {"missing", SEVERITY_ERROR, "something that has no default was left out",
+     "Under normalLink a node with parents needs scale or r2. Inhibitor needs a threshold, the "
+     "offset rules and your own need a parent, and a written table needs a line for every row.",
+     SKILL "skill Calculus(Algebra)\n", SKILL "skill Calculus(Algebra) { r2 = 0.6 }\n"},
+    {"rubric", SEVERITY_ERROR, "a node that does not fit its rubric",
+     "A node binds one parent to each of its rubric's placeholders, and cannot change the states "
+     "or the steps' parents that the rubric declares. One beta over steps that have different ones "
+     "would flatten the rubric; shift moves them together.",
+     SKILL "rubric Essay(Skill) {\n" THREE
+           "  beta = [1, -1]\n}\nitem Hard = Essay(Algebra) { beta = 0.5 }\n",
+     SKILL "rubric Essay(Skill) {\n" THREE
+           "  beta = [1, -1]\n}\nitem Hard = Essay(Algebra) { shift = 0.5 }\n"},
+    {"own_rule", SEVERITY_ERROR, "a rule of your own that gives no finite number",
+     "A rule's body sees the vector theta, alpha and beta as declared, and K. It must come to one "
+     "finite number in every row of every node that uses it.",
+     "rule Total(alpha: vector, beta: scalar) = alpha * theta - beta\n",
+     "rule Total(alpha: vector, beta: scalar) = sum(alpha * theta) - beta\n"},
+    {"unknown_name", SEVERITY_ERROR, "a name that nothing declares",
+     "Names are case-sensitive. A node inside a task is called Task.Node outside it. A rubric's "
+     "block speaks of its placeholders, and a node's block of the nodes that are bound to them.",
+     SKILL "item Task(algebra)\n", SKILL "item Task(Algebra)\n"},
+    {"duplicate", SEVERITY_ERROR, "a name or setting that stands twice",
+     "Each name is declared once and each setting stands once in a block, in one spelling. Nodes, "
+     "tasks and states may not differ in letter case alone, because file systems and response "
+     "files would confuse them.",
+     SKILL "item Task(Algebra) { beta = 1; intercept = -1 }\n",
+     SKILL "item Task(Algebra) { beta = 1 }\n"},
+    {"cycle", SEVERITY_ERROR, "a node or let that depends on itself",
+     "Following parents from a node must never lead back to it. Two skills that go together need "
+     "only one arrow between them, or a common parent.",
+     "skill Algebra(Geometry) { r2 = 0.5 }\nskill Geometry(Algebra) { r2 = 0.5 }\n",
+     SKILL "skill Geometry(Algebra) { r2 = 0.5 }\n"},
+    {"field", SEVERITY_ERROR, "a field that does not exist, or cannot stand here",
+     "A level takes rule, alpha, beta, threshold and description; a task takes description and "
+     "labels; a model takes description and prior_weight. The language reference lists the fields "
+     "of nodes and rubrics.",
+     SKILL "item Task(Algebra) { betas = 1 }\n", SKILL "item Task(Algebra) { beta = 1 }\n"},
+    {"type", SEVERITY_ERROR, "a value of the wrong kind",
+     "Each field takes one kind of value: numbers, a rule, a link, names, or a string in double "
+     "quotes.",
+     SKILL "item Task(Algebra) { beta = \"0.5\" }\n", SKILL "item Task(Algebra) { beta = 0.5 }\n"},
+    {"state", SEVERITY_ERROR, "something that cannot be a state",
+     "A node has two or more states. Each is a name, a whole number or a string. A string is not "
+     "empty, has no control character and no space at either end, and does not begin with =, +, - "
+     "or @, which a spreadsheet would run.",
+     "skill Attitude { states = [1, 0, -1] }\n",
+     "skill Attitude { states = [Positive, Neutral, Negative]; values = [1, 0, -1] }\n"},
+    {"arithmetic", SEVERITY_ERROR, "arithmetic that gives no number",
+     "Values take + - * / ^, sqrt, log, exp and abs on single numbers. Dividing by zero is an "
+     "error, and so is a result that is not a number. Arithmetic on vectors, comparisons and "
+     "indexing belong to the bodies of rules.",
+     "let Slopes = (1.2, 0.8) / 1.7\n", "let Slopes = (1.2 / 1.7, 0.8 / 1.7)\n"},
+    {"habit", SEVERITY_ERROR, "R's way of writing, or a word processor's",
+     "There is no c(), list(), <- or TRUE; a name inside brackets takes a colon; rules and links "
+     "have no quotes; decimals have a point; quotes, minus signs and spaces are the plain ones. "
+     "The hint shows the corrected text.",
+     SKILLS "item Proof(Algebra, Geometry) { alpha = c(1.2, 0.8) }\n",
+     SKILLS "item Proof(Algebra, Geometry) { alpha = (1.2, 0.8) }\n"},
+    {"syntax", SEVERITY_ERROR, "text that the grammar does not allow",
+     "A line end or ; ends a statement, a field is written name = value, and { stands on its "
+     "declaration's line. After such an error the rest of the statement is skipped, and checking "
+     "goes on.",
+     SKILL "item Task(Algebra) { beta 1 }\n", SKILL "item Task(Algebra) { beta = 1 }\n"},
+    {"import", SEVERITY_ERROR, "an imported file that cannot be read",
+     "The path is relative to the file that holds the import. While an import is missing, unknown "
+     "names are not reported, since it may declare them.",
+     "import \"no-such-folder/skills.pnet\"\nitem Task(Algebra)\n", SKILL "item Task(Algebra)\n"},
+    {"encoding", SEVERITY_ERROR, "a file that is not UTF-8 text",
+     "Sources are UTF-8, with or without a byte-order mark, and with LF or CRLF line ends. Other "
+     "encodings are refused, because a wrong guess would change names and titles.",
+     .wrong = "skill Gr\xF6\xDF"
+              "e  # saved as Windows-1252\n",
+     .right = "skill Größe  # saved as UTF-8\n"},
+    {"limit", SEVERITY_ERROR, "a model past one of the limits",
+     "The limits are 1,000 states a node; 100 million cells a table and 2 billion a model; "
+     "expressions, imports and lets nested 200 deep; and 256 MB of source. Each parent multiplies "
+     "a table's rows by its number of states.",
+     "skill A; skill B; skill C; skill D; skill E; skill F; skill G; skill H; skill I\nskill J; "
+     "skill K; skill L; skill M; skill N; skill O; skill P; skill Q\n"
+     "item Project(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q)\n",
+     "skill A; skill B; skill C; skill D\nskill Planning(A, B) { r2 = 0.9 }\nskill Doing(C, D) { "
+     "r2 = 0.9 }\nitem Project(Planning, Doing)\n"},
+};
+
+const int n_codes = G_N_ELEMENTS(codes);
+
+const Code *code_find(const char *name) {
+  for (int i = 0; i < n_codes; i++)
+    if (text_equal(codes[i].name, name))
+      return &codes[i];
+  return NULL;
+}

@@ -1,0 +1,79 @@
+// Source text to checked model: the compiler's front door.
+#pragma once
+
+#include "compiler/fields.h"
+#include "compiler/syntax.h"
+#include "runtime/model.h"
+
+typedef struct {
+  // Returns a file's text, or NULL and an error. `path` is the main file's as given, or an import's
+  // joined to its importer's folder. Without a reader, files come from disk. With one (unsaved
+  // text, a git revision), two paths are the same file if they are equal after
+  // g_canonicalize_filename.
+  Source *(*read)(void *context, const char *path, GError **error);
+  void *context;
+
+  bool record_uses; // fill in the compilation's `uses`
+} CompileOptions;
+
+// Where one step's setting was written. Both are NULL for a default.
+// field->owner is the node, the rubric, or a level of either.
+typedef struct {
+  const Stmt *field;
+  // The step's entry where the field's value is a list written right there; else the whole value,
+  // which may be the name of a `let`.
+  const Expr *value;
+} Origin;
+
+typedef struct {
+  Origin settings[STEP_SETTING_COUNT];
+  const Stmt *parents; // the `q` field or `level` line that gives the step's parents, or NULL
+} StepOrigins;
+
+// Where a node and its settings were written.
+typedef struct {
+  const Stmt *declaration; // its `owner` is the task, if it has one
+  const Stmt *rubric;      // or NULL
+  const Stmt *table;       // its own or its rubric's, if that is what gives its probabilities
+  // The field in force for each setting, the node's or else the rubric's. NULL for a default and
+  // for an inherited one that was dropped. For the settings of steps, see `steps`.
+  const Stmt *fields[SETTING_COUNT];
+  StepOrigins *steps; // one for each of the node's steps
+  double shift;
+  unsigned allowed; // bit 1 << Check
+
+  // Whether the node's states, and whether all of it, could be worked out. Where the compilation
+  // has errors, these tell how much of the Node may be used; parents that were not found are NULL.
+  bool has_states, complete;
+} NodeOrigins;
+
+// A name that refers to a declaration: a node, task, rubric, let, rule, placeholder or state.
+// Each half of `Task.Node` is one use. The same use may be listed more than once, and a name in a
+// `let` or rubric may refer to different things for different nodes.
+typedef struct {
+  Span at;
+  const Expr *declared; // the name where it is declared
+} Use;
+
+typedef struct {
+  Diagnostics diagnostics; // in the order of the text
+  Model model;             // fit to use as a whole only if there are no errors
+  NodeOrigins *origins;    // one for each of the model's nodes
+  GPtrArray *trees;        // of Tree, the main file's first
+  GPtrArray *declarations; // of Stmt: the top-level statements of all files, imports in place
+  GArray *uses;            // of Use, if asked for
+  Arena arena;             // holds the trees and the model
+} Compilation;
+
+// `options` may be NULL. Returns NULL only if the main file cannot be read.
+Compilation *compile(const char *path, const CompileOptions *options, GError **error);
+
+// Compiles a text that imports nothing, or only files on disk.
+Compilation *compile_text(const char *path, const char *text);
+
+void compilation_free(Compilation *compilation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compilation, compilation_free)
+
+// The paths of its files, the main one first, ending with NULL. It lives as long as the
+// compilation.
+const char *const *compilation_paths(Compilation *compilation);

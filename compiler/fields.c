@@ -1,0 +1,86 @@
+#include "compiler/fields.h"
+
+#include "runtime/base/text.h"
+
+#include <math.h>
+
+enum { NODES = IN_NODE | IN_RUBRIC, STEPS = NODES | IN_LEVEL };
+
+const Field fields[] = {
+    {"states", SETTING_STATES, NODES, TAKES_STATES, .meaning = "The node's states, highest first."},
+    {"link", SETTING_LINK, NODES, TAKES_LINK, .meaning = "How the steps' Zs become probabilities."},
+    {"rule", SETTING_RULE, STEPS, TAKES_RULES,
+     .meaning =
+         "How a step joins its parents' thetas into one Z: one rule, or a list with one a step."},
+    {"alpha", SETTING_ALPHA, STEPS, TAKES_NUMBERS, RANGE_NOT_NEGATIVE,
+     .meaning = "Slopes (discriminations): one a parent under the weighted rules, one a step under "
+                "the offset rules."},
+    {"beta", SETTING_BETA, STEPS, TAKES_NUMBERS, RANGE_ANY,
+     .meaning =
+         "Difficulties: one a step under the weighted rules, one a parent under the offset rules."},
+    {"ln_alpha", SETTING_ALPHA, STEPS, TAKES_NUMBERS, RANGE_LOGARITHM, SPELLING_LOGARITHM,
+     "The natural logarithms of the slopes: another spelling of alpha."},
+    {"intercept", SETTING_BETA, STEPS, TAKES_NUMBERS, RANGE_FINITE, SPELLING_NEGATED,
+     "Minus the difficulty: another spelling of beta, where that is a scalar."},
+    {"shift", SETTING_SHIFT, NODES, TAKES_NUMBER, RANGE_FINITE,
+     .meaning = "Added to every beta: makes the whole node harder, or easier if negative."},
+    {"q", SETTING_Q, NODES, TAKES_NUMBERS, RANGE_BINARY,
+     .meaning = "The inner Q-matrix: for each step by name, 1 for the parents that it uses and 0 "
+                "for the others."},
+    {"threshold", SETTING_THRESHOLD, STEPS, TAKES_THRESHOLD,
+     .meaning =
+         "For Inhibitor: the state that each named parent must reach before the others count."},
+    {"scale", SETTING_SCALE, NODES, TAKES_NUMBER, RANGE_POSITIVE,
+     .meaning = "For normalLink: the residual standard deviation."},
+    {"r2", SETTING_SCALE, NODES, TAKES_NUMBER, RANGE_FRACTION, SPELLING_R2,
+     "For normalLink: the share of the latent variance that the parents explain. It sets the "
+     "scale."},
+    {"guess", SETTING_GUESS, NODES, TAKES_NUMBER, RANGE_BELOW_ONE,
+     .meaning = "For two states: the chance of the higher one without any skill."},
+    {"slip", SETTING_SLIP, NODES, TAKES_NUMBER, RANGE_BELOW_ONE,
+     .meaning = "For two states: the chance of the lower one with all the skill there is."},
+    {"values", SETTING_VALUES, NODES, TAKES_NUMBER_LIST, RANGE_FINITE,
+     .meaning = "The theta that children see for each state, highest first."},
+    {"bounds", SETTING_BOUNDS, NODES, TAKES_NUMBER_LIST, RANGE_ANY,
+     .meaning = "Turns a measurement into a state: the first state lies between the first two "
+                "bounds, and so on."},
+    {"prior_weight", SETTING_PRIOR_WEIGHT, NODES | IN_MODEL, TAKES_NUMBER, RANGE_NOT_NEGATIVE,
+     .meaning = "How many cases the written parameters are worth to pnet fit."},
+    {"fixed", SETTING_FIXED, NODES, TAKES_NAMES,
+     .meaning =
+         "What pnet fit leaves alone: any of alpha, beta, scale, guess, slip, table and all."},
+    {"column", SETTING_COLUMN, IN_NODE, TAKES_STRING,
+     .meaning = "The node's column in response files, where that is not its full name."},
+    {"labels", SETTING_LABELS, NODES | IN_TASK, TAKES_NAMES,
+     .meaning = "Names for grouping nodes."},
+    {"allow", SETTING_ALLOW, NODES, TAKES_NAMES,
+     .meaning = "The named checks that this node fails on purpose."},
+    {"description", SETTING_DESCRIPTION, STEPS | IN_TASK | IN_MODEL, TAKES_STRING,
+     .meaning = "Text for readers; it changes no table."},
+};
+
+const int n_fields = G_N_ELEMENTS(fields);
+
+const Field *field_find(const char *name) {
+  for (int i = 0; i < n_fields; i++)
+    if (text_equal(fields[i].name, name))
+      return &fields[i];
+  return NULL;
+}
+
+const char *setting_name(Setting setting) {
+  const Field *field = fields;
+  while (field->setting != setting)
+    field++;
+  return field->name;
+}
+
+double field_to_setting(const Field *field, double written) {
+  return field->spelling == SPELLING_LOGARITHM ? exp(written)
+         : field->spelling == SPELLING_NEGATED ? 0 - written
+                                               : written;
+}
+
+double field_from_setting(const Field *field, double value) {
+  return field->spelling == SPELLING_LOGARITHM ? log(value) : field_to_setting(field, value);
+}

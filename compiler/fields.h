@@ -1,0 +1,81 @@
+// The fields of blocks. The checker, completion, hover and the source edits all read this table.
+#pragma once
+
+#include <stdbool.h>
+
+// Two spellings of one thing (`beta` and `intercept`) are two fields but one setting.
+// The first four can differ from step to step.
+typedef enum {
+  SETTING_RULE,
+  SETTING_ALPHA,
+  SETTING_BETA,
+  SETTING_THRESHOLD,
+  SETTING_LINK,
+  SETTING_SHIFT,
+  SETTING_Q,
+  SETTING_SCALE,
+  SETTING_GUESS,
+  SETTING_SLIP,
+  SETTING_STATES, // the first that a block with a table may have
+  SETTING_VALUES,
+  SETTING_BOUNDS,
+  SETTING_PRIOR_WEIGHT,
+  SETTING_FIXED,
+  SETTING_COLUMN,
+  SETTING_LABELS,
+  SETTING_ALLOW,
+  SETTING_DESCRIPTION,
+  SETTING_COUNT,
+  STEP_SETTING_COUNT = SETTING_LINK,
+  PARAMETER_SETTING_COUNT = SETTING_STATES,
+} Setting;
+
+typedef enum { IN_NODE = 1, IN_RUBRIC = 2, IN_LEVEL = 4, IN_TASK = 8, IN_MODEL = 16 } Place;
+
+typedef enum {
+  TAKES_NUMBER,
+  TAKES_NUMBERS, // a number, vector or list
+  TAKES_NUMBER_LIST,
+  TAKES_STATES,
+  TAKES_LINK,
+  TAKES_RULES,
+  TAKES_THRESHOLD,
+  TAKES_STRING,
+  TAKES_NAMES,
+} Takes;
+
+typedef enum {
+  RANGE_ANY,
+  RANGE_FINITE,
+  RANGE_NOT_NEGATIVE,
+  RANGE_POSITIVE,
+  RANGE_LOGARITHM, // of a finite number
+  RANGE_BELOW_ONE, // and 0 or more
+  RANGE_FRACTION,  // strictly between 0 and 1
+  RANGE_BINARY,
+} Range;
+
+typedef enum { SPELLING_PLAIN, SPELLING_LOGARITHM, SPELLING_NEGATED, SPELLING_R2 } Spelling;
+
+typedef struct {
+  const char *name;
+  Setting setting;
+  unsigned places; // Place bits
+  Takes takes;
+  Range range; // of each number in it
+  Spelling spelling;
+  const char *meaning;
+} Field;
+
+extern const Field fields[];
+extern const int n_fields;
+
+// The field of that name, or NULL.
+const Field *field_find(const char *name);
+
+// The name of the setting's plain spelling.
+const char *setting_name(Setting setting);
+
+// The setting's value for a number as the field spells it, and the reverse. Not for `r2`.
+double field_to_setting(const Field *field, double written);
+double field_from_setting(const Field *field, double value);

@@ -1,0 +1,93 @@
+#include "compiler/syntax.h"
+
+#include "runtime/base/text.h"
+
+static const char *const keywords[] = {
+    [STMT_IMPORT] = "import", [STMT_MODEL] = "model", [STMT_LET] = "let",     [STMT_RULE] = "rule",
+    [STMT_RUBRIC] = "rubric", [STMT_TASK] = "task",   [STMT_SKILL] = "skill", [STMT_ITEM] = "item",
+    [STMT_LEVEL] = "level",   [STMT_TABLE] = "table", [STMT_LINE] = NULL,
+};
+
+const char *stmt_keyword(StmtKind kind) {
+  return keywords[kind];
+}
+
+StmtKind stmt_kind_of(const char *keyword) {
+  for (size_t kind = 0; kind < G_N_ELEMENTS(keywords); kind++)
+    if (keywords[kind] && text_equal(keywords[kind], keyword))
+      return (StmtKind)kind;
+  return STMT_UNKNOWN;
+}
+
+const Stmt *stmt_field(const Stmt *owner, const char *name) {
+  FOR_STATEMENTS (stmt, owner)
+    if (stmt->kind == STMT_FIELD && stmt->name && text_equal(stmt->name->text, name))
+      return stmt;
+  return NULL;
+}
+
+static size_t leading_digits(const char *text) {
+  return strspn(text, "0123456789");
+}
+
+const char *expr_state(Arena *arena, const Expr *expr) {
+  if (expr->kind == EXPR_NAME)
+    return strchr(expr->text, '.') ? NULL : expr->text;
+  if (expr->kind == EXPR_STRING) {
+    g_autofree char *normal = g_utf8_normalize(expr->text, -1, G_NORMALIZE_NFC);
+    return arena_strdup(arena, normal);
+  }
+  const char *digits = span_text(expr->span);
+  size_t length = (size_t)span_length(expr->span);
+  if (expr->kind != EXPR_NUMBER || leading_digits(digits) != length)
+    return NULL;
+  size_t zeros = MIN(strspn(digits, "0"), length - 1);
+  return arena_strndup(arena, digits + zeros, length - zeros);
+}
+
+bool syntax_is_name(const char *text) {
+  for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    gunichar c = g_utf8_get_char(at);
+    bool follows = c == '_' || g_unichar_isdigit(c) || g_unichar_ismark(c);
+    if (!g_unichar_isalpha(c) && !(follows && at > text))
+      return false;
+  }
+  return *text;
+}
+
+const char *syntax_state_fault(const char *text) {
+  if (!*text)
+    return "is empty";
+  if (strchr("=+-@", *text))
+    return "begins with a sign that spreadsheets would run as a formula";
+  for (const char *at = text, *next; *at; at = next) {
+    gunichar c = g_utf8_get_char(at);
+    next = g_utf8_next_char(at);
+    if (g_unichar_iscntrl(c))
+      return "holds a control character";
+    if ((at == text || !*next) && g_unichar_isspace(c))
+      return "has a space at one end";
+  }
+  return NULL;
+}
+
+void syntax_append_string(GString *out, const char *text) {
+  g_string_append_c(out, '"');
+  for (const char *c = text; *c; c++) {
+    if (*c == '\r' && c[1] == '\n')
+      continue;
+    if (strchr("\"\\\n\r\t", *c))
+      g_string_append_c(out, '\\');
+    g_string_append_c(out, *c == '\n' || *c == '\r' ? 'n' : *c == '\t' ? 't' : *c);
+  }
+  g_string_append_c(out, '"');
+}
+
+void syntax_append_state(GString *out, const char *state) {
+  size_t digits = leading_digits(state);
+  bool is_whole_number = digits > 0 && !state[digits] && (digits == 1 || state[0] != '0');
+  if (is_whole_number || syntax_is_name(state))
+    g_string_append(out, state);
+  else
+    syntax_append_string(out, state);
+}

@@ -1,0 +1,124 @@
+// What the parts of the .pnet parser share:
+//   parse.c     the entry point, and the checks of the file as a whole
+//   pnet.l      bytes to raw tokens
+//   words.c     names and strings, and what word processors do to them
+//   tokens.c    raw tokens to the grammar's: where statements end, and how to skip a broken one
+//   pnet.y      the grammar
+//   build.c     the grammar's actions
+//   errors.c    what to say about a syntax error
+//   habits.c    c(...), list(...) and name = value, as R has them
+#pragma once
+
+#include "compiler/syntax.h"
+
+typedef struct {
+  int kind; // one of the grammar's TOKEN_ kinds, or a character
+  Span span;
+  const char *text; // of a name, keyword or string
+  bool after_line_end;
+} Token;
+
+// Statements or expressions while they are being gathered.
+typedef struct {
+  Stmt *first, *last;
+} Stmts;
+
+typedef struct {
+  Expr *first, *last;
+  int count;
+} Exprs;
+
+typedef struct {
+  Span span;
+  StmtKind owner;
+  uint32_t indent; // of the line that it opens on
+  bool excused;    // an error has been reported that explains why it is never closed
+} Brace;
+
+enum { HEAD_TOKENS = 3, MAX_BRACES = 8 };
+
+typedef struct {
+  Source *source;
+  Arena *arena;
+  Diagnostics *diagnostics;
+  Tree *tree;
+  Stmts declarations;
+  GArray *comments;
+  bool saw_habit;
+
+  void *scanner;
+  uint32_t offset, line_start;
+
+  Token ahead; // a raw token that was put back, if has_ahead
+  bool has_ahead;
+  Token current, previous; // the last two that the grammar got
+  Token head[HEAD_TOKENS]; // the first of the current statement
+  int n_head;
+  int brackets;       // open ( and [
+  Span outer_bracket; // the first of them
+  Span lost_bracket;  // one that was still open when its statement ended
+  Brace braces[MAX_BRACES];
+  int n_braces;
+  bool skipping;   // over the rest of a broken statement
+  bool repeat_end; // skipping has read the END that the grammar gets next
+  Stmt *broken;    // what is known of that statement
+  Token broken_head[HEAD_TOKENS];
+} Parser;
+
+// pnet.l
+void scanner_open(Parser *parser);
+void scanner_close(Parser *parser);
+Token scanner_next(Parser *parser);
+
+// words.c: each completes a raw token whose span is set, reports what is wrong with it, and returns
+// its kind.
+int scan_word(Parser *parser, Token *token);
+int scan_string(Parser *parser, Token *token);
+int scan_misquoted_string(Parser *parser, Token *token);
+int scan_open_string(Parser *parser, Token *token);
+int scan_lookalike(Parser *parser, Token *token, const char *meant);
+int scan_stray(Parser *parser, Token *token);
+
+// tokens.c
+Token tokens_next(Parser *parser);
+
+// The token after the current one, if it is on the same line; its errors go unreported.
+Token tokens_peek(Parser *parser);
+
+// Drops the rest of the current statement, braces and all, so that the grammar's next token ends
+// it.
+void tokens_skip_statement(Parser *parser);
+
+// build.c
+Expr *build_leaf(Parser *parser, ExprKind kind, Span span, const char *text);
+Expr *build_number(Parser *parser, Span span);
+Expr *build_path(Parser *parser, Expr *task, const Expr *node);
+Expr *build_group(Parser *parser, ExprKind kind, Span span, Exprs children);
+Expr *build_operation(Parser *parser, ExprKind kind, Opcode op, Span span, Expr *left, Expr *right);
+Expr *build_call(Parser *parser, Span span, Expr *function, Exprs arguments);
+Expr *build_entry(Expr *label, Expr *value);
+Exprs exprs_add(Exprs list, Expr *expr);
+Stmt *build_stmt(Parser *parser, Stmt parts);
+Stmt *build_block(Parser *parser, Span brace, Stmts members);
+
+// Fills in the parts of a statement that stand before `block`, which may be NULL.
+Stmt *build_head(Parser *parser, Stmt *block, Stmt parts);
+Stmts stmts_add(Stmts list, Stmt *stmt);
+void build_declaration(Parser *parser, Stmt *stmt);
+
+// errors.c
+Diagnostic *parser_error(Parser *parser, Span span, const char *code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+// Reports the current token, where one of `expected` (readable names) was due, and skips the rest
+// of the statement.
+void parser_unexpected(Parser *parser, const char *const *expected, int n_expected);
+void parser_too_deep(Parser *parser, Span span);
+
+// Skips the rest of a statement whose error has been reported, and keeps in `broken` what its first
+// words tell.
+void parser_abandon_statement(Parser *parser);
+
+// habits.c
+bool is_habit_function(const char *name);
+void report_habits(Parser *parser);

@@ -1,0 +1,195 @@
+// Between scanner and grammar. Every statement gets one END: at a line end that counts, at `;`, on
+// either side of `}`, and at the end of the file. A lost bracket or brace is closed at the next
+// declaration, so that one slip does not swallow the file.
+#include "grammar/parser.h"
+#include "grammar/pnet.tab.h"
+
+static uint32_t line_indent(const Parser *parser) {
+  return (uint32_t)strspn(parser->source->text + parser->line_start, " \t");
+}
+
+// Whether a keyword is followed by what only its own kind of statement can have there.
+static bool begins_statement(const Token *token) {
+  const char *after = token->span.source->text + token->span.end;
+  after += strspn(after, " \t");
+  bool name = g_ascii_isalpha(*after) || (guchar)*after >= 0x80;
+  switch (token->kind) {
+  case TOKEN_IMPORT:
+    return *after == '"';
+  case TOKEN_LEVEL:
+    return name || *after == '"' || g_ascii_isdigit(*after);
+  case TOKEN_RULE: // without the bracket, it is a field that has lost its =
+    return name && after[strcspn(after, "(\n;}#")] == '(';
+  case TOKEN_MODEL:
+  case TOKEN_LET:
+  case TOKEN_RUBRIC:
+  case TOKEN_TASK:
+  case TOKEN_SKILL:
+  case TOKEN_ITEM:
+    return name;
+  default:
+    return false;
+  }
+}
+
+// The next raw token that is not a line end.
+static Token take(Parser *parser) {
+  if (parser->has_ahead) {
+    parser->has_ahead = false;
+    return parser->ahead;
+  }
+  bool after_line_end = false;
+  Token token;
+  while ((token = scanner_next(parser)).kind == '\n')
+    after_line_end = true;
+  token.after_line_end = after_line_end;
+  return token;
+}
+
+// A token that was not written: it goes right after the last one, and `next` waits.
+static Token insert(Parser *parser, int kind, Token next) {
+  parser->ahead = next;
+  parser->has_ahead = true;
+  uint32_t at = parser->current.span.end;
+  return (Token){.kind = kind, .span = {parser->source, at, at}};
+}
+
+static bool continues_line(int kind) {
+  return kind == TOKEN_ARROW || kind == TOKEN_LESS_EQUAL || kind == TOKEN_GREATER_EQUAL ||
+         kind == TOKEN_EQUAL || kind == TOKEN_NOT_EQUAL ||
+         (kind > 0 && kind < 128 && strchr("=+-*/^<>", kind));
+}
+
+static bool ends_statement(Parser *parser, const Token *next) {
+  if (next->kind == '}' || next->kind == TOKEN_YYEOF)
+    return true;
+  if (parser->current.kind == '}')
+    return next->kind != ';';
+  if (!next->after_line_end)
+    return false;
+  if (begins_statement(next))
+    return true;
+  if (parser->brackets > 0 || continues_line(parser->current.kind))
+    return false;
+  if (next->kind != '{' || parser->current.kind == '{')
+    return true;
+  Diagnostic *d =
+      parser_error(parser, next->span, "syntax", "'{' stands on its declaration's line");
+  diag_hint(parser->diagnostics, d, "move it to the end of line %u",
+            span_line(parser->current.span));
+  return false;
+}
+
+// A declaration that cannot stand in the open brace, and is not indented under it, ends it.
+static bool ends_brace(const Parser *parser, const Token *next) {
+  if (parser->n_braces == 0)
+    return false;
+  if (next->kind == TOKEN_YYEOF)
+    return true;
+  const Brace *brace = &parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1];
+  if (!next->after_line_end || !begins_statement(next) ||
+      next->span.start - parser->line_start > brace->indent)
+    return false;
+  if (next->kind == TOKEN_LEVEL)
+    return brace->owner == STMT_LEVEL || brace->owner == STMT_TABLE;
+  return brace->owner != STMT_TASK || (next->kind != TOKEN_SKILL && next->kind != TOKEN_ITEM);
+}
+
+static Token close_lost_brace(Parser *parser, Token next) {
+  Span open = parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1].span;
+  Token token = insert(parser, '}', next);
+  if (!parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1].excused) {
+    Diagnostic *d = parser_error(parser, open, "syntax", "this '{' is never closed");
+    diag_hint(parser->diagnostics, d, "add '}' after line %u", span_line(token.span));
+    diag_fix(parser->diagnostics, d, token.span, "\n}");
+  }
+  return token;
+}
+
+static Token decide(Parser *parser) {
+  Token next = take(parser);
+  bool between = parser->current.kind == TOKEN_END;
+  if (!between && ends_statement(parser, &next))
+    return insert(parser, TOKEN_END, next);
+  if (between && ends_brace(parser, &next))
+    return close_lost_brace(parser, next);
+  if (next.kind == ';' && parser->brackets == 0)
+    next.kind = TOKEN_END;
+  return next;
+}
+
+static void open_brace(Parser *parser, Span span) {
+  const char *keyword = parser->n_head > 0 ? parser->head[0].text : NULL;
+  if (parser->n_braces < MAX_BRACES)
+    parser->braces[parser->n_braces] = (Brace){span, keyword ? stmt_kind_of(keyword) : STMT_UNKNOWN,
+                                               line_indent(parser), parser->skipping};
+  parser->n_braces++;
+}
+
+static void track(Parser *parser, const Token *token) {
+  if (parser->current.kind == TOKEN_END || parser->current.kind == '{')
+    parser->n_head = 0;
+  if (parser->n_head < HEAD_TOKENS && token->kind != TOKEN_END)
+    parser->head[parser->n_head++] = *token;
+  switch (token->kind) {
+  case '(':
+  case '[':
+    if (parser->brackets++ == 0)
+      parser->outer_bracket = token->span;
+    return;
+  case ')':
+  case ']':
+    parser->brackets -= parser->brackets > 0;
+    return;
+  case '}':
+    parser->n_braces -= parser->n_braces > 0;
+    return;
+  case '{':
+    open_brace(parser, token->span);
+    G_GNUC_FALLTHROUGH;
+  case TOKEN_END:
+    if (parser->brackets > 0 && !parser->lost_bracket.source)
+      parser->lost_bracket = parser->outer_bracket;
+    parser->brackets = 0;
+    return;
+  case TOKEN_PNET_error: // an open string may have swallowed the line's closing brace or bracket
+    if (token->text && token->text[0] == '"') {
+      parser->brackets = 0;
+      if (strchr(token->text, '}') && parser->n_braces > 0 && parser->n_braces <= MAX_BRACES)
+        parser->braces[parser->n_braces - 1].excused = true;
+    }
+    return;
+  default:
+    return;
+  }
+}
+
+Token tokens_next(Parser *parser) {
+  if (parser->repeat_end) {
+    parser->repeat_end = false;
+    return parser->current;
+  }
+  Token token = decide(parser);
+  track(parser, &token);
+  parser->previous = parser->current;
+  return parser->current = token;
+}
+
+Token tokens_peek(Parser *parser) {
+  parser->skipping = true;
+  parser->ahead = take(parser);
+  parser->has_ahead = true;
+  parser->skipping = false;
+  return parser->ahead.after_line_end ? (Token){.kind = TOKEN_END} : parser->ahead;
+}
+
+void tokens_skip_statement(Parser *parser) {
+  if (parser->current.kind == TOKEN_END)
+    return;
+  int depth = parser->n_braces - (parser->current.kind == '{');
+  parser->skipping = true;
+  while (tokens_next(parser).kind != TOKEN_END || parser->n_braces > depth)
+    continue;
+  parser->skipping = false;
+  parser->repeat_end = true;
+}
