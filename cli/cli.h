@@ -1,0 +1,96 @@
+// What the commands share. Only code under cli/ prints or exits.
+#pragma once
+
+#include "compiler/compile.h"
+#include "runtime/base/outfile.h"
+#include "runtime/base/progress.h"
+#include "runtime/slice.h"
+
+typedef enum {
+  STATUS_DONE = 0,
+  STATUS_ERRORS = 1,  // in the model or the data
+  STATUS_TROUBLE = 2, // wrong usage, or a file could not be read or written
+} Status;
+
+enum { ANY_NUMBER = G_MAXINT };
+
+// Help, the manual page and shell completion are made from this.
+typedef struct {
+  const char *name;
+  const char *arguments;   // "MODEL [NODE]"
+  const char *summary;     // one line, for the list of commands
+  const char *description; // paragraphs, without line breaks inside them
+  const char *example;     // command lines
+  int min_arguments, max_arguments;
+
+  // NULL, or ends with G_OPTION_ENTRY_NULL. Texts are taken as G_OPTION_ARG_FILENAME(_ARRAY),
+  // because GLib converts a G_OPTION_ARG_STRING by the locale. -j and --help are added to all.
+  const GOptionEntry *options;
+
+  Status (*run)(char **arguments); // the list ends with NULL
+} Command;
+
+extern const Command *const commands[];
+extern const int n_commands;
+extern const Command *current_command; // NULL until it is known
+extern const GOptionEntry common_options[];
+
+// output.c
+
+// These print "pnet: error: ..." and return STATUS_TROUBLE. The last adds the command's usage line.
+Status cli_trouble(const char *format, ...) G_GNUC_PRINTF(1, 2);
+Status cli_failure(GError *error); // and frees it
+Status cli_usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Whether `fd` is a terminal and NO_COLOR is not set.
+bool cli_colour(int fd);
+
+// Prints diagnostics to standard error. Returns STATUS_ERRORS if there is an error among them.
+Status cli_report(const Diagnostics *diagnostics);
+
+// Writes a result to standard output.
+Status cli_print(const GString *text);
+
+// Commits a file, and reports a failure.
+Status cli_commit(OutFile *file);
+
+// Refuses an -o `path` that is one of `inputs` (which ends with NULL), or an existing .pnet file
+// without `force`. A NULL path is standard output.
+Status cli_check_output(const char *path, const char *const *inputs, bool force);
+
+// A bar on standard error that appears after a second, and only on a terminal.
+Progress cli_progress_start(const char *label);
+void cli_progress_end(void);
+
+// models.c
+
+// Returns NULL, and says why, if the file cannot be read. The result lasts until the program ends,
+// which saves freeing it.
+Compilation *cli_compile(const char *path);
+
+// Compiles a model and prints its messages. Returns NULL and sets `status` if it has errors, or
+// warnings under `strict`.
+Compilation *cli_load(const char *path, bool strict, Status *status);
+
+// The same for commands that use a model rather than review it: warnings are not printed.
+Compilation *cli_load_quietly(const char *path, Status *status);
+
+// By full name. Where there is none, it says so, with the nearest name, and returns NULL.
+const Node *cli_find_node(const Model *model, const char *name);
+
+// Reads --where PARENT=STATE[,STATE] options (a list that ends with NULL, or NULL) into a slice.
+Status cli_parse_where(const Node *node, char **where, Slice *slice);
+
+// Checks the value of --digits.
+Status cli_check_digits(int digits);
+
+// Says that `name` is no `what` ("format"), offers the nearest of `known`, and lists them.
+Status cli_unknown(const char *what, const char *name, const char *const *known, int count);
+
+// help.c
+
+// Appends a paragraph broken into lines for a terminal, each indented by `indent`.
+void cli_append_wrapped(GString *out, const char *text, int indent);
+
+Status print_overview(void);
+Status print_command_help(const Command *command);

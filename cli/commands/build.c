@@ -1,0 +1,96 @@
+#include "cli/cli.h"
+#include "runtime/base/number.h"
+#include "runtime/formats/folder.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static struct {
+  char *folder, **formats;
+  int digits;
+  gboolean strict, force;
+} options = {.digits = NUMBER_DEFAULT_DIGITS};
+
+static Status choose_format(char *name, GPtrArray *chosen) {
+  g_autofree char *lower = g_ascii_strdown(g_strstrip(name), -1);
+  const Format *format = format_find(lower);
+  if (format && !g_ptr_array_find(chosen, format, NULL))
+    g_ptr_array_add(chosen, (Format *)format);
+  if (format)
+    return STATUS_DONE;
+  g_autofree const char **names = g_new(const char *, (size_t)n_formats);
+  for (int i = 0; i < n_formats; i++)
+    names[i] = formats[i]->name;
+  return cli_unknown("format", name, names, n_formats);
+}
+
+static Status choose_formats(GPtrArray *chosen) {
+  g_autofree char *list = options.formats ? g_strjoinv(",", options.formats) : g_strdup("csv");
+  g_auto(GStrv) names = g_strsplit(list, ",", -1);
+  Status status = names[0] ? STATUS_DONE : cli_usage_error("--format needs a name");
+  for (char **name = names; *name && status == STATUS_DONE; name++)
+    status = choose_format(*name, chosen);
+  return status;
+}
+
+static Status write_folder(Compilation *compilation, Export *export) {
+  Folder folder = {options.folder ? options.folder : "cpt", compilation_paths(compilation),
+                   options.force};
+  GError *error = NULL;
+  export->progress = cli_progress_start("building");
+  if (!folder_write(&folder, export, &error))
+    return cli_failure(error);
+  cli_progress_end();
+  if (isatty(STDERR_FILENO))
+    fprintf(stderr, "%s: %u file%s\n", folder.path, export->files->len,
+            export->files->len == 1 ? "" : "s");
+  return STATUS_DONE;
+}
+
+static Status run(char **arguments) {
+  g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+  Status status = cli_check_digits(options.digits);
+  if (status != STATUS_DONE || (status = choose_formats(chosen)) != STATUS_DONE)
+    return status;
+  Compilation *compilation = cli_load(arguments[0], options.strict, &status);
+  if (!compilation)
+    return status;
+  Export export;
+  export_init(&export, &compilation->model, options.digits);
+  for (guint i = 0; i < chosen->len; i++)
+    ((const Format *)chosen->pdata[i])->plan(&export);
+  status = cli_report(&export.diagnostics);
+  if (status == STATUS_DONE)
+    status = write_folder(compilation, &export);
+  export_free(&export);
+  return status;
+}
+
+const Command command_build = {
+    .name = "build",
+    .arguments = "MODEL",
+    .summary = "compile a model into tables",
+    .description = "Checks MODEL and writes its tables into a folder. A model with errors changes "
+                   "nothing there. "
+                   "Tables that have not changed are left alone, and those of nodes that are gone "
+                   "are removed.",
+    .example = "pnet build model.pnet -o tables --format csv,json",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.folder,
+             "Write into DIR (default: cpt)", "DIR"},
+            {"format", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.formats,
+             "Any of csv (the default), json, dne, spokes, bif, xmlbif, net and xdsl",
+             "FORMAT,..."},
+            {"digits", 0, 0, G_OPTION_ARG_INT, &options.digits,
+             "Write N significant digits (default: 15)", "N"},
+            {"strict", 0, 0, G_OPTION_ARG_NONE, &options.strict,
+             "Treat the model's warnings as errors", NULL},
+            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force,
+             "Overwrite files that this model did not write", NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

@@ -1,0 +1,78 @@
+// --help, made from the table of commands.
+#include "cli/cli.h"
+#include "runtime/base/text.h"
+
+enum { HELP_WIDTH = 80, OPTION_WIDTH = 28 };
+
+// Continues the current line, which has `column` characters.
+static void append_flowing(GString *out, const char *text, int column, int indent) {
+  g_auto(GStrv) words = g_strsplit(text, " ", -1);
+  for (char **word = words; *word; word++) {
+    int width = text_width(*word);
+    if (word > words && column + 1 + width > HELP_WIDTH) {
+      g_string_append_printf(out, "\n%*s", indent, "");
+      column = indent;
+    } else if (word > words) {
+      g_string_append_c(out, ' ');
+      column++;
+    }
+    g_string_append(out, *word);
+    column += width;
+  }
+  g_string_append_c(out, '\n');
+}
+
+void cli_append_wrapped(GString *out, const char *text, int indent) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    g_string_append_printf(out, "%*s", **line ? indent : 0, "");
+    append_flowing(out, *line, indent, indent);
+  }
+}
+
+static void append_options(GString *out, const GOptionEntry *entries) {
+  for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++) {
+    size_t start = out->len;
+    if (entry->short_name)
+      g_string_append_printf(out, "  -%c, --%s", entry->short_name, entry->long_name);
+    else
+      g_string_append_printf(out, "      --%s", entry->long_name);
+    if (entry->arg_description)
+      g_string_append_printf(out, " %s", entry->arg_description);
+    int width = (int)(out->len - start);
+    if (width + 2 > OPTION_WIDTH)
+      g_string_append_c(out, '\n'), width = 0;
+    g_string_append_printf(out, "%*s", OPTION_WIDTH - width, "");
+    append_flowing(out, entry->description, OPTION_WIDTH, OPTION_WIDTH);
+  }
+}
+
+Status print_command_help(const Command *command) {
+  g_autoptr(GString) out = g_string_new(NULL);
+  g_string_printf(out, "Usage: pnet %s%s%s [OPTION...]\n\n", command->name,
+                  *command->arguments ? " " : "", command->arguments);
+  cli_append_wrapped(out, command->description, 0);
+  g_string_append(out, "\nOptions:\n");
+  append_options(out, command->options);
+  append_options(out, common_options);
+  g_string_append(out, "\nExample:\n");
+  g_auto(GStrv) lines = g_strsplit(command->example, "\n", -1);
+  for (char **line = lines; *line; line++)
+    g_string_append_printf(out, "  %s\n", *line);
+  return cli_print(out);
+}
+
+Status print_overview(void) {
+  g_autoptr(GString) out =
+      g_string_new("pnet compiles assessment models written as text into probability tables.\n\n"
+                   "Usage: pnet COMMAND [ARGUMENT...] [OPTION...]\n\nCommands:\n");
+  for (int i = 0; i < n_commands; i++)
+    if (commands[i])
+      g_string_append_printf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+  g_string_append(
+      out, "\n'pnet COMMAND --help' shows a command's options, and 'pnet --version' the version.\n"
+           "\nExample:\n  pnet build model.pnet -o tables\n"
+           "\nExit status: 0 done; 1 the model or data has errors; 2 wrong usage, or a file\n"
+           "could not be read or written.\n");
+  return cli_print(out);
+}

@@ -1,0 +1,119 @@
+// Messages, results and the progress bar.
+#include "cli/cli.h"
+#include "runtime/base/text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+bool cli_colour(int fd) {
+  const char *no_colour = g_getenv("NO_COLOR");
+  return isatty(fd) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+static void G_GNUC_PRINTF(1, 0) print_error(const char *format, va_list args) {
+  g_autofree char *message = g_strdup_vprintf(format, args);
+  g_autoptr(GString) text =
+      g_string_new(cli_colour(STDERR_FILENO) ? "pnet: \033[1;31merror:\033[0m " : "pnet: error: ");
+  text_append_printable(text, message, strlen(message));
+  cli_progress_end();
+  fprintf(stderr, "%s\n", text->str);
+}
+
+Status cli_trouble(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  print_error(format, args);
+  va_end(args);
+  return STATUS_TROUBLE;
+}
+
+Status cli_failure(GError *error) {
+  cli_trouble("%s", error->message);
+  g_error_free(error);
+  return STATUS_TROUBLE;
+}
+
+Status cli_usage_error(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  print_error(format, args);
+  va_end(args);
+  const Command *command = current_command;
+  if (command)
+    fprintf(stderr, "usage: pnet %s %s [OPTION...]; see 'pnet %s --help'\n", command->name,
+            command->arguments, command->name);
+  else
+    fputs("usage: pnet COMMAND [ARGUMENT...] [OPTION...]; see 'pnet --help'\n", stderr);
+  return STATUS_TROUBLE;
+}
+
+Status cli_report(const Diagnostics *diagnostics) {
+  if (diagnostics->count > 0) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    diag_render(text, diagnostics, cli_colour(STDERR_FILENO));
+    cli_progress_end();
+    fputs(text->str, stderr);
+  }
+  return diagnostics->errors ? STATUS_ERRORS : STATUS_DONE;
+}
+
+Status cli_commit(OutFile *file) {
+  GError *error = NULL;
+  return outfile_commit(file, &error) ? STATUS_DONE : cli_failure(error);
+}
+
+Status cli_print(const GString *text) {
+  OutFile file;
+  outfile_open(&file, NULL, 0);
+  outfile_write(&file, text->str, text->len);
+  return cli_commit(&file);
+}
+
+Status cli_check_output(const char *path, const char *const *inputs, bool force) {
+  if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    return STATUS_DONE;
+  for (const char *const *input = inputs; input && *input; input++)
+    if (same_file(path, *input))
+      return cli_trouble("'%s' is an input of this command, so it cannot be the output", path);
+  g_autofree char *real = realpath(path, NULL);
+  g_autofree char *lower = g_ascii_strdown(path, -1),
+                  *real_lower = g_ascii_strdown(real ? real : "", -1);
+  if (!force && (g_str_has_suffix(lower, ".pnet") || g_str_has_suffix(real_lower, ".pnet")))
+    return cli_trouble("'%s' is a .pnet file; --force overwrites it", path);
+  return STATUS_DONE;
+}
+
+enum { BAR_WIDTH = 30, REDRAW_MICROSECONDS = 100000 };
+
+static struct {
+  GMutex lock;
+  const char *label;
+  gint64 next_draw;
+  bool shown;
+} bar;
+
+static void draw_bar(G_GNUC_UNUSED void *context, double done) {
+  if (!g_mutex_trylock(&bar.lock))
+    return;
+  gint64 now = g_get_monotonic_time();
+  if (now >= bar.next_draw) {
+    int filled = (int)(CLAMP(done, 0, 1) * BAR_WIDTH);
+    fprintf(stderr, "\r%s [%-*.*s] %3.0f%%", bar.label, BAR_WIDTH, filled,
+            "##############################", 100 * CLAMP(done, 0, 1));
+    bar.next_draw = now + REDRAW_MICROSECONDS;
+    bar.shown = true;
+  }
+  g_mutex_unlock(&bar.lock);
+}
+
+Progress cli_progress_start(const char *label) {
+  bar.label = label;
+  bar.next_draw = g_get_monotonic_time() + G_USEC_PER_SEC;
+  return (Progress){.report = isatty(STDERR_FILENO) ? draw_bar : NULL};
+}
+
+void cli_progress_end(void) {
+  if (bar.shown)
+    fputs("\r\033[K", stderr);
+  bar.shown = false;
+}
