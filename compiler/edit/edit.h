@@ -1,0 +1,129 @@
+// Changes to a model's source text, on two levels: text edits replace spans, and a draft turns
+// "set this setting to this value" into the fewest text edits that leave the model valid.
+#pragma once
+
+#include "compiler/compile.h"
+
+// Text edits
+
+// Puts `text` in place of the span. An empty span inserts, and an empty text deletes.
+typedef struct {
+  Span span;
+  const char *text;
+} TextEdit;
+
+// Orders an array of TextEdit by file and place, and drops repeats of one replacement. Insertions
+// at one place keep their order. Returns false if two edits overlap.
+bool text_edits_sort(GArray *edits);
+
+// Appends the source's text with those of the sorted edits that are in it.
+void text_edits_apply(const GArray *edits, const Source *source, GString *out);
+
+// Changes
+
+enum { EVERY = -1 }; // as a change's step or parent
+
+// One new value. Steps, parents and states are numbered as in the Node, and values mean what they
+// mean there, whatever the source's spelling: beta includes the shift, and alpha is no logarithm.
+//
+//   setting            step   parent  value
+//   SETTING_RULE       yes            `name`: a built-in rule or one of the model's own
+//   SETTING_ALPHA      yes    yes     `number`; the parent is EVERY where the rule takes a scalar
+//   SETTING_BETA       yes    yes     the same
+//   SETTING_THRESHOLD  yes    yes     `state` of that parent, or NO_THRESHOLD
+//   SETTING_Q          yes            `parents`
+//   SETTING_LINK                      `name`
+//   SETTING_SHIFT                     `number`; all betas move with it
+//   SETTING_SCALE                     `number`: the scale, or R squared if `is_r2`
+//   SETTING_GUESS                     `number`
+//   SETTING_SLIP                      `number`
+//   SETTING_TABLE_ROW                 `probabilities` for `row` of a written table
+//
+// What depends on a setting follows it. A new rule gives alpha, beta and the threshold its shapes,
+// a parent that joins a step gets a slope or a difficulty, and a new link gains or loses its scale
+// and its steps. Under gradedResponse, where steps differ in beta alone, every other setting
+// changes for all steps. Under `r2`, a new alpha keeps R squared and so moves the scale.
+typedef struct {
+  const char *node; // its full name
+  // Changes the rubric that the node uses, and with it all nodes that do not override the setting.
+  // It is the only way to the steps' parents where the rubric declares them.
+  bool in_rubric;
+
+  Setting setting;
+  int step;   // or EVERY
+  int parent; // among the node's parents, or EVERY
+
+  double number;
+  bool is_r2;
+  const char *name;
+  int state;
+  uint32_t parents; // bit k for the node's parent number k
+  size_t row;
+  const double *probabilities; // one for each state
+} Change;
+
+#define SETTING_TABLE_ROW SETTING_COUNT
+
+// Drafts
+
+// A model's files in memory, with the changes that have not been saved. It is always free of
+// errors if it was so when it was opened; one with errors refuses every change.
+typedef struct Draft Draft;
+
+// Reads and compiles a model. Returns NULL only if the main file cannot be read.
+Draft *draft_open(const char *path, GError **error);
+
+// Begins with a compilation of the files on disk, which it neither changes nor frees, and which
+// must outlive it. Its model must be as the checker left it.
+Draft *draft_from(const Compilation *compilation);
+
+void draft_free(Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
+
+// The model as it stands. A successful change, undo or redo ends this compilation's life.
+const Compilation *draft_compilation(const Draft *draft);
+
+// Makes all the changes, in order, or none. It takes one compilation, and time in proportion to the
+// number of changes. A value that came from a default, a `let` or a rubric becomes an override on
+// the node; comments, layout and spellings stay. With `merge`, one undo takes back both this call
+// and the one before it, as the moves of one slider want.
+bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
+
+// Gives every node the alphas, betas, scale, guess, slip and written table of the node with its
+// index in `fitted`, which is a copy of the draft's model with other numbers (its `r2` is not
+// read). Numbers that differ are written with `digits` significant digits, or with more in the
+// nodes that would not pass the checker otherwise. A value that is written once for all steps stays
+// so while the steps agree. A table line stays one line while all its rows agree.
+bool draft_match(Draft *draft, const Model *fitted, int digits);
+
+// Why the last of those two calls failed: the checker's diagnostics for the text that was refused,
+// or one with the code "edit" for a change that makes no sense. It lasts until the next change.
+const Diagnostics *draft_refusal(const Draft *draft);
+
+// Each returns false if there is nothing to take back, or to make again.
+bool draft_undo(Draft *draft);
+bool draft_redo(Draft *draft);
+bool draft_can_undo(const Draft *draft);
+bool draft_can_redo(const Draft *draft);
+
+// Whether any text differs from what was last read or saved.
+bool draft_is_changed(const Draft *draft);
+
+// Appends those differences as a unified diff, with `context` unchanged lines around each.
+void draft_append_patch(const Draft *draft, int context, GString *out);
+
+// Appends the model as one file, with each import replaced by the text that it brings in.
+void draft_append_joined(const Draft *draft, GString *out);
+
+// Writes the changed files durably, all of them or none. If any of the model's files is no longer
+// what was read, it writes nothing and fails with EDIT_ERROR_STALE; of two runs that race, one
+// does.
+bool draft_save(Draft *draft, GError **error);
+
+// Saving
+
+#define EDIT_ERROR g_quark_from_static_string("pnet-edit")
+enum { EDIT_ERROR_STALE };
+
+// Replaces the file that `read` came from in the same way, for those who have no draft.
+bool source_replace(const Source *read, const char *text, size_t length, GError **error);
