@@ -57,6 +57,14 @@ int node_parent_state(const Node *node, size_t row, int parent) {
   return (int)(row % (size_t)node->parents[parent]->n_states);
 }
 
+void node_row_states(const Node *node, size_t row, int *states) {
+  uint32_t rest = (uint32_t)row;
+  for (int k = 0; k < node->n_parents; k++) {
+    states[k] = (int)(rest % (uint32_t)node->parents[k]->n_states);
+    rest /= (uint32_t)node->parents[k]->n_states;
+  }
+}
+
 void node_append_row(GString *out, const Node *node, size_t row) {
   g_string_append_c(out, '(');
   for (int k = 0; k < node->n_parents; k++)

@@ -129,6 +129,9 @@ const char *node_step_name(const Node *node, int step);
 // The state of a parent in a row of the frame, where the first parent varies fastest.
 int node_parent_state(const Node *node, size_t row, int parent);
 
+// The same for all parents at once.
+void node_row_states(const Node *node, size_t row, int *states);
+
 // Appends a row's combination as a named pattern: "(Reading: High, Number: Low)".
 void node_append_row(GString *out, const Node *node, size_t row);
 

@@ -1,0 +1,23 @@
+// The views of `pnet show`. Each fills a grid, and takes a Showing as its context.
+#pragma once
+
+#include "cli/show/grid.h"
+
+typedef struct {
+  const Compilation *compilation;
+  const Node *node; // NULL for a view of the whole model
+  Slice slice;
+  int digits;
+} Showing;
+
+// tables.c
+void view_frame(Grid *grid, const void *context);
+void view_array(Grid *grid, const void *context);
+void view_theta(Grid *grid, const void *context);
+
+// steps.c
+void view_steps(Grid *grid, const void *context);
+
+// summary.c
+void view_qmatrix(Grid *grid, const void *context);
+Status print_summary(const Model *model);
