@@ -35,10 +35,11 @@ typedef int (*HeaderScore)(const SheetRow *row, void *context);
 
 typedef struct {
   const char *encoding; // a name that iconv knows, from --encoding; NULL for UTF-8
-  HeaderScore score;    // or NULL: the header is the first row that is over half as full as any
+  HeaderScore score;    // or NULL: the header is the first row that is about as wide as most
   void *context;
   bool keep_blank;     // hand out blank rows of the body too
   const char *comment; // lines that start with this are skipped ("//" in .cas files), or NULL
+  bool spaced; // `score` is also offered rows cut at runs of spaces and tabs, as in .cas files
 } SheetOptions;
 
 typedef struct SheetReader SheetReader;

@@ -1,0 +1,170 @@
+// From a row to its cells. libcsv reads any row in which a quote does more than wrap a plain cell;
+// the others, nearly all rows of a response file, need only be cut at their separators.
+#include "runtime/base/sheet_reader.h"
+
+#include <csv.h>
+#include <string.h>
+
+static bool is_plain_ascii(const char *text, size_t length) {
+  uint8_t odd = 0;
+  for (size_t i = 0; i < length; i++)
+    odd |= (signed char)text[i] <= 0;
+  return !odd;
+}
+
+Damage row_damage(const char *text, const RawRow *row) {
+  const char *at = text + row->start, *bad;
+  if (is_plain_ascii(at, row->length) || g_utf8_validate(at, row->length, &bad))
+    return (Damage){.kind = row->damage, .line = row->line};
+  size_t line = row->line;
+  for (; at < bad; at++)
+    line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+  return (Damage){.kind = DAMAGE_ENCODING, .line = line};
+}
+
+static void reserve_text(Cells *cells, size_t length) {
+  if (length < cells->text_room)
+    return;
+  cells->text_room = length + length / 2 + 1;
+  cells->text = g_realloc(cells->text, cells->text_room);
+  cells->ends = g_renew(uint32_t, cells->ends, cells->text_room);
+}
+
+static void reserve_cells(Cells *cells, size_t count) {
+  if (count <= cells->cell_room)
+    return;
+  cells->cell_room = 2 * count;
+  cells->cells = g_renew(const char *, cells->cells, cells->cell_room);
+  cells->lengths = g_renew(uint32_t, cells->lengths, cells->cell_room);
+}
+
+// All ways of cutting leave the cells in `text`, one byte apart, and their ends in `ends`.
+static void cut_at_separators(Cells *cells, const char *row, uint32_t length, char separator) {
+  memcpy(cells->text, row, length);
+  uint32_t *restrict ends = cells->ends;
+  size_t count = 0;
+#pragma GCC unroll 4
+  for (uint32_t i = 0; i < length; i++) {
+    ends[count] = i; // without a branch, which cells of unequal length would defeat
+    count += row[i] == separator;
+  }
+  ends[count] = length;
+  cells->count = (int)count + 1;
+}
+
+static void add_cell(void *bytes, size_t size, void *context) {
+  Cells *cells = context;
+  const char *from = bytes;
+  uint32_t end = cells->count ? cells->ends[cells->count - 1] + 1 : 0;
+  for (size_t i = 0; i < size; i++) {
+    if (from[i] != '\r')
+      cells->text[end++] = from[i];
+    else if (i + 1 == size || from[i + 1] != '\n')
+      cells->text[end++] = '\n';
+  }
+  cells->ends[cells->count++] = end;
+}
+
+static void cut_at_blanks(Cells *cells, const char *row, uint32_t length) {
+  cells->count = 0;
+  for (const char *at = row + strspn(row, " \t"); at < row + length; at += strspn(at, " \t")) {
+    size_t size = strcspn(at, " \t\r\n");
+    add_cell((void *)at, size, cells);
+    at += MAX(size, 1);
+  }
+  if (cells->count == 0)
+    add_cell("", 0, cells);
+}
+
+// A row of several lines must follow RFC 4180 to the letter, or a lost quote would join two rows.
+static bool cut_with_libcsv(Cells *cells, const char *text, const RawRow *row, char separator) {
+  struct csv_parser parser;
+  csv_init(&parser, row->lines > 1 ? CSV_STRICT : 0);
+  csv_set_delim(&parser, (unsigned char)separator);
+  csv_set_blk_size(&parser, row->length + 1);
+  cells->count = 0;
+  bool whole = csv_parse(&parser, text, row->length, add_cell, NULL, cells) == row->length;
+  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  whole = whole && csv_fini(&parser, add_cell, NULL, cells) == 0;
+  csv_free(&parser);
+  return whole;
+}
+
+static inline bool is_space(char c) {
+  return (unsigned char)c <= ' ' && (c == ' ' || c == '\t' || c == '\n');
+}
+
+// Trims and ends each cell. With `unwrap` it takes off pairs of quotes, and returns their number.
+static inline uint32_t finish_cells(Cells *cells, bool unwrap) {
+  reserve_cells(cells, (size_t)cells->count);
+  const char **starts = cells->cells;
+  uint32_t *lengths = cells->lengths, *ends = cells->ends, pairs = 0;
+  char *text = cells->text, *start = text;
+  for (int i = 0, count = cells->count; i < count; i++) {
+    char *end = text + ends[i], *next = end + 1;
+    if (unwrap && end - start >= 2 && *start == '"' && end[-1] == '"')
+      start++, end--, pairs++;
+    while (start < end && is_space(end[-1]))
+      end--;
+    *end = '\0';
+    while (is_space(*start))
+      start++;
+    starts[i] = start;
+    lengths[i] = (uint32_t)(end - start);
+    start = next;
+  }
+  return pairs;
+}
+
+static void find_filled(Cells *cells) {
+  cells->first = 0;
+  cells->end = cells->count;
+  while (cells->end > 0 && !cells->lengths[cells->end - 1])
+    cells->end--;
+  while (cells->first < cells->end && !cells->lengths[cells->first])
+    cells->first++;
+}
+
+static bool split_simply(Cells *cells, const char *text, const RawRow *row, char separator) {
+  cut_at_separators(cells, text, row->length, separator);
+  if (row->lines > 1 || cells->count > SHEET_MAX_COLUMNS)
+    return false;
+  return row->quotes ? 2 * finish_cells(cells, true) == row->quotes : !finish_cells(cells, false);
+}
+
+DamageKind cells_split(Cells *cells, const char *text, const RawRow *row, char separator) {
+  reserve_text(cells, row->length);
+  text += row->start;
+  if (separator == ' ' || !split_simply(cells, text, row, separator)) {
+    if (separator == ' ')
+      cut_at_blanks(cells, text, row->length);
+    else if (!cut_with_libcsv(cells, text, row, separator))
+      return DAMAGE_STRAY_QUOTE;
+    if (cells->count > SHEET_MAX_COLUMNS)
+      return DAMAGE_WIDE_ROW;
+    finish_cells(cells, false);
+  }
+  find_filled(cells);
+  return DAMAGE_NONE;
+}
+
+SheetRow cells_row(Cells *cells, int first, int count, size_t line) {
+  reserve_cells(cells, (size_t)first + (size_t)count);
+  for (int i = cells->count; i < first + count; i++) {
+    cells->cells[i] = "";
+    cells->lengths[i] = 0;
+  }
+  return (SheetRow){.cells = cells->cells + first,
+                    .lengths = cells->lengths + first,
+                    .count = count,
+                    .line = line,
+                    .blank = cells->end == 0,
+                    .empty_line = cells->end == 0 && cells->count == 1};
+}
+
+void cells_free(Cells *cells) {
+  g_free(cells->cells);
+  g_free(cells->lengths);
+  g_free(cells->text);
+  g_free(cells->ends);
+}
