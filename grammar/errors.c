@@ -83,10 +83,6 @@ static const char *describe_expected(Parser *parser, const Scene *scene) {
   return text_list(parser->arena, names, count, "or");
 }
 
-static void mend(Parser *parser, Diagnostic *d, Span span, const char *replacement) {
-  diag_fix(parser->diagnostics, d, span, replacement);
-}
-
 static bool report_assignment(Parser *parser, const Scene *scene) {
   const Token *arrow = &scene->found;
   if (scene->at_top && scene->found.span.start == scene->head[0].span.start && parser->broken->name)
@@ -97,7 +93,7 @@ static bool report_assignment(Parser *parser, const Scene *scene) {
     Diagnostic *d = parser_error(parser, span, "habit", "'<-' is R's way to set a value");
     diag_hint(parser->diagnostics, d, "write %s = ...",
               scene->previous.text ? scene->previous.text : "name");
-    mend(parser, d, span, "=");
+    diag_fix(parser->diagnostics, d, span, "=");
     return true;
   }
   if (arrow == &scene->found || !(is_arrow || arrow->kind == '='))
@@ -108,7 +104,7 @@ static bool report_assignment(Parser *parser, const Scene *scene) {
                                "'%s' is set outside any braces", name);
   diag_hint(parser->diagnostics, d,
             "a field stands in its node's braces; to name a value, write let %s = ...", name);
-  mend(parser, d, span, arena_printf(parser->arena, "let %s =", name));
+  diag_fix(parser->diagnostics, d, span, arena_printf(parser->arena, "let %s =", name));
   return true;
 }
 
@@ -126,7 +122,7 @@ static bool report_lost_bracket(Parser *parser, const Scene *scene) {
     uint32_t end = scene->previous.span.end;
     diag_hint(parser->diagnostics, d, "add '%c' after %s", closer,
               describe(parser, &scene->previous));
-    mend(parser, d, (Span){parser->source, end, end}, (char[]){closer, '\0'});
+    diag_fix(parser->diagnostics, d, (Span){parser->source, end, end}, (char[]){closer, '\0'});
   }
   return true;
 }
@@ -161,7 +157,7 @@ static void report_no_declaration(Parser *parser, const Scene *scene) {
                                      : NULL;
   if (meant) {
     diag_hint(parser->diagnostics, d, "did you mean '%s'?", meant);
-    mend(parser, d, first->span, meant);
+    diag_fix(parser->diagnostics, d, first->span, meant);
   } else if (first->kind == '}') {
     diag_hint(parser->diagnostics, d, "no '{' is open here");
   } else {
@@ -175,11 +171,20 @@ static void add_hint(Parser *parser, const Scene *scene, Diagnostic *d) {
   Diagnostics *list = parser->diagnostics;
   const Token *found = &scene->found, *previous = &scene->previous;
   bool is_value = found->text || found->kind == TOKEN_NUMBER;
-  if (scene->n_head == 2 && expects(scene, "'='") && is_word(previous) && found->kind != '{') {
+  bool lacks_equals = scene->n_head == 2 && expects(scene, "'='") && is_word(previous);
+  const char *keyword = lacks_equals && scene->owner == STMT_TASK
+                            ? suggest_among(previous->text, (const char *[]){"skill", "item"}, 2)
+                        : lacks_equals
+                            ? suggest_among(previous->text, (const char *[]){"level", "table"}, 2)
+                            : NULL;
+  if (keyword) {
+    diag_hint(list, d, "did you mean '%s' for '%s'?", keyword, previous->text);
+    diag_fix(parser->diagnostics, d, previous->span, keyword);
+  } else if (lacks_equals && found->kind != '{') {
     diag_hint(list, d, "a field is written %s = value", previous->text);
     Span gap = {parser->source, previous->span.end,
                 found->kind == ':' ? found->span.end : previous->span.end};
-    mend(parser, d, gap, " =");
+    diag_fix(parser->diagnostics, d, gap, " =");
   } else if (found->kind == ';' && scene->in_brackets) {
     diag_hint(list, d, "entries are separated by commas, and decimals have a point: (0.5, 1.5)");
   } else if (is_value && previous->span.end == found->span.start &&
