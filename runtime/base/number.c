@@ -136,7 +136,7 @@ static char *write_exact(char *out, double value) {
 static char *write_huge(char *out, double value, int digits) {
   char format[8];
   g_snprintf(format, sizeof format, "%%.%dg", digits);
-  return out + strlen(g_ascii_formatd(out, NUMBER_ROOM - 1, format, value));
+  return out + strlen(g_ascii_formatd(out, NUMBER_LONGEST + 1, format, value));
 }
 
 char *number_write(char *out, double value, int digits) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <glib.h>
+#include <stdint.h>
+#include <string.h>
 
 enum {
   NUMBER_ROOM = 40,    // the bytes that number_write may touch
@@ -15,6 +17,21 @@ enum {
 char *number_write(char *out, double value, int digits);
 
 void number_append(GString *out, double value, int digits);
+
+// For tables, where this is several times as fast as number_write and gives the same text: format
+// a few hundred numbers at once, then put each in its place.
+typedef struct {
+  char text[31];
+  uint8_t length;
+} NumberCell;
+
+void number_format_block(const double *values, size_t count, int digits, NumberCell *cells);
+
+// Like number_write, it may touch NUMBER_ROOM bytes, and returns the end.
+static inline char *number_put(char *out, const NumberCell *cell) {
+  memcpy(out, cell, sizeof *cell);
+  return out + cell->length;
+}
 
 // For messages: printf("%s", number_text(x, 6).text).
 typedef struct {

@@ -15,7 +15,7 @@
 
 enum {
   LARGE_FILE_CELLS = 64 << 10, // such a file has all threads to itself
-  FEW_FILES = 16,              // starting threads costs more than writing these
+  FEW_FILES = 200,             // starting threads costs more than writing these
   FOLDER_MODE = 0777,
 };
 

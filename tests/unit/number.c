@@ -10,7 +10,16 @@
 static size_t differs_from_printf(double value, int digits) {
   char wanted[NUMBER_ROOM];
   snprintf(wanted, sizeof wanted, "%.*g", digits, value);
-  return !unit_same_text(number_text(value, digits).text, wanted);
+  // In a block, the value takes each lane in turn.
+  static int lane;
+  double values[] = {0.25, 0, 1e-30, 0.123};
+  NumberCell cells[G_N_ELEMENTS(values)];
+  char put[NUMBER_ROOM];
+  lane = (lane + 1) % (int)G_N_ELEMENTS(values);
+  values[lane] = value;
+  number_format_block(values, G_N_ELEMENTS(values), digits, cells);
+  *number_put(put, &cells[lane]) = '\0';
+  return !unit_same_text(number_text(value, digits).text, wanted) || !unit_same_text(put, wanted);
 }
 
 static double any_double(GRand *random) {
@@ -27,6 +36,7 @@ TEST(writes_what_printf_does_on_millions_of_values) {
     int digits = 1 + i % NUMBER_MAX_DIGITS;
     wrong += differs_from_printf(g_rand_double(random), NUMBER_DEFAULT_DIGITS);
     wrong += differs_from_printf(exp(g_rand_double_range(random, -40, 40)), digits);
+    wrong += differs_from_printf((g_rand_int_range(random, 0, 1000000) + 0.5) / 1e6, 3 + i % 4);
     wrong += differs_from_printf(any_double(random), digits);
   }
   CU_ASSERT_EQUAL(wrong, 0);
