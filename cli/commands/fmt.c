@@ -1,0 +1,76 @@
+#include "cli/cli.h"
+#include "compiler/edit/edit.h"
+#include "compiler/format/format.h"
+#include "runtime/base/text.h"
+
+#include <unistd.h>
+
+static struct { gboolean check; } options;
+
+static Status list_file(const Source *source) {
+  g_autoptr(GString) line = g_string_new(NULL);
+  text_append_printable(line, source->path, strlen(source->path));
+  return cli_print(g_string_append_c(line, '\n')) == STATUS_DONE ? STATUS_ERRORS : STATUS_TROUBLE;
+}
+
+static Status deliver(const Source *source, const GString *text, bool filter) {
+  bool same = text->len == source->length && memcmp(text->str, source->text, text->len) == 0;
+  if (options.check)
+    return same ? STATUS_DONE : list_file(source);
+  if (filter)
+    return cli_print(text);
+  GError *error = NULL;
+  return same || source_replace(source, text->str, text->len, &error) ? STATUS_DONE
+                                                                      : cli_failure(error);
+}
+
+static Status format_file(const char *path) {
+  bool filter = text_equal(path, "-");
+  GError *error = NULL;
+  g_autoptr(Source) source = filter
+                                 ? source_read_fd(STDIN_FILENO, "<stdin>", MAX_SOURCE_BYTES, &error)
+                                 : source_read(path, MAX_SOURCE_BYTES, &error);
+  if (!source)
+    return cli_failure(error);
+  g_autoptr(GString) text = g_string_new(NULL);
+  Diagnostics diagnostics = {0};
+  Status status = STATUS_ERRORS;
+  if (format_source(source, text, &diagnostics)) {
+    status = deliver(source, text, filter);
+  } else {
+    diag_sort(&diagnostics);
+    cli_report(&diagnostics);
+  }
+  diag_free(&diagnostics);
+  return status;
+}
+
+static Status run(char **arguments) {
+  Status worst = STATUS_DONE;
+  for (char **path = arguments; *path; path++) {
+    Status status = format_file(*path);
+    worst = MAX(worst, status);
+  }
+  return worst;
+}
+
+const Command command_fmt = {
+    .name = "fmt",
+    .arguments = "FILE...",
+    .summary = "lay out sources in the standard way",
+    .description = "Rewrites each FILE in the one standard layout, in which a changed parameter is "
+                   "one changed line. Comments, the spelling of numbers, and named or unnamed "
+                   "entries stay. A file with syntax errors is left alone. Imports are not "
+                   "followed. The FILE - filters standard input.",
+    .example = "pnet fmt model.pnet\npnet fmt --check *.pnet",
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .options =
+        (const GOptionEntry[]){
+            {"check", 0, 0, G_OPTION_ARG_NONE, &options.check,
+             "Change nothing; list the files that would change, and exit with 1 if there are any",
+             NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

@@ -1,0 +1,44 @@
+#include "compiler/edit/edit.h"
+
+#include <string.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_places(const void *first, const void *second) {
+  const Span *a = &((const TextEdit *)first)->span, *b = &((const TextEdit *)second)->span;
+  if (a->source != b->source)
+    return a->source->rank != b->source->rank ? COMPARE(a->source->rank, b->source->rank)
+                                              : strcmp(a->source->path, b->source->path);
+  return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->end, b->end);
+}
+
+bool text_edits_sort(GArray *edits) {
+  g_array_sort(edits, compare_places); // which is stable
+  TextEdit *all = (TextEdit *)(void *)edits->data;
+  guint kept = 0;
+  bool apart = true;
+  for (guint i = 0; i < edits->len; i++) {
+    const TextEdit *last = kept ? &all[kept - 1] : NULL;
+    if (last && last->span.source == all[i].span.source && last->span.end > all[i].span.start) {
+      if (compare_places(last, &all[i]) == 0 && strcmp(last->text, all[i].text) == 0)
+        continue;
+      apart = false;
+    }
+    all[kept++] = all[i];
+  }
+  g_array_set_size(edits, kept);
+  return apart;
+}
+
+void text_edits_apply(const GArray *edits, const Source *source, GString *out) {
+  uint32_t done = 0;
+  for (guint i = 0; i < edits->len; i++) {
+    const TextEdit *edit = &g_array_index(edits, TextEdit, i);
+    if (edit->span.source != source || edit->span.start < done)
+      continue;
+    g_string_append_len(out, source->text + done, edit->span.start - done);
+    g_string_append(out, edit->text);
+    done = edit->span.end;
+  }
+  g_string_append_len(out, source->text + done, source->length - done);
+}

@@ -1,0 +1,107 @@
+// The formatter's entry points, and the check that its result says what the source said.
+#include "compiler/format/printer.h"
+
+static bool same_text(Span a, Span b) {
+  return span_length(a) == span_length(b) &&
+         memcmp(span_text(a), span_text(b), (size_t)span_length(a)) == 0;
+}
+
+// Compares two expressions and their later siblings.
+static bool same_exprs(const Expr *a, const Expr *b) {
+  for (; a && b; a = a->next, b = b->next) {
+    if (a->kind != b->kind || a->op != b->op || a->count != b->count ||
+        !same_exprs(a->label, b->label))
+      return false;
+    bool same = a->count > 0                                       ? same_exprs(a->first, b->first)
+                : a->kind == EXPR_NAME                             ? text_equal(a->text, b->text)
+                : a->kind == EXPR_NUMBER || a->kind == EXPR_STRING ? same_text(a->span, b->span)
+                                                                   : true;
+    if (!same)
+      return false;
+  }
+  return !a && !b;
+}
+
+static bool same_statements(const Stmt *a, const Stmt *b) {
+  for (; a && b; a = a->next, b = b->next)
+    if (a->kind != b->kind || !a->brace != !b->brace || !same_exprs(a->name, b->name) ||
+        !same_exprs(a->parents, b->parents) || !same_exprs(a->title, b->title) ||
+        !same_exprs(a->value, b->value) || !same_statements(a->first, b->first))
+      return false;
+  return !a && !b;
+}
+
+static bool same_trees(const Tree *a, const Tree *b) {
+  if (b->has_errors || b->incomplete || a->n_comments != b->n_comments)
+    return false;
+  for (size_t i = 0; i < a->n_comments; i++)
+    if (!same_text(comment_text(a, i), comment_text(b, i)))
+      return false;
+  return same_statements(a->first, b->first);
+}
+
+// Whether what has been printed parses to the tree that it came from.
+static bool reads_back(const Printer *p) {
+  Source printed = {.path = p->tree->source->path,
+                    .text = p->out->str + p->start,
+                    .length = (uint32_t)(p->out->len - p->start)};
+  if (same_text((Span){&printed, 0, printed.length},
+                (Span){p->tree->source, 0, p->tree->source->length}))
+    return true;
+  Arena arena = {0};
+  Diagnostics diagnostics = {0};
+  bool same = same_trees(p->tree, syntax_parse(&printed, &arena, &diagnostics));
+  diag_free(&diagnostics);
+  arena_free(&arena);
+  g_free(printed.marks);
+  return same;
+}
+
+bool format_tree(const Tree *tree, GString *out, Diagnostics *diagnostics) {
+  if (tree->has_errors || tree->incomplete)
+    return false;
+  Printer p = {.out = out, .start = out->len, .tree = tree};
+  text_reserve(out, tree->source->length);
+  FOR_STATEMENTS (stmt, tree) {
+    break_line(&p, stmt->span.start, BREAK_BETWEEN);
+    print_statement(&p, stmt);
+  }
+  end_text(&p);
+  Span start = {tree->source, 0, 0};
+  if (out->len - p.start > MAX_SOURCE_BYTES)
+    diag_error(diagnostics, start, "limit",
+               "in the standard layout the file would be larger than the limit of %d MB",
+               MAX_SOURCE_BYTES >> 20);
+  else if (!reads_back(&p))
+    diag_hint(diagnostics,
+              diag_error(diagnostics, start, "format",
+                         "the formatted text would not say the same as this file"),
+              "this is a fault in pnet, and the file is left as it is; please report it");
+  else
+    return true;
+  g_string_truncate(out, p.start);
+  return false;
+}
+
+bool format_source(Source *source, GString *out, Diagnostics *diagnostics) {
+  Arena arena = {0};
+  bool done = format_tree(syntax_parse(source, &arena, diagnostics), out, diagnostics);
+  arena_free(&arena);
+  return done;
+}
+
+bool format_declaration(const char *text, size_t length, int depth, GString *out) {
+  g_autoptr(Source) source = source_new("", text, length);
+  Arena arena = {0};
+  Diagnostics diagnostics = {0};
+  const Tree *tree = syntax_parse(source, &arena, &diagnostics);
+  Printer p = {out, out->len, tree, .depth = depth, .column = (size_t)depth * FORMAT_INDENT};
+  bool done = !tree->has_errors && !tree->incomplete && tree->first && !tree->first->next;
+  if (done)
+    print_statement(&p, tree->first);
+  if (!(done = done && reads_back(&p)))
+    g_string_truncate(out, p.start);
+  diag_free(&diagnostics);
+  arena_free(&arena);
+  return done;
+}
