@@ -42,7 +42,7 @@ static bool is_word(const Token *token) {
 }
 
 static Scene take_scene(const Parser *parser) {
-  Scene scene = {parser->current, parser->previous, .n_head = parser->n_head};
+  Scene scene = {*parser->current, *parser->previous, .n_head = parser->n_head};
   memcpy(scene.head, parser->head, sizeof(Token) * (size_t)parser->n_head);
   int depth = MIN(parser->n_braces - (scene.found.kind == '{'), MAX_BRACES);
   scene.at_top = depth == 0;
@@ -57,8 +57,8 @@ static bool expects(const Scene *scene, const char *name) {
 
 static const char *describe(Parser *parser, const Token *token) {
   if (token->kind == TOKEN_END && span_length(token->span) == 0)
-    return parser->ahead.kind == '}' && !parser->ahead.after_line_end ? "'}'"
-                                                                      : "the end of the line";
+    return parser->ahead->kind == '}' && !parser->ahead->after_line_end ? "'}'"
+                                                                        : "the end of the line";
   if (token->kind == TOKEN_STRING || span_length(token->span) > LONGEST_QUOTED_TOKEN)
     return token->kind == TOKEN_STRING ? "a string" : token->text ? "a name" : "a number";
   return arena_printf(parser->arena, "'%.*s'", span_length(token->span), span_text(token->span));
@@ -246,7 +246,7 @@ void parser_abandon_statement(Parser *parser) {
   tokens_skip_statement(parser);
   Span start = scene.n_head ? scene.head[0].span : scene.found.span;
   parser->broken =
-      build_stmt(parser, (Stmt){.broken = true, .span = span_join(start, parser->current.span)});
+      build_stmt(parser, (Stmt){.broken = true, .span = span_join(start, parser->current->span)});
   guess_declaration(parser, parser->broken, parser->broken_head, scene.at_top);
   if (scene.found.kind == TOKEN_PNET_error)
     parser->lost_bracket = (Span){0};

@@ -34,7 +34,8 @@ static bool is_plain_text(Parser *parser) {
 Tree *syntax_parse(Source *source, Arena *arena, Diagnostics *diagnostics) {
   Tree *tree = ARENA_NEW(arena, Tree, 1);
   tree->source = source;
-  Parser parser = {source, arena, diagnostics, tree, .current = {TOKEN_END, .span.source = source}};
+  const Token start = {TOKEN_END, .span.source = source};
+  Parser parser = {source, arena, diagnostics, tree, .current = &start, .previous = &start};
   if (!is_plain_text(&parser))
     return tree;
 

@@ -47,12 +47,15 @@ typedef struct {
   bool saw_habit;
 
   void *scanner;
-  uint32_t offset, line_start;
+  uint32_t offset;
+  uint32_t indent; // of the line that the scanner is on
 
-  Token ahead; // a raw token that was put back, if has_ahead
-  bool has_ahead;
-  Token current, previous; // the last two that the grammar got
-  Token head[HEAD_TOKENS]; // the first of the current statement
+  // Tokens are made in place and take turns in these, since copying them slows parsing by a third.
+  Token scanned[4], inserted[2];
+  unsigned n_scanned, n_inserted;
+  Token *ahead;                    // a raw token that was put back, or NULL
+  const Token *current, *previous; // the last two that the grammar got
+  Token head[HEAD_TOKENS];         // the first of the current statement
   int n_head;
   int brackets;       // open ( and [
   Span outer_bracket; // the first of them
@@ -68,7 +71,7 @@ typedef struct {
 // pnet.l
 void scanner_open(Parser *parser);
 void scanner_close(Parser *parser);
-Token scanner_next(Parser *parser);
+void scanner_next(Parser *parser, Token *token); // skips line ends
 
 // words.c: each completes a raw token whose span is set, reports what is wrong with it, and returns
 // its kind.
@@ -80,7 +83,7 @@ int scan_lookalike(Parser *parser, Token *token, const char *meant);
 int scan_stray(Parser *parser, Token *token);
 
 // tokens.c
-Token tokens_next(Parser *parser);
+const Token *tokens_next(Parser *parser);
 
 // The token after the current one, if it is on the same line; its errors go unreported.
 Token tokens_peek(Parser *parser);

@@ -31,7 +31,7 @@ NOT_APOSTROPHE [^'\r\n\xE2]|\xE2[^\x80]|\xE2\x80[^\x98-\x9B]
 
 [ \t\r]+   ;
 #[^\r\n]*  g_array_append_val(yyextra->comments, token->span);
-\n         yyextra->line_start = yyextra->offset; return '\n';
+\n[ \t]*   yyextra->indent = (uint32_t)yyleng - 1; token->after_line_end = true;
 
 "import"   KEYWORD(TOKEN_IMPORT, "import");
 "model"    KEYWORD(TOKEN_MODEL, "model");
@@ -78,7 +78,7 @@ NOT_APOSTROPHE [^'\r\n\xE2]|\xE2[^\x80]|\xE2\x80[^\x98-\x9B]
 %%
 
 void scanner_open(Parser *parser) {
-  parser->offset = parser->line_start = source_bom(parser->source);
+  parser->offset = source_bom(parser->source);
   pnet_lex_init_extra(parser, &parser->scanner);
   pnet__scan_bytes(parser->source->text + parser->offset,
                    (int)(parser->source->length - parser->offset), parser->scanner);
@@ -88,8 +88,7 @@ void scanner_close(Parser *parser) {
   pnet_lex_destroy(parser->scanner);
 }
 
-Token scanner_next(Parser *parser) {
-  Token token = {.span.source = parser->source};
-  token.kind = scan(&token, parser->scanner);
-  return token;
+void scanner_next(Parser *parser, Token *token) {
+  *token = (Token){.span.source = parser->source};
+  token->kind = scan(token, parser->scanner);
 }

@@ -218,12 +218,13 @@ word : NAME | "import" | "model" | "let" | "rule" | "rubric" | "task" | "skill" 
 %%
 
 static int pnet_lex(PNET_STYPE *value, Span *span, Parser *parser) {
-  Token token = tokens_next(parser);
-  value->TOKEN_NAME = token.text;
-  *span = token.span;
-  if (token.kind == TOKEN_PNET_error)
+  const Token *token = tokens_next(parser);
+  int kind = token->kind;
+  value->TOKEN_NAME = token->text;
+  *span = (Span){parser->source, token->span.start, token->span.end};
+  if (kind == TOKEN_PNET_error)
     parser_abandon_statement(parser);
-  return token.kind;
+  return kind;
 }
 
 static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser) {

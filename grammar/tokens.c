@@ -4,10 +4,6 @@
 #include "grammar/parser.h"
 #include "grammar/pnet.tab.h"
 
-static uint32_t line_indent(const Parser *parser) {
-  return (uint32_t)strspn(parser->source->text + parser->line_start, " \t");
-}
-
 // Whether a keyword is followed by what only its own kind of statement can have there.
 static bool begins_statement(const Token *token) {
   const char *after = token->span.source->text + token->span.end;
@@ -32,26 +28,21 @@ static bool begins_statement(const Token *token) {
   }
 }
 
-// The next raw token that is not a line end.
-static Token take(Parser *parser) {
-  if (parser->has_ahead) {
-    parser->has_ahead = false;
-    return parser->ahead;
-  }
-  bool after_line_end = false;
-  Token token;
-  while ((token = scanner_next(parser)).kind == '\n')
-    after_line_end = true;
-  token.after_line_end = after_line_end;
+static Token *take(Parser *parser) {
+  if (parser->ahead)
+    return g_steal_pointer(&parser->ahead);
+  Token *token = &parser->scanned[parser->n_scanned++ % G_N_ELEMENTS(parser->scanned)];
+  scanner_next(parser, token);
   return token;
 }
 
 // A token that was not written: it goes right after the last one, and `next` waits.
-static Token insert(Parser *parser, int kind, Token next) {
+static Token *insert(Parser *parser, int kind, Token *next) {
+  Token *token = &parser->inserted[parser->n_inserted++ % G_N_ELEMENTS(parser->inserted)];
+  uint32_t at = parser->current->span.end;
+  *token = (Token){.kind = kind, .span = {parser->source, at, at}};
   parser->ahead = next;
-  parser->has_ahead = true;
-  uint32_t at = parser->current.span.end;
-  return (Token){.kind = kind, .span = {parser->source, at, at}};
+  return token;
 }
 
 static bool continues_line(int kind) {
@@ -63,21 +54,26 @@ static bool continues_line(int kind) {
 static bool ends_statement(Parser *parser, const Token *next) {
   if (next->kind == '}' || next->kind == TOKEN_YYEOF)
     return true;
-  if (parser->current.kind == '}')
+  if (parser->current->kind == '}')
     return next->kind != ';';
   if (!next->after_line_end)
     return false;
   if (begins_statement(next))
     return true;
-  if (parser->brackets > 0 || continues_line(parser->current.kind))
+  if (parser->brackets > 0 || continues_line(parser->current->kind))
     return false;
-  if (next->kind != '{' || parser->current.kind == '{')
+  if (next->kind != '{' || parser->current->kind == '{')
     return true;
   Diagnostic *d =
       parser_error(parser, next->span, "syntax", "'{' stands on its declaration's line");
   diag_hint(parser->diagnostics, d, "move it to the end of line %u",
-            span_line(parser->current.span));
+            span_line(parser->current->span));
   return false;
+}
+
+// Braces beyond MAX_BRACES occur only in what is being skipped, and are merely counted.
+static const Brace *innermost_brace(const Parser *parser) {
+  return &parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1];
 }
 
 // A declaration that cannot stand in the open brace, and is not indented under it, ends it.
@@ -86,35 +82,34 @@ static bool ends_brace(const Parser *parser, const Token *next) {
     return false;
   if (next->kind == TOKEN_YYEOF)
     return true;
-  const Brace *brace = &parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1];
-  if (!next->after_line_end || !begins_statement(next) ||
-      next->span.start - parser->line_start > brace->indent)
+  const Brace *brace = innermost_brace(parser);
+  if (!next->after_line_end || !begins_statement(next) || parser->indent > brace->indent)
     return false;
   if (next->kind == TOKEN_LEVEL)
     return brace->owner == STMT_LEVEL || brace->owner == STMT_TABLE;
   return brace->owner != STMT_TASK || (next->kind != TOKEN_SKILL && next->kind != TOKEN_ITEM);
 }
 
-static Token close_lost_brace(Parser *parser, Token next) {
-  Span open = parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1].span;
-  Token token = insert(parser, '}', next);
-  if (!parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1].excused) {
-    Diagnostic *d = parser_error(parser, open, "syntax", "this '{' is never closed");
-    diag_hint(parser->diagnostics, d, "add '}' after line %u", span_line(token.span));
-    diag_fix(parser->diagnostics, d, token.span, "\n}");
+static Token *close_lost_brace(Parser *parser, Token *next) {
+  const Brace *brace = innermost_brace(parser);
+  Token *token = insert(parser, '}', next);
+  if (!brace->excused) {
+    Diagnostic *d = parser_error(parser, brace->span, "syntax", "this '{' is never closed");
+    diag_hint(parser->diagnostics, d, "add '}' after line %u", span_line(token->span));
+    diag_fix(parser->diagnostics, d, token->span, "\n}");
   }
   return token;
 }
 
-static Token decide(Parser *parser) {
-  Token next = take(parser);
-  bool between = parser->current.kind == TOKEN_END;
-  if (!between && ends_statement(parser, &next))
+static Token *decide(Parser *parser) {
+  Token *next = take(parser);
+  bool between = parser->current->kind == TOKEN_END;
+  if (!between && ends_statement(parser, next))
     return insert(parser, TOKEN_END, next);
-  if (between && ends_brace(parser, &next))
+  if (between && ends_brace(parser, next))
     return close_lost_brace(parser, next);
-  if (next.kind == ';' && parser->brackets == 0)
-    next.kind = TOKEN_END;
+  if (next->kind == ';' && parser->brackets == 0)
+    next->kind = TOKEN_END;
   return next;
 }
 
@@ -122,12 +117,12 @@ static void open_brace(Parser *parser, Span span) {
   const char *keyword = parser->n_head > 0 ? parser->head[0].text : NULL;
   if (parser->n_braces < MAX_BRACES)
     parser->braces[parser->n_braces] = (Brace){span, keyword ? stmt_kind_of(keyword) : STMT_UNKNOWN,
-                                               line_indent(parser), parser->skipping};
+                                               parser->indent, parser->skipping};
   parser->n_braces++;
 }
 
 static void track(Parser *parser, const Token *token) {
-  if (parser->current.kind == TOKEN_END || parser->current.kind == '{')
+  if (parser->current->kind == TOKEN_END || parser->current->kind == '{')
     parser->n_head = 0;
   if (parser->n_head < HEAD_TOKENS && token->kind != TOKEN_END)
     parser->head[parser->n_head++] = *token;
@@ -164,13 +159,13 @@ static void track(Parser *parser, const Token *token) {
   }
 }
 
-Token tokens_next(Parser *parser) {
+const Token *tokens_next(Parser *parser) {
   if (parser->repeat_end) {
     parser->repeat_end = false;
     return parser->current;
   }
-  Token token = decide(parser);
-  track(parser, &token);
+  const Token *token = decide(parser);
+  track(parser, token);
   parser->previous = parser->current;
   return parser->current = token;
 }
@@ -178,17 +173,16 @@ Token tokens_next(Parser *parser) {
 Token tokens_peek(Parser *parser) {
   parser->skipping = true;
   parser->ahead = take(parser);
-  parser->has_ahead = true;
   parser->skipping = false;
-  return parser->ahead.after_line_end ? (Token){.kind = TOKEN_END} : parser->ahead;
+  return parser->ahead->after_line_end ? (Token){.kind = TOKEN_END} : *parser->ahead;
 }
 
 void tokens_skip_statement(Parser *parser) {
-  if (parser->current.kind == TOKEN_END)
+  if (parser->current->kind == TOKEN_END)
     return;
-  int depth = parser->n_braces - (parser->current.kind == '{');
+  int depth = parser->n_braces - (parser->current->kind == '{');
   parser->skipping = true;
-  while (tokens_next(parser).kind != TOKEN_END || parser->n_braces > depth)
+  while (tokens_next(parser)->kind != TOKEN_END || parser->n_braces > depth)
     continue;
   parser->skipping = false;
   parser->repeat_end = true;

@@ -74,7 +74,11 @@ def cpttools_seconds(model: Path) -> float:
 
 
 def run(folder: Path) -> None:
-    wide, bank, small = workload(folder, "wide"), workload(folder, "bank"), workload(folder, "bank", 63)
+    wide, bank, small = (
+        workload(folder, "wide"),
+        workload(folder, "bank"),
+        workload(folder, "bank", 63),
+    )
     out = folder / "out"
     beside_cp(wide, "<= 1.5", "<= 64")
     beside_cp(bank, "<= 1.25", "<= 150")

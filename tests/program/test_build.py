@@ -1,0 +1,172 @@
+"""pnet build: what it writes, and how it treats the output folder."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import stat
+import subprocess
+import time
+
+from support import CASES, EXAMPLES, PNET, ProgramTest, read_folder, read_tables
+
+MODEL = "skill A\nitem X(A) { beta = 1 }\nitem Y(A)\n"
+
+
+def wide(parents, settings=""):
+    names = [f"S{i}" for i in range(parents)]
+    skills = "".join(f"skill {name}\n" for name in names)
+    return f"{skills}item Wide({', '.join(names)}) {{ states = [F, P, N]; {settings} }}\n"
+
+
+class Output(ProgramTest):
+    def test_frame_as_published(self):
+        self.pnet("build", CASES / "tables" / "published.pnet")
+        self.assertEqual(
+            self.read("cpt/Graded.csv").split("\n")[:2],
+            [
+                "Skill1,Skill2,FullCredit,PartialCredit,NoCredit",
+                "H,H,0.869986475767704,0.0699742507992274,0.0600392734330685",
+            ],
+        )
+
+    def test_aced_example_gives_the_published_tables(self):
+        wanted = read_tables(CASES / "tables" / "aced.tables")
+        self.assertFrames(self.build(EXAMPLES / "aced.pnet"), wanted)
+
+    def test_few_digits_never_print_zero(self):
+        self.pnet("build", self.write("m.pnet", "skill Far { intercept = 9 }"), "--digits", 2)
+        self.assertEqual(self.read("cpt/Far.csv"), "High,Medium,Low\n1,5.2e-18,2e-21\n")
+
+    def test_json_is_the_array_of_each_frame(self):
+        shutil.copytree(CASES / "tables" / "parts", self.folder / "parts")
+        text = (CASES / "tables" / "features.pnet").read_text(encoding="utf-8") + wide(9)
+        self.pnet("build", self.write("m.pnet", text), "--format", "json,csv")
+        found, frames = json.loads(self.read("cpt/Features.json")), read_folder(self.folder / "cpt")
+        self.assertEqual((found["format"], found["version"]), ("pnet-tables", 1))
+        self.assertEqual(found["title"], "A little of everything")
+        self.assertEqual({node["name"] for node in found["nodes"]}, set(frames))
+        for node in found["nodes"]:
+            columns = list(zip(*frames[node["name"]]))[len(node["parents"]) :]
+            self.assertEqual(node["states"], [column[0] for column in columns])
+            self.assertEqual(node["probs"], [float(p) for column in columns for p in column[1:]])
+        retry = next(node for node in found["nodes"] if node["name"] == "Post.Retry")
+        self.assertEqual((retry["parents"], retry["dim"]), (["Post.Duration"], [4, 2]))
+
+    def test_bytes_do_not_depend_on_threads_or_locale(self):
+        items = "".join(f"item I{i}(S0) {{ beta = {i / 100} }}\n" for i in range(400))
+        model = self.write("m.pnet", wide(10) + items)
+        self.pnet("build", model, "-o", "one", "-j1", "--format", "csv,json")
+        german = {**os.environ, "LC_ALL": "de_DE.UTF-8"}
+        self.pnet("build", model, "-o", "five", "-j", 5, "--format", "csv,json", env=german)
+        for path in (self.folder / "one").iterdir():
+            self.assertTrue(path.read_bytes() == (self.folder / "five" / path.name).read_bytes())
+
+
+class Folder(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.model, self.out = self.write("m.pnet", MODEL), self.folder / "cpt"
+        self.pnet("build", self.model)
+
+    def snapshot(self):
+        return {p.name: (p.read_bytes(), p.stat().st_mtime_ns) for p in self.out.iterdir()}
+
+    def test_errors_change_nothing(self):
+        before = self.snapshot()
+        self.write("m.pnet", "skill A\nitem X(A) { beta = (1, 2) }\n")
+        self.assertIn("m.pnet:2:20: error:", self.pnet("build", "m.pnet", status=1).stderr)
+        self.write("m.pnet", "skill A\nitem X\n")
+        self.pnet("build", "m.pnet", "--strict", status=1)
+        self.assertEqual(self.snapshot(), before)
+        self.pnet("build", "m.pnet", "-o", "new", "--strict", status=1)
+        self.assertFalse((self.folder / "new").exists())
+
+    def test_only_what_changed_is_written(self):
+        before = self.snapshot()
+        self.write("m.pnet", MODEL.replace("beta = 1", "beta = 2"))
+        self.pnet("build", "m.pnet")
+        self.assertEqual([n for n, now in self.snapshot().items() if now != before[n]], ["X.csv"])
+
+    def test_a_large_table_that_changes_late_is_whole(self):
+        table = "table { () -> [0.2, 0.3, 0.5]; %s }"
+        self.pnet("build", self.write("m.pnet", wide(9, table % "")))
+        self.write("m.pnet", wide(9, table % "(S8: Low, S7: Low) -> [0, 0, 1]"))
+        self.pnet("build", "m.pnet")
+        self.assertTrue(read_folder(self.out) == self.build("m.pnet"))
+
+    def test_tables_of_lost_nodes_go_and_other_files_stay(self):
+        self.write("cpt/notes.csv", "mine")
+        self.pnet("build", self.write("other.pnet", "skill B"))
+        self.write("m.pnet", "skill A\nitem X(A)\n")
+        self.pnet("build", "m.pnet", "--format", "json")
+        wanted = [".pnet-manifest", "A.csv", "B.csv", "X.csv", "m.json", "notes.csv"]
+        self.assertEqual(sorted(self.snapshot()), wanted)
+
+    def test_a_strange_file_needs_force(self):
+        self.write("cpt/Z.csv", "mine")
+        before = self.snapshot()
+        self.write("m.pnet", "skill A\nitem X(A)\nitem Z(A)\n")
+        self.assertIn("Z.csv", self.pnet("build", "m.pnet", status=2).stderr)
+        other = self.write("other.pnet", "skill A { beta = 1 }")
+        self.assertIn("../m.pnet", self.pnet("build", other, status=2).stderr)
+        self.assertEqual(self.snapshot(), before)
+        self.pnet("build", "m.pnet", "--force")
+        self.assertEqual(sorted(read_folder(self.out)), ["A", "X", "Z"])
+
+    def test_a_source_is_never_overwritten(self):
+        (self.out / "X.csv").unlink()
+        (self.out / "X.csv").symlink_to(self.model)
+        self.pnet("build", "m.pnet", "--force", status=2)
+        self.assertEqual(self.read("m.pnet"), MODEL)
+
+    def test_the_project_can_move_and_be_built_from_anywhere(self):
+        moved = self.folder / "moved"
+        moved.mkdir()
+        self.model.rename(moved / "m.pnet")
+        self.out.rename(moved / "cpt")
+        self.pnet("build", "../m.pnet", "-o", ".", cwd=moved / "cpt")
+
+    def test_permissions_and_links_are_kept(self):
+        (self.out / "X.csv").rename(self.folder / "real.csv")
+        (self.out / "X.csv").symlink_to("../real.csv")
+        (self.folder / "real.csv").chmod(0o640)
+        self.pnet("build", self.write("m.pnet", MODEL.replace("beta = 1", "beta = 0")))
+        self.assertTrue((self.out / "X.csv").is_symlink())
+        self.assertEqual(self.read("real.csv"), self.read("cpt/Y.csv"))
+        self.assertEqual(stat.S_IMODE((self.folder / "real.csv").stat().st_mode), 0o640)
+
+    def test_a_manifest_cannot_reach_outside(self):
+        self.write("data.csv", "mine")
+        self.write("cpt/.pnet-manifest", "pnet-manifest 1\nsource ../m.pnet\nfile ../data.csv\n")
+        self.assertIn("damaged", self.pnet("build", "m.pnet", status=2).stderr)
+        self.assertEqual(self.read("data.csv"), "mine")
+
+    def test_a_failed_write_keeps_the_old_table_and_the_next_build_mends_it(self):
+        self.pnet("build", self.write("m.pnet", wide(8)))
+        before = self.snapshot()
+        self.write("m.pnet", wide(8, "shift = 1"))
+        limit = (resource.RLIMIT_FSIZE, (100_000, 100_000))
+        run = self.pnet("build", "m.pnet", status=2, preexec_fn=lambda: resource.setrlimit(*limit))
+        self.assertIn("cannot write 'cpt/Wide.csv': File too large", run.stderr)
+        self.assertTrue(self.snapshot() == before)
+        self.pnet("build", "m.pnet")
+        self.assertTrue(read_folder(self.out) == self.build("m.pnet"))
+
+    def test_after_kills_and_races_every_table_is_old_or_new(self):
+        self.write("m.pnet", wide(10))
+        versions = []
+        for digits in 14, 15:
+            self.pnet("build", "m.pnet", "--digits", digits)
+            versions.append((self.out / "Wide.csv").read_bytes())
+        for attempt in range(10):
+            commands = [[PNET, "build", "m.pnet", "--digits", d] for d in ("14", "15")]
+            runs = [subprocess.Popen(command, cwd=self.folder) for command in commands]
+            time.sleep(attempt * 0.005)
+            runs[attempt % 2].send_signal(signal.SIGKILL)
+            runs[attempt % 2].wait()
+            self.assertEqual(runs[1 - attempt % 2].wait(), 0)
+            self.assertTrue((self.out / "Wide.csv").read_bytes() in versions)
+        self.pnet("build", "m.pnet")
+        self.assertEqual([p.name for p in self.out.glob(".*")], [".pnet-manifest"])
