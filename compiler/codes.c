@@ -49,10 +49,10 @@ const Code codes[] = {
         {"dead_line", SEVERITY_WARNING, "a table line that later lines overwrite",
          "In a written table a later line wins. A line none of whose rows survive has no effect, "
          "which usually means that an exception stands before the general case.",
-         SKILL "item Task(Algebra) {\n  table {\n    (High) -> [0.9, 0.1]\n    () -> [0.5, 0.5]\n  "
-               "}\n}\n",
-         SKILL "item Task(Algebra) {\n  table {\n    () -> [0.5, 0.5]\n    (High) -> [0.9, 0.1]\n  "
-               "}\n}\n"},
+         SKILL "item Task(Algebra) {\n  table {\n    (High) -> [0.9, 0.1]\n    (High | Medium) -> "
+               "[0.5, 0.5]\n    (Low) -> [0.2, 0.8]\n  }\n}\n",
+         SKILL "item Task(Algebra) {\n  table {\n    (High | Medium) -> [0.5, 0.5]\n    (High) -> "
+               "[0.9, 0.1]\n    (Low) -> [0.2, 0.8]\n  }\n}\n"},
     [CHECK_NO_PARENTS] = {"no_parents", SEVERITY_WARNING, "an item with no parents and no table",
                           "Such an item is a coin toss that tells nothing about any skill. Most "
                           "likely its parents were forgotten.",

@@ -27,7 +27,7 @@ class Output(ProgramTest):
             self.read("cpt/Graded.csv").split("\n")[:2],
             [
                 "Skill1,Skill2,FullCredit,PartialCredit,NoCredit",
-                "H,H,0.869986475767704,0.0699742507992274,0.0600392734330685",
+                "H,H,0.869986475767704,0.0699742507992273,0.0600392734330685",
             ],
         )
 
