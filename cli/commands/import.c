@@ -1,0 +1,149 @@
+#include "compiler/import/import.h"
+#include "cli/cli.h"
+#include "runtime/base/number.h"
+#include "runtime/links.h"
+#include "runtime/rules.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static struct {
+  char *output, *from, *encoding, *rule, *link, *root, *threshold;
+  gboolean force;
+} options;
+
+// The index of `name`, in any letter case. If it is not there, this says so and returns -1.
+static int choose(const char *what, const char *name, const char *const *known, int count) {
+  for (int i = 0; i < count; i++)
+    if (!g_ascii_strcasecmp(name, known[i]))
+      return i;
+  cli_unknown(what, name, known, count);
+  return -1;
+}
+
+static bool choose_kind(ImportRequest *request) {
+  const char *names[IMPORT_KIND_COUNT];
+  for (int i = 0; i < IMPORT_KIND_COUNT; i++)
+    names[i] = import_kinds[i].name;
+  int index = choose("kind", options.from, names, IMPORT_KIND_COUNT);
+  return index >= 0 && (request->kind = &import_kinds[index]);
+}
+
+// A Q-matrix has no thresholds, so Inhibitor, the last rule, is not offered.
+static bool choose_rule(ImportRequest *request) {
+  const char *names[RULE_INHIBITOR];
+  for (int i = 0; i < RULE_INHIBITOR; i++)
+    names[i] = builtin_rules[i].name;
+  int index = choose("rule", options.rule, names, RULE_INHIBITOR);
+  return index >= 0 && (request->rule = &builtin_rules[index]);
+}
+
+static bool choose_link(ImportRequest *request) {
+  const char *names[LINK_COUNT];
+  for (int i = 0; i < LINK_COUNT; i++)
+    names[i] = builtin_links[i].name;
+  int index = choose("link", options.link, names, LINK_COUNT);
+  return index >= 0 && (request->link = &builtin_links[index]);
+}
+
+static Status read_threshold(ImportRequest *request) {
+  const char *end;
+  request->threshold = number_read(options.threshold, &end);
+  if (end > options.threshold && !*end && request->threshold >= 0 && request->threshold <= 1)
+    return STATUS_DONE;
+  return cli_usage_error("--threshold takes a number from 0 to 1, not '%s'", options.threshold);
+}
+
+static Status read_options(ImportRequest *request) {
+  if ((options.from && !choose_kind(request)) || (options.rule && !choose_rule(request)) ||
+      (options.link && !choose_link(request)))
+    return STATUS_TROUBLE;
+  if ((options.rule || options.link) && request->kind != &import_kinds[IMPORT_QMATRIX])
+    return cli_usage_error("--rule and --link go with --from qmatrix");
+  if ((options.root || options.threshold) && request->kind != &import_kinds[IMPORT_CORRELATIONS])
+    return cli_usage_error("--root and --threshold go with --from correlations");
+  if (options.root && !g_utf8_validate(options.root, -1, NULL))
+    return cli_usage_error("the name after --root is not UTF-8");
+  if (request->kind && request->kind->one_file && request->n_files > 1)
+    return cli_usage_error("--from %s takes one file", request->kind->name);
+  g_autofree char *nothing =
+      g_convert("", 0, "UTF-8", options.encoding ? options.encoding : "UTF-8", NULL, NULL, NULL);
+  if (!nothing)
+    return cli_usage_error("there is no encoding '%s'; 'iconv -l' lists them", options.encoding);
+  return options.threshold ? read_threshold(request) : STATUS_DONE;
+}
+
+static Status read_files(char **paths, GPtrArray *files) {
+  for (char **path = paths; *path; path++) {
+    GError *error = NULL;
+    Source *source = strcmp(*path, "-") == 0
+                         ? source_read_fd(STDIN_FILENO, "<stdin>", MAX_IMPORT_BYTES, &error)
+                         : source_read(*path, MAX_IMPORT_BYTES, &error);
+    if (!source)
+      return cli_failure(error);
+    g_ptr_array_add(files, source);
+  }
+  return STATUS_DONE;
+}
+
+static Status run(char **arguments) {
+  ImportRequest request = {.n_files = (int)g_strv_length(arguments),
+                           .encoding = options.encoding,
+                           .root = options.root,
+                           .threshold = DEFAULT_CORRELATION_THRESHOLD};
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+  Status status = read_options(&request);
+  if (status == STATUS_DONE)
+    status = cli_check_output(options.output, (const char *const *)arguments, options.force);
+  if (status != STATUS_DONE || (status = read_files(arguments, files)) != STATUS_DONE)
+    return status;
+
+  request.files = (Source *const *)files->pdata;
+  g_autoptr(GString) text = g_string_new(NULL);
+  Diagnostics diagnostics = {0};
+  import_model(&request, text, &diagnostics);
+  status = cli_report(&diagnostics);
+  diag_free(&diagnostics);
+  GError *error = NULL;
+  if (status == STATUS_DONE &&
+      !outfile_save(options.output, text->str, text->len, OUTFILE_DURABLE, &error))
+    return cli_failure(error);
+  return status;
+}
+
+const Command command_import = {
+    .name = "import",
+    .arguments = "FILE...",
+    .summary = "turn other programs' files into a model",
+    .description =
+        "Writes one formatted source that passes check, and reports whatever was changed or left "
+        "behind. A Netica network, a hub with its spokes, and Peanut's Nodes, Omega, Q and Nets "
+        "sheets are known by their content. Conditional probability frames, a Q-matrix and a "
+        "correlation matrix need --from.",
+    .example = "pnet import hub.dne spokes/*.dne -o model.pnet\n"
+               "pnet import Nodes.csv Omega.csv Q.csv Nets.csv -o model.pnet\n"
+               "pnet import --from qmatrix q.csv --rule Conjunctive --link masteryLink",
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+             "Write to FILE (default: standard output)", "FILE"},
+            {"from", 0, 0, G_OPTION_ARG_FILENAME, &options.from,
+             "One of dne, sheets, frame, qmatrix and correlations", "KIND"},
+            {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &options.encoding,
+             "The files' encoding, such as windows-1252 (default: UTF-8)", "NAME"},
+            {"rule", 0, 0, G_OPTION_ARG_FILENAME, &options.rule,
+             "For qmatrix: the items' rule (default: Compensatory)", "RULE"},
+            {"link", 0, 0, G_OPTION_ARG_FILENAME, &options.link,
+             "For qmatrix: the items' link (default: partialCredit)", "LINK"},
+            {"root", 0, 0, G_OPTION_ARG_FILENAME, &options.root,
+             "For correlations: the skill to start from (default: the first)", "SKILL"},
+            {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &options.threshold,
+             "For correlations: the partial correlation that joins two skills (default: 0.1)", "X"},
+            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Overwrite an existing .pnet file",
+             NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

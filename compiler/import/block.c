@@ -1,0 +1,330 @@
+// One node's settings, each in its shortest plain spelling.
+#include "compiler/import/writer.h"
+
+#include "compiler/codes.h"
+#include "compiler/syntax.h"
+#include "runtime/base/number.h"
+
+// Thetas that were written with ten digits are still the effective ones.
+#define SAME_THETA 1e-11
+// What a number of 15 digits, or its logarithm, can be off by.
+#define ROUNDING 2e-14
+
+typedef struct {
+  Draft *draft;
+  const DraftNode *node;
+  GString *text; // the value that is being written
+  Block block;
+} Builder;
+
+void append_literal(GString *out, double value) {
+  if (isinf(value))
+    g_string_append(out, value < 0 ? "-inf" : "inf");
+  else
+    number_append(out, value, NUMBER_EXACT);
+}
+
+static void append_with(GString *out, const char *brackets, const double *values, int count,
+                        void (*append)(GString *, double)) {
+  g_string_append_c(out, brackets[0]);
+  for (int i = 0; i < count; i++) {
+    g_string_append(out, i ? ", " : "");
+    append(out, values[i]);
+  }
+  g_string_append_c(out, brackets[1]);
+}
+
+void append_literals(GString *out, const char *brackets, const double *values, int count) {
+  append_with(out, brackets, values, count, append_literal);
+}
+
+static double unchanged(double x) {
+  return x;
+}
+
+static double square(double x) {
+  return x * x;
+}
+
+// Slopes and scales were typed as 0.8, sqrt(0.8) or a logarithm, and stored with 15 digits.
+static void append_as_typed(GString *out, double value) {
+  static const struct {
+    const char *open, *close;
+    double (*inverse)(double), (*function)(double);
+    int digits;
+  } forms[] = {{"", "", unchanged, unchanged, 11},
+               {"sqrt(", ")", square, sqrt, 4},
+               {"exp(", ")", log, exp, 6}};
+  for (size_t i = 0; value > 0 && i < G_N_ELEMENTS(forms) && isfinite(square(value)); i++) {
+    NumberText inner = number_text(forms[i].inverse(value), forms[i].digits);
+    if (fabs(forms[i].function(number_read(inner.text, NULL)) / value - 1) <= ROUNDING) {
+      g_string_append(g_string_append(g_string_append(out, forms[i].open), inner.text),
+                      forms[i].close);
+      return;
+    }
+  }
+  append_literal(out, value);
+}
+
+static const char *take(Builder *b) {
+  const char *text = arena_strndup(&b->draft->arena, b->text->str, b->text->len);
+  g_string_truncate(b->text, 0);
+  return text;
+}
+
+static void set(Builder *b, Setting setting, const char *value, bool is_default) {
+  b->block.values[setting] = value;
+  b->block.defaults |= (unsigned)is_default << setting;
+}
+
+static void set_string(Builder *b, Setting setting, const char *text) {
+  if (text) {
+    syntax_append_string(b->text, text);
+    set(b, setting, take(b), false);
+  }
+}
+
+static void set_number(Builder *b, Setting setting, double value, double by_default) {
+  append_literal(b->text, value);
+  set(b, setting, take(b), value == by_default);
+}
+
+static void set_list(Builder *b, Setting setting, const double *values, int count) {
+  append_literals(b->text, "[]", values, count);
+  set(b, setting, take(b), false);
+}
+
+static bool all_near(const double *values, int count, double wanted, double tolerance) {
+  for (int i = 0; i < count; i++)
+    if (values[i] != wanted && !(fabs(values[i] - wanted) <= tolerance))
+      return false;
+  return true;
+}
+
+// A step's alpha or beta.
+typedef struct {
+  const double *values;
+  int count;
+} Parameter;
+
+static Parameter parameter(const Step *step, Setting setting) {
+  return setting == SETTING_ALPHA ? (Parameter){step->alpha, step_alpha_count(step)}
+                                  : (Parameter){step->beta, step_beta_count(step)};
+}
+
+static bool is_default(const DraftNode *node, int step, Setting setting) {
+  Parameter p = parameter(&node->steps[step], setting);
+  return all_near(p.values, p.count,
+                  setting == SETTING_ALPHA ? 1 : effective_theta(step, node->n_steps), ROUNDING);
+}
+
+// With `may_spread`, one number stands for a vector of equal ones.
+static void append_parameter(GString *out, const Step *step, Setting setting, bool may_spread) {
+  void (*append)(GString *, double) = setting == SETTING_ALPHA ? append_as_typed : append_literal;
+  Parameter p = parameter(step, setting);
+  if (p.count == 1 || (may_spread && all_near(p.values, p.count, p.values[0], 0)))
+    append(out, p.values[0]);
+  else
+    append_with(out, "()", p.values, p.count, append);
+}
+
+static bool same_for_all_steps(const DraftNode *node, Setting setting) {
+  Parameter first = parameter(node->steps, setting);
+  for (int s = 1; s < node->n_steps; s++)
+    for (int i = 0; i < first.count; i++)
+      if (parameter(&node->steps[s], setting).values[i] != first.values[i])
+        return false;
+  return true;
+}
+
+// The checker takes rising difficulties for a list in the wrong order, unless it is named.
+static bool needs_step_names(const DraftNode *node, Setting setting) {
+  bool rises = setting == SETTING_BETA && step_beta_count(node->steps) == 1;
+  for (int s = 1; s < node->n_steps && rises; s++)
+    rises = node->steps[s].beta[0] > node->steps[s - 1].beta[0];
+  return rises;
+}
+
+static void append_step_list(GString *out, const DraftNode *node, Setting setting) {
+  bool named = needs_step_names(node, setting);
+  for (int s = 0; s < node->n_steps; s++) {
+    g_string_append(out, s ? ", " : "[");
+    if (named) {
+      syntax_append_state(out, node->states[s].name);
+      g_string_append(out, ": ");
+    }
+    append_parameter(out, &node->steps[s], setting, false);
+  }
+  g_string_append_c(out, ']');
+}
+
+static void set_parameter(Builder *b, Setting setting) {
+  bool by_default = true;
+  for (int s = 0; s < b->node->n_steps; s++)
+    by_default &= is_default(b->node, s, setting);
+  if (same_for_all_steps(b->node, setting))
+    append_parameter(b->text, b->node->steps, setting, true);
+  else
+    append_step_list(b->text, b->node, setting);
+  set(b, setting, take(b), by_default);
+}
+
+static bool has_own_parents(const DraftNode *node, int step) {
+  return node->steps[step].n_parents < node->n_parents;
+}
+
+// Steps that differ in more than their numbers are clearest as one level each.
+static bool steps_differ_in_form(const DraftNode *node) {
+  for (int s = 0; node->link && s < node->n_steps; s++)
+    if (node->steps[s].rule != node->steps[0].rule || has_own_parents(node, s))
+      return true;
+  return false;
+}
+
+const char *draft_parent_name(Draft *draft, const DraftNode *node, int parent) {
+  const DraftNode *other = node->parents[parent];
+  return other->task == node->task ? other->name : draft_full_name(draft, other);
+}
+
+const char *placeholder_name(Arena *arena, int parent) {
+  return arena_printf(arena, "Skill%d", parent + 1);
+}
+
+static void append_step_parents(Builder *b, const Step *step, bool placeholders) {
+  g_string_append_c(b->text, '(');
+  for (int slot = 0; slot < step->n_parents; slot++) {
+    int k = step->parents[slot];
+    g_string_append(b->text, slot ? ", " : "");
+    g_string_append(b->text, placeholders ? placeholder_name(&b->draft->arena, k)
+                                          : draft_parent_name(b->draft, b->node, k));
+  }
+  g_string_append_c(b->text, ')');
+}
+
+static void start_level_field(GString *out, int *count, Setting setting) {
+  g_string_append_printf(out, "%s%s = ", (*count)++ ? "; " : " { ", setting_name(setting));
+}
+
+static void append_level_fields(GString *out, const DraftNode *node, int state, bool with_step) {
+  int count = 0;
+  if (node->states[state].description) {
+    start_level_field(out, &count, SETTING_DESCRIPTION);
+    syntax_append_string(out, node->states[state].description);
+  }
+  if (with_step && node->steps[state].rule != &builtin_rules[RULE_COMPENSATORY]) {
+    start_level_field(out, &count, SETTING_RULE);
+    g_string_append(out, node->steps[state].rule->name);
+  }
+  for (Setting setting = SETTING_ALPHA; with_step && setting <= SETTING_BETA; setting++)
+    if (!is_default(node, state, setting)) {
+      start_level_field(out, &count, setting);
+      append_parameter(out, &node->steps[state], setting, true);
+    }
+  g_string_append(out, count ? " }\n" : "\n");
+}
+
+static const char *levels_text(Builder *b, bool with_steps, bool placeholders) {
+  const DraftNode *node = b->node;
+  for (int s = 0; s < node->n_states; s++) {
+    bool with_step = with_steps && s < node->n_steps;
+    syntax_append_state(g_string_append(b->text, "level "), node->states[s].name);
+    if (with_step && has_own_parents(node, s))
+      append_step_parents(b, &node->steps[s], placeholders);
+    if (node->states[s].title)
+      syntax_append_string(g_string_append_c(b->text, ' '), node->states[s].title);
+    append_level_fields(b->text, node, s, with_step);
+  }
+  return take(b);
+}
+
+static void set_states(Builder *b, bool steps_in_levels) {
+  const DraftNode *node = b->node;
+  bool described = false;
+  for (int s = 0; s < node->n_states; s++)
+    described |= node->states[s].title || node->states[s].description;
+  if (described || steps_in_levels) {
+    b->block.levels = levels_text(b, steps_in_levels, false);
+    const char *general = steps_in_levels ? levels_text(b, true, true) : b->block.levels;
+    for (int s = 0; steps_in_levels && s < node->n_steps; s++)
+      if (has_own_parents(node, s))
+        b->block.placeholder_levels = general;
+    return;
+  }
+  for (int s = 0; s < node->n_states; s++)
+    syntax_append_state(g_string_append(b->text, s ? ", " : "["), node->states[s].name);
+  g_string_append_c(b->text, ']');
+  set(b, SETTING_STATES, take(b), draft_has_states(node, usual_states(node->kind)));
+}
+
+static void set_parameters(Builder *b, bool steps_in_levels) {
+  const DraftNode *node = b->node;
+  LinkId usual = node->kind == NODE_SKILL ? LINK_NORMAL : LINK_PARTIAL_CREDIT;
+  set(b, SETTING_LINK, node->link->name, node->link == &builtin_links[usual]);
+  if (!steps_in_levels) {
+    const Rule *rule = node->steps[0].rule;
+    set(b, SETTING_RULE, rule->name, rule == &builtin_rules[RULE_COMPENSATORY]);
+    if (node->n_parents > 0)
+      set_parameter(b, SETTING_ALPHA);
+    set_parameter(b, SETTING_BETA);
+  }
+  if (node->link->one_step) {
+    append_as_typed(b->text, node->scale);
+    set(b, SETTING_SCALE, take(b), node->scale == 1 && node->n_parents == 0);
+  }
+  if (node->guess > 0 || node->slip > 0) {
+    set_number(b, SETTING_GUESS, node->guess, 0);
+    set_number(b, SETTING_SLIP, node->slip, 0);
+  }
+}
+
+static bool has_own_values(const DraftNode *node) {
+  for (int s = 0; node->values && s < node->n_states; s++)
+    if (!all_near(&node->values[s], 1, effective_theta(s, node->n_states), SAME_THETA))
+      return true;
+  return false;
+}
+
+static void set_fixed(Builder *b) {
+  unsigned fixed = b->node->fixed;
+  for (int i = 0; i < FIXED_NAME_COUNT; i++)
+    if (fixed == FIXED_ALL ? i == FIXED_NAME_COUNT - 1 : fixed >> i & 1)
+      g_string_append(g_string_append(b->text, b->text->len ? ", " : ""), fixed_names[i]);
+  if (fixed)
+    set(b, SETTING_FIXED, take(b), false);
+}
+
+static void set_names(Builder *b) {
+  const DraftNode *node = b->node;
+  for (guint i = 0; node->labels && i < node->labels->len; i++)
+    g_string_append(g_string_append(b->text, i ? ", " : ""), node->labels->pdata[i]);
+  if (node->labels)
+    set(b, SETTING_LABELS, take(b), false);
+  for (Check check = 0; check < CHECK_COUNT; check++)
+    if (node->allowed >> check & 1)
+      g_string_append(g_string_append(b->text, b->text->len ? ", " : ""), codes[check].name);
+  if (node->allowed)
+    set(b, SETTING_ALLOW, take(b), false);
+}
+
+Block block_of(Draft *draft, const DraftNode *node) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  Builder b = {draft, node, .text = text};
+  bool steps_in_levels = steps_differ_in_form(node);
+  set_states(&b, steps_in_levels);
+  if (node->link)
+    set_parameters(&b, steps_in_levels);
+  else
+    b.block.table = table_text(draft, node);
+  if (has_own_values(node))
+    set_list(&b, SETTING_VALUES, node->values, node->n_states);
+  if (node->bounds)
+    set_list(&b, SETTING_BOUNDS, node->bounds, node->n_states + 1);
+  set_number(&b, SETTING_PRIOR_WEIGHT,
+             isnan(node->prior_weight) ? draft->prior_weight : node->prior_weight,
+             draft->prior_weight);
+  set_string(&b, SETTING_DESCRIPTION, node->description);
+  set_string(&b, SETTING_COLUMN, node->column);
+  set_fixed(&b);
+  set_names(&b);
+  return b.block;
+}

@@ -1,0 +1,253 @@
+// A correlation or covariance matrix of skills, as a chain of regressions. The method is that of
+// CPTtools' structMatrix, mcSearch and buildRegressions.
+#include "compiler/import/worksheet.h"
+
+#include "compiler/import/readers.h"
+#include "runtime/base/number.h"
+#include "runtime/base/suggest.h"
+
+#include <gsl/gsl_linalg.h>
+
+// On the scale of correlations. It allows for the two halves being rounded apart.
+#define LARGEST_ASYMMETRY 1e-6
+// A skill with less of its own variance is a combination of the others.
+#define LEAST_RESIDUAL 1e-10
+
+enum { MOST_SKILLS = 1000, DIGITS = 6, COMMENT_DIGITS = 3 };
+
+typedef struct {
+  Draft *draft;
+  const Worksheet *ws;
+  int n, first_column;
+  const char *const *names;
+  const WorksheetRow **rows; // by skill
+  double *r;                 // n by n
+  bool *joined;              // n by n
+} Matrix;
+
+static double *cell(const Matrix *m, int i, int j) {
+  return &m->r[i * m->n + j];
+}
+
+// Rows may stand in any order if they are named.
+static bool match_rows(Matrix *m) {
+  const Worksheet *ws = m->ws;
+  for (int i = 0; i < m->n; i++) {
+    const WorksheetRow *row = worksheet_row(ws, (guint)i);
+    int skill = m->first_column ? worksheet_column(ws, row->cells[0]) - 1 : i;
+    if (skill < 0 && number_read(row->cells[0], NULL) == i + 1)
+      skill = i;
+    if (skill < 0 || m->rows[skill])
+      return !draft_error(m->draft, row->where, "damaged", "the row '%s' %s", row->cells[0],
+                          skill < 0 ? "has no column of that name" : "is there twice");
+    m->rows[skill] = row;
+  }
+  return true;
+}
+
+static bool read_shape(Matrix *m) {
+  const Worksheet *ws = m->ws;
+  m->n = (int)ws->rows->len;
+  m->first_column = ws->n_columns - m->n;
+  double number;
+  bool named = m->n > 0 && *worksheet_row(ws, 0)->cells[0] &&
+               sheet_number(ws->sheet, worksheet_row(ws, 0)->cells[0], &number) == SHEET_NOT_NUMBER;
+  named |= !*ws->header.cells[0];
+  if (m->n == 0 || m->first_column != named)
+    return !draft_error(m->draft, ws->header.where, "damaged",
+                        "the matrix is not square: the header names %d skills, and there are %d "
+                        "rows",
+                        ws->n_columns - named, m->n);
+  if (m->n > MOST_SKILLS)
+    return !draft_error(m->draft, ws->header.where, "limit",
+                        "the matrix has more skills than the limit of %d", MOST_SKILLS);
+  m->names = ws->header.cells + m->first_column;
+  m->rows = ARENA_NEW(&m->draft->arena, const WorksheetRow *, m->n);
+  m->r = ARENA_NEW(&m->draft->arena, double, m->n * m->n);
+  m->joined = ARENA_NEW(&m->draft->arena, bool, m->n * m->n);
+  return worksheet_check_headers(ws) && match_rows(m);
+}
+
+// Either half may be left empty.
+static void standardise_pair(const Matrix *m, int i, int j) {
+  double lower = *cell(m, i, j), upper = *cell(m, j, i);
+  double unit = sqrt(*cell(m, i, i)) * sqrt(*cell(m, j, j));
+  double r = (isnan(lower) ? upper : lower) / unit;
+  if (isnan(lower) && isnan(upper))
+    worksheet_error(m->ws, m->rows[i], m->first_column + j, "a number is due here or opposite");
+  else if (fabs(lower - upper) / unit > LARGEST_ASYMMETRY)
+    worksheet_error(m->ws, m->rows[i], m->first_column + j,
+                    "the matrix is not symmetric: line %zu has %s", m->rows[j]->where.line,
+                    m->rows[j]->cells[m->first_column + i]);
+  else if (!(fabs(r) <= 1))
+    worksheet_error(m->ws, m->rows[isnan(lower) ? j : i], m->first_column + (isnan(lower) ? i : j),
+                    "that is a correlation beyond 1 in size");
+  *cell(m, i, j) = *cell(m, j, i) = r;
+}
+
+static bool read_correlations_of(const Matrix *m) {
+  for (int i = 0; i < m->n; i++)
+    for (int j = 0; j < m->n; j++)
+      *cell(m, i, j) = worksheet_number(m->ws, m->rows[i], m->first_column + j);
+  for (int i = 0; i < m->n && !draft_failed(m->draft); i++)
+    if (!(*cell(m, i, i) > 0 && isfinite(*cell(m, i, i))))
+      worksheet_error(m->ws, m->rows[i], m->first_column + i, "a variance is above 0");
+  for (int i = 0; i < m->n && !draft_failed(m->draft); i++)
+    for (int j = 0; j < i; j++)
+      standardise_pair(m, i, j);
+  for (int i = 0; i < m->n; i++)
+    *cell(m, i, i) = 1;
+  return !draft_failed(m->draft);
+}
+
+static bool join_skills(const Matrix *m) {
+  size_t n = (size_t)m->n;
+  g_autofree double *p = g_memdup2(m->r, n * n * sizeof(double));
+  gsl_matrix_view inverse = gsl_matrix_view_array(p, n, n);
+  bool definite =
+      !gsl_linalg_cholesky_decomp1(&inverse.matrix) && !gsl_linalg_cholesky_invert(&inverse.matrix);
+  for (size_t i = 0; i < n; i++)
+    definite &= p[i * n + i] * LEAST_RESIDUAL < 1;
+  if (!definite) {
+    DRAFT_HINT(m->draft,
+               draft_error(m->draft, m->ws->header.where, "damaged",
+                           "the matrix is not positive definite, so no skills can have it"),
+               "look for a mistyped entry, or a skill that is a sum of others");
+    return false;
+  }
+  for (size_t i = 0; i < n; i++)
+    for (size_t j = 0; j < n; j++)
+      m->joined[i * n + j] = i != j && fabs(p[i * n + j]) / sqrt(p[i * n + i] * p[j * n + j]) >
+                                           m->draft->request->threshold;
+  return true;
+}
+
+static int find_root(const Matrix *m) {
+  const char *name = m->draft->request->root;
+  int root = name ? worksheet_column(m->ws, name) - m->first_column : 0;
+  if (root >= 0)
+    return root;
+  const char *near = suggest_among(name, m->names, m->n);
+  Diagnostic *error = draft_error(m->draft, m->ws->header.where, "unknown_name",
+                                  "--root names '%s', but the skills are %s", name,
+                                  text_list(&m->draft->arena, m->names, m->n, "and"));
+  if (near)
+    DRAFT_HINT(m->draft, error, "did you mean '%s'?", near);
+  return -1;
+}
+
+// Maximum cardinality search: next comes the skill with the most neighbours already taken.
+static void order_skills(const Matrix *m, int root, int *order) {
+  g_autofree int *neighbours = g_new0(int, (size_t)m->n);
+  for (int place = 0, next = root; place < m->n; place++) {
+    order[place] = next;
+    neighbours[next] = -m->n;
+    next = 0;
+    for (int i = 0; i < m->n; i++) {
+      neighbours[i] += m->joined[order[place] * m->n + i];
+      next = neighbours[i] > neighbours[next] ? i : next;
+    }
+  }
+}
+
+typedef struct {
+  int skill, count;
+  int parents[MAX_PARENTS];
+  double coefficients[MAX_PARENTS], residual;
+} Regression;
+
+static void solve(const Matrix *m, Regression *regression) {
+  size_t count = (size_t)regression->count;
+  double among[MAX_PARENTS * MAX_PARENTS];
+  for (size_t i = 0; i < count; i++) {
+    regression->coefficients[i] = *cell(m, regression->skill, regression->parents[i]);
+    for (size_t j = 0; j < count; j++)
+      among[i * count + j] = *cell(m, regression->parents[i], regression->parents[j]);
+  }
+  if (count > 0) {
+    gsl_matrix_view a = gsl_matrix_view_array(among, count, count);
+    gsl_vector_view b = gsl_vector_view_array(regression->coefficients, count);
+    gsl_linalg_cholesky_decomp1(&a.matrix);
+    gsl_linalg_cholesky_svx(&a.matrix, &b.vector);
+  }
+  regression->residual = 1;
+  for (size_t i = 0; i < count; i++)
+    regression->residual -=
+        regression->coefficients[i] * *cell(m, regression->skill, regression->parents[i]);
+}
+
+// Drops the parent with the most negative coefficient, and returns whether there was one.
+static bool drop_negative(const Matrix *m, Regression *regression) {
+  int worst = 0;
+  for (int k = 1; k < regression->count; k++)
+    worst = regression->coefficients[k] < regression->coefficients[worst] ? k : worst;
+  if (regression->count == 0 || regression->coefficients[worst] >= 0)
+    return false;
+  draft_remark(m->draft, SEVERITY_WARNING, m->rows[regression->skill]->where, "dropped",
+               "'%s' loses the parent '%s', whose coefficient is %s: a slope cannot be negative",
+               m->names[regression->skill], m->names[regression->parents[worst]],
+               number_text(regression->coefficients[worst], COMMENT_DIGITS).text);
+  regression->count--;
+  for (int k = worst; k < regression->count; k++)
+    regression->parents[k] = regression->parents[k + 1];
+  return true;
+}
+
+static double rounded(double value) {
+  return number_read(number_text(value, DIGITS).text, NULL);
+}
+
+static DraftNode *add_skill(const Matrix *m, const Regression *regression, DraftNode **skills) {
+  Draft *draft = m->draft;
+  DraftNode *node =
+      draft_add_node(draft, m->rows[regression->skill]->where, m->names[regression->skill], NULL);
+  node->kind = NODE_SKILL;
+  node->n_parents = regression->count;
+  node->parents = ARENA_NEW(&draft->arena, DraftNode *, node->n_parents);
+  node->scale = rounded(sqrt(regression->residual));
+  draft_set_states(draft, node, usual_states(NODE_SKILL));
+  draft_set_parameters(draft, node, &builtin_links[LINK_NORMAL], builtin_rules);
+  GString *comment = g_string_new(NULL);
+  for (int k = 0; k < node->n_parents; k++) {
+    node->parents[k] = skills[regression->parents[k]];
+    node->steps->alpha[k] = rounded(regression->coefficients[k] * sqrt(node->n_parents));
+    g_string_append_printf(comment, "%s%s %s", k ? " + " : "Regression: ",
+                           number_text(regression->coefficients[k], COMMENT_DIGITS).text,
+                           node->parents[k]->name);
+  }
+  node->comment = text_or_null(arena_take(&draft->arena, comment));
+  return node;
+}
+
+static bool find_parents(const Matrix *m, const int *order, int place, Regression *regression) {
+  *regression = (Regression){.skill = order[place]};
+  for (int before = 0; before < place; before++) {
+    if (!m->joined[regression->skill * m->n + order[before]])
+      continue;
+    if (regression->count == MAX_PARENTS)
+      return !draft_error(m->draft, m->rows[regression->skill]->where, "limit",
+                          "'%s' would have more parents than the limit of %d; raise --threshold",
+                          m->names[regression->skill], MAX_PARENTS);
+    regression->parents[regression->count++] = order[before];
+  }
+  return true;
+}
+
+void read_correlations(Draft *draft) {
+  g_autoptr(Worksheet) ws = worksheet_read(draft, draft->request->files[0], NULL);
+  Matrix m = {draft, .ws = ws};
+  if (!ws || !read_shape(&m) || !read_correlations_of(&m) || !join_skills(&m))
+    return;
+  int root = find_root(&m), *order = ARENA_NEW(&draft->arena, int, m.n);
+  if (root < 0)
+    return;
+  order_skills(&m, root, order);
+  DraftNode **skills = ARENA_NEW(&draft->arena, DraftNode *, m.n);
+  Regression regression;
+  for (int place = 0; place < m.n && find_parents(&m, order, place, &regression); place++) {
+    do
+      solve(&m, &regression);
+    while (drop_negative(&m, &regression));
+    skills[regression.skill] = add_skill(&m, &regression, skills);
+  }
+}

@@ -1,0 +1,44 @@
+// Other programs' files to .pnet source. docs/import.md says what each reader takes.
+#pragma once
+
+#include "runtime/base/diag.h"
+#include "runtime/model.h"
+
+enum { MAX_IMPORT_BYTES = 1 << 30 }; // of one file
+
+#define DEFAULT_CORRELATION_THRESHOLD 0.1
+
+typedef struct Draft Draft; // compiler/import/draft.h
+
+typedef struct {
+  const char *name;
+  bool one_file;
+  void (*read)(Draft *draft);
+} ImportKind;
+
+typedef enum {
+  IMPORT_DNE,
+  IMPORT_SHEETS,
+  IMPORT_FRAME,
+  IMPORT_QMATRIX,
+  IMPORT_CORRELATIONS,
+  IMPORT_KIND_COUNT,
+} ImportKindId;
+
+extern const ImportKind import_kinds[IMPORT_KIND_COUNT];
+
+typedef struct {
+  Source *const *files; // one or more
+  int n_files;
+  const ImportKind *kind; // or NULL: dne if a file looks like one, else sheets
+  const char *encoding;   // a name that iconv knows, or NULL for UTF-8
+
+  const Rule *rule; // for qmatrix, or NULL for the default; not Inhibitor
+  const Link *link; // for qmatrix, or NULL
+  const char *root; // for correlations, or NULL for the first skill
+  double threshold; // for correlations
+} ImportRequest;
+
+// Appends a formatted source that passes `pnet check --strict`, and says in `diagnostics` what was
+// changed or left behind. After an error it returns false, and `out` is as it was.
+bool import_model(const ImportRequest *request, GString *out, Diagnostics *diagnostics);

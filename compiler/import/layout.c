@@ -1,0 +1,176 @@
+// A script as text. The formatter indents and aligns it; what is chosen here is the order, which
+// blocks stand on one line, and where blank lines go.
+#include "compiler/import/writer.h"
+
+#include "compiler/format/format.h"
+
+enum { MOST_FIELDS_ON_A_LINE = 3 };
+
+static const Setting field_order[] = {
+    SETTING_DESCRIPTION, SETTING_LABELS,       SETTING_COLUMN, SETTING_STATES,
+    SETTING_VALUES,      SETTING_BOUNDS,       SETTING_LINK,   SETTING_RULE,
+    SETTING_ALPHA,       SETTING_BETA,         SETTING_SCALE,  SETTING_GUESS,
+    SETTING_SLIP,        SETTING_PRIOR_WEIGHT, SETTING_FIXED,  SETTING_ALLOW,
+};
+
+// Returns how many there are.
+static int append_fields(GString *out, const Block *block, const char *after_each) {
+  int count = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(field_order); i++)
+    if (block_states(block, field_order[i])) {
+      g_string_append(g_string_append(out, setting_name(field_order[i])), " = ");
+      g_string_append(g_string_append(out, block->values[field_order[i]]), after_each);
+      count++;
+    }
+  return count;
+}
+
+void append_block_lines(GString *out, const Block *block) {
+  append_fields(out, block, "\n");
+  g_string_append(out, block->levels ? block->levels : "");
+  g_string_append(out, block->table ? block->table : "");
+}
+
+// Ends the declaration in `line`, and returns whether it took several lines.
+static bool finish_declaration(GString *line, const Block *block, int indent) {
+  size_t head = line->len;
+  int count = append_fields(g_string_append(line, " { "), block, "; ");
+  if (!block->levels && !block->table && count <= MOST_FIELDS_ON_A_LINE) {
+    g_string_append(g_string_truncate(line, count ? line->len - 2 : head), count ? " }" : "");
+    if (count == 0 || indent + text_width(line->str) <= FORMAT_WIDTH) {
+      g_string_append_c(line, '\n');
+      return false;
+    }
+  }
+  append_block_lines(g_string_append(g_string_truncate(line, head), " {\n"), block);
+  g_string_append(line, "}\n");
+  return true;
+}
+
+static void append_title(GString *out, const char *title) {
+  if (title)
+    syntax_append_string(g_string_append_c(out, ' '), title);
+}
+
+static void append_comment(GString *out, const char *comment) {
+  g_auto(GStrv) lines = g_strsplit(comment, "\n", -1);
+  for (char **line = lines; *line; line++)
+    if (**line) {
+      text_append_printable(g_string_append(out, "# "), *line, strlen(*line));
+      g_string_append_c(out, '\n');
+    }
+}
+
+typedef struct {
+  Draft *draft;
+  const Script *script;
+  GString *out, *line;
+  bool wants_gap; // before the next top-level declaration
+} Layout;
+
+// Adds the declaration in `line`. One of several lines stands between blank ones.
+static void add_line(Layout *l, bool is_tall) {
+  if (l->out->len > 0 && (l->wants_gap || is_tall))
+    g_string_append_c(l->out, '\n');
+  g_string_append_len(l->out, l->line->str, (gssize)l->line->len);
+  g_string_truncate(l->line, 0);
+  l->wants_gap = is_tall;
+}
+
+static const char *string_text(Arena *arena, const char *text) {
+  if (!text)
+    return NULL;
+  GString *quoted = g_string_new(NULL);
+  syntax_append_string(quoted, text);
+  return arena_take(arena, quoted);
+}
+
+static void add_model(Layout *l) {
+  Draft *draft = l->draft;
+  g_autoptr(GString) weight = g_string_new(NULL);
+  append_literal(weight, draft->prior_weight);
+  Block block = {.defaults = (draft->prior_weight == DEFAULT_PRIOR_WEIGHT) << SETTING_PRIOR_WEIGHT};
+  block.values[SETTING_PRIOR_WEIGHT] = weight->str;
+  block.values[SETTING_DESCRIPTION] = string_text(&draft->arena, draft->description);
+  g_string_printf(l->line, "model %s", draft->name);
+  append_title(l->line, draft->title);
+  finish_declaration(l->line, &block, 0);
+  add_line(l, true);
+}
+
+static void add_shared(Layout *l) {
+  for (guint i = 0; i < l->script->lets->len; i++) {
+    const Let *let = l->script->lets->pdata[i];
+    g_string_printf(l->line, "let %s = %s\n", let->name, let->value);
+    add_line(l, false);
+  }
+  l->wants_gap = true;
+  for (guint i = 0; i < l->script->rubrics->len; i++) {
+    const Rubric *rubric = l->script->rubrics->pdata[i];
+    g_string_printf(l->line, "rubric %s", rubric->name);
+    for (int k = 0; k < rubric->n_placeholders; k++)
+      g_string_append_printf(l->line, "%s%s", k ? ", " : "(",
+                             placeholder_name(&l->draft->arena, k));
+    g_string_append(l->line, rubric->n_placeholders ? ")" : "");
+    add_line(l, finish_declaration(l->line, &rubric->block, 0));
+  }
+  l->wants_gap = true;
+}
+
+static void append_head(GString *out, Draft *draft, const DraftNode *node, const Rubric *rubric) {
+  g_string_append(g_string_append_c(g_string_append(out, node_kind_name(node->kind)), ' '),
+                  node->name);
+  if (rubric)
+    g_string_append(g_string_append(out, " = "), rubric->name);
+  for (int k = 0; k < node->n_parents; k++)
+    g_string_append(g_string_append(out, k ? ", " : "("), draft_parent_name(draft, node, k));
+  g_string_append(out, node->n_parents ? ")" : "");
+  append_title(out, node->title);
+}
+
+static void add_node(Layout *l, guint index) {
+  const DraftNode *node = draft_node(l->draft, index);
+  append_head(l->line, l->draft, node, l->script->rubric_of ? l->script->rubric_of[index] : NULL);
+  bool is_tall =
+      finish_declaration(l->line, &l->script->blocks[index], node->task ? FORMAT_INDENT : 0);
+  if (node->comment) {
+    g_autoptr(GString) comment = g_string_new(NULL);
+    append_comment(comment, node->comment);
+    g_string_prepend(l->line, comment->str);
+  }
+  add_line(l, !node->task && (is_tall || node->comment));
+}
+
+static void open_task(Layout *l, const DraftTask *task) {
+  g_string_printf(l->line, "task %s", task->name);
+  append_title(l->line, task->title);
+  g_string_append(l->line, " {\n");
+  if (task->description)
+    g_string_append_printf(l->line, "description = %s\n",
+                           string_text(&l->draft->arena, task->description));
+  if (task->labels)
+    g_string_append_printf(l->line, "labels = %s\n", task->labels);
+  add_line(l, true);
+  l->wants_gap = false;
+}
+
+void append_script(GString *out, Draft *draft, const Script *script) {
+  g_autoptr(GString) line = g_string_new(NULL);
+  Layout l = {draft, script, out, .line = line};
+  if (draft->name)
+    add_model(&l);
+  if (script->rubric_of)
+    add_shared(&l);
+  for (guint i = 0; i < draft->nodes->len; i++) {
+    const DraftNode *node = draft_node(draft, i), *before = i ? draft_node(draft, i - 1) : NULL;
+    if (node->task && (!before || before->task != node->task))
+      open_task(&l, node->task);
+    l.wants_gap |= before && !node->task && before->kind != node->kind;
+    add_node(&l, i);
+    if (node->task &&
+        (i + 1 == draft->nodes->len || draft_node(draft, i + 1)->task != node->task)) {
+      g_string_append(out, "}\n");
+      l.wants_gap = true;
+    }
+  }
+}

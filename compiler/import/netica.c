@@ -1,0 +1,323 @@
+// Netica files as a whole: one network, or a hub and the spokes whose stubs stand for its nodes.
+#include "compiler/import/netica.h"
+
+#include "compiler/import/readers.h"
+
+typedef struct {
+  Netica in;
+  const char *name;
+  DraftTask *task;     // NULL for the hub
+  GHashTable *entries; // of Entry, by Netica's name
+  GPtrArray *nodes;    // the entries that have a node
+  int n_stubs;
+  bool needs_hub; // a stub is a parent
+} Net;
+
+// A `node` or `param` block.
+typedef struct {
+  Netica in;
+  DraftNode *node; // NULL for a stub, a constant, or what is refused
+  bool is_stub, is_constant;
+} Entry;
+
+typedef struct {
+  Draft *draft;
+  int n_nets;
+  Net *nets, *hub;
+  GHashTable *shared; // the entries that stubs can stand for, by each name that they go by
+} Reader;
+
+bool looks_like_netica(const Source *source) {
+  return g_strstr_len(source->text, MIN(source->length, 1024), "~->[DNET") ||
+         g_regex_match_simple("\\A(?:\xEF\xBB\xBF)?(?:\\s++|//[^\r\n]*+)*+bnet\\s", source->text,
+                              G_REGEX_RAW, 0);
+}
+
+static const DneBlock *find_network(Draft *draft, const Source *source) {
+  if (!looks_like_netica(source) && !strstr(source->text, "bnet")) {
+    draft_error(draft, (Where){source->path, 1}, "unsupported",
+                "this is not a Netica .dne file, and one import reads one kind of file");
+    return NULL;
+  }
+  const DneBlock *net =
+      dne_parse_file(source, draft->request->encoding, &draft->arena, draft->diagnostics);
+  const DneBlock *odd = net && text_equal(net->keyword, "bnet") ? net->next : net;
+  if (odd)
+    draft_error(draft, (Where){source->path, odd->line}, "unsupported",
+                "a file should hold one 'bnet' and nothing else, but here is '%s %s'", odd->keyword,
+                odd->name);
+  return odd ? NULL : net;
+}
+
+static void check_fields_differ(const Netica *in) {
+  static const char *const vital[] = {"states", "levels", "parents", "probs", "functable"};
+  unsigned seen = 0;
+  for (const DneField *field = in->block->fields; field; field = field->next) {
+    int index = text_find(vital, G_N_ELEMENTS(vital), field->name);
+    if (index >= 0 && seen >> index & 1)
+      netica_error(in, field, "damaged", "has '%s' twice", field->name);
+    seen |= index >= 0 ? 1U << index : 0;
+  }
+}
+
+static void add_entry(Net *net, const DneBlock *block) {
+  Entry *entry = ARENA_NEW(&net->in.draft->arena, Entry, 1);
+  const Netica *in = &entry->in;
+  entry->in = (Netica){net->in.draft, net->in.file, block};
+  const char *kind = netica_text(in, "kind");
+  entry->is_stub = text_equal(block->keyword, "param") || !g_strcmp0(kind, "DISCONNECTED");
+  entry->is_constant = !g_strcmp0(kind, "CONSTANT");
+  net->n_stubs += entry->is_stub;
+  check_fields_differ(in);
+  if (!g_hash_table_insert(net->entries, (char *)block->name, entry))
+    netica_error(in, NULL, "damaged", "is declared twice");
+  else if (entry->is_constant)
+    draft_drop(in->draft, "constants");
+  else if (!entry->is_stub && kind && !text_equal(kind, "NATURE"))
+    netica_error(in, NULL, "unsupported",
+                 "is a %s node, but a model has chance nodes only; delete it in Netica", kind);
+  else if (!entry->is_stub)
+    g_ptr_array_add(net->nodes, entry);
+}
+
+static bool has_stub_as_parent(const Net *net) {
+  for (guint i = 0; net->n_stubs > 0 && i < net->nodes->len; i++) {
+    const DneField *parents = dne_field(((Entry *)net->nodes->pdata[i])->in.block, "parents");
+    for (size_t k = 0; parents && k < parents->count; k++) {
+      const char *name = dne_text(parents, k);
+      const Entry *parent = name ? g_hash_table_lookup(net->entries, name) : NULL;
+      if (parent && parent->is_stub)
+        return true;
+    }
+  }
+  return false;
+}
+
+static void open_net(Draft *draft, const Source *source, Net *net) {
+  *net = (Net){{draft, source->path, find_network(draft, source)},
+               .entries = g_hash_table_new(g_str_hash, g_str_equal),
+               .nodes = g_ptr_array_new()};
+  if (!net->in.block)
+    return;
+  net->name = netica_true_name(&net->in);
+  for (const DneBlock *block = net->in.block->blocks; block; block = block->next)
+    if (block->inherits)
+      draft_error(draft, (Where){source->path, block->line}, "unsupported",
+                  "'%s' uses inheritance, which is not read; open the file in Netica and save it",
+                  block->name);
+    else if (text_equal(block->keyword, "node") || text_equal(block->keyword, "param"))
+      add_entry(net, block);
+    else if (text_equal(block->keyword, "visual"))
+      draft_drop(draft, "the layout");
+    else if (!text_equal(block->keyword, "user") && !text_equal(block->keyword, "NodeSet"))
+      draft_drop(draft, arena_printf(&draft->arena, "'%s' blocks", block->keyword));
+  net->needs_hub = has_stub_as_parent(net);
+}
+
+// The lower, the more a file looks like the hub. The Hub field is often missing or wrong, so it
+// only tells apart files that need no hub.
+static int spoke_rank(const Net *net) {
+  return net->needs_hub ? 3 : net->n_stubs > 0 ? 2 : netica_user_text(&net->in, "Hub") != NULL;
+}
+
+static void report_missing_hub(const Reader *r) {
+  const Netica *in = &r->nets[0].in;
+  const char *hub = netica_user_text(in, "Hub");
+  DRAFT_HINT(r->draft,
+             draft_error(r->draft, netica_where(in, NULL), "unsupported",
+                         "'%s' is a spoke, whose stubs stand for nodes of a hub that is not given",
+                         r->nets[0].name),
+             "name the hub's file too%s%s", hub ? "; this file calls it " : "", hub ? hub : "");
+}
+
+static void choose_hub(Reader *r) {
+  r->hub = r->nets;
+  for (Net *net = r->nets; net < r->nets + r->n_nets; net++)
+    if (spoke_rank(net) < spoke_rank(r->hub))
+      r->hub = net;
+  if (r->hub->needs_hub)
+    report_missing_hub(r);
+  for (const Net *net = r->nets; net < r->nets + r->n_nets && !r->hub->needs_hub; net++)
+    if (net != r->hub && spoke_rank(net) == spoke_rank(r->hub))
+      DRAFT_HINT(r->draft,
+                 draft_error(r->draft, netica_where(&net->in, NULL), "unsupported",
+                             "this file and %s are both networks without stubs, so either could "
+                             "be the hub",
+                             r->hub->in.file),
+                 "import one network, or one hub with its spokes");
+}
+
+static void add_spoke(Reader *r, Net *net) {
+  const DraftTask *twin = g_hash_table_lookup(r->draft->tasks, net->name);
+  if (twin)
+    netica_error(&net->in, NULL, "damaged", "has the same name as the spoke in %s",
+                 twin->where.file);
+  if (net->nodes->len == 0)
+    draft_drop(r->draft, "spokes without nodes");
+  net->task = draft_task(r->draft, netica_where(&net->in, NULL), net->name);
+  net->task->title = netica_text(&net->in, "title");
+  net->task->description = netica_text(&net->in, "comment");
+  net->task->labels = netica_task_labels(&net->in, "pnetLabels");
+  if (g_strcmp0(net->task->title, net->name) == 0)
+    net->task->title = NULL;
+}
+
+static void share(Reader *r, const char *name, Entry *entry) {
+  if (r->n_nets > 1 && !g_hash_table_contains(r->shared, name))
+    g_hash_table_insert(r->shared, (char *)name, entry);
+}
+
+static void read_nodes(Reader *r, Net *net) {
+  for (guint i = 0; i < net->nodes->len; i++) {
+    Entry *entry = net->nodes->pdata[i];
+    DraftNode *node = entry->node = draft_add_node(r->draft, netica_where(&entry->in, NULL),
+                                                   netica_true_name(&entry->in), net->task);
+    node->kind_is_guessed = true;
+    netica_read_node(&entry->in, node);
+    if (!net->task)
+      draft_find_task_in_name(r->draft, node);
+    if (r->n_nets > 1)
+      share(r, draft_full_name(r->draft, node), entry);
+  }
+  for (guint i = 0; !net->task && i < net->nodes->len; i++)
+    share(r, ((Entry *)net->nodes->pdata[i])->in.block->name, net->nodes->pdata[i]);
+}
+
+static void add_to_set(const Net *net, const DneBlock *set) {
+  const Netica in = {net->in.draft, net->in.file, set};
+  const DneField *members = netica_field(&in, "Nodes");
+  for (size_t i = 0; members && i < members->count; i++) {
+    const char *name = dne_text(members, i);
+    const Entry *entry = name ? g_hash_table_lookup(net->entries, name) : NULL;
+    if (!entry)
+      netica_error(&in, members, "damaged", "holds '%s', which is no node", name ? name : "?");
+    else if (entry->node)
+      draft_add_label(entry->node, set->name);
+  }
+}
+
+// Where Peanut's set of observed nodes is there, the nodes that no set speaks for are skills.
+static void read_sets(const Net *net) {
+  bool lists_observed = false;
+  for (const DneBlock *block = net->in.block->blocks; block; block = block->next)
+    if (text_equal(block->keyword, "NodeSet")) {
+      add_to_set(net, block);
+      lists_observed |= text_equal(block->name, "onodes");
+    }
+  for (guint i = 0; lists_observed && i < net->nodes->len; i++)
+    ((Entry *)net->nodes->pdata[i])->node->kind_is_guessed = false;
+}
+
+static bool has_same_states(const DneField *states, const DneField *others) {
+  bool same = states->count == others->count;
+  for (size_t s = 0; same && s < states->count; s++)
+    same = g_strcmp0(dne_text(states, s), dne_text(others, s)) == 0;
+  return same;
+}
+
+// `input` is what the child calls the stub, or NULL.
+static DraftNode *node_behind_stub(const Reader *r, const Netica *stub, const char *input) {
+  const char *names[] = {netica_user_text(stub, "Truename"), text_or_null(input),
+                         netica_text(stub, "title"), stub->block->name};
+  const char *name = NULL;
+  const Entry *real = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(names) && !real; i++) {
+    name = name ? name : names[i];
+    real = names[i] ? g_hash_table_lookup(r->shared, names[i]) : NULL;
+  }
+  if (!real) {
+    netica_error(stub, NULL, "damaged", "stands for '%s', but the hub in %s has no such node", name,
+                 r->hub->in.file);
+    return NULL;
+  }
+  const DneField *states = netica_field(stub, "states");
+  const DneField *real_states = dne_field(real->in.block, "states");
+  if (!states || !real_states || has_same_states(states, real_states))
+    return real->node;
+  netica_error(stub, states, "damaged", "stands for '%s' in %s, but has other states",
+               real->node->name, real->in.file);
+  return NULL;
+}
+
+static bool read_parents(const Reader *r, const Net *net, const Entry *entry) {
+  const Netica *in = &entry->in;
+  const DneField *names = netica_field(in, "parents"), *inputs = netica_field(in, "inputs");
+  DraftNode *node = entry->node;
+  if (names && names->count > MAX_PARENTS)
+    return netica_error(in, names, "limit", "has more parents than the limit of %d", MAX_PARENTS);
+  node->parents = ARENA_NEW(&r->draft->arena, DraftNode *, names ? names->count : 0);
+  for (size_t k = 0; names && k < names->count; k++) {
+    const char *name = dne_text(names, k);
+    const Entry *parent = name ? g_hash_table_lookup(net->entries, name) : NULL;
+    if (!parent || parent->is_constant)
+      return netica_error(in, names, parent ? "unsupported" : "damaged",
+                          "has the parent '%s', which is %s", name ? name : "?",
+                          parent ? "a constant" : "no node");
+    DraftNode *found =
+        parent->is_stub ? node_behind_stub(r, &parent->in, dne_text(inputs, k)) : parent->node;
+    if (!found || found->n_states == 0)
+      return false;
+    node->parents[node->n_parents++] = found;
+  }
+  return true;
+}
+
+static double net_weight(const Net *net) {
+  return peanut_prior_weight(net->in.draft, netica_user_text(&net->in, "priorWeight"));
+}
+
+static void read_distributions(const Reader *r, const Net *net) {
+  double weight = net_weight(net);
+  for (guint i = 0; i < net->nodes->len; i++) {
+    const Entry *entry = net->nodes->pdata[i];
+    netica_read_extras(&entry->in, entry->node);
+    if (entry->node->n_states > 0 && read_parents(r, net, entry))
+      netica_read_distribution(&entry->in, entry->node, weight);
+  }
+}
+
+static void read_hub(Reader *r) {
+  Draft *draft = r->draft;
+  const Netica *in = &r->hub->in;
+  draft->where = netica_where(in, NULL);
+  draft->name = r->hub->name;
+  draft->title = netica_text(in, "title");
+  draft->title = g_strcmp0(draft->title, draft->name) ? draft->title : NULL;
+  draft->description = netica_text(in, "comment");
+  double weight = net_weight(r->hub);
+  draft->prior_weight = isnan(weight) ? DEFAULT_PRIOR_WEIGHT : weight;
+  read_nodes(r, r->hub);
+}
+
+static void read_nets(Reader *r) {
+  read_hub(r);
+  for (Net *net = r->nets; net < r->nets + r->n_nets; net++)
+    if (net != r->hub) {
+      add_spoke(r, net);
+      read_nodes(r, net);
+    }
+  for (const Net *net = r->nets; net < r->nets + r->n_nets; net++) {
+    read_sets(net);
+    read_distributions(r, net);
+  }
+  if (draft_failed(r->draft))
+    return;
+  draft_value_intervals(r->draft);
+  draft_guess_kinds(r->draft);
+}
+
+void read_netica(Draft *draft) {
+  g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+  int count = draft->request->n_files;
+  Reader r = {draft, count, ARENA_NEW(&draft->arena, Net, count), .shared = shared};
+  for (int i = 0; i < count; i++)
+    open_net(draft, draft->request->files[i], &r.nets[i]);
+  if (!draft_failed(draft))
+    choose_hub(&r);
+  if (!draft_failed(draft))
+    read_nets(&r);
+  for (int i = 0; i < count; i++) {
+    g_hash_table_unref(r.nets[i].entries);
+    g_ptr_array_unref(r.nets[i].nodes);
+  }
+}

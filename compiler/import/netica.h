@@ -1,0 +1,59 @@
+// What the parts of the .dne reader share.
+#pragma once
+
+#include "compiler/import/draft.h"
+#include "grammar/dne.h"
+
+// A block of one file.
+typedef struct {
+  Draft *draft;
+  const char *file;
+  const DneBlock *block;
+} Netica;
+
+static inline Where netica_where(const Netica *in, const DneField *field) {
+  return (Where){in->file, field ? field->line : in->block->line};
+}
+
+// netica_fields.c
+
+// Reports an error at a field, or at the block for NULL, and returns false.
+bool netica_error(const Netica *in, const DneField *field, const char *code, const char *format,
+                  ...) G_GNUC_PRINTF(4, 5);
+
+// The field of that name, of the block or of its `user` block; NULL if it is missing or has no
+// entries. A string that cannot be decoded is reported.
+const DneField *netica_field(const Netica *in, const char *name);
+const DneField *netica_user_field(const Netica *in, const char *name);
+
+// The one word or string of such a field; NULL if that is missing or empty.
+const char *netica_text(const Netica *in, const char *name);
+const char *netica_user_text(const Netica *in, const char *name);
+
+// Peanut's Truename, else the block's name.
+const char *netica_true_name(const Netica *in);
+
+// netica_node.c
+
+// Reads all of a node that does not depend on its parents.
+void netica_read_node(const Netica *in, DraftNode *node);
+
+// Reads its table, parameters and prior weight. `net_weight` may be NAN.
+void netica_read_distribution(const Netica *in, DraftNode *node, double net_weight);
+
+// netica_extras.c
+
+// Reads what pnet's own files add to a node. It comes after the NodeSets, since it overrules them.
+void netica_read_extras(const Netica *in, DraftNode *node);
+
+// The labels in a user field as source text, or NULL.
+const char *netica_task_labels(const Netica *in, const char *name);
+
+// peanut.c
+
+// Reads the parameters in the node's `user` block, if it has any. Parameters that the language
+// cannot hold are an error, unless the node has a table to fall back on.
+void peanut_read_parameters(const Netica *in, DraftNode *node);
+
+// The prior weight in an R text, or NAN if it is not one number. `text` may be NULL.
+double peanut_prior_weight(Draft *draft, const char *text);

@@ -1,0 +1,80 @@
+// The user fields in which `pnet build --format dne` keeps what Netica has no place for.
+// They are plain text, not R; several values are joined by commas.
+#include "compiler/import/netica.h"
+
+#include "runtime/base/number.h"
+
+static GStrv user_list(const Netica *in, const char *name) {
+  const char *text = netica_user_text(in, name);
+  GStrv list = text ? g_strsplit(text, ",", -1) : NULL;
+  for (char **entry = list; entry && *entry; entry++)
+    g_strstrip(*entry);
+  return list;
+}
+
+static void refuse(const Netica *in, const char *name, const char *wanted) {
+  netica_error(in, netica_user_field(in, name), "damaged", "should have %s in '%s'", wanted, name);
+}
+
+const char *netica_task_labels(const Netica *in, const char *name) {
+  g_auto(GStrv) labels = user_list(in, name);
+  if (!labels)
+    return NULL;
+  GString *text = g_string_new(NULL);
+  for (char **label = labels; *label; label++)
+    g_string_append_printf(text, "%s%s", text->len ? ", " : "",
+                           name_from_text(&in->draft->arena, *label, "Label"));
+  return arena_take(&in->draft->arena, text);
+}
+
+static void read_task(const Netica *in, DraftTask *task) {
+  task->title = task->title ? task->title : netica_user_text(in, "pnetTaskTitle");
+  if (!task->description)
+    task->description = netica_user_text(in, "pnetTaskDescription");
+  task->labels = task->labels ? task->labels : netica_task_labels(in, "pnetTaskLabels");
+}
+
+static void read_fixed(const Netica *in, DraftNode *node) {
+  g_auto(GStrv) names = user_list(in, "pnetFixed");
+  for (char **name = names; name && *name; name++) {
+    int index = text_find(fixed_names, FIXED_NAME_COUNT, *name);
+    if (index < 0)
+      refuse(in, "pnetFixed", "names of parameters");
+    else
+      node->fixed |= index == FIXED_NAME_COUNT - 1 ? FIXED_ALL : 1U << index;
+  }
+}
+
+static void read_values(const Netica *in, DraftNode *node) {
+  g_auto(GStrv) texts = user_list(in, "pnetValues");
+  if (!texts)
+    return;
+  double *values = ARENA_NEW(&in->draft->arena, double, node->n_states);
+  bool sound = (int)g_strv_length(texts) == node->n_states;
+  for (int s = 0; sound && s < node->n_states; s++) {
+    const char *end;
+    values[s] = number_read(texts[s], &end);
+    sound = end > texts[s] && !*end && isfinite(values[s]);
+  }
+  if (!sound)
+    refuse(in, "pnetValues", "a number for each state");
+  node->values = values;
+}
+
+void netica_read_extras(const Netica *in, DraftNode *node) {
+  g_auto(GStrv) labels = user_list(in, "pnetLabels");
+  if (labels)
+    g_clear_pointer(&node->labels, g_ptr_array_unref);
+  for (char **label = labels; label && *label; label++)
+    draft_add_label(node, arena_strdup(&in->draft->arena, *label));
+  const char *kind = netica_user_text(in, "pnetKind");
+  if (kind) {
+    node->kind = text_equal(kind, node_kind_name(NODE_SKILL)) ? NODE_SKILL : NODE_ITEM;
+    node->kind_is_guessed = false;
+  }
+  node->column = netica_user_text(in, "pnetColumn");
+  read_fixed(in, node);
+  read_values(in, node);
+  if (node->task)
+    read_task(in, node->task);
+}

@@ -1,0 +1,55 @@
+// Looking into the blocks of a .dne file.
+#include "compiler/import/netica.h"
+
+bool netica_error(const Netica *in, const DneField *field, const char *code, const char *format,
+                  ...) {
+  va_list args;
+  va_start(args, format);
+  draft_error(in->draft, netica_where(in, field), code, "%s '%s' %s", in->block->keyword,
+              in->block->name, arena_vprintf(&in->draft->arena, format, args));
+  va_end(args);
+  return false;
+}
+
+static const DneField *checked(const Netica *in, const DneField *field) {
+  if (field && field->misencoded) {
+    const char *encoding = in->draft->request->encoding;
+    DRAFT_HINT(in->draft,
+               draft_error(in->draft, netica_where(in, field), "encoding", "'%s' is not %s text",
+                           field->name, encoding ? encoding : "UTF-8"),
+               "name the file's encoding, as in --encoding windows-1252");
+  }
+  return field && field->count > 0 ? field : NULL;
+}
+
+const DneField *netica_field(const Netica *in, const char *name) {
+  return checked(in, dne_field(in->block, name));
+}
+
+const DneField *netica_user_field(const Netica *in, const char *name) {
+  for (const DneBlock *user = in->block->blocks; user; user = user->next) {
+    const DneField *field = text_equal(user->keyword, "user") ? dne_field(user, name) : NULL;
+    if (field)
+      return checked(in, field);
+  }
+  return NULL;
+}
+
+static const char *one_text(const Netica *in, const DneField *field) {
+  if (field && (field->count > 1 || !dne_text(field, 0)))
+    netica_error(in, field, "damaged", "should have one word or string as its '%s'", field->name);
+  return text_or_null(dne_text(field, 0));
+}
+
+const char *netica_text(const Netica *in, const char *name) {
+  return one_text(in, netica_field(in, name));
+}
+
+const char *netica_user_text(const Netica *in, const char *name) {
+  return one_text(in, netica_user_field(in, name));
+}
+
+const char *netica_true_name(const Netica *in) {
+  const char *name = netica_user_text(in, "Truename");
+  return name ? name : in->block->name;
+}

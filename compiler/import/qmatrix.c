@@ -1,0 +1,118 @@
+// A Q-matrix: a row for each item, a column for each skill, and 1 where the item needs the skill.
+#include "compiler/import/worksheet.h"
+
+#include "compiler/import/readers.h"
+
+// Without them DINA and DINO call most responses impossible, and `fit` has nothing to move.
+#define FIRST_GUESS_AND_SLIP 0.2
+
+typedef struct {
+  Draft *draft;
+  const Worksheet *ws;
+  int names;          // the column of the items' names, or -1
+  DraftNode **skills; // by column; NULL for the others
+  const Rule *rule;
+  const Link *link;
+  size_t blanks;
+} Reader;
+
+static bool names_items(const Worksheet *ws, int column) {
+  static const char *const headers[] = {"", "item", "items", "id", "name"};
+  if (text_find(headers, G_N_ELEMENTS(headers),
+                text_fold(&ws->draft->arena, ws->header.cells[column])) >= 0)
+    return true;
+  guint others = 0;
+  for (guint i = 0; i < ws->rows->len; i++) {
+    const char *cell = worksheet_row(ws, i)->cells[column];
+    others += *cell && worksheet_truth(ws, cell) < 0;
+  }
+  return 2 * others >= ws->rows->len;
+}
+
+// R's row numbers may stand before the items' names.
+static int find_names(const Worksheet *ws) {
+  if (ws->n_columns > 2 && !*ws->header.cells[0] && names_items(ws, 1))
+    return 1;
+  return names_items(ws, 0) ? 0 : -1;
+}
+
+static DraftNode *add_skill(const Reader *r, int column) {
+  static const char *const mastery[] = {"Master", "NonMaster", NULL};
+  const WorksheetRow *header = &r->ws->header;
+  if (!*header->cells[column])
+    draft_error(r->draft, header->where, "damaged", "column %d has no skill's name", column + 1);
+  DraftNode *skill = draft_add_node(r->draft, header->where, header->cells[column], NULL);
+  skill->kind = NODE_SKILL;
+  draft_set_states(r->draft, skill, r->link->two_states ? mastery : usual_states(NODE_SKILL));
+  draft_set_parameters(r->draft, skill, &builtin_links[LINK_NORMAL], builtin_rules);
+  return skill;
+}
+
+static void read_parents(Reader *r, const WorksheetRow *row, DraftNode *item) {
+  g_autoptr(GPtrArray) parents = g_ptr_array_new();
+  for (int column = r->names + 1; column < r->ws->n_columns; column++) {
+    r->blanks += !*row->cells[column];
+    if (*row->cells[column] && worksheet_truth(r->ws, row->cells[column]) < 0)
+      worksheet_error(r->ws, row, column, "a Q-matrix holds 0, 1, TRUE or FALSE");
+    else if (worksheet_truth(r->ws, row->cells[column]) > 0)
+      g_ptr_array_add(parents, r->skills[column]);
+  }
+  item->n_parents = (int)parents->len;
+  item->parents = arena_copy(&r->draft->arena, parents->pdata, parents->len * sizeof(DraftNode *));
+}
+
+static void add_item(Reader *r, guint index, GHashTable *seen) {
+  const WorksheetRow *row = worksheet_row(r->ws, index);
+  const char *name =
+      r->names < 0 ? arena_printf(&r->draft->arena, "Item%u", index + 1) : row->cells[r->names];
+  if (!*name || !g_hash_table_add(seen, (char *)name))
+    worksheet_error(r->ws, row, r->names, "each item needs a name of its own");
+  DraftNode *item = draft_add_node(r->draft, row->where, name, NULL);
+  item->kind = NODE_ITEM;
+  draft_set_states(r->draft, item, usual_states(NODE_ITEM));
+  read_parents(r, row, item);
+  if (draft_cells(r->draft, item) > 0)
+    draft_set_parameters(r->draft, item, r->link, item->n_parents ? r->rule : builtin_rules);
+  if (r->link->two_states)
+    item->guess = item->slip = FIRST_GUESS_AND_SLIP;
+}
+
+static void note_assumptions(const Reader *r) {
+  Where where = {r->ws->header.where.file, 0};
+  if (r->names < 0)
+    draft_remark(r->draft, SEVERITY_NOTE, where, "assumed",
+                 "no column names the items, so they are Item1 to Item%u", r->ws->rows->len);
+  if (r->blanks > 0)
+    draft_remark(r->draft, SEVERITY_NOTE, where, "assumed", "%zu empty cell%s taken as 0",
+                 r->blanks, r->blanks == 1 ? " is" : "s are");
+  draft_remark(r->draft, SEVERITY_NOTE, where, "assumed",
+               "a Q-matrix has no parameters: the skills are independent%s",
+               r->link->two_states ? " and have two states, and guess and slip start at 0.2"
+                                   : ", and all slopes and difficulties are the defaults");
+}
+
+void read_qmatrix(Draft *draft) {
+  const ImportRequest *request = draft->request;
+  g_autoptr(Worksheet) ws = worksheet_read(draft, request->files[0], NULL);
+  if (!ws || !worksheet_check_headers(ws))
+    return;
+  Reader r = {draft,
+              ws,
+              ws->rows->len ? find_names(ws) : -1,
+              ARENA_NEW(&draft->arena, DraftNode *, ws->n_columns),
+              request->rule ? request->rule : &builtin_rules[RULE_COMPENSATORY],
+              .link = request->link ? request->link : &builtin_links[LINK_PARTIAL_CREDIT]};
+  int last = ws->n_columns - 1;
+  if (ws->rows->len == 0 || r.names == last || worksheet_truth(ws, ws->header.cells[last]) == 0 ||
+      (last > r.names + 1 && worksheet_truth(ws, ws->header.cells[last]) == 1)) {
+    draft_error(draft, ws->header.where, "damaged",
+                "a Q-matrix has a header that names the skills, and then a row for each item");
+    return;
+  }
+  for (int column = r.names + 1; column <= last; column++)
+    r.skills[column] = add_skill(&r, column);
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < ws->rows->len; i++)
+    add_item(&r, i, seen);
+  note_assumptions(&r);
+}

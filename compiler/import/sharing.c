@@ -1,0 +1,253 @@
+// Saying once what many nodes have in common.
+//
+// Nodes of one form (states, link, rule, levels, table) get a rubric, which also takes each other
+// setting that most of them agree on; the rest override it. Where that would share too little,
+// nodes with wholly equal blocks get one.
+#include "compiler/import/writer.h"
+
+#include "compiler/syntax.h"
+
+enum {
+  FORM = 1 << SETTING_STATES | 1 << SETTING_LINK | 1 << SETTING_RULE,
+  WHOLE_BLOCK = ((1 << SETTING_COUNT) - 1) & ~(1 << SETTING_COLUMN),
+  LEAST_SHARED_LINES = 2,
+  LEAST_STEM = 3,       // letters that names must share for a rubric to be named after them
+  SHORT_LIST = 20,      // characters; such a list gets a let from its third use, not its second
+  LONGEST_MADE_UP = 32, // bytes in a name made of states
+};
+
+typedef struct {
+  Draft *draft;
+  Script *script;
+  GHashTable *names; // of rubrics, or of lets
+} Sharing;
+
+// A group is a GArray of the indices of its nodes.
+static guint member(const GArray *group, guint i) {
+  return g_array_index(group, guint, i);
+}
+
+static const char *group_key(const Sharing *s, guint index, unsigned settings, GString *key) {
+  const DraftNode *node = draft_node(s->draft, index);
+  const Block *block = &s->script->blocks[index];
+  const char *beta = block->values[SETTING_BETA];
+  const char *levels = block->placeholder_levels ? block->placeholder_levels : block->levels;
+  // A single beta may not override a list, and an override cannot take a setting away.
+  g_string_printf(key, "%d %d %d %d %d\n", node->kind,
+                  block->placeholder_levels ? node->n_parents : -(node->n_parents > 0),
+                  beta && *beta == '[', !block->values[SETTING_VALUES],
+                  !block->values[SETTING_BOUNDS]);
+  for (Setting setting = 0; setting < SETTING_COUNT; setting++) {
+    const char *value = settings >> setting & 1 ? block->values[setting] : NULL;
+    g_string_append_c(g_string_append(key, value ? value : ""), '\n');
+  }
+  g_string_append(key, levels ? levels : "");
+  return g_string_append(key, block->table ? block->table : "")->str;
+}
+
+// The groups of nodes without a rubric that agree in `settings`, in the order of their first nodes.
+static GPtrArray *find_groups(const Sharing *s, unsigned settings) {
+  GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GString) key = g_string_new(NULL);
+  for (guint i = 0; i < s->draft->nodes->len; i++) {
+    if (s->script->rubric_of[i])
+      continue;
+    GArray *group = g_hash_table_lookup(by_key, group_key(s, i, settings, key));
+    if (!group) {
+      g_ptr_array_add(groups, group = g_array_new(FALSE, FALSE, sizeof(guint)));
+      g_hash_table_insert(by_key, g_strdup(key->str), group);
+    }
+    g_array_append_val(group, i);
+  }
+  return groups;
+}
+
+// Where the text stands that over half of them are, or -1. Boyer and Moore's vote.
+static int majority(const char *const *texts, guint count) {
+  guint leader = 0, lead = 0, votes = 0;
+  for (guint i = 0; i < count; i++) {
+    leader = lead == 0 ? i : leader;
+    lead = text_equal(texts[i], texts[leader]) ? lead + 1 : lead - 1;
+  }
+  for (guint i = 0; i < count; i++)
+    votes += text_equal(texts[i], texts[leader]);
+  return 2 * votes > count ? (int)leader : -1;
+}
+
+// The value that a rubric should give the group, or NULL.
+static const char *common_value(const Sharing *s, const GArray *group, Setting setting) {
+  g_autofree const char **values = g_new(const char *, group->len);
+  for (guint i = 0; i < group->len; i++)
+    if (!(values[i] = s->script->blocks[member(group, i)].values[setting]))
+      return NULL;
+  int winner = majority(values, group->len);
+  return winner >= 0 && block_states(&s->script->blocks[member(group, (guint)winner)], setting)
+             ? values[winner]
+             : NULL;
+}
+
+// "YesOrNo", "GoldToNone".
+static const char *name_of_states(Arena *arena, const DraftNode *node) {
+  const char *last = node->states[node->n_states - 1].name;
+  const char *text =
+      arena_printf(arena, "%s%s%c%s", node->states[0].name, node->n_states == 2 ? "Or" : "To",
+                   g_ascii_toupper(*last), last + 1);
+  return strlen(text) > LONGEST_MADE_UP ? "Levels" : name_from_text(arena, text, "From");
+}
+
+// The name that most of the group have; or what all begin with, without a number after it.
+static const char *common_name(const Sharing *s, const GArray *group) {
+  g_autofree const char **names = g_new(const char *, group->len);
+  const char *first = draft_node(s->draft, member(group, 0))->name;
+  size_t length = strlen(first);
+  for (guint i = 0; i < group->len; i++) {
+    names[i] = draft_node(s->draft, member(group, i))->name;
+    while (strncmp(first, names[i], length) != 0)
+      length--;
+  }
+  int winner = majority(names, group->len);
+  if (winner >= 0)
+    return names[winner];
+  while (length > 0 && (g_ascii_isdigit(first[length - 1]) || first[length - 1] == '_' ||
+                        g_ascii_islower(first[length]) || (first[length] & 0xC0) == 0x80))
+    length--;
+  const char *stem = arena_strndup(&s->draft->arena, first, length);
+  return length >= LEAST_STEM && g_ascii_strcasecmp(stem, "item") ? stem : NULL;
+}
+
+// "GradedConjunctiveItem", "OffsetDisjunctiveYesOrNo": what is not the default.
+static const char *name_of_form(Arena *arena, const DraftNode *node, const Block *block) {
+  static const char *const links[LINK_COUNT] = {[LINK_PARTIAL_CREDIT] = "Partial",
+                                                [LINK_GRADED_RESPONSE] = "Graded",
+                                                [LINK_NORMAL] = "Normal",
+                                                [LINK_MASTERY] = "Mastery"};
+  const char *link = block_states(block, SETTING_LINK) ? links[node->link - builtin_links] : "";
+  const char *rule = block_states(block, SETTING_RULE) ? block->values[SETTING_RULE] : "";
+  if (draft_has_states(node, usual_states(node->kind)))
+    return arena_printf(arena, "%s%s%s", link, rule, node->kind == NODE_SKILL ? "Skill" : "Item");
+  return arena_printf(arena, "%s%s%s", link, rule, name_of_states(arena, node));
+}
+
+static const char *claim_capitalised(const Sharing *s, const char *name) {
+  char *capitalised = arena_strdup(&s->draft->arena, name);
+  capitalised[0] = g_ascii_toupper(capitalised[0]);
+  return name_set_claim(s->names, &s->draft->arena, capitalised);
+}
+
+static bool is_worth_sharing(const Block *block) {
+  int lines = block->levels || block->table ? LEAST_SHARED_LINES : 0;
+  for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+    lines += block->values[setting] != NULL;
+  return lines >= LEAST_SHARED_LINES;
+}
+
+static void keep_overrides(Block *block, const Block *rubric) {
+  for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+    if (rubric->values[setting]) {
+      block->defaults &= ~(1U << setting);
+      if (text_equal(block->values[setting], rubric->values[setting]))
+        block->values[setting] = NULL;
+    }
+  block->levels = block->table = NULL;
+}
+
+static void make_rubric(const Sharing *s, const GArray *group) {
+  Arena *arena = &s->draft->arena;
+  const DraftNode *node = draft_node(s->draft, member(group, 0));
+  const Block *first = &s->script->blocks[member(group, 0)];
+  Rubric rubric = {.n_placeholders = first->placeholder_levels ? node->n_parents : 0};
+  rubric.block.levels = first->placeholder_levels ? first->placeholder_levels : first->levels;
+  rubric.block.table = first->table;
+  for (Setting setting = 0; setting < SETTING_COUNT; setting++)
+    rubric.block.values[setting] = common_value(s, group, setting);
+  if (!is_worth_sharing(&rubric.block))
+    return;
+  const char *name = common_name(s, group);
+  rubric.name = claim_capitalised(s, name ? name : name_of_form(arena, node, first));
+  Rubric *kept = arena_copy(arena, &rubric, sizeof rubric);
+  g_ptr_array_add(s->script->rubrics, kept);
+  for (guint i = 0; i < group->len; i++) {
+    s->script->rubric_of[member(group, i)] = kept;
+    keep_overrides(&s->script->blocks[member(group, i)], &kept->block);
+  }
+}
+
+static void make_rubrics(const Sharing *s, unsigned settings) {
+  g_autoptr(GPtrArray) groups = find_groups(s, settings);
+  for (guint i = 0; i < groups->len; i++)
+    if (((GArray *)groups->pdata[i])->len > 1)
+      make_rubric(s, groups->pdata[i]);
+}
+
+static const char *let_name(Arena *arena, const DraftNode *node, Setting setting) {
+  if (setting == SETTING_STATES)
+    return name_of_states(arena, node);
+  if (setting == SETTING_BOUNDS)
+    return arena_printf(arena, "%sBounds", node->name);
+  return node->kind == NODE_SKILL ? "Thetas" : "Scores";
+}
+
+// A block that is written, and a node that it speaks for.
+typedef struct {
+  Block *block;
+  const DraftNode *node;
+} Site;
+
+static GArray *find_sites(const Sharing *s) {
+  GArray *sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < s->draft->nodes->len; i++) {
+    Rubric *rubric = s->script->rubric_of[i];
+    Site site = {&s->script->blocks[i], draft_node(s->draft, i)};
+    g_array_append_val(sites, site);
+    if (rubric && g_hash_table_add(seen, rubric)) {
+      site.block = &rubric->block;
+      g_array_append_val(sites, site);
+    }
+  }
+  return sites;
+}
+
+static void make_lets(const Sharing *s, const GArray *sites, Setting setting) {
+  Arena *arena = &s->draft->arena;
+  g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) lets = g_hash_table_new(g_str_hash, g_str_equal);
+  const Site *first = (Site *)sites->data, *end = first + sites->len;
+  for (const Site *site = first; site < end; site++) {
+    char *value = (char *)site->block->values[setting];
+    if (block_states(site->block, setting))
+      g_hash_table_insert(uses, value,
+                          GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(uses, value)) + 1));
+  }
+  for (const Site *site = first; site < end; site++) {
+    char *value = (char *)site->block->values[setting];
+    if (!block_states(site->block, setting) ||
+        GPOINTER_TO_INT(g_hash_table_lookup(uses, value)) < (strlen(value) > SHORT_LIST ? 2 : 3))
+      continue;
+    Let *let = g_hash_table_lookup(lets, value);
+    if (!let) {
+      let = ARENA_NEW(arena, Let, 1);
+      *let = (Let){claim_capitalised(s, let_name(arena, site->node, setting)), value};
+      g_hash_table_insert(lets, value, let);
+      g_ptr_array_add(s->script->lets, let);
+    }
+    site->block->values[setting] = let->name;
+  }
+}
+
+void share_blocks(Draft *draft, Script *script) {
+  g_autoptr(GHashTable) names = name_set_new();
+  Sharing s = {draft, script, names};
+  script->rubric_of = ARENA_NEW(&draft->arena, Rubric *, draft->nodes->len);
+  script->rubrics = g_ptr_array_new();
+  script->lets = g_ptr_array_new();
+  make_rubrics(&s, FORM);
+  make_rubrics(&s, WHOLE_BLOCK);
+
+  g_autoptr(GArray) sites = find_sites(&s);
+  g_hash_table_remove_all(names);
+  make_lets(&s, sites, SETTING_STATES);
+  make_lets(&s, sites, SETTING_VALUES);
+  make_lets(&s, sites, SETTING_BOUNDS);
+}

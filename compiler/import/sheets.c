@@ -1,0 +1,250 @@
+// Peanut's sheets as a whole: which file is which, and how their rows belong to nodes.
+#include "compiler/import/sheets.h"
+
+#include "compiler/import/readers.h"
+
+static const struct {
+  const char *name;
+  const char *columns[6]; // that it is known by
+} kinds[] = {
+    [SHEET_NODES] = {"Nodes", {"Model", "NodeName", "StateName"}},
+    [SHEET_OMEGA] = {"Omega", {"Node", "Link", "Rules", "Intercept"}},
+    [SHEET_Q] = {"Q", {"Model", "Node", "State", "Link", "Rules"}},
+    [SHEET_NETS] = {"Nets", {"Name", "Title", "Hub"}},
+};
+
+static bool has_cell(const SheetRow *row, const char *name) {
+  for (int i = 0; i < row->count; i++)
+    if (!g_ascii_strcasecmp(row->cells[i], name))
+      return true;
+  return false;
+}
+
+static SheetKind kind_of(const SheetRow *header) {
+  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++) {
+    const char *const *column = kinds[kind].columns;
+    while (*column && has_cell(header, *column))
+      column++;
+    if (!*column)
+      return kind;
+  }
+  return SHEET_KIND_COUNT;
+}
+
+static int header_score(const SheetRow *row, G_GNUC_UNUSED void *context) {
+  return kind_of(row) != SHEET_KIND_COUNT;
+}
+
+// Names the first column that is missing from a sheet that has most of a kind's.
+static void report_unknown(const Worksheet *ws) {
+  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++) {
+    const char *missing = NULL;
+    int n_missing = 0;
+    for (const char *const *column = kinds[kind].columns; *column; column++)
+      if (worksheet_column(ws, *column) < 0 && n_missing++ == 0)
+        missing = *column;
+    if (n_missing == 1) {
+      draft_error(ws->draft, ws->header.where, "damaged",
+                  "this looks like Peanut's %s sheet, but has no column '%s'", kinds[kind].name,
+                  missing);
+      return;
+    }
+  }
+  DRAFT_HINT(ws->draft,
+             draft_error(ws->draft, ws->header.where, "unsupported",
+                         "this is neither a Netica .dne file nor one of Peanut's sheets"),
+             "say what it is with --from frame, --from qmatrix or --from correlations");
+}
+
+static void add_file(Sheets *sheets, const Source *source) {
+  if (g_str_has_suffix(source->path, ".neta")) {
+    draft_error(sheets->draft, (Where){source->path, 1}, "unsupported",
+                "Netica's binary format is not read; save the network as .dne");
+    return;
+  }
+  g_autoptr(Worksheet) ws = worksheet_read(sheets->draft, source, header_score);
+  if (!ws)
+    return;
+  SheetKind kind = kind_of(&ws->sheet->header);
+  if (kind == SHEET_KIND_COUNT)
+    report_unknown(ws);
+  else if (sheets->worksheets[kind])
+    draft_error(sheets->draft, ws->header.where, "damaged", "this is a second %s sheet, after %s",
+                kinds[kind].name, sheets->worksheets[kind]->header.where.file);
+  else if (worksheet_check_headers(ws))
+    sheets->worksheets[kind] = g_steal_pointer(&ws);
+}
+
+static void require(const Sheets *sheets, SheetKind kind) {
+  if (!sheets->worksheets[kind])
+    DRAFT_HINT(sheets->draft,
+               draft_error(sheets->draft, sheets->draft->where, "unsupported",
+                           "Peanut's %s sheet is not among the files", kinds[kind].name),
+               "give the Nodes, Omega and Q sheets together; Nets is optional");
+}
+
+static char *node_key(const char *model, const char *name) {
+  return g_strdup_printf("%zu %s%s", strlen(model), model, name);
+}
+
+DraftNode *sheets_find(const Sheets *sheets, const char *model, const char *name) {
+  g_autofree char *key = node_key(model, name);
+  return g_hash_table_lookup(sheets->nodes, key);
+}
+
+static void node_rows_free(gpointer node) {
+  g_ptr_array_unref(((NodeRows *)node)->rows);
+  g_free(node);
+}
+
+static bool is_blank(const Worksheet *ws, const WorksheetRow *row) {
+  for (int column = 0; column < ws->n_columns; column++)
+    if (*ws->header.cells[column] && worksheet_text(row, column))
+      return false;
+  return true;
+}
+
+GPtrArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column) {
+  GPtrArray *nodes = g_ptr_array_new_with_free_func(node_rows_free);
+  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  int models = worksheet_column(ws, "Model"), names = worksheet_column(ws, name_column);
+  for (guint i = 0; i < ws->rows->len; i++) {
+    const WorksheetRow *row = worksheet_row(ws, i);
+    const char *model = models < 0 ? "" : worksheet_text(row, models),
+               *name = worksheet_text(row, names);
+    if (!model || !name) {
+      if (!is_blank(ws, row))
+        worksheet_error(ws, row, model ? names : models, "each row names its node");
+      continue;
+    }
+    g_autofree char *key = node_key(model, name);
+    NodeRows *node = g_hash_table_lookup(by_key, key);
+    if (!node) {
+      node = g_memdup2(&(NodeRows){model, name, g_ptr_array_new()}, sizeof *node);
+      g_hash_table_insert(by_key, g_steal_pointer(&key), node);
+      g_ptr_array_add(nodes, node);
+    }
+    g_ptr_array_add(node->rows, (WorksheetRow *)row);
+  }
+  return nodes;
+}
+
+const WorksheetRow *sheets_row_with(const Worksheet *ws, const NodeRows *node, int column) {
+  const WorksheetRow *found = node_row(node, 0);
+  for (int i = 1; i < (int)node->rows->len; i++) {
+    const char *first = worksheet_text(found, column),
+               *text = worksheet_text(node_row(node, i), column);
+    if (text && !first)
+      found = node_row(node, i);
+    else if (text && g_ascii_strcasecmp(text, first) != 0)
+      worksheet_error(ws, node_row(node, i), column, "line %zu has '%s' for the same node",
+                      found->where.line, first);
+  }
+  return found;
+}
+
+bool sheets_check_count(const Worksheet *ws, const NodeRows *node, int n_states) {
+  int column = worksheet_column(ws, "NStates");
+  const WorksheetRow *row = sheets_row_with(ws, node, column);
+  double count = worksheet_number(ws, row, column);
+  if (!isnan(count) && count != n_states)
+    worksheet_error(ws, row, column, "'%s' has %u row%s, for %d states", node->name,
+                    node->rows->len, plural(node->rows->len), n_states);
+  return isnan(count) || count == n_states;
+}
+
+// The hub is the model of the Nodes sheet that holds Omega's first skill.
+static void find_hub(Sheets *sheets) {
+  const Worksheet *omega = sheets->worksheets[SHEET_OMEGA],
+                  *nodes = sheets->worksheets[SHEET_NODES];
+  int skills = worksheet_column(omega, "Node"), names = worksheet_column(nodes, "NodeName");
+  int models = worksheet_column(nodes, "Model");
+  const char *skill = NULL;
+  for (guint i = 0; i < omega->rows->len && !skill; i++)
+    skill = worksheet_text(worksheet_row(omega, i), skills);
+  for (guint i = 0; skill && i < nodes->rows->len && !sheets->hub; i++)
+    if (g_strcmp0(worksheet_text(worksheet_row(nodes, i), names), skill) == 0)
+      sheets->hub = worksheet_text(worksheet_row(nodes, i), models);
+  if (!sheets->hub)
+    draft_error(sheets->draft, omega->header.where, "damaged",
+                "the Omega sheet does not begin with a node that the Nodes sheet has");
+}
+
+static void index_nodes(Sheets *sheets) {
+  for (guint i = 0; i < sheets->draft->nodes->len; i++) {
+    DraftNode *node = draft_node(sheets->draft, i);
+    g_hash_table_insert(sheets->nodes,
+                        node_key(node->task ? node->task->name : sheets->hub, node->name), node);
+  }
+}
+
+static void read_nets(const Sheets *sheets) {
+  const Worksheet *nets = sheets->worksheets[SHEET_NETS];
+  int names = worksheet_column(nets, "Name"), titles = worksheet_column(nets, "Title");
+  int descriptions = worksheet_column(nets, "Description");
+  for (guint i = 0; i < nets->rows->len; i++) {
+    const WorksheetRow *row = worksheet_row(nets, i);
+    const char *name = worksheet_text(row, names), *title = worksheet_text(row, titles);
+    DraftTask *task = name ? g_hash_table_lookup(sheets->draft->tasks, name) : NULL;
+    if (task || g_strcmp0(name, sheets->hub) == 0) {
+      *(task ? &task->title : &sheets->draft->title) = g_strcmp0(title, name) ? title : NULL;
+      *(task ? &task->description : &sheets->draft->description) =
+          worksheet_text(row, descriptions);
+    } else if (name) {
+      draft_remark(sheets->draft, SEVERITY_NOTE, row->where, "dropped",
+                   "the net '%s' has no nodes in the Nodes sheet, and is left out", name);
+    }
+  }
+}
+
+static void check_parameterised(const Sheets *sheets) {
+  Draft *draft = sheets->draft;
+  for (guint i = 0; i < draft->nodes->len; i++) {
+    const DraftNode *node = draft_node(draft, i);
+    if (!node->link)
+      draft_error(draft, node->where, "damaged", "'%s' has no row in the Omega or the Q sheet",
+                  draft_full_name(draft, node));
+  }
+}
+
+static void read_parameters(Sheets *sheets) {
+  index_nodes(sheets);
+  sheets_read_omega(sheets);
+  if (sheets->worksheets[SHEET_Q])
+    sheets_read_q(sheets);
+  if (sheets->worksheets[SHEET_NETS])
+    read_nets(sheets);
+  if (draft_failed(sheets->draft))
+    return;
+  check_parameterised(sheets);
+  draft_value_intervals(sheets->draft);
+}
+
+static void read_worksheets(Sheets *sheets) {
+  Draft *draft = sheets->draft;
+  require(sheets, SHEET_NODES);
+  require(sheets, SHEET_OMEGA);
+  if (!draft_failed(draft))
+    find_hub(sheets);
+  if (draft_failed(draft))
+    return;
+  draft->name = sheets->hub;
+  draft->where = sheets->worksheets[SHEET_NODES]->header.where;
+  sheets_read_nodes(sheets);
+  // Skills alone need no Q sheet.
+  if (g_hash_table_size(draft->tasks) > 0)
+    require(sheets, SHEET_Q);
+  if (!draft_failed(draft))
+    read_parameters(sheets);
+}
+
+void read_sheets(Draft *draft) {
+  g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Sheets sheets = {draft, .nodes = nodes};
+  for (int i = 0; i < draft->request->n_files; i++)
+    add_file(&sheets, draft->request->files[i]);
+  if (!draft_failed(draft))
+    read_worksheets(&sheets);
+  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++)
+    worksheet_free(sheets.worksheets[kind]);
+}

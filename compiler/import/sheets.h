@@ -1,0 +1,47 @@
+// What the parts of the reader of Peanut's sheets share.
+#pragma once
+
+#include "compiler/import/worksheet.h"
+
+typedef enum { SHEET_NODES, SHEET_OMEGA, SHEET_Q, SHEET_NETS, SHEET_KIND_COUNT } SheetKind;
+
+// The rows of one node in one sheet.
+typedef struct {
+  const char *model, *name;
+  GPtrArray *rows; // of WorksheetRow
+} NodeRows;
+
+typedef struct {
+  Draft *draft;
+  Worksheet *worksheets[SHEET_KIND_COUNT]; // Nets may be NULL
+  const char *hub;                         // the model that holds the skills
+  GHashTable *nodes;                       // of DraftNode: see sheets_find
+} Sheets;
+
+static inline const WorksheetRow *node_row(const NodeRows *node, int index) {
+  return node->rows->pdata[index];
+}
+
+// sheets.c
+
+// The node that the Nodes sheet has in a model, or NULL.
+DraftNode *sheets_find(const Sheets *sheets, const char *model, const char *name);
+
+// The rows of each node, in the order of their first rows, as NodeRows.
+GPtrArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column);
+
+// The row that fills a column that speaks for the whole node; the first row if none does. Rows that
+// disagree are reported.
+const WorksheetRow *sheets_row_with(const Worksheet *ws, const NodeRows *node, int column);
+
+// Checks the column NStates against the states that the node's rows make up.
+bool sheets_check_count(const Worksheet *ws, const NodeRows *node, int n_states);
+
+// sheets_nodes.c
+
+void sheets_read_nodes(Sheets *sheets);
+
+// sheets_parameters.c
+
+void sheets_read_omega(const Sheets *sheets);
+void sheets_read_q(const Sheets *sheets);

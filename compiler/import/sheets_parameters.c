@@ -1,0 +1,296 @@
+// Peanut's Omega sheet, with a row for each skill, and its Q sheet, with a row for each step.
+#include "compiler/import/sheets.h"
+
+#include "compiler/import/netica.h"
+
+// A skill's columns: SKILL, A.SKILL and B.SKILL. The last two may be -1.
+typedef struct {
+  const char *name;
+  int mark, a, b;
+} SkillColumns;
+
+typedef struct {
+  const Sheets *sheets;
+  Draft *draft;
+  const Worksheet *ws;
+  GArray *skills; // of SkillColumns
+  int link, rules, weight;
+
+  // The node that is being read.
+  const NodeRows *rows;
+  DraftNode *node;
+  const SkillColumns *parents[MAX_PARENTS];
+} Reader;
+
+static int prefixed_column(const Worksheet *ws, const char *prefix, const char *name) {
+  g_autofree char *header = g_strconcat(prefix, name, NULL);
+  return worksheet_column(ws, header);
+}
+
+static bool is_parameter_header(const char *header) {
+  return *header && strchr("AaBb", header[0]) && header[1] == '.';
+}
+
+// A column is a skill's if it is none of the sheet's own, and has a slope column or a node's name.
+static GArray *find_skills(const Sheets *sheets, const Worksheet *ws) {
+  GArray *skills = g_array_new(FALSE, FALSE, sizeof(SkillColumns));
+  for (int i = 0; i < ws->n_columns; i++) {
+    const char *name = ws->header.cells[i];
+    SkillColumns skill = {name, i, prefixed_column(ws, "A.", name),
+                          prefixed_column(ws, "B.", name)};
+    if (*name && (skill.a >= 0 || skill.b >= 0 || sheets_find(sheets, sheets->hub, name)))
+      g_array_append_val(skills, skill);
+    else if (is_parameter_header(name) && worksheet_column(ws, name + 2) < 0)
+      draft_error(ws->draft, ws->header.where, "damaged",
+                  "there is a column '%s', but no column '%s'", name, name + 2);
+  }
+  return skills;
+}
+
+// Whether a cell is that name, in any letter case and in straight, curly or no quotes.
+static bool names(const char *cell, const char *name) {
+  static const char quotes[] = "\"' “”‘’";
+  size_t start = strspn(cell, quotes), length = strlen(name);
+  return !g_ascii_strncasecmp(cell + start, name, length) &&
+         !cell[start + length + strspn(cell + start + length, quotes)];
+}
+
+static const Link *read_link(const Reader *r, LinkId by_default) {
+  const WorksheetRow *row = sheets_row_with(r->ws, r->rows, r->link);
+  const char *cell = worksheet_text(row, r->link);
+  for (LinkId id = 0; cell && id < LINK_COUNT; id++)
+    if (names(cell, builtin_links[id].name))
+      return &builtin_links[id];
+  if (cell)
+    worksheet_error(r->ws, row, r->link,
+                    "the links are partialCredit, gradedResponse and normalLink");
+  return &builtin_links[by_default];
+}
+
+static const Rule *read_rule(const Reader *r, const WorksheetRow *row) {
+  const char *cell = worksheet_text(row, r->rules);
+  for (RuleId id = 0; cell && id < RULE_INHIBITOR; id++)
+    if (names(cell, builtin_rules[id].name))
+      return &builtin_rules[id];
+  if (cell)
+    worksheet_error(r->ws, row, r->rules,
+                    "the rules are Compensatory, Conjunctive, Disjunctive, OffsetConjunctive and "
+                    "OffsetDisjunctive");
+  return &builtin_rules[RULE_COMPENSATORY];
+}
+
+// The cell is a number, or R's text for one.
+static void read_weight(const Reader *r) {
+  const WorksheetRow *row = sheets_row_with(r->ws, r->rows, r->weight);
+  const char *cell = worksheet_text(row, r->weight);
+  if (cell && (strchr(cell, '(') || g_str_has_suffix(cell, "L")))
+    r->node->prior_weight = peanut_prior_weight(r->draft, cell);
+  else
+    r->node->prior_weight = worksheet_number(r->ws, row, r->weight);
+}
+
+static bool is_marked(const Reader *r, const SkillColumns *skill) {
+  bool marked = false;
+  for (int s = 0; s < (int)r->rows->rows->len; s++)
+    marked |= worksheet_flag(r->ws, node_row(r->rows, s), skill->mark);
+  return marked;
+}
+
+// A name is that of a node of the same model, else of the hub. Omega marks a skill's own column.
+static bool read_parents(Reader *r, const char *model, const SkillColumns **own) {
+  DraftNode *node = r->node, *parents[MAX_PARENTS];
+  const WorksheetRow *first = node_row(r->rows, 0);
+  for (guint i = 0; i < r->skills->len; i++) {
+    const SkillColumns *skill = &g_array_index(r->skills, SkillColumns, i);
+    if (own && text_equal(skill->name, node->name))
+      *own = skill;
+    if ((own && *own == skill) || !is_marked(r, skill))
+      continue;
+    DraftNode *parent = sheets_find(r->sheets, model, skill->name);
+    parent = parent ? parent : sheets_find(r->sheets, r->sheets->hub, skill->name);
+    if (!parent)
+      return !draft_error(r->draft, first->where, "damaged",
+                          "'%s' has the parent '%s', which the Nodes sheet does not have",
+                          node->name, skill->name);
+    if (node->n_parents == MAX_PARENTS)
+      return !draft_error(r->draft, first->where, "limit",
+                          "'%s' has more parents than the limit of %d", node->name, MAX_PARENTS);
+    r->parents[node->n_parents] = skill;
+    parents[node->n_parents++] = parent;
+  }
+  node->parents = arena_copy(&r->draft->arena, parents, sizeof *parents * (size_t)node->n_parents);
+  return true;
+}
+
+// Finds the node of these rows. From here on, messages about it point to its parameters.
+static bool start_node(Reader *r, const NodeRows *rows, const char *model, NodeKind kind) {
+  Where where = node_row(rows, 0)->where;
+  DraftNode *node = r->node = sheets_find(r->sheets, model, rows->name);
+  r->rows = rows;
+  if (!node || node->link)
+    return !draft_error(r->draft, where, "damaged", "'%s' of the model '%s' %s", rows->name, model,
+                        node ? "is in both the Omega and the Q sheet"
+                             : "is not in the Nodes sheet");
+  node->where = where;
+  node->kind = node->kind_is_guessed ? kind : node->kind;
+  read_weight(r);
+  return true;
+}
+
+// Leaves `out` as it is where the cell is missing.
+static void read_optional(const Reader *r, const WorksheetRow *row, int column, double *out) {
+  double number = worksheet_number(r->ws, row, column);
+  *out = isnan(number) ? *out : number;
+}
+
+static void read_required(const Reader *r, const WorksheetRow *row, int column, const char *prefix,
+                          const char *name, double *out) {
+  if (!worksheet_text(row, column))
+    draft_error(r->draft, row->where, "damaged", "'%s' needs a number in the column '%s%s'",
+                r->node->name, prefix, name);
+  read_optional(r, row, column, out);
+}
+
+static void read_skill(Reader *r, const NodeRows *rows) {
+  const WorksheetRow *row = node_row(rows, 0);
+  const SkillColumns *own = NULL;
+  if (rows->rows->len > 1)
+    draft_error(r->draft, node_row(rows, 1)->where, "damaged", "'%s' has a second row", rows->name);
+  if (!start_node(r, rows, r->sheets->hub, NODE_SKILL) || !read_parents(r, r->sheets->hub, &own))
+    return;
+  DraftNode *node = r->node;
+  draft_set_parameters(r->draft, node, read_link(r, LINK_NORMAL), read_rule(r, row));
+  Step *step = node->steps;
+  if (step->rule->alpha == SHAPE_SCALAR)
+    worksheet_error(r->ws, row, r->rules, "Omega has no columns for an offset rule's parameters");
+  for (int k = 0; k < node->n_parents; k++)
+    read_optional(r, row, r->parents[k]->a, &step->alpha[k]);
+  // Peanut subtracts the Intercept, and keeps the scale on the diagonal.
+  step->beta[0] = 0;
+  read_optional(r, row, worksheet_column(r->ws, "Intercept"), step->beta);
+  if (!own || own->a < 0)
+    draft_error(r->draft, row->where, "damaged", "the skill '%s' has no column 'A.%s'", node->name,
+                node->name);
+  else
+    read_optional(r, row, own->a, &node->scale);
+  step->beta_shared = true;
+  for (int s = 1; s < node->n_steps; s++)
+    node->steps[s] = *step;
+}
+
+static bool check_states(const Reader *r) {
+  const DraftNode *node = r->node;
+  int steps = (int)r->rows->rows->len, states = worksheet_column(r->ws, "State");
+  if (!sheets_check_count(r->ws, r->rows, steps + 1))
+    return false;
+  if (steps != node->n_states - 1)
+    return !draft_error(r->draft, node->where, "damaged",
+                        "'%s' has %d row%s, but needs %d for its %d states in the Nodes sheet",
+                        node->name, steps, plural((size_t)steps), node->n_states - 1,
+                        node->n_states);
+  for (int s = 0; s < steps; s++) {
+    const WorksheetRow *row = node_row(r->rows, s);
+    if (*row->cells[states] && g_ascii_strcasecmp(row->cells[states], node->states[s].name) != 0)
+      return !worksheet_error(r->ws, row, states, "by the Nodes sheet this row is for '%s'",
+                              node->states[s].name);
+  }
+  return true;
+}
+
+// Whether a node's rule stands on its first row alone. Otherwise every row must have one.
+static bool has_one_rule(const Reader *r) {
+  int steps = (int)r->rows->rows->len, later = 0;
+  for (int s = 1; s < steps; s++)
+    later += worksheet_text(node_row(r->rows, s), r->rules) != NULL;
+  for (int s = 0; later > 0 && s < steps; s++)
+    if (!worksheet_text(node_row(r->rows, s), r->rules))
+      worksheet_error(r->ws, node_row(r->rows, s), r->rules,
+                      "a rule stands on a node's first row alone, or on all of its rows");
+  return later == 0;
+}
+
+// Under one weighted rule whose steps all use all parents, the first row's slopes can serve all.
+static bool has_one_row_of_slopes(const Reader *r) {
+  const DraftNode *node = r->node;
+  for (int s = 0; s < node->n_steps; s++) {
+    const Step *step = &node->steps[s];
+    if (step->rule != node->steps->rule || step->rule->alpha != SHAPE_VECTOR ||
+        step->n_parents < node->n_parents)
+      return false;
+    for (int k = 0; s > 0 && k < node->n_parents; k++)
+      if (worksheet_text(node_row(r->rows, s), r->parents[k]->a))
+        return false;
+  }
+  return true;
+}
+
+static void read_step_form(const Reader *r, int index, bool one_rule) {
+  const WorksheetRow *row = node_row(r->rows, index);
+  Step *step = &r->node->steps[index];
+  bool uses[MAX_PARENTS];
+  for (int k = 0; k < r->node->n_parents; k++)
+    uses[k] = worksheet_truth(r->ws, row->cells[r->parents[k]->mark]) > 0;
+  draft_set_step_parents(r->draft, r->node, step, uses);
+  step->rule = one_rule && index > 0 ? r->node->steps->rule : read_rule(r, row);
+}
+
+static void read_step_numbers(const Reader *r, int index, bool one_row_of_slopes) {
+  const WorksheetRow *row = node_row(r->rows, index);
+  Step *step = &r->node->steps[index];
+  bool is_offset = step->rule->alpha == SHAPE_SCALAR;
+  if (is_offset)
+    read_optional(r, row, worksheet_column(r->ws, "A"), step->alpha);
+  else
+    read_required(r, row, worksheet_column(r->ws, "B"), "B", "", step->beta);
+  step->alpha_shared = one_row_of_slopes;
+  for (int slot = 0; slot < step->n_parents; slot++) {
+    const SkillColumns *skill = r->parents[step->parents[slot]];
+    if (is_offset)
+      read_required(r, row, skill->b, "B.", skill->name, &step->beta[slot]);
+    else if (one_row_of_slopes && index > 0)
+      step->alpha[slot] = r->node->steps->alpha[slot];
+    else
+      read_optional(r, row, skill->a, &step->alpha[slot]);
+  }
+}
+
+static void read_item(Reader *r, const NodeRows *rows) {
+  if (!start_node(r, rows, rows->model, NODE_ITEM) || !check_states(r) ||
+      !read_parents(r, rows->model, NULL))
+    return;
+  DraftNode *node = r->node;
+  draft_set_parameters(r->draft, node, read_link(r, LINK_PARTIAL_CREDIT), builtin_rules);
+  bool one_rule = has_one_rule(r);
+  for (int s = 0; s < node->n_steps; s++)
+    read_step_form(r, s, one_rule);
+  bool one_row_of_slopes = has_one_row_of_slopes(r);
+  for (int s = 0; s < node->n_steps; s++)
+    read_step_numbers(r, s, one_row_of_slopes);
+  int scales = worksheet_column(r->ws, "LinkScale");
+  if (node->link->one_step)
+    read_required(r, sheets_row_with(r->ws, rows, scales), scales, "LinkScale", "", &node->scale);
+}
+
+static void read_each(const Sheets *sheets, SheetKind kind,
+                      void (*read)(Reader *, const NodeRows *)) {
+  const Worksheet *ws = sheets->worksheets[kind];
+  g_autoptr(GArray) skills = find_skills(sheets, ws);
+  g_autoptr(GPtrArray) nodes = sheets_rows_by_node(ws, "Node");
+  Reader reader = {sheets,
+                   sheets->draft,
+                   ws,
+                   skills,
+                   worksheet_column(ws, "Link"),
+                   worksheet_column(ws, "Rules"),
+                   .weight = worksheet_column(ws, "PriorWeight")};
+  for (guint i = 0; i < nodes->len; i++)
+    read(&reader, nodes->pdata[i]);
+}
+
+void sheets_read_omega(const Sheets *sheets) {
+  read_each(sheets, SHEET_OMEGA, read_skill);
+}
+
+void sheets_read_q(const Sheets *sheets) {
+  read_each(sheets, SHEET_Q, read_item);
+}

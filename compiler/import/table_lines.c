@@ -1,0 +1,46 @@
+// A stored table as the lines of a written one.
+#include "compiler/import/writer.h"
+
+#include "compiler/syntax.h"
+
+typedef struct {
+  const DraftNode *node;
+  GString *out, *pattern;
+} Lines;
+
+static void append_choice(GString *out, const DraftNode *parent, int first, int end) {
+  if (end - first == parent->n_states)
+    g_string_append_c(out, '_');
+  else
+    for (int s = first; s < end; s++)
+      syntax_append_state(g_string_append(out, s > first ? " | " : ""), parent->states[s].name);
+}
+
+// Appends the lines for `size` cells, in which the parents before number `k` are fixed.
+static void append_lines(const Lines *lines, int k, const double *cells, size_t size) {
+  if (k == lines->node->n_parents) {
+    g_string_append(g_string_append(lines->out, lines->pattern->str), ") -> ");
+    append_literals(lines->out, "[]", cells, (int)size);
+    g_string_append_c(lines->out, '\n');
+    return;
+  }
+  const DraftNode *parent = lines->node->parents[k];
+  size_t part = size / (size_t)parent->n_states, before = lines->pattern->len;
+  for (int first = 0, end = 1; first < parent->n_states; first = end++) {
+    const double *run = cells + (size_t)first * part;
+    while (end < parent->n_states && !memcmp(run, cells + (size_t)end * part, part * sizeof *run))
+      end++;
+    append_choice(g_string_append(lines->pattern, k ? ", " : ""), parent, first, end);
+    append_lines(lines, k + 1, run, part);
+    g_string_truncate(lines->pattern, before);
+  }
+}
+
+const char *table_text(Draft *draft, const DraftNode *node) {
+  g_autoptr(GString) pattern = g_string_new("(");
+  Lines lines = {node, g_string_new(node->n_parents ? "table {\n" : "table { "), pattern};
+  append_lines(&lines, 0, node->table, draft_cells(draft, node));
+  if (node->n_parents == 0)
+    lines.out->str[lines.out->len - 1] = ' ';
+  return arena_take(&draft->arena, g_string_append(lines.out, "}\n"));
+}

@@ -1,0 +1,117 @@
+#include "compiler/import/worksheet.h"
+
+static WorksheetRow copy_row(Draft *draft, const char *file, const SheetRow *row) {
+  WorksheetRow copy = {ARENA_NEW(&draft->arena, const char *, row->count), {file, row->line}};
+  for (int i = 0; i < row->count; i++)
+    copy.cells[i] =
+        row->lengths[i] ? arena_strndup(&draft->arena, row->cells[i], row->lengths[i]) : "";
+  return copy;
+}
+
+// Short rows are filled up, so a small file can stand for a huge sheet.
+enum { MOST_CELLS = 50 * 1000 * 1000 };
+
+static bool read_rows(Worksheet *ws, const char *file) {
+  for (SheetRow row; sheet_next(ws->sheet, &row);) {
+    if ((size_t)ws->n_columns * (ws->rows->len + 1) > MOST_CELLS) {
+      draft_error(ws->draft, (Where){file, row.line}, "limit",
+                  "the sheet has more cells than the limit of %d million", MOST_CELLS / 1000000);
+      return false;
+    }
+    WorksheetRow copy = copy_row(ws->draft, file, &row);
+    g_array_append_val(ws->rows, copy);
+  }
+  return !ws->sheet->failed;
+}
+
+Worksheet *worksheet_read(Draft *draft, const Source *source, HeaderScore score) {
+  SheetOptions options = {draft->request->encoding, .score = score};
+  g_autoptr(Worksheet) ws = g_new(Worksheet, 1);
+  *ws = (Worksheet){
+      draft,
+      sheet_open_bytes(source->path, source->text, source->length, &options, draft->diagnostics),
+      .rows = g_array_new(FALSE, FALSE, sizeof(WorksheetRow)),
+      .columns = g_hash_table_new(g_str_hash, g_str_equal)};
+  if (ws->sheet->error)
+    draft_error(draft, (Where){source->path, 1}, "encoding", "%s", ws->sheet->error->message);
+  if (ws->sheet->failed)
+    return NULL;
+  ws->header = copy_row(draft, source->path, &ws->sheet->header);
+  ws->n_columns = ws->sheet->header.count;
+  for (int i = ws->n_columns - 1; i >= 0; i--)
+    g_hash_table_insert(ws->columns, (char *)text_fold(&draft->arena, ws->header.cells[i]),
+                        GINT_TO_POINTER(i + 1));
+  return read_rows(ws, source->path) ? g_steal_pointer(&ws) : NULL;
+}
+
+void worksheet_free(Worksheet *ws) {
+  if (!ws)
+    return;
+  sheet_free(ws->sheet);
+  g_array_unref(ws->rows);
+  g_hash_table_unref(ws->columns);
+  g_free(ws);
+}
+
+int worksheet_column(const Worksheet *ws, const char *name) {
+  const char *key = text_fold(&ws->draft->arena, name);
+  return GPOINTER_TO_INT(g_hash_table_lookup(ws->columns, key)) - 1;
+}
+
+bool worksheet_check_headers(const Worksheet *ws) {
+  for (int i = 0; i < ws->n_columns; i++)
+    if (*ws->header.cells[i] && worksheet_column(ws, ws->header.cells[i]) != i) {
+      draft_error(ws->draft, ws->header.where, "damaged", "two columns are called '%s'",
+                  ws->header.cells[i]);
+      return false;
+    }
+  return true;
+}
+
+const char *worksheet_text(const WorksheetRow *row, int column) {
+  return column < 0 || text_equal(row->cells[column], "NA") ? NULL
+                                                            : text_or_null(row->cells[column]);
+}
+
+Diagnostic *worksheet_error(const Worksheet *ws, const WorksheetRow *row, int column,
+                            const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  g_autofree char *reason = g_strdup_vprintf(format, args);
+  va_end(args);
+  const char *header = ws->header.cells[column], *cell = row->cells[column];
+  if (!*cell)
+    return draft_error(ws->draft, row->where, "damaged", "column '%s' is empty, but %s", header,
+                       reason);
+  return draft_error(ws->draft, row->where, "damaged", "column '%s' holds '%s', but %s", header,
+                     cell, reason);
+}
+
+double worksheet_number(const Worksheet *ws, const WorksheetRow *row, int column) {
+  const char *cell = worksheet_text(row, column);
+  double value = NAN;
+  SheetNumber found = cell ? sheet_number(ws->sheet, cell, &value) : SHEET_NUMBER;
+  if (found == SHEET_NUMBER)
+    return value;
+  if (found == SHEET_AMBIGUOUS)
+    DRAFT_HINT(ws->draft, worksheet_error(ws, row, column, "that could be either of two numbers"),
+               SHEET_AMBIGUOUS_HINT);
+  else
+    worksheet_error(ws, row, column, "a number is due");
+  return NAN;
+}
+
+int worksheet_truth(const Worksheet *ws, const char *cell) {
+  double value;
+  if (sheet_number(ws->sheet, cell, &value) == SHEET_NUMBER)
+    return value == 0 ? 0 : value == 1 ? 1 : -1;
+  return !g_ascii_strcasecmp(cell, "TRUE") ? 1 : !g_ascii_strcasecmp(cell, "FALSE") ? 0 : -1;
+}
+
+bool worksheet_flag(const Worksheet *ws, const WorksheetRow *row, int column) {
+  const char *cell = worksheet_text(row, column);
+  int truth = cell ? worksheet_truth(ws, cell) : 0;
+  if (truth < 0)
+    worksheet_error(ws, row, column, "it takes 0, 1, TRUE or FALSE");
+  return truth > 0;
+}

@@ -1,0 +1,77 @@
+// From a draft to source text: each node's block, the rubrics and lets that blocks share, the
+// layout, and the proof that the text means what the draft does.
+#pragma once
+
+#include "compiler/fields.h"
+#include "compiler/import/draft.h"
+
+// What stands between a node's or a rubric's braces, as text.
+typedef struct {
+  const char *values[SETTING_COUNT]; // NULL where the setting does not apply or has no spelling
+  unsigned defaults;                 // bit 1 << Setting: the value goes without saying
+  const char *levels, *table;        // whole lines, or NULL
+
+  // Where the levels list parents: the same lines over placeholders, for a rubric.
+  const char *placeholder_levels;
+} Block;
+
+typedef struct {
+  const char *name;
+  int n_placeholders; // 0 if it takes any parents
+  Block block;
+} Rubric;
+
+typedef struct {
+  const char *name, *value;
+} Let;
+
+// A whole source. `blocks` and `rubric_of` have an entry for each of the draft's nodes.
+typedef struct {
+  Block *blocks;
+  Rubric **rubric_of; // the entries, or all of it, may be NULL
+  GPtrArray *rubrics; // of Rubric, or NULL
+  GPtrArray *lets;    // of Let, or NULL
+} Script;
+
+static inline bool block_states(const Block *block, Setting setting) {
+  return block->values[setting] && !(block->defaults >> setting & 1);
+}
+
+// block.c
+
+Block block_of(Draft *draft, const DraftNode *node);
+
+// What a node calls its parent number `parent`.
+const char *draft_parent_name(Draft *draft, const DraftNode *node, int parent);
+
+// What a rubric calls it.
+const char *placeholder_name(Arena *arena, int parent);
+
+// Appends a number, exactly, as the language spells it.
+void append_literal(GString *out, double value);
+
+// Appends numbers between two brackets, "[]" or "()".
+void append_literals(GString *out, const char *brackets, const double *values, int count);
+
+// table_lines.c
+
+// The node's `table { ... }`, with one line for neighbouring rows that are equal.
+const char *table_text(Draft *draft, const DraftNode *node);
+
+// sharing.c
+
+// Moves what blocks have in common into rubrics, and the lists that are still repeated into lets.
+// The caller frees the script's two new arrays.
+void share_blocks(Draft *draft, Script *script);
+
+// layout.c
+
+// Appends the lines of a block, each ending in a line end.
+void append_block_lines(GString *out, const Block *block);
+void append_script(GString *out, Draft *draft, const Script *script);
+
+// prove.c
+
+// Compiles the draft on trial, which may replace parameters by their table and add `allow`; then
+// appends the formatted source. Returns false after errors.
+bool write_proven(Draft *draft, GString *out);
