@@ -1,49 +1,17 @@
 // One conditional probability frame a node.
-#include "runtime/base/number.h"
-#include "runtime/base/stream.h"
 #include "runtime/base/text.h"
-#include "runtime/formats/format.h"
-#include "runtime/table.h"
-
-enum { PIECE_BYTES = 256 << 10 };
-
-// A parent's states as cells, each with its comma. State s is text[starts[s]] to text[starts[s +
-// 1]].
-typedef struct {
-  const char *text;
-  const uint32_t *starts;
-  int n_states;
-} Cells;
+#include "runtime/formats/pieces.h"
 
 typedef struct {
-  const Export *export;
-  const Node *node;
-  Cells parents[MAX_PARENTS];
-  size_t label_room, row_room, piece_rows;
+  int digits;
+  const char *const *states[MAX_PARENTS]; // as cells
 } Frame;
 
-// The parents' cells of one row. They lie at the end of a buffer, so that moving to the next row
-// rewrites only the first few.
-typedef struct {
-  int states[MAX_PARENTS];
-  char *starts[MAX_PARENTS + 1]; // of each parent's cell, then the end
-} Label;
-
-static inline void rewrite_label(Label *label, const Frame *frame, int slowest) {
-  for (int k = slowest; k >= 0; k--) {
-    const Cells *cells = &frame->parents[k];
-    uint32_t start = cells->starts[label->states[k]];
-    size_t length = cells->starts[label->states[k] + 1] - start;
-    label->starts[k] = memcpy(label->starts[k + 1] - length, cells->text + start, length);
-  }
-}
-
-static inline void next_label(Label *label, const Frame *frame) {
-  int k = 0, last = frame->node->n_parents - 1;
-  for (; k <= last && ++label->states[k] == frame->parents[k].n_states; k++)
-    label->states[k] = 0;
-  rewrite_label(label, frame, MIN(k, last));
-}
+static const RowStyle style = {.between = MARK(","),
+                               .end = MARK("\n"),
+                               .label = LABEL_BEFORE,
+                               .label_between = MARK(","),
+                               .label_close = MARK(",")};
 
 static void write_header(GString *out, const Node *node) {
   for (int k = 0; k < node->n_parents; k++) {
@@ -56,63 +24,30 @@ static void write_header(GString *out, const Node *node) {
   }
 }
 
-static void write_piece(const void *context, size_t piece, GString *out) {
+static void write_rows(const void *context, const Rows *rows, GString *out) {
   const Frame *frame = context;
-  const Node *node = frame->node;
-  size_t first = piece * frame->piece_rows, count = MIN(frame->piece_rows, node->n_rows - first);
-  size_t n_states = (size_t)node->n_states;
-  if (piece == 0)
-    write_header(out, node);
-
-  g_autofree double *probabilities = g_new(double, count *n_states);
-  table_probabilities(FRAME_ROWS(node, first, count), probabilities, count);
-
-  g_autofree char *buffer = g_malloc(frame->label_room + 1);
-  char *label_end = buffer + frame->label_room;
-  Label label;
-  label.starts[node->n_parents] = label_end;
-  for (int k = 0; k < node->n_parents; k++)
-    label.states[k] = node_parent_state(node, first, k);
-  rewrite_label(&label, frame, node->n_parents - 1);
-
-  char *at = text_reserve(out, count * frame->row_room + NUMBER_ROOM);
-  for (size_t i = 0; i < count; i++) {
-    at = mempcpy(at, label.starts[0], (size_t)(label_end - label.starts[0]));
-    next_label(&label, frame);
-    for (size_t s = 0; s < n_states; s++) {
-      at = number_write(at, probabilities[s * count + i], frame->export->digits);
-      *at++ = ',';
-    }
-    at[-1] = '\n';
-  }
-  text_commit(out, at);
-  export_advance(frame->export, count * n_states);
+  if (rows_begin_table(rows))
+    write_header(out, rows->node);
+  append_rows(out, rows, &style, frame->states, frame->digits);
 }
 
-// Returns the length of the longest cell.
-static size_t make_cells(Arena *arena, const Node *parent, Cells *cells) {
-  GString *text = g_string_new(NULL);
-  uint32_t *starts = ARENA_NEW(arena, uint32_t, parent->n_states + 1);
-  size_t longest = 0;
-  for (int s = 0; s < parent->n_states; s++) {
-    text_append_csv(text, parent->states[s]);
-    g_string_append_c(text, ',');
-    starts[s + 1] = (uint32_t)text->len;
-    longest = MAX(longest, text->len - starts[s]);
+static const char *const *state_cells(Arena *arena, const Node *node, GString *scratch) {
+  const char **cells = ARENA_NEW(arena, const char *, node->n_states);
+  for (int s = 0; s < node->n_states; s++) {
+    text_append_csv(g_string_truncate(scratch, 0), node->states[s]);
+    cells[s] = arena_strndup(arena, scratch->str, scratch->len);
   }
-  *cells = (Cells){arena_take(arena, text), starts, parent->n_states};
-  return longest;
+  return cells;
 }
 
 static void write_frame(const Export *export, const void *data, OutFile *file) {
-  const Node *node = data;
+  Node *node = (Node *)data;
   Arena arena = {0};
-  Frame frame = {.export = export, .node = node};
+  g_autoptr(GString) scratch = g_string_new(NULL);
+  Frame frame = {.digits = export->digits};
   for (int k = 0; k < node->n_parents; k++)
-    frame.label_room += make_cells(&arena, node->parents[k], &frame.parents[k]);
-  frame.row_room = frame.label_room + (size_t)node->n_states * (NUMBER_LONGEST + 1);
-  frame.piece_rows = MAX(1, PIECE_BYTES / frame.row_room);
-  stream_pieces(file, (node->n_rows - 1) / frame.piece_rows + 1, write_piece, &frame);
+    frame.states[k] = state_cells(&arena, node->parents[k], scratch);
+  stream_tables(export, (NodeList){&node, 1}, FIRST_PARENT_FASTEST, write_rows, &frame, file);
   arena_free(&arena);
 }
 

@@ -4,9 +4,9 @@
 
 #include <stdatomic.h>
 
-extern const Format format_csv, format_json;
+extern const Format format_csv, format_json, format_dne, format_spokes;
 
-const Format *const formats[] = {&format_csv, &format_json};
+const Format *const formats[] = {&format_csv, &format_json, &format_dne, &format_spokes};
 const int n_formats = G_N_ELEMENTS(formats);
 
 const Format *format_find(const char *name) {
@@ -14,6 +14,18 @@ const Format *format_find(const char *name) {
     if (text_equal(formats[i]->name, name))
       return formats[i];
   return NULL;
+}
+
+void append_texts(GString *out, const char *const *texts, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    size_t length = strlen(texts[i]);
+    text_commit(out, mempcpy(text_reserve(out, length), texts[i], length));
+  }
+}
+
+void append_joined(GString *out, const char *const *texts, int count, const char *between) {
+  for (int i = 0; i < count; i++)
+    APPEND(out, i ? between : "", texts[i]);
 }
 
 void export_init(Export *export, const Model *model, int digits) {
@@ -24,6 +36,13 @@ void export_init(Export *export, const Model *model, int digits) {
 void export_plan(Export *export, PlannedFile file) {
   g_array_append_val(export->files, file);
   export->cells += file.cells;
+}
+
+const char *export_plan_whole(Export *export, const char *extension, FileWriter write,
+                              const void *data) {
+  const char *name = arena_printf(&export->arena, "%s.%s", export->model->name, extension);
+  export_plan(export, (PlannedFile){name, model_cells(export->model), write, data});
+  return name;
 }
 
 void export_advance(const Export *export, size_t cells) {

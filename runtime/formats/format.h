@@ -8,11 +8,13 @@
 
 typedef struct Export Export;
 
+// Small files are written side by side, so this may run on any thread.
+typedef void (*FileWriter)(const Export *export, const void *data, OutFile *file);
+
 typedef struct {
   const char *name; // within the output folder; it may lie in one subfolder
   size_t cells;     // its share of the work
-  // Small files are written side by side, so this may run on any thread.
-  void (*write)(const Export *export, const void *data, OutFile *file);
+  FileWriter write;
   const void *data;
 } PlannedFile;
 
@@ -37,6 +39,15 @@ typedef struct {
   bool (*is_part)(const char *file);
 } Format;
 
+// Appends each of several texts.
+#define APPEND(out, ...)                                                                           \
+  append_texts(out, (const char *const[]){__VA_ARGS__},                                            \
+               sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
+void append_texts(GString *out, const char *const *texts, size_t count);
+
+// Appends `texts` with `between` between them.
+void append_joined(GString *out, const char *const *texts, int count, const char *between);
+
 extern const Format *const formats[];
 extern const int n_formats;
 
@@ -44,6 +55,10 @@ const Format *format_find(const char *name);
 
 void export_init(Export *export, const Model *model, int digits);
 void export_plan(Export *export, PlannedFile file);
+
+// Plans `MODEL.EXTENSION`, one file with all tables, and returns its name.
+const char *export_plan_whole(Export *export, const char *extension, FileWriter write,
+                              const void *data);
 
 // Writers call this as they go, for the progress bar.
 void export_advance(const Export *export, size_t cells);

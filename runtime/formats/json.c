@@ -2,12 +2,12 @@
 #include "runtime/base/number.h"
 #include "runtime/base/stream.h"
 #include "runtime/base/text.h"
-#include "runtime/formats/format.h"
+#include "runtime/formats/pieces.h"
 #include "runtime/table.h"
 
 // An array has the node's own state slowest, but rows are made with all states at once. So a large
 // array is held in memory a window at a time, and its rows are made again for each window.
-enum { PIECE_CELLS = 8 << 10, WINDOW_CELLS = 4 << 20, NODE_OVERHEAD_CELLS = 16 };
+enum { PIECE_CELLS = 8 << 10, WINDOW_CELLS = 4 << 20 };
 
 static void write_numbers(GString *out, const double *numbers, size_t count, int digits,
                           bool ends_array) {
@@ -41,40 +41,23 @@ static void write_head(GString *out, const Node *node) {
   g_string_append(out, "], \"probs\": [");
 }
 
-// Small nodes, several to a piece.
-typedef struct {
-  const Export *export;
-  const int *starts; // the first node of each piece, then the end
-} Batch;
-
-static void write_batch(const void *context, size_t piece, GString *out) {
-  const Batch *batch = context;
-  for (int i = batch->starts[piece]; i < batch->starts[piece + 1]; i++) {
-    const Node *node = &batch->export->model->nodes[i];
-    g_autofree double *table = table_new(node);
-    write_head(out, node);
-    write_numbers(out, table, node_cells(node), batch->export->digits, true);
-    g_string_append(out, "]}");
-    export_advance(batch->export, node_cells(node));
-  }
+static void write_small_node(const void *context, const Rows *rows, GString *out) {
+  const Export *export = context;
+  g_autofree double *table = table_new(rows->node);
+  write_head(out, rows->node);
+  write_numbers(out, table, node_cells(rows->node), export->digits, true);
+  g_string_append(out, "]}");
 }
 
 // Writes the small nodes from `first` on, and returns the first that is not one.
 static int write_small_nodes(const Export *export, int first, OutFile *file) {
-  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int));
   const Model *model = export->model;
-  int i = first;
-  for (size_t cells = PIECE_CELLS;
-       i < model->n_nodes && node_cells(&model->nodes[i]) <= PIECE_CELLS;
-       cells += node_cells(&model->nodes[i++]) + NODE_OVERHEAD_CELLS) {
-    if (cells >= PIECE_CELLS) {
-      g_array_append_val(starts, i);
-      cells = 0;
-    }
-  }
-  g_array_append_val(starts, i);
-  stream_pieces(file, starts->len - 1, write_batch, &(Batch){export, (int *)(void *)starts->data});
-  return i;
+  g_autoptr(GPtrArray) small = g_ptr_array_new();
+  for (int i = first; i < model->n_nodes && fits_one_piece(&model->nodes[i]); i++)
+    g_ptr_array_add(small, &model->nodes[i]);
+  NodeList list = {(Node **)small->pdata, (int)small->len};
+  stream_tables(export, list, FIRST_PARENT_FASTEST, write_small_node, export, file);
+  return first + list.count;
 }
 
 // The cells from `first` up to `end` of one large array.
@@ -145,8 +128,7 @@ static void write_model(const Export *export, G_GNUC_UNUSED const void *data, Ou
 }
 
 static void plan(Export *export) {
-  const char *name = arena_printf(&export->arena, "%s.json", export->model->name);
-  export_plan(export, (PlannedFile){name, model_cells(export->model), write_model, NULL});
+  export_plan_whole(export, "json", write_model, NULL);
 }
 
 const Format format_json = {"json", "the whole model as conditional probability arrays", plan,

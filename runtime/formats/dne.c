@@ -1,0 +1,13 @@
+// The whole network as one Netica file.
+#include "runtime/formats/netica.h"
+
+static void plan(Export *export) {
+  NeticaNet *net = ARENA_NEW(&export->arena, NeticaNet, 1);
+  const char *file = export_plan_whole(export, "dne", netica_write, net);
+  const NeticaPlan *whole = netica_plan_new(export, file);
+  *net = (NeticaNet){whole, nodes_in_order(export->model), NULL, whole->names.model, file};
+  names_report(export, &whole->names, file);
+}
+
+const Format format_dne = {"dne", "the whole network for Netica, with Peanut's parameters", plan,
+                           NULL};

@@ -1,0 +1,133 @@
+#include "runtime/formats/peanut.h"
+
+#include "runtime/base/number.h"
+#include "runtime/base/text.h"
+#include "runtime/formats/format.h"
+#include "runtime/links.h"
+#include "runtime/rules.h"
+
+#include <math.h>
+
+// Peanut takes the middle of each interval for the theta of a parent with bounds.
+static bool has_peanuts_thetas(const Node *parent) {
+  for (int s = 0; parent->bounds && s < parent->n_states; s++)
+    if (!(fabs((parent->bounds[s] + parent->bounds[s + 1]) / 2 - parent->values[s]) < 1e-12))
+      return false;
+  return true;
+}
+
+bool peanut_can_rebuild(const Node *node) {
+  if (!node->link || node->link == &builtin_links[LINK_MASTERY] || node->guess > 0 ||
+      node->slip > 0)
+    return false;
+  for (int s = 0; s < node->n_steps; s++)
+    if (node->steps[s].rule->formula || node->steps[s].rule->gated)
+      return false;
+  for (int k = 0; k < node->n_parents; k++)
+    if (!has_peanuts_thetas(node->parents[k]))
+      return false;
+  return true;
+}
+
+static void append_number(GString *out, double value) {
+  if (isinf(value))
+    g_string_append(out, value < 0 ? "-Inf" : "Inf");
+  else
+    number_append(out, value, NUMBER_DEFAULT_DIGITS);
+}
+
+static bool needs_backticks(const char *name) {
+  static const char *const words[] = {"if",    "else", "repeat", "while", "function",
+                                      "for",   "in",   "next",   "break", "TRUE",
+                                      "FALSE", "NULL", "Inf",    "NaN",   "NA"};
+  return !g_str_is_ascii(name) || strncmp(name, "NA_", 3) == 0 ||
+         text_find(words, G_N_ELEMENTS(words), name) >= 0;
+}
+
+typedef struct {
+  const Node *node;
+  const char *const *parents;
+  GString *out;
+} Writer;
+
+// Peanut binds by position, so the entries follow the node's order of parents and not the step's.
+static void append_value(const Writer *writer, const Step *step, Shape shape, const double *values,
+                         bool logarithm) {
+  GString *out = writer->out;
+  if (shape == SHAPE_SCALAR) {
+    append_number(out, logarithm ? log(*values) : *values);
+    return;
+  }
+  g_string_append(out, step->n_parents ? "c(" : "numeric(0");
+  for (int k = 0, written = 0; k < writer->node->n_parents; k++) {
+    int slot = step_slot(step, k);
+    if (slot < 0)
+      continue;
+    const char *name = writer->parents[k], *quote = needs_backticks(name) ? "`" : "";
+    APPEND(out, written++ ? ", " : "", quote, name, quote, " = ");
+    append_number(out, logarithm ? log(values[slot]) : values[slot]);
+  }
+  g_string_append_c(out, ')');
+}
+
+// Each appends one step's value, and returns whether the steps may share it.
+typedef bool (*StepWriter)(const Writer *writer, const Step *step);
+
+static bool append_rule(const Writer *writer, const Step *step) {
+  APPEND(writer->out, "\"", step->rule->name, "\"");
+  return true;
+}
+
+static bool append_ln_alpha(const Writer *writer, const Step *step) {
+  append_value(writer, step, step->rule->alpha, step->alpha, true);
+  return step->alpha_shared || writer->node->link->parallel;
+}
+
+static bool append_beta(const Writer *writer, const Step *step) {
+  append_value(writer, step, step->rule->beta, step->beta, false);
+  return step->beta_shared;
+}
+
+// One value where all steps share it, which Peanut then fits as one; otherwise a list.
+static const char *steps_text(const Writer *writer, StepWriter append) {
+  GString *out = g_string_assign(writer->out, "list(");
+  size_t first = out->len, length = 0;
+  bool single = true;
+  for (int s = 0; s < writer->node->n_steps; s++) {
+    size_t start = s ? g_string_append(out, ", ")->len : first;
+    single &= append(writer, &writer->node->steps[s]) || writer->node->n_steps == 1;
+    length = s ? length : out->len - first;
+    single = single && out->len - start == length &&
+             memcmp(out->str + first, out->str + start, length) == 0;
+  }
+  return single ? g_string_truncate(out, first + length)->str + first
+                : g_string_append_c(out, ')')->str;
+}
+
+static const char *q_text(const Node *node, GString *out) {
+  bool full = true;
+  for (int s = 0; s < node->n_steps; s++)
+    full &= node->steps[s].n_parents == node->n_parents;
+  if (full)
+    return "TRUE";
+  g_string_assign(out, "structure(c(");
+  for (int k = 0; k < node->n_parents; k++)
+    for (int s = 0; s < node->n_steps; s++)
+      APPEND(out, k || s ? ", " : "", step_slot(&node->steps[s], k) < 0 ? "FALSE" : "TRUE");
+  g_string_append_printf(out, "), .Dim = c(%dL, %dL))", node->n_steps, node->n_parents);
+  return out->str;
+}
+
+void peanut_parameters(const Node *node, const char *const *parents, PeanutSink sink,
+                       void *context) {
+  g_autoptr(GString) text = g_string_sized_new(200);
+  Writer writer = {node, parents, text};
+  APPEND(text, "\"", node->link->name, "\"");
+  sink(context, "link", text->str);
+  sink(context, "rules", steps_text(&writer, append_rule));
+  sink(context, "Q", q_text(node, text));
+  sink(context, "lnAlphas", steps_text(&writer, append_ln_alpha));
+  sink(context, "betas", steps_text(&writer, append_beta));
+  if (node->link->one_step)
+    sink(context, "linkScale", number_text(node->scale, NUMBER_DEFAULT_DIGITS).text);
+}
