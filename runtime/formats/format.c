@@ -4,9 +4,11 @@
 
 #include <stdatomic.h>
 
-extern const Format format_csv, format_json, format_dne, format_spokes;
+extern const Format format_csv, format_json, format_dne, format_spokes, format_bif, format_xmlbif,
+    format_net, format_xdsl;
 
-const Format *const formats[] = {&format_csv, &format_json, &format_dne, &format_spokes};
+const Format *const formats[] = {&format_csv, &format_json,   &format_dne, &format_spokes,
+                                 &format_bif, &format_xmlbif, &format_net, &format_xdsl};
 const int n_formats = G_N_ELEMENTS(formats);
 
 const Format *format_find(const char *name) {
@@ -16,11 +18,17 @@ const Format *format_find(const char *name) {
   return NULL;
 }
 
-void append_texts(GString *out, const char *const *texts, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    size_t length = strlen(texts[i]);
-    text_commit(out, mempcpy(text_reserve(out, length), texts[i], length));
+void append_texts(GString *out, const char *const *texts) {
+  for (; *texts; texts++) {
+    size_t length = strlen(*texts);
+    text_commit(out, mempcpy(text_reserve(out, length), *texts, length));
   }
+}
+
+void write_texts(OutFile *file, const char *const *texts) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_texts(text, texts);
+  outfile_drain(file, text);
 }
 
 void append_joined(GString *out, const char *const *texts, int count, const char *between) {

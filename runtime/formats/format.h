@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/diag.h"
+#include "runtime/base/number.h"
 #include "runtime/base/outfile.h"
 #include "runtime/base/progress.h"
 #include "runtime/model.h"
@@ -40,10 +41,15 @@ typedef struct {
 } Format;
 
 // Appends each of several texts.
-#define APPEND(out, ...)                                                                           \
-  append_texts(out, (const char *const[]){__VA_ARGS__},                                            \
-               sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
-void append_texts(GString *out, const char *const *texts, size_t count);
+#define APPEND(out, ...) append_texts(out, (const char *const[]){__VA_ARGS__, NULL})
+void append_texts(GString *out, const char *const *texts);
+
+// The same, straight to a file.
+#define WRITE(file, ...) write_texts(file, (const char *const[]){__VA_ARGS__, NULL})
+void write_texts(OutFile *file, const char *const *texts);
+
+// A whole number as one of those texts.
+#define WHOLE(number) number_text(number, NUMBER_DEFAULT_DIGITS).text
 
 // Appends `texts` with `between` between them.
 void append_joined(GString *out, const char *const *texts, int count, const char *between);

@@ -2,7 +2,7 @@
 
 #include "runtime/base/text.h"
 
-enum { CUT_LENGTH = 22 };
+enum { CUT_LENGTH = 22, FEW_NOTES = 10 };
 
 static bool is_plain(const char *name) {
   if (!g_ascii_isalpha(*name))
@@ -137,7 +137,7 @@ Names *names_new(Export *export, const NameRule *node_rule, const NameRule *stat
   }
   Names *names = ARENA_NEW(arena, Names, 1);
   *names = (Names){export, name_fit(arena, node_rule, model->name),
-                   names_fit(arena, node_rule, 'n', full_names, model->n_nodes), states};
+                   names_fit(arena, node_rule, 'n', full_names, model->n_nodes), states, false};
   return names;
 }
 
@@ -157,17 +157,21 @@ static bool only_dot_changed(const Node *node, const char *written) {
 
 static void report_nodes(Export *export, const Names *names, const char *where) {
   bool said_dot = false;
+  int count = 0, most = names->true_names_lost ? G_MAXINT : FEW_NOTES;
   for (int i = 0; i < export->model->n_nodes; i++) {
     const Node *node = &export->model->nodes[i];
     const char *written = names->nodes[i];
     if (written == node->name || written == node->short_name)
       continue;
     bool dot = only_dot_changed(node, written);
-    if (!dot || !said_dot)
+    if (dot ? !said_dot : ++count <= most)
       NOTE(export, where, "%s '%s' is written as %s%s", node_kind_name(node->kind), node->name,
            written, dot ? ", and the tasks' other nodes likewise" : "");
     said_dot |= dot;
   }
+  if (count > most)
+    NOTE(export, where, "%d more name%s changed; each node keeps its true name as Truename",
+         count - most, count - most == 1 ? " is" : "s are");
 }
 
 static char *describe_changes(const Node *node, const char *const *written) {

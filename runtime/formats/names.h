@@ -25,6 +25,7 @@ typedef struct {
   const char *model;
   const char *const *nodes;         // by the node's index
   const char *const *const *states; // by the node's index; the node's own where none has changed
+  bool true_names_lost;             // the file does not keep them all, so every change is reported
 } Names;
 
 // Fits the model's name, the nodes' full names and all states. A NULL rule takes any name.

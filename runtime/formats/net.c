@@ -1,0 +1,81 @@
+// Hugin's NET language.
+#include "runtime/formats/layout.h"
+#include "runtime/formats/names.h"
+
+#include <string.h>
+
+// What pyAgrum or bnlearn would take for syntax even inside a string.
+#define UNSAFE "\"\\(){}"
+
+static const NameRule node_rule = {
+    .reserved = " net node potential data experience class instance discrete continuous decision "
+                "utility function temporal "};
+static const NameRule state_rule = {.refused = UNSAFE};
+
+static const RowStyle style = {.first_open = MARK("  data = "),
+                               .open = MARK("    "),
+                               .between = MARK(" "),
+                               .last_close = MARK(";"),
+                               .end = MARK("\n"),
+                               .nested = true};
+
+typedef struct {
+  const Names *names;
+  const Place *places;
+} Plan;
+
+static void write_label(GString *out, const char *text) {
+  if (!text)
+    return;
+  APPEND(out, "  label = \"");
+  for (const char *c = text; *c; c++) {
+    static const char unsafe[] = "\"\\{}", safe[] = "'/[]";
+    const char *found = strchr(unsafe, *c);
+    g_string_append_c(out, found ? safe[found - unsafe] : (guchar)*c < ' ' ? ' ' : *c);
+  }
+  APPEND(out, "\";\n");
+}
+
+static void write_node(const void *context, const Rows *rows, GString *out) {
+  const Plan *plan = context;
+  const Node *node = rows->node;
+  const char *name = plan->names->nodes[node->index];
+  Place place = plan->places[node->index];
+  APPEND(out, "\nnode ", name, "\n{\n");
+  write_label(out, names_title(node, node->name, name));
+  APPEND(out, "  position = (", WHOLE(place.x), " ", WHOLE(place.y), ");\n  states = (\"");
+  append_joined(out, plan->names->states[node->index], node->n_states, "\" \"");
+  APPEND(out, "\");\n}\n");
+}
+
+static void write_potential(const void *context, const Rows *rows, GString *out) {
+  const Names *names = context;
+  const Node *node = rows->node;
+  if (rows_begin_table(rows)) {
+    APPEND(out, "\npotential ( ", names->nodes[node->index], node->n_parents ? " | " : "");
+    names_append_parents(out, names, node, " ");
+    APPEND(out, " )\n{\n");
+  }
+  names_append_rows(out, names, rows, &style);
+  if (rows_end_table(rows))
+    APPEND(out, "}\n");
+}
+
+static void write_network(const Export *export, const void *data, OutFile *file) {
+  const Plan *plan = data;
+  NodeList list = nodes_in_order(export->model);
+  WRITE(file, "net\n{\n  node_size = (", WHOLE(NODE_WIDTH), " ", WHOLE(NODE_HEIGHT), ");\n}\n");
+  stream_declarations(list, write_node, plan, file);
+  stream_tables(export, list, LAST_PARENT_FASTEST, write_potential, plan->names, file);
+}
+
+static void plan(Export *export) {
+  Names *names = names_new(export, &node_rule, &state_rule);
+  names->model = export->model->name; // it is not written
+  names->true_names_lost = true;
+  Plan *net = ARENA_NEW(&export->arena, Plan, 1);
+  *net = (Plan){names, layout_places(&export->arena, export->model)};
+  names_report(export, names, export_plan_whole(export, "net", write_network, net));
+}
+
+const Format format_net = {"net", "the whole network for Hugin", plan, NULL};
