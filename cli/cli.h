@@ -27,13 +27,20 @@ typedef struct {
   // because GLib converts a G_OPTION_ARG_STRING by the locale. -j and --help are added to all.
   const GOptionEntry *options;
 
+  // NULL, or for completion: the `index`-th word that `option` takes, and NULL after the last.
+  // The option "" stands for the arguments.
+  const char *(*choice)(const char *option, int index);
+
   Status (*run)(char **arguments); // the list ends with NULL
 } Command;
 
 extern const Command *const commands[];
 extern const int n_commands;
+
+// options.c
 extern const Command *current_command; // NULL until it is known
 extern const GOptionEntry common_options[];
+Status run_command(const Command *command, char **argv);
 
 // output.c
 

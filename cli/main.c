@@ -1,24 +1,10 @@
-// Finds the command, reads its options, and runs it.
+// Finds the command.
 #include "cli/cli.h"
 #include "runtime/base/suggest.h"
 #include "runtime/base/text.h"
 
 #include <gsl/gsl_errno.h>
-#include <omp.h>
 #include <signal.h>
-
-enum { MOST_THREADS = 1024 };
-
-const Command *current_command;
-
-static int threads = G_MININT;
-static gboolean wants_help;
-
-const GOptionEntry common_options[] = {
-    {"jobs", 'j', 0, G_OPTION_ARG_INT, &threads, "Use N threads (default: all cores)", "N"},
-    {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL},
-    G_OPTION_ENTRY_NULL,
-};
 
 static const Command *find_command(const char *name) {
   Suggestion suggestion = suggest_for(name);
@@ -38,84 +24,6 @@ static const Command *find_command(const char *name) {
   return NULL;
 }
 
-static void consider_options(Suggestion *suggestion, const GOptionEntry *entries) {
-  for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++)
-    suggest_consider(suggestion, entry->long_name);
-}
-
-static Status report_bad_option(const GError *error, char **words) {
-  for (char **word = words; *word && error->code == G_OPTION_ERROR_UNKNOWN_OPTION; word++) {
-    if (**word != '-' || !g_str_has_suffix(error->message, *word))
-      continue;
-    const char *start = *word + strspn(*word, "-");
-    g_autofree char *name = g_strndup(start, strcspn(start, "="));
-    Suggestion suggestion = suggest_for(name);
-    consider_options(&suggestion, current_command->options);
-    consider_options(&suggestion, common_options);
-    if (suggestion.best)
-      return cli_usage_error("there is no option '%s'; did you mean '--%s'?", *word,
-                             suggestion.best);
-    return cli_usage_error("there is no option '%s'", *word);
-  }
-  return cli_usage_error("%s", error->message);
-}
-
-static bool takes_value(const GOptionEntry *entries, char letter) {
-  for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++)
-    if (entry->short_name == letter && entry->arg != G_OPTION_ARG_NONE)
-      return true;
-  return false;
-}
-
-// GLib takes "-j 4" but not "-j4".
-static char **split_attached_values(char **argv) {
-  GPtrArray *words = g_ptr_array_new();
-  bool options = true;
-  for (char **word = argv; *word; word++) {
-    const char *text = *word;
-    options &= !text_equal(text, "--");
-    if (options && text[0] == '-' && text[1] && text[2] &&
-        (takes_value(current_command->options, text[1]) || takes_value(common_options, text[1]))) {
-      g_ptr_array_add(words, g_strndup(text, 2));
-      text += 2;
-    }
-    g_ptr_array_add(words, g_strdup(text));
-  }
-  g_ptr_array_add(words, NULL);
-  return (char **)g_ptr_array_free(words, FALSE);
-}
-
-static Status run(const Command *command, char **argv) {
-  static char **arguments;
-  const GOptionEntry rest[] = {
-      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments, NULL, NULL},
-      G_OPTION_ENTRY_NULL};
-  current_command = command;
-  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-  g_option_context_set_help_enabled(context, FALSE);
-  if (command->options)
-    g_option_context_add_main_entries(context, command->options, NULL);
-  g_option_context_add_main_entries(context, common_options, NULL);
-  g_option_context_add_main_entries(context, rest, NULL);
-  g_auto(GStrv) words = split_attached_values(argv);
-  g_autoptr(GError) error = NULL;
-  if (!g_option_context_parse_strv(context, &words, &error))
-    return report_bad_option(error, argv);
-  if (wants_help)
-    return print_command_help(command);
-
-  int count = arguments ? (int)g_strv_length(arguments) : 0;
-  if (count < command->min_arguments)
-    return cli_usage_error("pnet %s needs %s", command->name, command->arguments);
-  if (count > command->max_arguments)
-    return cli_usage_error("'%s' is one argument too many", arguments[command->max_arguments]);
-  if (threads != G_MININT && (threads < 1 || threads > MOST_THREADS))
-    return cli_usage_error("-j takes a number from 1 to %d", MOST_THREADS);
-  if (threads != G_MININT)
-    omp_set_num_threads(threads);
-  return command->run(arguments ? arguments : (char *[]){NULL});
-}
-
 int main(int argc, char **argv) {
   gsl_set_error_handler_off();
   signal(SIGXFSZ, SIG_IGN); // a file past the size limit is then a failed write, and is reported
@@ -131,5 +39,5 @@ int main(int argc, char **argv) {
   const Command *command = find_command(argv[help ? 2 : 1]);
   if (!command)
     return STATUS_TROUBLE;
-  return (int)(help ? print_command_help(command) : run(command, argv + 1));
+  return (int)(help ? print_command_help(command) : run_command(command, argv + 1));
 }

@@ -2,7 +2,7 @@
 # make format   lays out the C and Python
 # Other parts add their own checks as prerequisites of `lint`.
 
-C_FILES := $(call find,runtime grammar compiler cli tests,*.[ch])
+C_FILES := $(call find,runtime grammar compiler cli tests tools,*.[ch])
 PYTHON_FILES := $(call find,tests tools,*.py)
 SHELL_FILES = .ci/run $(shell grep -rlE '^\#!.*sh$$' tools tests)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
@@ -17,7 +17,7 @@ lint-format: packages
 lint-types: $(GENERATED_HEADERS) $(PARSERS) $(SCANNERS)
 	@for compiler in gcc clang; do echo "  TYPES $$compiler"; \
 	  $$compiler $(PNET_CPPFLAGS) $(PNET_CFLAGS) -Werror -fsyntax-only \
-	    $(LIBRARY_SOURCES) $(CLI_SOURCES) $(PARSERS) $(SCANNERS) || exit; done
+	    $(LIBRARY_SOURCES) $(CLI_SOURCES) $(wildcard tools/*.c) $(PARSERS) $(SCANNERS) || exit; done
 
 lint-tidy: $(TIDY_STAMPS)
 

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "runtime/base/number.h"
+#include "runtime/base/text.h"
 #include "runtime/formats/folder.h"
 
 #include <stdio.h>
@@ -42,8 +43,7 @@ static Status write_folder(Compilation *compilation, Export *export) {
     return cli_failure(error);
   cli_progress_end();
   if (isatty(STDERR_FILENO))
-    fprintf(stderr, "%s: %u file%s\n", folder.path, export->files->len,
-            export->files->len == 1 ? "" : "s");
+    fprintf(stderr, "%s: %u file%s\n", folder.path, export->files->len, plural(export->files->len));
   return STATUS_DONE;
 }
 
@@ -64,6 +64,10 @@ static Status run(char **arguments) {
     status = write_folder(compilation, &export);
   export_free(&export);
   return status;
+}
+
+static const char *choice(const char *option, int index) {
+  return text_equal(option, "format") && index < n_formats ? formats[index]->name : NULL;
 }
 
 const Command command_build = {
@@ -92,5 +96,6 @@ const Command command_build = {
              "Overwrite files that this model did not write", NULL},
             G_OPTION_ENTRY_NULL,
         },
+    .choice = choice,
     .run = run,
 };

@@ -36,6 +36,10 @@ static Status run(char **arguments) {
   return cli_print(out);
 }
 
+static const char *choice(const char *option, int index) {
+  return !*option && index < n_codes ? codes[index].name : NULL;
+}
+
 const Command command_explain = {
     .name = "explain",
     .arguments = "[CODE]",
@@ -45,5 +49,6 @@ const Command command_explain = {
                    "with a wrong and a right example. Without CODE, it lists all codes.",
     .example = "pnet explain shape",
     .max_arguments = 1,
+    .choice = choice,
     .run = run,
 };

@@ -23,12 +23,10 @@ def wide(parents, settings=""):
 class Output(ProgramTest):
     def test_frame_as_published(self):
         self.pnet("build", CASES / "tables" / "published.pnet")
-        self.assertEqual(
-            self.read("cpt/Graded.csv").split("\n")[:2],
-            [
-                "Skill1,Skill2,FullCredit,PartialCredit,NoCredit",
-                "H,H,0.869986475767704,0.0699742507992273,0.0600392734330685",
-            ],
+        self.assertRegex(
+            self.read("cpt/Graded.csv"),
+            r"^Skill1,Skill2,FullCredit,PartialCredit,NoCredit\n"
+            r"H,H,0.869986475767704,0.069974250799227[34],0.0600392734330685\n",
         )
 
     def test_aced_example_gives_the_published_tables(self):

@@ -1,0 +1,62 @@
+# make install, make uninstall   under $(DESTDIR)$(PREFIX)
+# make dist                      a source archive that builds without git
+# make deb                       a Debian package
+# make test-install              tries all three, with the checkout out of reach
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+ZSH_FUNCTIONS ?= zsh/site-functions
+MANUALS := $(BUILD)/manual/man $(BUILD)/manual/bash $(BUILD)/manual/zsh
+DIST_FILES := .ci .clang-format .clang-tidy .gitignore CHANGELOG.md Makefile README.md \
+              cli compiler docs examples grammar mk runtime tests tools
+DEB_ROOT := $(BUILD)/deb/debian/pnet
+MAINTAINER ?= The pnet maintainers <pnet@localhost>
+
+.PHONY: install uninstall dist deb test-install
+
+all: $(MANUALS)
+
+$(BUILD)/manual/writer: $(BUILD)/obj/tools/manual.o $(filter-out %/cli/main.o,$(CLI_OBJECTS)) \
+                        $(BUILD)/libpnet.a
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(PNET_LIBS)
+
+$(MANUALS): $(BUILD)/manual/writer
+	@$< $(@F) > $@
+
+install: all
+	install -Dm755 $(BUILD)/pnet "$(DESTDIR)$(PREFIX)/bin/pnet"
+	install -Dm644 $(BUILD)/manual/man "$(SHARE)/man/man1/pnet.1"
+	install -Dm644 $(BUILD)/manual/bash "$(SHARE)/bash-completion/completions/pnet"
+	install -Dm644 $(BUILD)/manual/zsh "$(SHARE)/$(ZSH_FUNCTIONS)/_pnet"
+	find README.md CHANGELOG.md docs examples -type f \
+	  -exec install -Dm644 {} "$(SHARE)/doc/pnet/{}" \;
+	for file in $(patsubst grammar/%,%,$(call find,grammar/vim,*.vim)); do \
+	  install -Dm644 grammar/$$file "$(SHARE)/pnet/$$file"; done
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/pnet" "$(SHARE)/man/man1/pnet.1" \
+	  "$(SHARE)/bash-completion/completions/pnet" "$(SHARE)/$(ZSH_FUNCTIONS)/_pnet"
+	rm -rf "$(SHARE)/doc/pnet" "$(SHARE)/pnet"
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/pnet-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=__pycache__ \
+	  --exclude=node_modules --transform 's,^,pnet-$(VERSION)/,' $(DIST_FILES)
+
+# dpkg-shlibdeps finds the linked libraries. It cannot see libmicrohttpd, which `edit` loads.
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(abspath $(DEB_ROOT)) PREFIX=/usr ZSH_FUNCTIONS=zsh/vendor-completions
+	strip $(DEB_ROOT)/usr/bin/pnet
+	gzip -9n $(DEB_ROOT)/usr/share/man/man1/pnet.1
+	mkdir -m755 $(DEB_ROOT)/DEBIAN
+	sed 's/@MAINTAINER@/$(MAINTAINER)/' mk/deb-control > $(BUILD)/deb/debian/control
+	printf 'pnet ($(VERSION)) unstable; urgency=medium\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' \
+	  '$(MAINTAINER)' "$$(date -R)" > $(BUILD)/deb/debian/changelog
+	cd $(BUILD)/deb && dpkg-shlibdeps debian/pnet/usr/bin/pnet && dpkg-gencontrol -Pdebian/pnet
+	dpkg-deb --root-owner-group --build $(DEB_ROOT) $(BUILD)
+
+test-install: all
+	$(call unittest,tests/install)
+
+-include $(BUILD)/obj/tools/manual.d
