@@ -1,0 +1,52 @@
+"""From a keystroke to its diagnostics, against `pnet check` on the same model."""
+
+import re
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import PNET, TABLES, Job, ratio, report, run_once, workload
+from lsp_client import Client, position
+
+ROUNDS = 21
+REQUESTS = ["completion", "hover", "references", "rename"]
+
+
+def measure(name: str, model: Path) -> None:
+    """Types a letter into a parent's name in the middle of the model, and takes it out again."""
+    text, uri = model.read_text(encoding="utf-8"), model.as_uri()
+    found = re.compile(r"item \w+( = \w+)?\(\w").search(text, len(text) // 2)
+    assert found
+    start = position(text, found.end())
+    end = {**start, "character": start["character"] + 1}
+    client = Client(PNET)
+    client.initialize()
+    clean = client.open(uri, text)
+    breaking, mending, checking = [], [], []
+    for _ in range(ROUNDS):
+        began = time.perf_counter()
+        broken = client.change(uri, start, start, "x")
+        between = time.perf_counter()
+        mended = client.change(uri, start, end, "")
+        mending.append(time.perf_counter() - between)
+        breaking.append(between - began)
+        assert broken != clean and mended == clean
+        checking.append(run_once(Job([PNET, "check", model])))
+    for what, times in [("makes an error", breaking), ("mends it", mending)]:
+        ratio(f"{name}: keystroke that {what} / check", median(times), median(checking), "<= 1")
+
+    params = {"textDocument": {"uri": uri}, "position": start, "newName": "Renamed"}
+    for request in REQUESTS:
+        times = []
+        for _ in range(5):
+            began = time.perf_counter()
+            assert client.call(f"textDocument/{request}", params)["result"]
+            times.append(time.perf_counter() - began)
+        ratio(f"{name}: {request} / check", median(times), median(checking))
+    report(f"{name}: the server's memory", client.resident_kilobytes() / 1024, "MB")
+    client.close()
+
+
+def run(folder: Path) -> None:
+    measure("Physics Playground", TABLES / "physics.pnet")
+    measure("bank", workload(folder, "bank"))
