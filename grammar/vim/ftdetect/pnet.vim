@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.pnet set filetype=pnet
