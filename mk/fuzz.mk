@@ -8,13 +8,13 @@ FUZZ_MAKE = $(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=
 FUZZ_FLAGS := -timeout=20 -max_len=4096 -print_final_stats=1
 
 .PHONY: fuzz fuzz-replay
-.PRECIOUS: $(BUILD)/fuzz-% $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/corpus/%
+.PRECIOUS: $(BUILD)/fuzz-% $(BUILD)/obj/%.o $(BUILD)/corpus/%
 
 fuzz: $(BUILD)/pnet
-	$(FUZZ_MAKE) SEEDING_PNET=$(abspath $<) $(FUZZERS:%=run-fuzzer-%)
+	+@$(FUZZ_MAKE) SEEDING_PNET=$(abspath $<) $(FUZZERS:%=run-fuzzer-%)
 
 fuzz-replay: $(BUILD)/pnet
-	$(FUZZ_MAKE) SEEDING_PNET=$(abspath $<) FUZZ_UNTIL=-runs=0 $(FUZZERS:%=run-fuzzer-%)
+	+@$(FUZZ_MAKE) SEEDING_PNET=$(abspath $<) FUZZ_UNTIL=-runs=0 $(FUZZERS:%=run-fuzzer-%)
 
 FUZZ_UNTIL ?= -max_total_time=$(FUZZ_SECONDS)
 

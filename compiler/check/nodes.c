@@ -177,7 +177,8 @@ static void reject_parameters(Resolver *r, const Block *block, const Stmt *table
   for (Setting setting = 0; setting < PARAMETER_SETTING_COUNT; setting++)
     if (block->given[setting] && !is_unknown(block->given[setting]))
       reject_parameter(r, block->given[setting]->stmt, table);
-  for (const Level *level = block->levels; level < block->levels + block->n_levels; level++) {
+  for (int i = 0; i < block->n_levels; i++) {
+    const Level *level = &block->levels[i];
     if (level->stmt->parents)
       reject_parameter(r, level->stmt, table);
     for (Setting setting = 0; setting < STEP_SETTING_COUNT; setting++)

@@ -44,11 +44,26 @@ static void follow_links(OutFile *file) {
   }
 }
 
+static bool same_inode(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+// With `-o /dev/stdout >> log`, the log is to be added to and not replaced.
+static bool is_standard_output(const OutFile *file, const struct stat *status) {
+  struct stat out;
+  return file->folder == AT_FDCWD && fstat(STDOUT_FILENO, &out) == 0 && same_inode(&out, status);
+}
+
 static void open_existing(OutFile *file) {
   struct stat status;
   if (fstatat(file->folder, file->path, &status, 0) < 0) {
     file->cause = errno == ENOENT ? 0 : errno;
+  } else if (is_standard_output(file, &status)) {
+    file->direct = true;
+    succeeded(file, file->fd = dup(STDOUT_FILENO));
   } else if (S_ISREG(status.st_mode)) {
+    file->owner = status.st_uid;
+    file->group = status.st_gid;
     file->replaces = true;
     file->mode = status.st_mode & ALLPERMS;
     file->old_size = status.st_size;
@@ -87,6 +102,13 @@ static bool can_name_later(void) {
   return known > 0;
 }
 
+// As far as they can be kept: only root can give a file away, and FAT has no permissions.
+static void keep_permissions(const OutFile *file) {
+  if (fchown(file->fd, file->owner, file->group) < 0)
+    (void)!fchown(file->fd, (uid_t)-1, file->group);
+  (void)fchmod(file->fd, file->mode);
+}
+
 static void create(OutFile *file) {
   if (!(file->flags & OUTFILE_NEW))
     follow_links(file);
@@ -100,7 +122,7 @@ static void create(OutFile *file) {
     file->fd = openat(file->folder, file->temp, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
   }
   if (succeeded(file, file->fd) && file->replaces)
-    (void)fchmod(file->fd, file->mode); // undoes the umask; FAT has no permissions to keep
+    keep_permissions(file);
 }
 
 static void write_all(OutFile *file, const char *bytes, size_t size) {
@@ -221,6 +243,5 @@ bool outfile_save(const char *path, const void *bytes, size_t size, unsigned fla
 
 bool same_file(const char *a, const char *b) {
   struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && same_inode(&first, &second);
 }

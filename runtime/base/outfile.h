@@ -27,6 +27,8 @@ typedef struct {
   unsigned flags;
   bool direct, replaces;
   mode_t mode;
+  uid_t owner;
+  gid_t group;
   off_t matched, old_size;
 } OutFile;
 

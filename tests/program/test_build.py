@@ -8,6 +8,7 @@ import signal
 import stat
 import subprocess
 import time
+import unittest
 
 from support import CASES, EXAMPLES, PNET, ProgramTest, read_folder, read_tables
 
@@ -134,6 +135,13 @@ class Folder(ProgramTest):
         self.assertTrue((self.out / "X.csv").is_symlink())
         self.assertEqual(self.read("real.csv"), self.read("cpt/Y.csv"))
         self.assertEqual(stat.S_IMODE((self.folder / "real.csv").stat().st_mode), 0o640)
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
+    def test_the_owner_is_kept(self):
+        os.chown(self.out / "X.csv", 1234, 5678)
+        self.pnet("build", "m.pnet", "--digits", 3)
+        status = (self.out / "X.csv").stat()
+        self.assertEqual((status.st_uid, status.st_gid), (1234, 5678))
 
     def test_a_manifest_cannot_reach_outside(self):
         self.write("data.csv", "mine")
