@@ -1,0 +1,79 @@
+#include "cli/picture.h"
+#include "runtime/plots/chart.h"
+#include "runtime/plots/network.h"
+
+static PictureOptions options;
+static char **where;
+
+// Names the --where options that would be enough.
+static Status refuse_large(const Node *node, Slice *slice) {
+  size_t rows = slice_count(slice, node);
+  g_autoptr(GString) advice = g_string_new(NULL);
+  int held = excerpt_narrow(node, slice);
+  g_auto(Excerpt) excerpt = excerpt_of(node, slice);
+  for (int k = node->n_parents - held; k < node->n_parents; k++) {
+    const char *state = node->parents[k]->states[excerpt.kept[k].states[0]];
+    g_autofree char *option = g_strconcat(node_parent_name(node, k), "=", state, NULL);
+    g_autofree char *quoted = syntax_is_name(state) ? NULL : g_shell_quote(option);
+    g_string_append_printf(advice, " --where %s", quoted ?: option);
+  }
+  return cli_trouble(
+      "'%s' has %zu rows of %d states, and a chart holds %d rows and %d cells; draw a slice, "
+      "as with%s",
+      node->name, rows, node->n_states, MAX_SHOWN_ROWS, MAX_SHOWN_CELLS, advice->str);
+}
+
+static Status draw_table(GString *svg, const Node *node) {
+  g_autofree Slice *slice = g_new0(Slice, 1);
+  Status status = node ? cli_parse_where(node, where, slice) : STATUS_TROUBLE;
+  if (status != STATUS_DONE)
+    return status;
+  if (!excerpt_fits(node, slice_count(slice, node)))
+    return refuse_large(node, slice);
+  g_auto(Excerpt) excerpt = excerpt_of(node, slice);
+  chart_append(svg, &excerpt, options.colour, true);
+  return STATUS_DONE;
+}
+
+static Status draw_network(GString *svg, const Model *model) {
+  GError *error = NULL;
+  return network_append(svg, model, options.colour, true, &error) ? STATUS_DONE
+                                                                  : cli_failure(error);
+}
+
+static Status run(char **arguments) {
+  if (where && !arguments[1])
+    return cli_usage_error("--where needs a NODE");
+  Status status;
+  Compilation *compilation = picture_begin(&options, arguments[0], "svg", &status);
+  if (!compilation)
+    return status;
+  const Model *model = &compilation->model;
+  g_autoptr(GString) svg = g_string_new(NULL);
+  status =
+      arguments[1] ? draw_table(svg, cli_find_node(model, arguments[1])) : draw_network(svg, model);
+  GError *error = NULL;
+  if (status == STATUS_DONE && !outfile_save(options.output, svg->str, svg->len, 0, &error))
+    return cli_failure(error);
+  return status;
+}
+
+const Command command_plot = {
+    .name = "plot",
+    .arguments = "MODEL [NODE]",
+    .summary = "draw a node's table, or the network, as SVG",
+    .description = "Draws NODE's table as stacked bars, one a row, darkest for the highest state. "
+                   "Without NODE it draws the network, which needs Graphviz.",
+    .example = "pnet plot model.pnet Essay -o essay.svg --color teal\n"
+               "pnet plot model.pnet -o network.svg",
+    .min_arguments = 1,
+    .max_arguments = 2,
+    .options =
+        (const GOptionEntry[]){
+            PICTURE_OPTIONS(options),
+            {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &where,
+             "Draw only the rows where PARENT has one of these states", "PARENT=STATE[,STATE]"},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

@@ -1,0 +1,42 @@
+// What plot, report and edit share.
+#pragma once
+
+#include "cli/cli.h"
+#include "runtime/plots/colour.h"
+
+typedef struct {
+  char *output, *colour_name;
+  gboolean force;
+  Colour colour; // set by picture_begin
+} PictureOptions;
+
+// The entries for a PictureOptions.
+#define PICTURE_OPTIONS(options)                                                                   \
+  {"output",                                                                                       \
+   'o',                                                                                            \
+   0,                                                                                              \
+   G_OPTION_ARG_FILENAME,                                                                          \
+   &(options).output,                                                                              \
+   "Write to FILE (default: standard output)",                                                     \
+   "FILE"},                                                                                        \
+      {"color",                                                                                    \
+       0,                                                                                          \
+       0,                                                                                          \
+       G_OPTION_ARG_FILENAME,                                                                      \
+       &(options).colour_name,                                                                     \
+       "Draw in shades of a CSS colour name or #rrggbb",                                           \
+       "COLOUR"},                                                                                  \
+      {"colour", 0,   G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &(options).colour_name,         \
+       NULL,     NULL},                                                                            \
+  {                                                                                                \
+    "force", 0, 0, G_OPTION_ARG_NONE, &(options).force, "Overwrite a .pnet file", NULL             \
+  }
+
+// Checks the options and loads the model, for a command that writes `format` ("svg").
+// Returns NULL and sets `status` if either is wrong.
+Compilation *picture_begin(PictureOptions *options, const char *model, const char *format,
+                           Status *status);
+
+// For each of the compilation's diagnostics, the node in whose declaration it lies; else the first
+// node in whose rubric it lies; else NULL. The caller frees the array.
+const Node **picture_blame(const Compilation *compilation);

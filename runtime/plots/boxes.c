@@ -1,0 +1,110 @@
+#include "runtime/plots/boxes.h"
+
+enum { MAX_SINGLE_NODES = 40, NO_BOX = -1 };
+
+static Box *box_at(const Boxes *boxes, int index) {
+  return &g_array_index(boxes->boxes, Box, (guint)index);
+}
+
+static int add_box(Boxes *boxes, Box box) {
+  g_array_append_val(boxes->boxes, box);
+  return (int)boxes->boxes->len - 1;
+}
+
+static int by_index(const void *a, const void *b) {
+  return (*(const Node *const *)a)->index - (*(const Node *const *)b)->index;
+}
+
+// The parents that the nodes from `first` up to `end` have elsewhere, each once, as declared.
+static GPtrArray *outer_parents(const Node *first, const Node *end) {
+  GPtrArray *parents = g_ptr_array_new();
+  for (const Node *node = first; node < end; node++)
+    for (int k = 0; k < node->n_parents; k++)
+      if (node->parents[k] < first || node->parents[k] >= end)
+        g_ptr_array_add(parents, node->parents[k]);
+  g_ptr_array_sort(parents, by_index);
+  guint kept = 0;
+  for (guint i = 0; i < parents->len; i++)
+    if (!kept || parents->pdata[kept - 1] != parents->pdata[i])
+      parents->pdata[kept++] = parents->pdata[i];
+  g_ptr_array_set_size(parents, (int)kept);
+  return parents;
+}
+
+// Puts one item or one task into the box of those with the same parents.
+static int join_group(Boxes *boxes, GHashTable *groups, const Node *first, const Node *end) {
+  g_autoptr(GPtrArray) parents = outer_parents(first, end);
+  GString *key = g_string_new(first->task ? "tasks" : "items");
+  for (guint i = 0; i < parents->len; i++)
+    g_string_append_printf(key, " %d", ((const Node *)parents->pdata[i])->index);
+  int index = GPOINTER_TO_INT(g_hash_table_lookup(groups, key->str)) - 1;
+  if (index == NO_BOX)
+    index =
+        add_box(boxes, (Box){.members = g_ptr_array_new(), .parents = g_ptr_array_ref(parents)});
+  g_hash_table_replace(groups, g_string_free(key, FALSE), GINT_TO_POINTER(index + 1));
+  g_ptr_array_add(box_at(boxes, index)->members, (Node *)first);
+  for (const Node *node = first; node < end; node++)
+    box_at(boxes, index)->n_items += node->kind == NODE_ITEM;
+  return index;
+}
+
+// A task's nodes stand together among the model's.
+static void assign_boxes(Boxes *boxes, const Model *model, int *box_of) {
+  g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  const Node *all_end = model->nodes + model->n_nodes;
+  for (const Node *first = model->nodes, *end; first < all_end; first = end) {
+    bool single = boxes->detail == DETAIL_NODES || (first->kind == NODE_SKILL && !first->task);
+    for (end = first + 1; !single && first->task && end < all_end && end->task == first->task;)
+      end++;
+    int box = single                           ? add_box(boxes, (Box){.node = first})
+              : boxes->detail == DETAIL_GROUPS ? join_group(boxes, groups, first, end)
+                                               : NO_BOX;
+    for (const Node *node = first; node < end; node++)
+      box_of[node->index] = box;
+  }
+}
+
+static void add_arrows(Boxes *boxes, const Model *model, const int *box_of) {
+  g_autofree bool *drawn = g_new0(bool, MAX_BOXES *MAX_BOXES);
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
+    for (int k = 0; k < node->n_parents; k++) {
+      LayoutArrow arrow = {.from = box_of[node->parents[k]->index], .to = box_of[node->index]};
+      if (arrow.from == NO_BOX || arrow.from == arrow.to)
+        continue;
+      if (arrow.to == NO_BOX) {
+        box_at(boxes, arrow.from)->n_items += node->kind == NODE_ITEM;
+      } else if (!drawn[arrow.from * MAX_BOXES + arrow.to]) {
+        drawn[arrow.from * MAX_BOXES + arrow.to] = true;
+        g_array_append_val(boxes->arrows, arrow);
+      }
+    }
+}
+
+static void clear_box(gpointer data) {
+  Box *box = data;
+  g_clear_pointer(&box->members, g_ptr_array_unref);
+  g_clear_pointer(&box->parents, g_ptr_array_unref);
+}
+
+bool boxes_choose(Boxes *boxes, const Model *model) {
+  g_autofree int *box_of = g_new(int, (size_t)model->n_nodes);
+  Detail most = model->n_nodes <= MAX_SINGLE_NODES ? DETAIL_NODES : DETAIL_GROUPS;
+  for (Detail detail = most; detail < DETAIL_COUNT; detail++) {
+    boxes_clear(boxes);
+    *boxes = (Boxes){detail, g_array_new(FALSE, FALSE, sizeof(Box)),
+                     g_array_new(FALSE, FALSE, sizeof(LayoutArrow))};
+    g_array_set_clear_func(boxes->boxes, clear_box);
+    assign_boxes(boxes, model, box_of);
+    if (boxes->boxes->len > MAX_BOXES)
+      continue;
+    add_arrows(boxes, model, box_of);
+    if (boxes->arrows->len <= MAX_ARROWS)
+      return true;
+  }
+  return false;
+}
+
+void boxes_clear(Boxes *boxes) {
+  g_clear_pointer(&boxes->boxes, g_array_unref);
+  g_clear_pointer(&boxes->arrows, g_array_unref);
+}

@@ -1,0 +1,32 @@
+// What a picture of the network shows: the most detail that stays readable.
+#pragma once
+
+#include "runtime/model.h"
+#include "runtime/plots/layout.h"
+
+enum { MAX_BOXES = 200, MAX_ARROWS = 500 };
+
+typedef enum {
+  DETAIL_NODES,  // a box a node, and a frame a task
+  DETAIL_GROUPS, // a box a skill; items, and whole tasks, share one if they have the same parents
+  DETAIL_SKILLS, // the skills outside tasks, and nothing else
+  DETAIL_COUNT,
+} Detail;
+
+typedef struct {
+  const Node *node;   // for a box of one node; NULL for a group
+  GPtrArray *members; // of Node: a group's items, or the first node of each of its tasks
+  GPtrArray *parents; // of Node: those that a group's members have outside it
+  int n_items;        // in a group; under DETAIL_SKILLS, the items that have this parent
+} Box;
+
+typedef struct {
+  Detail detail;
+  GArray *boxes;  // of Box
+  GArray *arrows; // of LayoutArrow
+} Boxes;
+
+// Returns false if even the least detail passes MAX_BOXES or MAX_ARROWS.
+bool boxes_choose(Boxes *boxes, const Model *model);
+void boxes_clear(Boxes *boxes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Boxes, boxes_clear)

@@ -1,0 +1,293 @@
+// Each row of the table is a bar. The parents' states are nested labels to the left of the bars,
+// the last parent outermost. In a tall table one parent runs across instead, as panels.
+#include "runtime/plots/chart.h"
+
+#include "runtime/plots/markup.h"
+
+#include <math.h>
+
+enum {
+  FONT = 12,
+  TITLE_FONT = 17,
+  VALUE_FONT = 11,
+  LINE = 18,
+  SWATCH = 12,
+  PADDING = 14,
+  GROUP_GAP = 6,
+  PANEL_GAP = 22,
+  WIDEST_LABEL = 200,  // a state's
+  WIDEST_HEADING = 84, // a parent's name, if it is to stand right above its states
+  TALL_ROWS = 36,
+  MAX_PANELS = 5,
+  NONE = -1,
+};
+
+typedef struct {
+  int parent;
+  size_t run; // the lines that one of its labels spans
+  double x, width;
+} LabelColumn;
+
+typedef struct {
+  GString *out;
+  const Excerpt *excerpt;
+  const Node *node;
+  Shade *shades;
+
+  LabelColumn columns[MAX_PARENTS]; // outermost first
+  int n_columns;
+  bool stairs; // the columns' headings are too wide to share a line
+  int across, n_panels;
+  size_t n_lines; // of bars
+  double left, right, bars_left, bar_width, bar_height;
+  double y; // how far down the drawing has come
+} Chart;
+
+static int kept_count(const Chart *c, int parent) {
+  return c->excerpt->kept[parent].count;
+}
+
+static const char *kept_state(const Chart *c, int parent, int place) {
+  return c->node->parents[parent]->states[c->excerpt->kept[parent].states[place]];
+}
+
+static int parent_across(const Chart *c) {
+  for (int k = c->node->n_parents - 1; k >= 0 && c->excerpt->count > TALL_ROWS; k--)
+    if (kept_count(c, k) > 1 && kept_count(c, k) <= MAX_PANELS)
+      return k;
+  return NONE;
+}
+
+static void choose_columns(Chart *c) {
+  c->across = parent_across(c);
+  c->n_panels = c->across == NONE ? 1 : kept_count(c, c->across);
+  size_t run = c->n_lines = c->excerpt->count / (size_t)c->n_panels;
+  for (int k = c->node->n_parents - 1; k >= 0; k--) {
+    if (k == c->across || kept_count(c, k) == 1)
+      continue;
+    LabelColumn *column = &c->columns[c->n_columns++];
+    *column = (LabelColumn){.parent = k, .run = run /= (size_t)kept_count(c, k)};
+    for (int place = 0; place < kept_count(c, k); place++)
+      column->width = fmax(column->width, markup_width(kept_state(c, k, place), FONT));
+    column->width = fmin(column->width, WIDEST_LABEL);
+    c->stairs |=
+        markup_width(node_parent_name(c->node, k), FONT + 1) > fmax(column->width, WIDEST_HEADING);
+  }
+}
+
+static void lay_out(Chart *c) {
+  choose_columns(c);
+  double x = c->left;
+  for (LabelColumn *column = c->columns; column < c->columns + c->n_columns; column++) {
+    if (!c->stairs)
+      column->width =
+          fmax(column->width, markup_width(node_parent_name(c->node, column->parent), FONT + 1));
+    column->x = x;
+    x += ceil(column->width) + PADDING;
+  }
+  c->bars_left = x;
+  c->bar_width = c->n_panels > 2 ? 240 : c->n_panels == 2 ? 300 : c->n_columns ? 380 : 440;
+  c->bar_height = c->n_lines == 1 ? 30 : c->n_lines <= 12 ? 20 : 16;
+  c->right = x + c->n_panels * (c->bar_width + PANEL_GAP) - PANEL_GAP;
+}
+
+static double panel_left(const Chart *c, int panel) {
+  return c->bars_left + panel * (c->bar_width + PANEL_GAP);
+}
+
+// From the first line's top. Each group that ends above a line adds a gap.
+static double line_top(const Chart *c, size_t line) {
+  double top = (double)line * (c->bar_height + 2);
+  for (int i = 0; i < c->n_columns - 1; i++) {
+    size_t groups = line / c->columns[i].run;
+    top += (double)groups * GROUP_GAP;
+  }
+  return top;
+}
+
+// The excerpt's row at a place in the chart.
+static size_t row_at(const Chart *c, size_t line, int panel) {
+  if (c->across == NONE)
+    return line;
+  size_t stride = c->excerpt->kept[c->across].stride;
+  return line % stride + stride * ((size_t)panel + line / stride * (size_t)c->n_panels);
+}
+
+static void draw_text(Chart *c, double x, double y, const char *attributes, const char *text,
+                      double size, double room) {
+  markup(c->out, "<text x=\"%f\" y=\"%f\"%m>", x, y, attributes);
+  markup_fitted(c->out, text, size, room);
+  markup(c->out, "</text>");
+}
+
+static void draw_paragraph(Chart *c, const char *attributes, const char *text, int size) {
+  while (*text) {
+    size_t length = markup_line_length(text, size * 1.06, c->right - c->left);
+    g_autofree char *line = g_strndup(text, length);
+    markup(c->out, "<text x=\"%f\" y=\"%f\" font-size=\"%d\"%m>%s</text>\n", c->left, c->y + size,
+           size, attributes, line);
+    c->y += size + 6;
+    text += length;
+  }
+}
+
+// Says which parents the slice holds to one state, since they get no labels.
+static void draw_held_parents(Chart *c) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (int k = 0; k < c->node->n_parents; k++)
+    if (kept_count(c, k) == 1)
+      g_string_append_printf(text, "%s%s is %s", text->len ? ", " : "Where ",
+                             node_parent_name(c->node, k), kept_state(c, k, 0));
+  draw_paragraph(c, " opacity=\".75\"", text->str, FONT);
+}
+
+static void draw_title(Chart *c) {
+  const Node *node = c->node;
+  draw_paragraph(c, " font-weight=\"bold\"", node->title ?: node->name, TITLE_FONT);
+  g_autofree char *subtitle =
+      g_strdup_printf("Probability of each state of %s %s", node_kind_name(node->kind), node->name);
+  draw_paragraph(c, " opacity=\".75\"", subtitle, FONT);
+}
+
+static void draw_legend(Chart *c) {
+  double x = c->left, room = c->right - c->left - SWATCH - 5;
+  markup(c->out, "<g class=\"legend\">");
+  for (int s = 0; s < c->node->n_states; s++) {
+    double width = fmin(markup_width(c->node->states[s], FONT), room) + SWATCH + 5;
+    if (x > c->left && x + width > c->right) {
+      x = c->left;
+      c->y += LINE;
+    }
+    markup(c->out, "<rect x=\"%f\" y=\"%f\" width=\"%d\" height=\"%d\" rx=\"2\" fill=\"%m\"/>", x,
+           c->y + 2, SWATCH, SWATCH, c->shades[s].fill);
+    draw_text(c, x + SWATCH + 5, c->y + FONT, "", c->node->states[s], FONT, room);
+    x += ceil(width) + PADDING;
+  }
+  markup(c->out, "</g>\n");
+  c->y += LINE + 8;
+}
+
+// The panels' parent is named once, above the states that head its panels.
+static void draw_panel_headings(Chart *c, double bottom) {
+  draw_text(c, c->bars_left, bottom - LINE - 6, " font-weight=\"bold\"",
+            node_parent_name(c->node, c->across), FONT + 1, c->right - c->bars_left);
+  for (int panel = 0; panel < c->n_panels; panel++)
+    draw_text(c, panel_left(c, panel), bottom - 6, "", kept_state(c, c->across, panel), FONT,
+              c->bar_width);
+}
+
+// On stairs, each heading has a line to itself and a stroke down to its column.
+static void draw_headings(Chart *c) {
+  int below = c->across == NONE ? 0 : 2;
+  int lines = c->stairs ? c->n_columns + below : MAX(below, c->n_columns > 0);
+  double bottom = c->y + lines * LINE;
+  for (int i = 0; i < c->n_columns; i++) {
+    const LabelColumn *column = &c->columns[i];
+    double baseline = (c->stairs ? c->y + (i + 1) * LINE : bottom) - 6;
+    draw_text(c, column->x, baseline, " font-weight=\"bold\"",
+              node_parent_name(c->node, column->parent), FONT + 1, c->right - column->x);
+    if (bottom - baseline > LINE)
+      markup(c->out, "<path d=\"M%f %fV%f\" stroke=\"currentColor\" opacity=\".35\"/>",
+             column->x + 4.5, baseline + 5, bottom - 1);
+  }
+  if (c->across != NONE)
+    draw_panel_headings(c, bottom);
+  c->y = bottom + 2;
+}
+
+// A rule above each group's label shows how far the group reaches.
+static void draw_labels(Chart *c, const LabelColumn *column, bool innermost) {
+  int count = kept_count(c, column->parent);
+  for (size_t line = 0, n = 0; line < c->n_lines; line += column->run, n++) {
+    double top = c->y + line_top(c, line);
+    draw_text(c, column->x, top + c->bar_height / 2 + 4, "",
+              kept_state(c, column->parent, (int)(n % (size_t)count)), FONT, column->width);
+    if (!innermost && n % (size_t)count)
+      markup(c->out, "<path d=\"M%f %fH%f\" stroke=\"currentColor\" opacity=\".2\"/>", column->x,
+             top - (line_top(c, line) - line_top(c, line - 1) - c->bar_height) / 2,
+             c->bars_left - 6);
+  }
+  markup(c->out, "\n");
+}
+
+// A segment with no room for a percent sign goes without one, and a narrower one without a value.
+static void draw_value(Chart *c, double middle, double top, double p, const char *ink) {
+  int percent = (int)lround(100 * p);
+  double width = p * c->bar_width, needed = percent < 10 ? 9 : 15;
+  if (width >= needed)
+    markup(c->out, "<text x=\"%f\" y=\"%f\" fill=\"%m\">%m%d%m</text>", middle,
+           top + c->bar_height / 2 + 4, ink, percent == 100 && p < 1 ? "&gt;" : "",
+           p < 1 ? MIN(percent, 99) : 100, width >= needed + 11 ? "%" : "");
+}
+
+static void draw_bar(Chart *c, size_t row, double left, double top) {
+  const Excerpt *e = c->excerpt;
+  markup(c->out, "<g><title>");
+  for (int s = 0; s < c->node->n_states; s++)
+    markup(c->out, "%m%s %p", s ? ", " : "", c->node->states[s], e->p[(size_t)s * e->count + row]);
+  markup(c->out, "</title>");
+  double sum = 0;
+  for (int s = 0; s < c->node->n_states; s++) {
+    double p = e->p[(size_t)s * e->count + row];
+    // Both ends are rounded alike, so that neighbours meet exactly.
+    double from = round(10 * sum * c->bar_width) / 10,
+           to = round(10 * (sum + p) * c->bar_width) / 10;
+    sum += p;
+    if (to == from)
+      continue;
+    markup(c->out, "<rect x=\"%f\" y=\"%f\" width=\"%f\" height=\"%f\" fill=\"%m\"/>", left + from,
+           top, to - from, c->bar_height, c->shades[s].fill);
+    draw_value(c, left + (from + to) / 2, top, p, c->shades[s].ink);
+  }
+  markup(c->out, "</g>\n");
+}
+
+static void draw_axis(Chart *c, double left) {
+  for (int quarter = 0; quarter <= 4; quarter++) {
+    double x = left + c->bar_width * quarter / 4 + (quarter == 0 ? 0.5 : quarter == 4 ? -0.5 : 0);
+    markup(c->out,
+           "<path d=\"M%f %fv4\" stroke=\"currentColor\"/><text x=\"%f\" y=\"%f\"%m>%d%%</text>", x,
+           c->y + 2, x, c->y + 17,
+           quarter == 0   ? " text-anchor=\"start\""
+           : quarter == 4 ? " text-anchor=\"end\""
+                          : "",
+           25 * quarter);
+  }
+}
+
+static void draw_bars(Chart *c) {
+  for (int i = 0; i < c->n_columns; i++)
+    draw_labels(c, &c->columns[i], i == c->n_columns - 1);
+  markup(c->out, "<g class=\"bars\" font-size=\"%d\" text-anchor=\"middle\">\n", VALUE_FONT);
+  for (int panel = 0; panel < c->n_panels; panel++)
+    for (size_t line = 0; line < c->n_lines; line++)
+      draw_bar(c, row_at(c, line, panel), panel_left(c, panel), c->y + line_top(c, line));
+  c->y += line_top(c, c->n_lines - 1) + c->bar_height;
+  markup(c->out, "</g><g font-size=\"10\" text-anchor=\"middle\" opacity=\".7\">");
+  for (int panel = 0; panel < c->n_panels; panel++)
+    draw_axis(c, panel_left(c, panel));
+  markup(c->out, "</g>");
+  c->y += LINE + 2;
+}
+
+void chart_append(GString *out, const Excerpt *excerpt, Colour colour, bool alone) {
+  const Node *node = excerpt->node;
+  g_autoptr(GString) body = g_string_sized_new(node_cells(node) < 64 ? 8 << 10 : 64 << 10);
+  g_autofree Shade *shades = g_new(Shade, (size_t)node->n_states);
+  for (int s = 0; s < node->n_states; s++)
+    shades[s] = colour_shade(colour, s, node->n_states);
+  double margin = alone ? 20 : 0;
+  Chart c = {
+      .out = body, .excerpt = excerpt, .node = node, .shades = shades, .left = margin, .y = margin};
+  lay_out(&c);
+  if (alone)
+    draw_title(&c);
+  draw_held_parents(&c);
+  c.y += c.y > 0 ? 8 : 0;
+  draw_legend(&c);
+  draw_headings(&c);
+  draw_bars(&c);
+
+  markup_open_svg(out, "chart", c.right + margin, c.y + margin / 2, alone);
+  markup(out, "<title>Probability of each state of %s</title>\n%m</svg>\n", node->name, body->str);
+}

@@ -1,0 +1,8 @@
+// A table as stacked bars in SVG.
+#pragma once
+
+#include "runtime/plots/colour.h"
+#include "runtime/plots/excerpt.h"
+
+// A chart that stands `alone` is a whole SVG file, with the node's name on top.
+void chart_append(GString *out, const Excerpt *excerpt, Colour colour, bool alone);

@@ -1,0 +1,168 @@
+#include "runtime/plots/markup.h"
+
+#include "runtime/base/number.h"
+#include "runtime/base/text.h"
+
+#include <math.h>
+
+enum { PARAMETER_DIGITS = 4, LONGEST_ESCAPE = 6 };
+
+static void append_bytes(GString *out, const char *bytes, size_t size) {
+  text_commit(out, mempcpy(text_reserve(out, size), bytes, size));
+}
+
+// XML has no way to write most control characters, nor U+FFFE and U+FFFF.
+static bool is_forbidden(gunichar c) {
+  return (c < ' ' && c != '\n' && c != '\t') || c == 0xFFFE || c == 0xFFFF || c > 0x10FFFF;
+}
+
+static void append_escaped(GString *out, const char *text, size_t length) {
+  char *to = text_reserve(out, length * LONGEST_ESCAPE);
+  for (const char *at = text, *end = text + length; at < end;) {
+    gunichar c = (guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char_validated(at, end - at);
+    size_t size = c > 0x10FFFF ? 1 : (size_t)(g_utf8_next_char(at) - at);
+    const char *escape = c == '<'          ? "&lt;"
+                         : c == '>'        ? "&gt;"
+                         : c == '&'        ? "&amp;"
+                         : c == '"'        ? "&quot;"
+                         : c == '\''       ? "&#39;"
+                         : is_forbidden(c) ? "\uFFFD"
+                                           : NULL;
+    to = escape ? stpcpy(to, escape) : mempcpy(to, at, size);
+    at += size;
+  }
+  text_commit(out, to);
+}
+
+// Appends `units` / 10^decimals with all of its decimals.
+static void append_scaled(GString *out, long long units, int decimals) {
+  char digits[NUMBER_ROOM], *end = digits + sizeof digits, *at = end;
+  for (long long rest = llabs(units), place = 0; rest || place <= decimals; rest /= 10, place++) {
+    if (place == decimals && decimals)
+      *--at = '.';
+    *--at = (char)('0' + rest % 10);
+  }
+  if (units < 0)
+    *--at = '-';
+  append_bytes(out, at, (size_t)(end - at));
+}
+
+static void append_coordinate(GString *out, double value) {
+  long long tenths = llround(value * 10);
+  append_scaled(out, tenths % 10 ? tenths : tenths / 10, tenths % 10 != 0);
+}
+
+static void append_parameter(GString *out, double value, int digits) {
+  if (value < 0)
+    g_string_append(out, "−");
+  if (isinf(value))
+    g_string_append(out, "∞");
+  else
+    number_append(out, fabs(value), digits);
+}
+
+static void append_probability(GString *out, double p) {
+  long long thousandths = llround(p * 1000);
+  if (thousandths == 0 && p > 0)
+    g_string_append(out, "&lt;0.001");
+  else if (thousandths == 1000 && p < 1)
+    g_string_append(out, "&gt;0.999");
+  else
+    append_scaled(out, thousandths, 3);
+}
+
+void markup(GString *out, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  for (const char *at = format;; at += 2) {
+    const char *mark = strchrnul(at, '%');
+    append_bytes(out, at, (size_t)(mark - at));
+    if (!*(at = mark))
+      break;
+    const char *text = at[1] == 's' || at[1] == 'm' ? va_arg(args, const char *) : "%";
+    switch (at[1]) {
+    case 's':
+      append_escaped(out, text, strlen(text));
+      break;
+    case 'd':
+      append_scaled(out, va_arg(args, int), 0);
+      break;
+    case 'z':
+      append_scaled(out, (long long)va_arg(args, size_t), 0);
+      break;
+    case 'f':
+      append_coordinate(out, va_arg(args, double));
+      break;
+    case 'g':
+    case 'G':
+      append_parameter(out, va_arg(args, double),
+                       at[1] == 'g' ? PARAMETER_DIGITS : NUMBER_DEFAULT_DIGITS);
+      break;
+    case 'p':
+      append_probability(out, va_arg(args, double));
+      break;
+    default:
+      append_bytes(out, text, strlen(text));
+    }
+  }
+  va_end(args);
+}
+
+// In ems.
+static double character_width(const char *at) {
+  if ((guchar)*at < 0x80)
+    return strchr(" .,:;!|'()[]ijlftrI", *at) ? 0.34
+           : strchr("mwMW@%", *at)            ? 0.92
+           : g_ascii_isupper(*at)             ? 0.74
+                                              : 0.58;
+  gunichar c = g_utf8_get_char(at);
+  return g_unichar_iszerowidth(c) ? 0
+         : g_unichar_iswide(c)    ? 1.04
+         : g_unichar_isupper(c)   ? 0.8
+                                  : 0.66;
+}
+
+double markup_width(const char *text, double size) {
+  double width = 0;
+  for (const char *at = text; *at; at = g_utf8_next_char(at))
+    width += character_width(at);
+  return width * size;
+}
+
+// The end of the longest start of `text` that fits in `ems`.
+static const char *fitting_end(const char *text, double ems) {
+  while (*text && (ems -= character_width(text)) >= -1e-6)
+    text = g_utf8_next_char(text);
+  return text;
+}
+
+void markup_fitted(GString *out, const char *text, double size, double room) {
+  if (!*fitting_end(text, room / size)) {
+    markup(out, "%s", text);
+    return;
+  }
+  double half = (room / size - 1) / 2;
+  const char *tail = text + strlen(text);
+  for (double left = half; tail > text && (left -= character_width(g_utf8_prev_char(tail))) >= 0;)
+    tail = g_utf8_prev_char(tail);
+  append_escaped(out, text, (size_t)(fitting_end(text, half) - text));
+  markup(out, "…%s<title>%s</title>", tail, text);
+}
+
+size_t markup_line_length(const char *text, double size, double room) {
+  const char *end = fitting_end(text, room / size);
+  const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
+  return (size_t)((space ? space + 1 : end == text && *end ? g_utf8_next_char(text) : end) - text);
+}
+
+void markup_open_svg(GString *out, const char *class, double width, double height, bool alone) {
+  width = ceil(width);
+  height = ceil(height);
+  markup(out,
+         "<svg %mclass=\"%m\" width=\"%f\" height=\"%f\" viewBox=\"0 0 %f %f\" font-family=\"%m\" "
+         "font-size=\"12\" fill=\"currentColor\">",
+         alone ? "xmlns=\"http://www.w3.org/2000/svg\" color=\"#1c2530\" " : "", class, width,
+         height, width, height, MARKUP_FONT);
+  if (alone)
+    markup(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n");
+}

@@ -1,0 +1,39 @@
+// Writing SVG and HTML in which users' text stays text.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define MARKUP_FONT "Helvetica,Arial,'Liberation Sans',sans-serif"
+
+// Appends `format`, which is markup, with these filled in:
+//   %s  a text, escaped for content and for attributes in either kind of quotes
+//   %m  a text that is markup already
+//   %d  an int
+//   %z  a size_t
+//   %f  a coordinate: a double, to one decimal
+//   %g  a parameter: a double, to four significant digits
+//   %G  the same with all of its digits
+//   %p  a probability: a double, to three decimals, but never 0 or 1 unless it is
+//   %%  a percent sign
+void markup(GString *out, const char *format, ...);
+
+// About how many pixels a text takes in MARKUP_FONT at `size`. It errs on the wide side, because
+// the reader's machine picks the font.
+double markup_width(const char *text, double size);
+
+// Appends a text for an SVG <text>. One wider than `room` loses its middle, since long names tend
+// to differ at their ends, and gets the whole as its tooltip.
+void markup_fitted(GString *out, const char *text, double size, double room);
+
+// The bytes of `text` that make one line no wider than `room`: whole words if it can, and at least
+// one character.
+size_t markup_line_length(const char *text, double size, double room);
+
+// Opens an <svg>. One that stands alone is dark on white; one in a page takes the page's colours.
+void markup_open_svg(GString *out, const char *class, double width, double height, bool alone);
+
+// Defines `name` as the text of a file, which the assembler reads. mk/pages.mk lists such files.
+#define EMBED_TEXT(name, path)                                                                     \
+  extern const char(name)[];                                                                       \
+  __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")

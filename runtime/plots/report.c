@@ -1,0 +1,213 @@
+#include "runtime/plots/report.h"
+
+#include "runtime/base/stream.h"
+#include "runtime/base/text.h"
+#include "runtime/links.h"
+#include "runtime/plots/markup.h"
+#include "runtime/plots/sections.h"
+#include "runtime/rules.h"
+
+EMBED_TEXT(page_style, "runtime/plots/page.css");
+EMBED_TEXT(report_style, "runtime/plots/report.css");
+EMBED_TEXT(report_script, "runtime/plots/report.js");
+EMBED_TEXT(report_guide, "runtime/plots/guide.html");
+
+enum { PIECE_NODES = 8 };
+
+typedef enum { PART_SKILLS, PART_ITEMS, PART_TASKS, PART_COUNT } Part;
+
+static const struct {
+  const char *id, *heading;
+} parts[PART_COUNT] = {{"part-skills", "Skills"}, {"part-items", "Items"}, {"part-tasks", "Tasks"}};
+
+typedef struct {
+  const Report *report;
+  GPtrArray *nodes[PART_COUNT];
+  Part part;          // the one being written
+  GString **warnings; // for each node: markup, or NULL
+  int n_items;
+} Page;
+
+static void open_section(GString *out, const char *id, const char *heading, bool searched) {
+  markup(out, "<section id=\"%m\" class=\"%m\"><h2>%m</h2>\n", id,
+         searched ? "searched" : "overview", heading);
+}
+
+static void append_navigation(GString *out, const Page *page) {
+  const Report *report = page->report;
+  markup(out,
+         "<nav><div><a href=\"#part-guide\">Guide</a>%m<a href=\"#part-network\">Network</a>%m%m",
+         report->warnings->count ? "<a href=\"#part-warnings\">Warnings</a>" : "",
+         page->n_items ? "<a href=\"#part-qmatrix\">Q-matrix</a>" : "",
+         report->n_rubrics ? "<a href=\"#part-rubrics\">Rubrics</a>" : "");
+  for (Part part = 0; part < PART_COUNT; part++)
+    if (page->nodes[part]->len)
+      markup(out, "<a href=\"#%m\">%m</a>", parts[part].id, parts[part].heading);
+  markup(out, "<output id=\"find-count\"></output><input id=\"find-text\" type=\"search\" "
+              "placeholder=\"Search by name\" aria-label=\"Search by name\"></div></nav>\n");
+}
+
+static void append_top(GString *out, const Page *page) {
+  const Model *model = page->report->model;
+  markup(out,
+         "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+         "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+         "<title>%s</title>\n<style>\n%m%m</style></head><body>\n",
+         model->title ?: model->name, page_style, report_style);
+  append_navigation(out, page);
+  markup(out, "<main><header><p class=\"faint\">Assessment model %s</p><h1>%s</h1>",
+         model->title ? model->name : "", model->title ?: model->name);
+  if (model->description)
+    markup(out, "<p class=\"description\">%s</p>", model->description);
+  const struct {
+    const char *noun;
+    size_t count;
+  } counts[] = {{"skill", (size_t)(model->n_nodes - page->n_items)},
+                {"item", (size_t)page->n_items},
+                {"task", (size_t)model->n_tasks},
+                {"rubric", (size_t)page->report->n_rubrics},
+                {"warning", page->report->warnings->count}};
+  markup(out, "<ul class=\"counts\">");
+  for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+    if (counts[i].count || i == G_N_ELEMENTS(counts) - 1)
+      markup(out, "<li><b>%z</b> %m%m", counts[i].count, counts[i].noun, plural(counts[i].count));
+  markup(out, "</ul></header>\n");
+}
+
+// The guide explains the rules and links that the model uses, and no others.
+static void append_guide(GString *out, const Model *model) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GString) rules = g_string_new(NULL);
+  g_autoptr(GString) links = g_string_new(NULL);
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    if (node->link && g_hash_table_add(seen, (Link *)node->link))
+      markup(links, "<dt id=\"link-%m\">%m<dd>%s.", node->link->name, node->link->name,
+             node->link->summary);
+    for (const Step *step = node->steps; step && step < node->steps + node->n_steps; step++)
+      if (g_hash_table_add(seen, (Rule *)step->rule))
+        markup(rules, "<dt>%s<dd>%s.", step->rule->name,
+               step->rule->summary ?: "A formula of this model's own");
+  }
+  open_section(out, "part-guide", "How to read this", false);
+  markup(out, "%m", report_guide);
+  if (links->len)
+    markup(out,
+           "<div class=\"columns\"><div><h4>Rules in this model</h4><dl>%m</dl></div>"
+           "<div><h4>Links in this model</h4><dl>%m</dl></div></div>",
+           rules->str, links->str);
+  markup(out, "</section>\n");
+}
+
+static void append_warning(GString *out, const Diagnostic *warning, const Node *link_to) {
+  markup(out, "<div class=\"message warning\"><p>%s.", warning->message);
+  if (link_to)
+    markup(out, " <a href=\"#%s\">See %s</a>", link_to->name, link_to->name);
+  if (warning->hint)
+    markup(out, "<p class=\"hint\">For the author: %s", warning->hint);
+  markup(out, "</div>\n");
+}
+
+// Each warning stands in this list, and again at its node.
+static void append_warnings(GString *out, Page *page) {
+  const Diagnostics *warnings = page->report->warnings;
+  if (!warnings->count)
+    return;
+  open_section(out, "part-warnings", "Warnings", false);
+  for (size_t i = 0; i < warnings->count; i++) {
+    const Node *node = page->report->warned[i];
+    append_warning(out, warnings->items[i], node);
+    if (!node)
+      continue;
+    GString **at_node = &page->warnings[node->index];
+    append_warning(*at_node = *at_node ?: g_string_new(NULL), warnings->items[i], NULL);
+  }
+  markup(out, "</section>\n");
+}
+
+static void append_structure(GString *out, const Page *page) {
+  const Report *report = page->report;
+  open_section(out, "part-network", "Network", false);
+  if (report->network)
+    markup(
+        out,
+        "<p>An arrow runs from a skill to what depends on it.</p><div class=\"picture\">%m</div>",
+        report->network);
+  else
+    markup(out, "<p class=\"message note\">There is no picture here, because %s.</p>",
+           report->network_lack);
+  markup(out, "</section>\n");
+  if (page->n_items) {
+    open_section(out, "part-qmatrix", "Q-matrix", true);
+    markup(out, "<p>Which skills each item draws on.</p>");
+    section_qmatrix(out, report->model);
+    markup(out, "</section>\n");
+  }
+  if (report->n_rubrics) {
+    open_section(out, "part-rubrics", "Rubrics", true);
+    markup(
+        out,
+        "<p>A rubric is a way of scoring that several items share. Each item puts its own skills "
+        "into the roles named here, and may have numbers of its own.</p>");
+    for (int i = 0; i < report->n_rubrics; i++)
+      section_rubric(out, &report->rubrics[i]);
+    markup(out, "</section>\n");
+  }
+}
+
+static void write_nodes(const void *context, size_t piece, GString *out) {
+  const Page *page = context;
+  const Node *const *nodes = (const Node *const *)page->nodes[page->part]->pdata;
+  size_t count = page->nodes[page->part]->len;
+  for (size_t i = piece * PIECE_NODES; i < MIN(count, (piece + 1) * PIECE_NODES); i++) {
+    const Task *task = nodes[i]->task;
+    const GString *warnings = page->warnings[nodes[i]->index];
+    if (task && (i == 0 || nodes[i - 1]->task != task)) {
+      markup(out, "<section id=\"task-%s\" class=\"searched\">", task->name);
+      section_task_heading(out, task);
+    }
+    section_node(out, nodes[i], page->report->colour, warnings ? warnings->str : NULL);
+    if (task && (i == count - 1 || nodes[i + 1]->task != task))
+      markup(out, "</section>\n");
+  }
+}
+
+static void sort_into_parts(Page *page) {
+  const Model *model = page->report->model;
+  for (Part part = 0; part < PART_COUNT; part++)
+    page->nodes[part] = g_ptr_array_new();
+  for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    g_ptr_array_add(page->nodes[node->task                 ? PART_TASKS
+                                : node->kind == NODE_SKILL ? PART_SKILLS
+                                                           : PART_ITEMS],
+                    node);
+    page->n_items += node->kind == NODE_ITEM;
+  }
+}
+
+void report_write(const Report *report, OutFile *file) {
+  int n_nodes = report->model->n_nodes;
+  g_autofree GString **warnings = g_new0(GString *, (size_t)n_nodes);
+  g_autoptr(GString) out = g_string_new(NULL);
+  Page page = {.report = report, .warnings = warnings};
+  sort_into_parts(&page);
+  append_top(out, &page);
+  append_guide(out, report->model);
+  append_warnings(out, &page);
+  append_structure(out, &page);
+  for (page.part = 0; page.part < PART_COUNT; page.part++) {
+    g_autoptr(GPtrArray) nodes = page.nodes[page.part];
+    if (!nodes->len)
+      continue;
+    open_section(out, parts[page.part].id, parts[page.part].heading, true);
+    outfile_drain(file, out);
+    stream_pieces(file, (nodes->len - 1) / PIECE_NODES + 1, write_nodes, &page);
+    markup(out, "</section>\n");
+  }
+  markup(out, "</main><script>\n%m</script></body></html>\n", report_script);
+  outfile_drain(file, out);
+  for (int i = 0; i < n_nodes; i++)
+    if (warnings[i])
+      g_string_free(warnings[i], TRUE);
+}

@@ -1,0 +1,31 @@
+// One HTML page on a whole model, for a reviewer who has never seen its source.
+#pragma once
+
+#include "runtime/base/diag.h"
+#include "runtime/base/outfile.h"
+#include "runtime/model.h"
+#include "runtime/plots/colour.h"
+
+typedef struct {
+  const char *name, *title;        // the title may be NULL
+  const char *const *placeholders; // one for each parent of `sample`, or NULL if it takes any
+  const Node *sample;              // a user that shows the rubric's levels as they were written
+  GPtrArray *users;                // of Node
+} ReportRubric;
+
+typedef struct {
+  const Model *model;
+  Colour colour;
+  const char *network;      // from network_append, or NULL
+  const char *network_lack; // why it is NULL
+  const ReportRubric *rubrics;
+  int n_rubrics;
+
+  const Diagnostics *warnings;
+  const Node *const *warned; // for each warning, the node that it is about, or NULL
+} Report;
+
+void report_write(const Report *report, OutFile *file);
+
+// The style that the report and the editor share: colours, tables and messages.
+extern const char page_style[];
