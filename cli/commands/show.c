@@ -8,13 +8,16 @@ typedef struct {
   const char *name;
   GridFiller fill;
   bool has_rows; // so that --where applies
+  // In place of `fill`, for a view that also serves without a node.
+  Status (*print)(const Showing *showing, bool csv);
 } View;
 
 static const View views[] = {
-    {"frame", view_frame, true},
-    {"array", view_array, true},
-    {"theta", view_theta, true},
-    {"steps", view_steps, false},
+    {"frame", view_frame, .has_rows = true},
+    {"array", view_array, .has_rows = true},
+    {"theta", view_theta, .has_rows = true},
+    {"steps", view_steps, .has_rows = false},
+    {"marginal", .print = print_marginals},
 };
 
 static struct {
@@ -32,9 +35,11 @@ static const View *find_view(const char *name) {
   return NULL;
 }
 
-static Status show_model(const Showing *showing) {
-  if (options.view || options.where)
-    return cli_usage_error("%s needs a NODE", options.view ? "this view" : "--where");
+static Status show_model(const Showing *showing, const View *view) {
+  if (options.where || (options.view && !view->print))
+    return cli_usage_error("%s needs a NODE", options.where ? "--where" : "this view");
+  if (view->print)
+    return view->print(showing, options.csv);
   Status status = options.csv ? STATUS_DONE : print_summary(&showing->compilation->model);
   return status == STATUS_DONE ? grid_print(view_qmatrix, showing, options.csv, showing->digits)
                                : status;
@@ -45,6 +50,8 @@ static Status show_node(Showing *showing, const View *view, const char *name) {
     return STATUS_TROUBLE;
   if (options.where && !view->has_rows)
     return cli_usage_error("--where picks rows, and the %s view has none", view->name);
+  if (view->print)
+    return view->print(showing, options.csv);
   Status status = cli_parse_where(showing->node, options.where, &showing->slice);
   return status == STATUS_DONE ? grid_print(view->fill, showing, options.csv, showing->digits)
                                : status;
@@ -58,7 +65,7 @@ static Status run(char **arguments) {
   Status status = view ? cli_check_digits(showing.digits) : STATUS_TROUBLE;
   if (status != STATUS_DONE || !(showing.compilation = cli_load_quietly(arguments[0], &status)))
     return status;
-  return arguments[1] ? show_node(&showing, view, arguments[1]) : show_model(&showing);
+  return arguments[1] ? show_node(&showing, view, arguments[1]) : show_model(&showing, view);
 }
 
 const Command command_show = {
@@ -67,15 +74,16 @@ const Command command_show = {
     .summary = "print a node's table, or a summary of the model",
     .description = "Prints a view of NODE: its table (frame), the table with one slice a state "
                    "(array), the parents' thetas and each step's Z (theta), "
-                   "or each step's settings and the lines that they came from (steps). Without "
-                   "NODE, it prints a summary and the Q-matrix of items by skills.",
+                   "each step's settings and the lines that they came from (steps), or its "
+                   "distribution before any response (marginal). Without NODE, it prints a summary "
+                   "and the Q-matrix of items by skills, or every node's marginal.",
     .example = "pnet show model.pnet Essay --view theta --where Language=High",
     .min_arguments = 1,
     .max_arguments = 2,
     .options =
         (const GOptionEntry[]){
             {"view", 0, 0, G_OPTION_ARG_FILENAME, &options.view,
-             "frame (the default), array, theta or steps", "VIEW"},
+             "frame (the default), array, theta, steps or marginal", "VIEW"},
             {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.where,
              "Keep the rows with these states of a parent; may be repeated",
              "PARENT=STATE[,STATE]"},

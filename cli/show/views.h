@@ -18,6 +18,9 @@ void view_theta(Grid *grid, const void *context);
 // steps.c
 void view_steps(Grid *grid, const void *context);
 
+// marginal.c: of the node, or of all nodes. It can be refused, so it prints for itself.
+Status print_marginals(const Showing *showing, bool csv);
+
 // summary.c
 void view_qmatrix(Grid *grid, const void *context);
 Status print_summary(const Model *model);

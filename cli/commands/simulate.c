@@ -1,0 +1,70 @@
+#include "cli/cli.h"
+#include "runtime/inference/simulation.h"
+
+static const guint64 MOST_PEOPLE = 1000000000000000;
+
+static struct {
+  char *people, *seed, *output;
+  gboolean skills, force;
+} options;
+
+static Status read_options(Simulation *simulation) {
+  guint64 people, seed = 1;
+  if (!options.people)
+    return cli_usage_error("-n is needed, to say how many people to draw");
+  if (!g_ascii_string_to_unsigned(options.people, 10, 0, MOST_PEOPLE, &people, NULL))
+    return cli_usage_error("-n takes a whole number from 0 to 10^15, not '%s'", options.people);
+  if (options.seed && !g_ascii_string_to_unsigned(options.seed, 10, 0, G_MAXUINT64, &seed, NULL))
+    return cli_usage_error("--seed takes a whole number from 0 to 2^64 - 1, not '%s'", options.seed);
+  *simulation = (Simulation){.people = people, .seed = seed, .with_skills = options.skills};
+  return STATUS_DONE;
+}
+
+static Status write_people(const Simulation *simulation) {
+  OutFile file;
+  outfile_open(&file, options.output, 0);
+  Diagnostics diagnostics = {0};
+  bool whole = simulation_write(simulation, &file, &diagnostics);
+  cli_progress_end();
+  if (!whole)
+    outfile_abandon(&file);
+  Status status = whole ? cli_commit(&file) : cli_report(&diagnostics);
+  diag_free(&diagnostics);
+  return status;
+}
+
+static Status run(char **arguments) {
+  Simulation simulation;
+  Status status = read_options(&simulation);
+  Compilation *compilation = status == STATUS_DONE ? cli_load_quietly(arguments[0], &status) : NULL;
+  if (!compilation)
+    return status;
+  simulation.model = &compilation->model;
+  simulation.progress = cli_progress_start("simulating");
+  status = cli_check_output(options.output, compilation_paths(compilation), options.force);
+  return status == STATUS_DONE ? write_people(&simulation) : status;
+}
+
+const Command command_simulate = {
+    .name = "simulate",
+    .arguments = "MODEL -n N",
+    .summary = "draw people and their responses from a model",
+    .description = "Writes a response file of N people: an id, then the state of each item. The "
+                   "same seed gives the same people, and a larger N adds more after them.",
+    .example = "pnet simulate model.pnet -n 1000 --seed 7 -o responses.csv",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .options =
+        (const GOptionEntry[]){
+            {"people", 'n', 0, G_OPTION_ARG_FILENAME, &options.people, "Draw N people", "N"},
+            {"seed", 0, 0, G_OPTION_ARG_FILENAME, &options.seed,
+             "Start the random numbers from S (default: 1)", "S"},
+            {"skills", 0, 0, G_OPTION_ARG_NONE, &options.skills,
+             "Write each skill's state too, after the items", NULL},
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+             "Write to FILE (default: standard output)", "FILE"},
+            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Let -o overwrite a .pnet file", NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

@@ -1,0 +1,44 @@
+// What `score` and `fit` share: the options that say how responses are read.
+#pragma once
+
+#include "cli/cli.h"
+#include "runtime/responses/responses.h"
+
+typedef struct {
+  char **observe, **missing, **carry, *lowest, *encoding;
+  gboolean netica;
+
+  bool *observed_skills; // private: what --observe means
+} ResponseFlags;
+
+extern ResponseFlags response_flags;
+
+// clang-format off
+#define RESPONSE_OPTIONS                                                                           \
+  {"observe", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.observe,                          \
+   "Take these skills' columns as evidence", "SKILL,..."},                                         \
+  {"lowest", 0, 0, G_OPTION_ARG_FILENAME, &response_flags.lowest,                                  \
+   "The score of an item's lowest state (default: 0)", "N"},                                       \
+  {"missing", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.missing,                          \
+   "A further code for a response that was not observed; may be repeated", "CODE"},                \
+  {"carry", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.carry,                              \
+   "Treat a column as no item's, whatever its name; may be repeated", "COLUMN"},                   \
+  {"cas", 0, 0, G_OPTION_ARG_NONE, &response_flags.netica,                                         \
+   "Read a Netica case file whose name does not end in .cas", NULL},                               \
+  {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &response_flags.encoding,                              \
+   "The encoding of the responses (default: UTF-8)", "NAME"}
+// clang-format on
+
+// Adds the nodes that options of the form A,B name, each once. `lists` ends with NULL, or is NULL.
+Status cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes);
+
+// Opens a response file under those options. Returns NULL, says why and sets `status` if that fails.
+Responses *cli_open_responses(const Model *model, const char *path, Diagnostics *diagnostics,
+                              Status *status);
+
+// Prints the diagnostics and any failure to read, and empties the list.
+Status cli_report_responses(Responses *responses);
+
+// cli_check_output, with the model's files and the responses as the inputs.
+Status cli_check_responses_output(const char *path, Compilation *compilation, const char *responses,
+                                  bool force);

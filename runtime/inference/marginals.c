@@ -1,0 +1,47 @@
+#include "runtime/inference/marginals.h"
+
+#include "runtime/inference/beliefs.h"
+
+// A network for several nodes may take this many cells beyond a multiple of their own.
+enum { SPARE_CELLS = 1 << 18, CELLS_PER_OWN_CELL = 4 };
+
+static Network *network_for(const Model *model, int first, int count, Diagnostics *diagnostics) {
+  g_autofree bool *reported = g_new0(bool, (size_t)model->n_nodes);
+  size_t budget = SPARE_CELLS;
+  for (int i = first; i < first + count; i++) {
+    reported[i] = true;
+    budget += CELLS_PER_OWN_CELL * node_cells(&model->nodes[i]);
+  }
+  Query query = {.reported = reported, .most_cells = count > 1 ? MIN(budget, MAX_NETWORK_CELLS) : 0};
+  return network_new(model, &query, count > 1 ? NULL : diagnostics);
+}
+
+static double *read_marginals(const Network *network, int first, int count, double *out) {
+  g_autoptr(Beliefs) beliefs = beliefs_new(network);
+  double loglik[LANES];
+  beliefs_infer(beliefs, &(Person){0}, 1, loglik);
+  for (int i = first; i < first + count; out += network->model->nodes[i++].n_states)
+    beliefs_marginal(beliefs, i, 0, out);
+  return out;
+}
+
+// A node depends on its ancestors alone. So where many together are too dense, fewer may not be.
+double *marginals_new(const Model *model, int first, int count, Diagnostics *diagnostics) {
+  size_t total = 1;
+  for (int i = first; i < first + count; i++)
+    total += (size_t)model->nodes[i].n_states;
+  g_autofree double *marginals = g_new(double, total);
+  double *out = marginals;
+  for (int end = first + count, batch = count; first < end;) {
+    batch = MIN(batch, end - first);
+    g_autoptr(Network) network = network_for(model, first, batch, diagnostics);
+    if (network) {
+      out = read_marginals(network, first, batch, out);
+      first += batch;
+      batch += batch / 8 + 1;
+    } else if ((batch /= 2) == 0) {
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&marginals);
+}

@@ -1,0 +1,265 @@
+#include "runtime/inference/scores.h"
+
+#include "runtime/base/number.h"
+#include "runtime/base/text.h"
+#include "runtime/inference/beliefs.h"
+#include "runtime/responses/inert.h"
+
+#include <math.h>
+
+enum {
+  MOST_BATCH_ROWS = 1024,
+  BATCH_WORK = 4 << 20,       // cells of inference
+  BATCH_TEXT_BYTES = 4 << 20, // at the most
+  MOST_HELD_BYTES = 32 << 20, // of output that waits until the coding of the scores is certain
+  MOST_NAMED_PEOPLE = 50,
+  LONGEST_SHOWN_ID = 60,
+};
+
+// Probabilities that differ by less are tied, since rounding alone can part them.
+static const double TIE = 1e-12;
+
+static const char *const summary_columns[] = {"eap", "sd", "mode", "median"};
+
+typedef struct {
+  const Scoring *scoring;
+  const Network *network;
+  const Responses *responses;
+  OutFile *file;
+  Diagnostics *impossible;
+
+  const char ***labels; // for each reported node and state, a CSV cell
+  size_t n_numbers, n_cells, longest_row;
+  Arena arena;
+
+  GString *held;
+  size_t n_impossible;
+} Scorer;
+
+typedef struct {
+  Beliefs *beliefs;
+  GString *text;
+  GArray *impossible; // of size_t: places in the batch
+  double *numbers;    // of one row
+  NumberCell *cells;
+} Worker;
+
+static void *worker_new(const Scorer *scorer) {
+  Worker worker = {beliefs_new(scorer->network), g_string_new(NULL),
+                   g_array_new(FALSE, FALSE, sizeof(size_t)), g_new(double, scorer->n_numbers),
+                   g_new(NumberCell, scorer->n_numbers)};
+  return g_memdup2(&worker, sizeof worker);
+}
+
+static void worker_free(void *state) {
+  Worker *worker = state;
+  beliefs_free(worker->beliefs);
+  g_string_free(worker->text, TRUE);
+  g_array_unref(worker->impossible);
+  g_free(worker->numbers);
+  g_free(worker->cells);
+  g_free(worker);
+}
+
+// Puts the mean and the standard deviation after the node's probabilities.
+static void add_moments(const Node *node, double *p) {
+  double mean = 0, size = 0, variance = 0;
+  for (int s = 0; s < node->n_states; s++) {
+    mean += p[s] * node->values[s];
+    size += p[s] * fabs(node->values[s]);
+  }
+  for (int s = 0; s < node->n_states; s++)
+    variance += p[s] * (node->values[s] - mean) * (node->values[s] - mean);
+  p[node->n_states] = fabs(mean) < 1e-14 * size ? 0 : mean; // what is left of terms that cancel
+  p[node->n_states + 1] = sqrt(variance);
+}
+
+// Of tied states, this and the median take the higher.
+static int mode(const double *p, int n_states) {
+  int best = 0;
+  for (int s = 1; s < n_states; s++)
+    best = p[s] > p[best] + TIE ? s : best;
+  return best;
+}
+
+static int median(const double *p, int n_states) {
+  int state = 0;
+  double total = 0;
+  for (int s = 0; s < n_states - 1; s++)
+    state += (total += p[s]) < 0.5 - TIE;
+  return state;
+}
+
+static char *put_label(char *at, const char *label) {
+  while (*label)
+    *at++ = *label++;
+  *at++ = ',';
+  return at;
+}
+
+static char *put_posteriors(const Scorer *scorer, const Worker *worker, int lane, char *at) {
+  const Scoring *scoring = scorer->scoring;
+  double *p = worker->numbers;
+  for (int i = 0; i < scoring->n_nodes; p += scoring->nodes[i++]->n_states + 2) {
+    beliefs_marginal(worker->beliefs, scoring->nodes[i]->index, lane, p);
+    add_moments(scoring->nodes[i], p);
+  }
+  number_format_block(worker->numbers, scorer->n_numbers, scoring->digits, worker->cells);
+  const NumberCell *cell = worker->cells;
+  p = worker->numbers;
+  for (int i = 0; i < scoring->n_nodes; i++) {
+    int n_states = scoring->nodes[i]->n_states;
+    for (int s = 0; s < n_states + 2; s++) {
+      at = number_put(at, cell++);
+      *at++ = ',';
+    }
+    at = put_label(at, scorer->labels[i][mode(p, n_states)]);
+    at = put_label(at, scorer->labels[i][median(p, n_states)]);
+    p += n_states + 2;
+  }
+  return at;
+}
+
+static void append_results(const Scorer *scorer, const Worker *worker, int lane, size_t answered,
+                           double loglik, GString *out) {
+  char *at = text_reserve(out, scorer->longest_row);
+  if (isfinite(loglik))
+    at = put_posteriors(scorer, worker, lane, at);
+  else
+    at = (char *)memset(at, ',', scorer->n_cells) + scorer->n_cells;
+  at = number_write(at, (double)answered, NUMBER_DEFAULT_DIGITS);
+  *at++ = ',';
+  if (isfinite(loglik))
+    at = number_write(at, loglik, scorer->scoring->digits);
+  *at++ = '\n';
+  text_commit(out, at);
+}
+
+static void score_batch(void *context, void **state, const Batch *batch) {
+  const Scorer *scorer = context;
+  Worker *worker = *state = *state ? *state : worker_new(scorer);
+  g_string_truncate(worker->text, 0);
+  g_array_set_size(worker->impossible, 0);
+  double loglik[LANES];
+  for (size_t i = 0; i < batch->count; i++) {
+    int lane = (int)(i % LANES);
+    if (lane == 0)
+      beliefs_infer(worker->beliefs, batch->people + i, (int)MIN(LANES, batch->count - i), loglik);
+    g_string_append_len(worker->text, batch->carried + batch->carried_at[i],
+                        (gssize)(batch->carried_at[i + 1] - batch->carried_at[i]));
+    append_results(scorer, worker, lane, batch->people[i].count, loglik[lane], worker->text);
+    if (!isfinite(loglik[lane]))
+      g_array_append_val(worker->impossible, i);
+  }
+}
+
+// What reaches a pipe cannot be taken back, so rows wait while the file may still be refused.
+static void put_out(Scorer *scorer, const GString *text, bool in_doubt) {
+  if (in_doubt && scorer->held->len < MOST_HELD_BYTES) {
+    g_string_append_len(scorer->held, text->str, (gssize)text->len);
+    return;
+  }
+  outfile_drain(scorer->file, scorer->held);
+  outfile_write(scorer->file, text->str, text->len);
+}
+
+static void put_out_priors(Scorer *scorer, const Worker *worker, const Batch *batch) {
+  g_autoptr(GString) row = g_string_new(NULL);
+  double loglik[LANES];
+  beliefs_infer(worker->beliefs, &(Person){0}, 1, loglik);
+  append_results(scorer, worker, 0, 0, loglik[0], row);
+  for (size_t i = 0; i < batch->empty_before; i++)
+    put_out(scorer, row, batch->in_doubt);
+}
+
+static void name_impossible(Scorer *scorer, const Batch *batch, size_t person) {
+  if (scorer->n_impossible++ >= MOST_NAMED_PEOPLE)
+    return;
+  size_t length = batch->carried_at[person + 1] - batch->carried_at[person];
+  g_autofree char *id = g_strndup(batch->carried + batch->carried_at[person],
+                                  length ? MIN(length - 1, LONGEST_SHOWN_ID) : 0);
+  diag_add_at(scorer->impossible, SEVERITY_ERROR, scorer->responses->sheet->name,
+              batch->lines[person], "impossible",
+              "the responses of %s%s%s are impossible under the model, so the row has no scores",
+              *id ? "'" : "this person", id, *id ? "'" : "");
+}
+
+static bool deliver_batch(void *context, void *state, const Batch *batch) {
+  Scorer *scorer = context;
+  const Worker *worker = state;
+  if (batch->empty_before > 0)
+    put_out_priors(scorer, worker, batch);
+  put_out(scorer, worker->text, batch->in_doubt);
+  for (guint i = 0; i < worker->impossible->len; i++)
+    name_impossible(scorer, batch, g_array_index(worker->impossible, size_t, i));
+  return scorer->file->cause == 0;
+}
+
+static void append_heading(Scorer *scorer, const Node *node, const char *part) {
+  text_append_csv(scorer->held, arena_printf(&scorer->arena, "%s.%s", node->name, part));
+  g_string_append_c(scorer->held, ',');
+  scorer->n_cells++;
+}
+
+static const char **add_columns(Scorer *scorer, const Node *node) {
+  const char **labels = ARENA_NEW(&scorer->arena, const char *, node->n_states);
+  size_t longest = 0;
+  for (int s = 0; s < node->n_states; s++) {
+    GString *label = g_string_new(NULL);
+    text_append_csv(label, node->states[s]);
+    longest = MAX(longest, label->len);
+    labels[s] = arena_take(&scorer->arena, label);
+    append_heading(scorer, node, node->states[s]);
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(summary_columns); i++)
+    append_heading(scorer, node, summary_columns[i]);
+  scorer->n_numbers += (size_t)node->n_states + 2;
+  scorer->longest_row += 2 * (longest + 1);
+  return labels;
+}
+
+static void lay_out_rows(Scorer *scorer) {
+  const Columns *columns = &scorer->responses->columns;
+  for (int i = 0; i < columns->n_carried; i++) {
+    text_append_inert_csv(scorer->held, scorer->responses->sheet->header.cells[columns->carried[i]]);
+    g_string_append_c(scorer->held, ',');
+  }
+  scorer->labels = ARENA_NEW(&scorer->arena, const char **, scorer->scoring->n_nodes);
+  for (int i = 0; i < scorer->scoring->n_nodes; i++)
+    scorer->labels[i] = add_columns(scorer, scorer->scoring->nodes[i]);
+  g_string_append(scorer->held, "answered,loglik\n");
+  scorer->longest_row += (scorer->n_numbers + 2) * (NUMBER_LONGEST + 1) + NUMBER_ROOM;
+}
+
+static size_t batch_rows(const Scorer *scorer) {
+  size_t rows = MIN(BATCH_WORK / (scorer->network->schedule.work + 1),
+                    BATCH_TEXT_BYTES / scorer->longest_row);
+  return CLAMP(rows / LANES * LANES, LANES, MOST_BATCH_ROWS);
+}
+
+bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
+                  Diagnostics *impossible) {
+  g_autofree bool *reported = g_new0(bool, (size_t)scoring->model->n_nodes);
+  for (int i = 0; i < scoring->n_nodes; i++)
+    reported[scoring->nodes[i]->index] = true;
+  Query query = {.observed = responses->columns.observed, .reported = reported};
+  g_autoptr(Network) network = network_new(scoring->model, &query, responses->diagnostics);
+  if (!network)
+    return false;
+
+  g_autoptr(GString) held = g_string_new(NULL);
+  Scorer scorer = {scoring, network, responses, file, impossible, .held = held};
+  lay_out_rows(&scorer);
+  Consumer consumer = {&scorer, network_threads(network), batch_rows(&scorer),
+                       .wants_carried = true, scoring->progress, score_batch, deliver_batch,
+                       worker_free};
+  bool whole = responses_read(responses, &consumer);
+  if (whole)
+    outfile_drain(file, held);
+  if (scorer.n_impossible > MOST_NAMED_PEOPLE)
+    diag_add_at(impossible, SEVERITY_ERROR, responses->sheet->name, 0, "impossible",
+                "so are those of %zu more people, whose 'loglik' is empty too",
+                scorer.n_impossible - MOST_NAMED_PEOPLE);
+  arena_free(&scorer.arena);
+  return whole;
+}

@@ -1,0 +1,66 @@
+// A response file, read in batches on all cores in bounded memory.
+#pragma once
+
+#include "runtime/base/progress.h"
+#include "runtime/responses/coding.h"
+#include "runtime/responses/columns.h"
+#include "runtime/responses/person.h"
+
+typedef struct {
+  Sheet *sheet; // after a failure, sheet->error tells if the file could not be read
+  Columns columns;
+
+  // The rest is private.
+  ResponseOptions options;
+  Coding coding;
+  const Vocabulary **vocabularies; // one for each column of evidence
+  Diagnostics *diagnostics, sheet_diagnostics;
+} Responses;
+
+// These read the header and match the columns, and never return NULL: see responses_failed. The
+// path "-" is standard input. What is passed in must outlive the result.
+Responses *responses_open(const Model *model, const char *path, const ResponseOptions *options,
+                          Diagnostics *diagnostics);
+Responses *responses_open_bytes(const Model *model, const char *name, const void *bytes, size_t size,
+                                const ResponseOptions *options, Diagnostics *diagnostics);
+
+void responses_free(Responses *responses);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Responses, responses_free)
+
+static inline bool responses_failed(const Responses *responses) {
+  return responses->sheet->failed || responses->diagnostics->errors;
+}
+
+// Where batches end depends on the file and on the consumer's `batch_rows` alone.
+typedef struct {
+  size_t count;
+  const Person *people; // their answers are in the order of the columns
+  const size_t *lines;
+
+  // Person i's carried cells, as CSV with a comma after each, run from carried_at[i] to [i + 1].
+  const char *carried;
+  const size_t *carried_at;
+
+  // These are known only on delivery.
+  size_t empty_before; // people without any response who come before the batch and were in none
+  bool in_doubt;       // there have been scores but no 0 yet, so the file may still be refused
+} Batch;
+
+typedef struct {
+  void *context;
+  int threads;
+  size_t batch_rows;
+  bool wants_carried;
+  Progress progress;
+
+  // `prepare` runs on several threads at once, each with its own `state`, which starts as NULL.
+  // `deliver` follows with the same batch and state, one at a time and in the order of the file,
+  // and returns false to stop.
+  void (*prepare)(void *context, void **state, const Batch *batch);
+  bool (*deliver)(void *context, void *state, const Batch *batch);
+  void (*free_state)(void *state);
+} Consumer;
+
+// Hands over all people, or those in the batches before the first error. Returns false after an
+// error, or if the consumer stopped.
+bool responses_read(Responses *responses, const Consumer *consumer);
