@@ -12,9 +12,14 @@ enum { PIECE_CELLS = 8 << 10, WINDOW_CELLS = 4 << 20 };
 static void write_numbers(GString *out, const double *numbers, size_t count, int digits,
                           bool ends_array) {
   char *at = text_reserve(out, count * (NUMBER_LONGEST + 1) + NUMBER_ROOM);
-  for (size_t i = 0; i < count; i++) {
-    at = number_write(at, numbers[i], digits);
-    *at++ = ',';
+  NumberCell cells[256];
+  for (size_t first = 0; first < count; first += G_N_ELEMENTS(cells)) {
+    size_t size = MIN(G_N_ELEMENTS(cells), count - first);
+    number_format_block(numbers + first, size, digits, cells);
+    for (size_t i = 0; i < size; i++) {
+      at = number_put(at, &cells[i]);
+      *at++ = ',';
+    }
   }
   text_commit(out, at - ends_array);
 }

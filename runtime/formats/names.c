@@ -21,18 +21,17 @@ static bool is_reserved(const NameRule *rule, const char *name) {
 }
 
 static bool fits(const NameRule *rule, const char *name) {
-  if (rule->refused)
-    return !name[strcspn(name, rule->refused)];
+  if (rule->mend && !is_plain(name)) {
+    g_autofree char *copy = g_strdup(name);
+    rule->mend(copy);
+    return g_str_is_ascii(name) && text_equal(copy, name);
+  }
   return is_plain(name) && (!rule->longest || strlen(name) <= rule->longest) &&
          !is_reserved(rule, name);
 }
 
 // A letter loses its accents; one of another script is spelt by its code point.
-static void append_plain(GString *out, const char *at) {
-  if (!(*at & 0x80)) {
-    g_string_append_c(out, g_ascii_isalnum(*at) ? *at : '_');
-    return;
-  }
+static void append_in_ascii(GString *out, const char *at) {
   gunichar c = g_utf8_get_char(at);
   g_autofree char *one = g_strndup(at, (size_t)(g_utf8_next_char(at) - at));
   g_autofree char *ascii = g_str_to_ascii(one, "C");
@@ -54,13 +53,19 @@ static void cut_short(GString *name) {
 
 static void mend(GString *out, const NameRule *rule, char prefix, const char *name) {
   g_string_truncate(out, 0);
-  if (rule->refused) {
-    g_strdelimit(g_string_append(out, name)->str, rule->refused, '_');
+  g_autofree char *valid = g_utf8_make_valid(name, -1); // a model may be named after its file
+  for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    if (*at & 0x80)
+      append_in_ascii(out, at);
+    else if (rule->mend || g_ascii_isalnum(*at) || *at == '_')
+      g_string_append_c(out, *at);
+    else if (out->len == 0 || out->str[out->len - 1] != '_')
+      g_string_append_c(out, '_');
+  }
+  if (rule->mend) {
+    rule->mend(out->str);
     return;
   }
-  g_autofree char *valid = g_utf8_make_valid(name, -1); // a model may be named after its file
-  for (const char *at = valid; *at; at = g_utf8_next_char(at))
-    append_plain(out, at);
   if (!g_ascii_isalpha(out->str[0]))
     g_string_prepend_c(out, prefix);
   if (is_reserved(rule, out->str))
@@ -178,7 +183,7 @@ static char *describe_changes(const Node *node, const char *const *written) {
   GString *text = g_string_new(NULL);
   for (int s = 0; s < node->n_states; s++)
     if (!text_equal(written[s], node->states[s]))
-      g_string_append_printf(text, "%s'%s' to %s", text->len ? ", " : "", node->states[s],
+      g_string_append_printf(text, "%s'%s' to '%s'", text->len ? ", " : "", node->states[s],
                              written[s]);
   return g_string_free(text, FALSE);
 }
@@ -214,8 +219,4 @@ void names_append_rows(GString *out, const Names *names, const Rows *rows, const
   for (int k = 0; k < rows->node->n_parents; k++)
     states[k] = names->states[rows->node->parents[k]->index];
   append_rows(out, rows, style, states, names->export->digits);
-}
-
-const char *names_title(const Node *node, const char *true_name, const char *written_name) {
-  return node->title || text_equal(true_name, written_name) ? node->title : true_name;
 }

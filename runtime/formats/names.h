@@ -5,9 +5,9 @@
 
 // A plain name is an ASCII letter, then ASCII letters, digits and `_`.
 typedef struct {
-  size_t longest;       // or 0
-  const char *reserved; // words, each between spaces: " net node "; or NULL
-  const char *refused;  // if not NULL, names need not be plain, but hold none of these characters
+  size_t longest;           // or 0
+  const char *reserved;     // words, each between spaces: " net node "; or NULL
+  void (*mend)(char *name); // or NULL. With it any ASCII will do, once it has been through this
 } NameRule;
 
 // The names to write for `names`, which are distinct. Those that fit are kept, and if all do the
@@ -47,6 +47,3 @@ void names_append_rows(GString *out, const Names *names, const Rows *rows, const
 static inline const char *names_parent(const Names *names, const Node *node, int parent) {
   return names->nodes[node->parents[parent]->index];
 }
-
-// What to write as a node's title, so that a changed name is kept in sight. It may be NULL.
-const char *names_title(const Node *node, const char *true_name, const char *written_name);

@@ -4,13 +4,26 @@
 
 #include <string.h>
 
-// What pyAgrum or bnlearn would take for syntax even inside a string.
-#define UNSAFE "\"\\(){}"
+// Replaces what pyAgrum or bnlearn would take for syntax even inside a string.
+static void mend_string(char *text) {
+  static const char unsafe[] = "\"\\(){}", safe[] = "'/[][]";
+  for (char *c = text; *c; c++) {
+    const char *found = strchr(unsafe, *c);
+    *c = (char)(found ? safe[found - unsafe] : (guchar)*c < ' ' ? ' ' : *c);
+  }
+  for (char *word = text; (word = strstr(word, "node "));)
+    word[strlen("node")] = '_';
+}
+
+// bnlearn drops the rest of the line after a %, which matters only where it reads the line.
+static void mend_state(char *state) {
+  mend_string(g_strdelimit(state, "%", '_'));
+}
 
 static const NameRule node_rule = {
     .reserved = " net node potential data experience class instance discrete continuous decision "
                 "utility function temporal "};
-static const NameRule state_rule = {.refused = UNSAFE};
+static const NameRule state_rule = {.mend = mend_state}; // in ASCII: pyAgrum garbles the rest
 
 static const RowStyle style = {.first_open = MARK("  data = "),
                                .open = MARK("    "),
@@ -24,16 +37,14 @@ typedef struct {
   const Place *places;
 } Plan;
 
-static void write_label(GString *out, const char *text) {
-  if (!text)
+// The title, after the true name if that has been changed.
+static void write_label(GString *out, const Node *node, bool renamed) {
+  if (!renamed && !node->title)
     return;
-  APPEND(out, "  label = \"");
-  for (const char *c = text; *c; c++) {
-    static const char unsafe[] = "\"\\{}", safe[] = "'/[]";
-    const char *found = strchr(unsafe, *c);
-    g_string_append_c(out, found ? safe[found - unsafe] : (guchar)*c < ' ' ? ' ' : *c);
-  }
-  APPEND(out, "\";\n");
+  g_autofree char *label =
+      renamed ? g_strjoin(": ", node->name, node->title, NULL) : g_strdup(node->title);
+  mend_string(label);
+  APPEND(out, "  label = \"", label, "\";\n");
 }
 
 static void write_node(const void *context, const Rows *rows, GString *out) {
@@ -42,7 +53,7 @@ static void write_node(const void *context, const Rows *rows, GString *out) {
   const char *name = plan->names->nodes[node->index];
   Place place = plan->places[node->index];
   APPEND(out, "\nnode ", name, "\n{\n");
-  write_label(out, names_title(node, node->name, name));
+  write_label(out, node, name != node->name);
   APPEND(out, "  position = (", WHOLE(place.x), " ", WHOLE(place.y), ");\n  states = (\"");
   append_joined(out, plan->names->states[node->index], node->n_states, "\" \"");
   APPEND(out, "\");\n}\n");

@@ -204,7 +204,8 @@ static void write_tail(GString *out, const NeticaPlan *plan, const Node *node) {
   const char *name = true_name(plan, node);
   if (node->prior_weight > 0)
     APPEND(out, "\tnumcases = ", weight.text, ";\n");
-  string_field(out, "\t", "title", names_title(node, name, plan->names.nodes[node->index]));
+  bool renamed = plan->names.nodes[node->index] != name;
+  string_field(out, "\t", "title", renamed && !node->title ? name : node->title);
   string_field(out, "\t", "comment", node->description);
   APPEND(out, "\tuser U1 {\n");
   user_field(out, "Truename", name);

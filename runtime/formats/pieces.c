@@ -5,7 +5,12 @@
 #include "runtime/base/text.h"
 #include "runtime/table.h"
 
-enum { PIECE_BYTES = 256 << 10, NODE_BYTES = 512 };
+enum {
+  PIECE_BYTES = 256 << 10,
+  NODE_BYTES = 512,   // about what a node takes besides its rows
+  CACHED_CELLS = 384, // numbers that are formatted at once, and stay in the first-level cache
+};
+G_STATIC_ASSERT((int)CACHED_CELLS <= MAX_STATES);
 
 // The nodes from `node` up to `end`, or, if `rows` is above 0, so many rows of `node`.
 typedef struct {
@@ -189,43 +194,84 @@ static inline char *put_parentheses(char *at, char which, int count) {
   return at + count;
 }
 
+// A run of rows on its way into text.
+typedef struct {
+  RowStyle style;
+  size_t n_states;
+  Odometer odometer;
+  int zeros, changed; // of the next row: odometer_zeros, and how many parents have moved
+  Label label;
+  const Mark *open;
+} RowWriter;
+
+static inline char *put_row(char *at, RowWriter *writer, const NumberCell *cells,
+                            const Mark *close) {
+  const RowStyle *style = &writer->style;
+  if (style->label == LABEL_BEFORE)
+    at = put_label(at, &writer->label, &writer->odometer, writer->changed);
+  at = put(at, writer->open);
+  if (style->nested)
+    at = put_parentheses(at, '(', writer->zeros + 1);
+  at = number_put(at, cells);
+  const Mark between = style->between;
+  for (size_t s = 1, n_states = writer->n_states; s < n_states; s++)
+    at = number_put(put(at, &between), &cells[s]);
+  if (style->label == LABEL_AFTER)
+    at = put_label(put(at, close), &writer->label, &writer->odometer, writer->changed);
+  writer->zeros = odometer_step(&writer->odometer);
+  writer->changed = writer->zeros + 1;
+  writer->open = &style->open;
+  if (style->nested)
+    at = put_parentheses(at, ')', writer->zeros + 1);
+  return put(style->label == LABEL_AFTER ? at : put(at, close), &style->end);
+}
+
+// Returns the most bytes that a row can take.
+static size_t writer_start(RowWriter *writer, const Rows *rows, const RowStyle *style,
+                           const char *const *const *states) {
+  writer->style = *style;
+  writer->n_states = (size_t)rows->node->n_states;
+  odometer_start(&writer->odometer, rows);
+  writer->zeros = odometer_zeros(&writer->odometer);
+  writer->changed = rows->node->n_parents;
+  writer->open = rows_begin_table(rows) ? &style->first_open : &style->open;
+  writer->style.label = rows->node->n_parents ? style->label : LABEL_NONE;
+  writer->label.memory = NULL;
+  writer->label.room = 0;
+  if (writer->style.label)
+    label_start(&writer->label, rows, style, states);
+  return writer->label.room + writer->n_states * (NUMBER_LONGEST + style->between.length) +
+         3 * sizeof(Mark) + (style->nested ? 2 * (MAX_PARENTS + 1) : 0);
+}
+
+// Formats `count` rows that are stored by column, into cells that are stored by row.
+static void format_rows(const double *columns, size_t stride, size_t count, size_t n_states,
+                        int digits, NumberCell *cells) {
+  double values[MAX_STATES];
+  for (size_t s = 0; s < n_states; s++)
+    for (size_t i = 0; i < count; i++)
+      values[i * n_states + s] = columns[s * stride + i];
+  number_format_block(values, count * n_states, digits, cells);
+}
+
 void append_rows(GString *out, const Rows *rows, const RowStyle *style,
                  const char *const *const *states, int digits) {
   size_t count = rows->count, n_states = (size_t)rows->node->n_states;
   g_autofree double *probabilities = g_new(double, count *n_states);
   table_probabilities(rows, probabilities, count);
 
-  Odometer odometer;
-  odometer_start(&odometer, rows);
-  LabelPlace place = odometer.count ? style->label : LABEL_NONE;
-  Label label;
-  if (place)
-    label_start(&label, rows, style, states);
-
-  size_t row_room = (place ? label.room : 0) + n_states * (NUMBER_LONGEST + style->between.length) +
-                    3 * sizeof(Mark) + (style->nested ? 2 * (MAX_PARENTS + 1) : 0);
+  RowWriter writer;
+  size_t row_room = writer_start(&writer, rows, style, states);
   char *at = text_reserve(out, count * row_room + NUMBER_ROOM + sizeof(Mark));
-  size_t last = rows_end_table(rows) ? count - 1 : count;
-  const Mark *open = rows_begin_table(rows) ? &style->first_open : &style->open;
-  int zeros = odometer_zeros(&odometer), changed = odometer.count;
-  for (size_t i = 0; i < count; i++, open = &style->open, changed = zeros + 1) {
-    if (place == LABEL_BEFORE)
-      at = put_label(at, &label, &odometer, changed);
-    at = put(at, open);
-    if (style->nested)
-      at = put_parentheses(at, '(', zeros + 1);
-    at = number_write(at, probabilities[i], digits);
-    for (size_t s = 1; s < n_states; s++)
-      at = number_write(put(at, &style->between), probabilities[s * count + i], digits);
-    const Mark *close = i == last ? &style->last_close : &style->close;
-    if (place == LABEL_AFTER)
-      at = put_label(put(at, close), &label, &odometer, changed);
-    zeros = odometer_step(&odometer);
-    if (style->nested)
-      at = put_parentheses(at, ')', zeros + 1);
-    at = put(place == LABEL_AFTER ? at : put(at, close), &style->end);
+  size_t last = rows_end_table(rows) ? count - 1 : count, block = MAX(1, CACHED_CELLS / n_states);
+  NumberCell cells[MAX_STATES];
+  for (size_t first = 0; first < count; first += block) {
+    size_t size = MIN(block, count - first);
+    format_rows(probabilities + first, count, size, n_states, digits, cells);
+    for (size_t i = 0; i < size; i++)
+      at = put_row(at, &writer, &cells[i * n_states],
+                   first + i == last ? &style->last_close : &style->close);
   }
   text_commit(out, at);
-  if (place)
-    g_free(label.memory);
+  g_free(writer.label.memory);
 }

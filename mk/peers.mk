@@ -1,0 +1,21 @@
+# make peers         has pyAgrum, bnlearn and R load what `pnet build` writes (tests/peers)
+# make bench-peers   installs what `make bench` compares with: those, mirt and TAM
+# Both install what is missing from conda-forge into $(PNET_PEERS).
+
+PNET_PEERS ?= $(BUILD)/peers
+override PNET_PEERS := $(abspath $(PNET_PEERS))
+export PNET_PEERS
+
+PEER_PACKAGES := pyagrum r-base r-bnlearn r-jsonlite
+
+.PHONY: peers bench-peers
+
+# One after the other where both are asked for: they install into the same place.
+peers: $(BUILD)/pnet $(filter bench-peers,$(MAKECMDGOALS))
+	@tools/peers $(PNET_PEERS) $(PEER_PACKAGES)
+	$(call unittest,tests/peers)
+
+bench-peers:
+	@tools/peers $(PNET_PEERS) $(PEER_PACKAGES) r-mirt r-tam
+
+bench: $(filter bench-peers,$(MAKECMDGOALS))

@@ -1,0 +1,219 @@
+"""The network formats of `pnet build`. tests/peers has other people's programs load them too."""
+
+import itertools
+import json
+import math
+import re
+
+from readers import READERS, read_dne
+from support import CASES, DATA, ProgramTest, needs_data
+
+AWKWARD = CASES / "formats" / "awkward.pnet"
+ALL = ",".join(["csv", "json", "spokes", *READERS])
+
+# Tables of many pieces, between small ones, over parents of unequal size.
+LARGE = """
+skill A; skill B { states = [Yes, No] }; skill C { states = [V, W, X, Y, Longest] }
+skill D; skill E; skill F; skill G; skill H
+item Big(A, B, C, D, E, F, G, H) { states = [P, Q, R]; alpha = (1, 2, 0.5, 0.3, 0.7, 0.2, 1.1, 0.4) }
+item Small(B, C)
+item Bigger(H, G, F, E, D, C, B, A, Small) { alpha = (1, 2, 0.5, 0.3, 0.7, 0.2, 1.1, 0.4, 0.9) }
+"""
+
+
+def last_parent_fastest(array):
+    """The numbers of a node in the json format, in the order of the network formats."""
+    strides = [math.prod(array["dim"][:k]) for k in range(len(array["dim"]))]
+    offsets = [range(0, size * stride, stride) for size, stride in zip(array["dim"], strides)]
+    return [array["probs"][sum(at)] for at in itertools.product(*offsets)]
+
+
+def largest_change(got, wanted):
+    """Relative. The last digit may differ, as the parents' terms are added in the other order."""
+    return max(abs(a - b) / (b or 1e-300) for a, b in zip(got, wanted, strict=True))
+
+
+class FormatTest(ProgramTest):
+    def export(self, model, form, *options):
+        """The network as it is read back; the build's messages are in `self.notes`."""
+        out = self.folder / f"out-{model.stem}"
+        self.notes = self.pnet("build", model, "-o", out, "--format", form, *options).stderr
+        return READERS[form](next(out.glob(f"*.{form}")).read_text(encoding="utf-8"))
+
+    def arrays(self, model):
+        out = self.folder / f"arrays-{model.stem}"
+        self.pnet("build", model, "-o", out, "--format", "json")
+        return {n["name"]: n for n in json.loads(next(out.glob("*.json")).read_bytes())["nodes"]}
+
+
+class Networks(FormatTest):
+    def test_every_format_holds_the_tables_with_parents_first(self):
+        tables = CASES / "tables"
+        for model in AWKWARD, tables / "features.pnet", self.write("large.pnet", LARGE):
+            arrays, order = self.arrays(model), list(self.export(model, "xmlbif")["nodes"])
+            self.assertEqual(sorted(order), sorted(arrays))
+            wanted = {name: last_parent_fastest(array) for name, array in arrays.items()}
+            for form in READERS:
+                with self.subTest(model=model.name, form=form):
+                    nodes = self.export(model, form)["nodes"]
+                    self.assertEqual(len(nodes), len(order))
+                    written = {}
+                    for name, (new_name, node) in zip(order, nodes.items()):
+                        parents = [written[parent] for parent in arrays[name]["parents"]]
+                        self.assertEqual(node["parents"], parents)
+                        self.assertEqual(len(set(node["states"])), arrays[name]["dim"][-1])
+                        self.assertLess(largest_change(node["probs"], wanted[name]), 1e-13, name)
+                        written[name] = new_name
+
+    def test_threads_change_no_byte(self):
+        model = self.write("large.pnet", LARGE)
+        for threads in "1", "3":
+            self.pnet("build", model, "-o", threads, "-j", threads, "--format", ALL)
+        for path in (self.folder / "1").rglob("*.*"):
+            twin = self.folder / "3" / path.relative_to(self.folder / "1")
+            self.assertTrue(path.read_bytes() == twin.read_bytes(), path.name)
+
+    def test_digits_never_turn_a_probability_into_zero(self):
+        for form in READERS:
+            rare = self.export(AWKWARD, form, "--digits", "3")["nodes"]["Rare"]
+            self.assertEqual(rare["probs"], [1, 0, 1e-12, 1])
+
+    def test_a_thousand_states(self):
+        states = ", ".join(f"S{i}" for i in range(1000))
+        model = self.write("m.pnet", f"skill A\nskill B(A) {{ states = [{states}]; scale = 1 }}")
+        wanted = last_parent_fastest(self.arrays(model)["B"])
+        for form in READERS:
+            self.assertEqual(self.export(model, form)["nodes"]["B"]["probs"], wanted)
+
+    def test_a_model_without_nodes_named_after_an_odd_file(self):
+        model = self.write("2 <odd> ü.pnet", "")
+        for form in READERS:
+            self.assertEqual(self.export(model, form)["nodes"], {})
+        self.assertEqual(self.export(model, "dne")["name"], "n2_odd_u")
+        self.assertEqual(self.export(model, "xmlbif")["name"], "2 <odd> ü")
+
+
+class Names(FormatTest):
+    def test_names_are_plain_where_a_format_needs_that(self):
+        for form, longest in ("dne", 30), ("bif", 99), ("xdsl", 99):
+            for name, node in self.export(AWKWARD, form)["nodes"].items():
+                for word in name, *node["states"]:
+                    self.assertRegex(word, rf"^[A-Za-z][A-Za-z0-9_]{{0,{longest - 1}}}$")
+
+    def test_a_name_that_fits_is_kept_and_each_change_is_reported(self):
+        nodes = self.export(AWKWARD, "bif")["nodes"]
+        self.assertEqual(nodes["Grosse"]["states"], ["tres_bien_2", "tres_bien_3", "tres_bien"])
+        self.assertEqual(nodes["network_"]["states"], ["table_", "default_", "discrete_"])
+        self.assertEqual(nodes["Lesson_Time"]["parents"], ["Two"])
+        for note in (
+            "item 'Lesson.Time' is written as Lesson_Time_2",
+            "item 'table' is written as table__2",
+            "skill '数学' is written as u6570u5B66",
+            "'1' to 's1', '0' to 's0'",
+        ):
+            self.assertIn(note, self.notes)
+
+    def test_true_names_stay_in_sight(self):
+        self.assertEqual(self.export(AWKWARD, "xmlbif")["nodes"]["数学"]["states"][1], "不会")
+        self.assertEqual(self.notes, "")
+        net = self.export(AWKWARD, "net")["nodes"]
+        self.assertEqual(net["Lesson_Time_2"]["label"], "Lesson.Time: Seconds")
+        self.assertEqual(net["Two"]["states"], ["1", "0"])
+        xdsl = self.export(AWKWARD, "xdsl")
+        self.assertEqual(xdsl["title"], 'Quotes " and <tags> & {braces}')
+        self.assertEqual(xdsl["nodes"]["Grosse"]["name"], "Größe")
+        places = [node["position"] for node in xdsl["nodes"].values()]
+        self.assertEqual(len(set(places)), len(places))
+
+    def test_many_long_names_with_one_beginning_stay_distinct(self):
+        names = [f"{'Long' * 8}{i}" for i in range(500)]
+        model = self.write("m.pnet", "".join(f"skill {name}\n" for name in names))
+        nodes = self.export(model, "dne")["nodes"]
+        self.assertEqual([node["user"]["Truename"] for node in nodes.values()], names)
+        self.assertLessEqual(max(map(len, nodes)), 30)
+        self.assertIn("490 more names are changed", self.notes)
+
+
+class Netica(FormatTest):
+    def spokes(self, model):
+        self.pnet("build", model, "--format", "spokes")
+        return {p.stem: read_dne(p.read_text()) for p in self.folder.glob("cpt/spokes/*")}
+
+    def test_parameters_follow_the_nodes_order_of_parents(self):
+        time = self.export(AWKWARD, "dne")["nodes"]["Lesson_Time_2"]
+        self.assertEqual(time["discrete"], "FALSE")
+        self.assertEqual(time["levels"], ["0", "30.5", "60", "INFINITY"])
+        self.assertEqual(time["StateComments"], ["Under half a minute", "", ""])
+        self.assertEqual((time["title"], time["numcases"]), ("Seconds", "4"))
+        self.assertEqual(
+            time["user"],
+            {
+                "Truename": "Lesson.Time",
+                "link": '"partialCredit"',
+                "rules": 'list("OffsetConjunctive", "Compensatory")',
+                "Q": "structure(c(TRUE, FALSE, FALSE, TRUE, TRUE, FALSE), .Dim = c(2L, 3L))",
+                "lnAlphas": "list(0, c(Lesson.Context = -0.22314355131421))",
+                "betas": "list(c(Four = -0.1, `Größe` = 0.5), -1)",
+                "priorWeight": "4",
+                "pnetKind": "item",
+                "pnetTask": "Lesson",
+                "pnetValues": "1, 0.25, -2",
+            },
+        )
+
+    def test_only_nodes_that_peanut_can_rebuild_have_parameters(self):
+        net = self.export(CASES / "tables" / "features.pnet", "dne")
+        with_betas = [name for name, node in net["nodes"].items() if "betas" in node["user"]]
+        self.assertEqual(net["NodeSet"]["pnodes"]["Nodes"], with_betas)
+        for name in "Dina", "Choice", "Story", "model", "Post_Retry":
+            self.assertNotIn(name, with_betas)
+        for name in "Plain", "ByAlpha", "ByBeta", "Constant", "Pre_Duration":
+            self.assertIn(name, with_betas)
+
+    def test_texts_states_and_labels_are_kept(self):
+        net = self.export(AWKWARD, "dne")
+        self.assertEqual(net["comment"], "Two\nlines \\ // é")
+        four = net["nodes"]["Four"]
+        self.assertEqual(four["statetitles"], ["10", "3", "2", "1"])
+        self.assertEqual(four["levels"], ["2", "0.5", "0", "-1"])
+        self.assertEqual(four["user"]["pnetLabels"], "pnodes, Schön")
+        self.assertEqual(net["NodeSet"]["Schon"]["Nodes"], ["Four"])
+        self.assertEqual(net["nodes"]["INFINITY_"]["user"]["pnetFixed"], "alpha, beta")
+
+    def test_spokes_have_stubs_for_the_hubs_nodes(self):
+        whole, files = self.export(AWKWARD, "dne")["nodes"], self.spokes(AWKWARD)
+        self.assertEqual(sorted(files), ["Awkward", "Lesson"])
+        hub, spoke = files["Awkward"], files["Lesson"]
+        self.assertNotIn("param", hub)
+        self.assertEqual((spoke["title"], spoke["user"]["Hub"]), ('The "lesson"', "Awkward"))
+        self.assertEqual(list(spoke["nodes"]), ["Context", "Time", "Retry", "Hint"])
+        time = spoke["nodes"]["Time"]
+        self.assertEqual(time["inputs"], ["Four", "", "Grosse"])
+        self.assertEqual(time["parents"], ["X_Four_1", "Context", "X_Grosse_2"])
+        self.assertEqual(time["probs"], whole["Lesson_Time_2"]["probs"])
+        for field in "states", "levels":
+            self.assertEqual(spoke["param"]["X_Four_1"][field], hub["nodes"]["Four"][field])
+
+    def test_the_spoke_of_a_task_that_is_gone_is_removed(self):
+        self.spokes(self.write("m.pnet", "skill A\ntask T { item I(A) }\ntask U { item I(A) }"))
+        files = self.spokes(self.write("m.pnet", "skill A\ntask U { item I(A) }"))
+        self.assertEqual(sorted(files), ["U", "m"])
+
+    def test_what_a_hub_and_spokes_cannot_hold_is_refused(self):
+        for source, message in (
+            ("model T\nskill A\ntask t { item I(A) }", "task 't' is named like the model"),
+            ("task T { skill C }\nitem I(T.C)", "a hub cannot depend on a spoke"),
+        ):
+            run = self.pnet("build", self.write("m.pnet", source), "--format", ALL, status=1)
+            self.assertIn(message, run.stderr)
+            self.assertFalse((self.folder / "cpt").exists())
+
+    @needs_data
+    def test_no_field_but_our_own_is_missing_from_neticas_files(self):
+        def fields(text):
+            return set(re.findall(r"^\s*(\w+)(?: =| \w+ \{)", text, re.M))
+
+        real = set().union(*(fields(p.read_text("latin-1")) for p in DATA.rglob("*.dne")))
+        self.pnet("build", AWKWARD, "--format", "dne,spokes")
+        ours = set().union(*(fields(p.read_text()) for p in self.folder.rglob("*.dne")))
+        self.assertEqual({name for name in ours - real if not name.startswith("pnet")}, set())
