@@ -19,6 +19,9 @@ bool text_edits_sort(GArray *edits);
 // Appends the source's text with those of the sorted edits that are in it.
 void text_edits_apply(const GArray *edits, const Source *source, GString *out);
 
+// The same for a part of a source.
+void text_edits_apply_in(const GArray *edits, Span part, GString *out);
+
 // Changes
 
 enum { EVERY = -1 }; // as a change's step or parent
@@ -34,7 +37,7 @@ enum { EVERY = -1 }; // as a change's step or parent
 //   SETTING_Q          yes            `parents`
 //   SETTING_LINK                      `name`
 //   SETTING_SHIFT                     `number`; all betas move with it
-//   SETTING_SCALE                     `number`: the scale, or R squared if `is_r2`
+//   SETTING_SCALE                     `number`: the scale, or R squared if `is_r2` (written as r2)
 //   SETTING_GUESS                     `number`
 //   SETTING_SLIP                      `number`
 //   SETTING_TABLE_ROW                 `probabilities` for `row` of a written table
@@ -86,7 +89,8 @@ const Compilation *draft_compilation(const Draft *draft);
 // Makes all the changes, in order, or none. It takes one compilation, and time in proportion to the
 // number of changes. A value that came from a default, a `let` or a rubric becomes an override on
 // the node; comments, layout and spellings stay. With `merge`, one undo takes back both this call
-// and the one before it, as the moves of one slider want.
+// and the one before it, as the moves of one slider want; and while such calls set the same numbers,
+// each starts again from the text before the first, so that a slider put back leaves no trace.
 bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
 
 // Gives every node the alphas, betas, scale, guess, slip and written table of the node with its
@@ -100,7 +104,7 @@ bool draft_match(Draft *draft, const Model *fitted, int digits);
 // or one with the code "edit" for a change that makes no sense. It lasts until the next change.
 const Diagnostics *draft_refusal(const Draft *draft);
 
-// Each returns false if there is nothing to take back, or to make again.
+// Each returns false if there is nothing to take back, or to make again. Saving changes neither.
 bool draft_undo(Draft *draft);
 bool draft_redo(Draft *draft);
 bool draft_can_undo(const Draft *draft);
@@ -109,7 +113,10 @@ bool draft_can_redo(const Draft *draft);
 // Whether any text differs from what was last read or saved.
 bool draft_is_changed(const Draft *draft);
 
-// Appends those differences as a unified diff, with `context` unchanged lines around each.
+// Whether any of the files on disk is no longer what was last read or saved.
+bool draft_is_stale(const Draft *draft);
+
+// Appends the unsaved differences as a unified diff, with `context` unchanged lines around each.
 void draft_append_patch(const Draft *draft, int context, GString *out);
 
 // Appends the model as one file, with each import replaced by the text that it brings in.

@@ -54,7 +54,7 @@ static GArray *lock_folders(const Replacement *files, size_t count) {
   return locks;
 }
 
-static bool is_as_read(const Source *read, GError **error) {
+bool source_is_on_disk(const Source *read, GError **error) {
   if (g_file_test(read->path, G_FILE_TEST_EXISTS) &&
       !g_file_test(read->path, G_FILE_TEST_IS_REGULAR)) {
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
@@ -93,11 +93,11 @@ bool sources_replace(const Replacement *files, size_t count, GError **error) {
   size_t opened = 0;
   bool well = true;
   for (size_t i = 0; i < count && well; i++)
-    well = is_as_read(files[i].read, error);
+    well = source_is_on_disk(files[i].read, error);
   for (; opened < count && well; opened++)
     well = !files[opened].text || prepare(&outs[opened], &files[opened], error);
   for (size_t i = 0; i < count && well; i++) // a text editor takes no lock, and writing takes time
-    well = is_as_read(files[i].read, error);
+    well = source_is_on_disk(files[i].read, error);
   for (size_t i = 0; i < opened; i++) {
     if (files[i].text && !well)
       outfile_abandon(&outs[i]);

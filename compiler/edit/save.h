@@ -12,3 +12,6 @@ typedef struct {
 // Writes all the texts durably, or none. Fails with EDIT_ERROR_STALE if a file is not as it was
 // read.
 bool sources_replace(const Replacement *files, size_t count, GError **error);
+
+// Whether the file still holds what was read from it.
+bool source_is_on_disk(const Source *read, GError **error);

@@ -30,15 +30,18 @@ bool text_edits_sort(GArray *edits) {
   return apart;
 }
 
-void text_edits_apply(const GArray *edits, const Source *source, GString *out) {
-  uint32_t done = 0;
+void text_edits_apply_in(const GArray *edits, Span part, GString *out) {
   for (guint i = 0; i < edits->len; i++) {
     const TextEdit *edit = &g_array_index(edits, TextEdit, i);
-    if (edit->span.source != source || edit->span.start < done)
+    if (!span_contains(part, edit->span))
       continue;
-    g_string_append_len(out, source->text + done, edit->span.start - done);
+    g_string_append_len(out, span_text(part), edit->span.start - part.start);
     g_string_append(out, edit->text);
-    done = edit->span.end;
+    part.start = edit->span.end;
   }
-  g_string_append_len(out, source->text + done, source->length - done);
+  g_string_append_len(out, span_text(part), span_length(part));
+}
+
+void text_edits_apply(const GArray *edits, const Source *source, GString *out) {
+  text_edits_apply_in(edits, (Span){(Source *)source, 0, source->length}, out);
 }

@@ -1,0 +1,174 @@
+// The edits for a whole batch of changes, one target at a time.
+#include "compiler/edit/editor.h"
+
+typedef struct {
+  const Node *node;
+  const Change *change;
+} Job;
+
+static int compare_jobs(const void *a, const void *b) {
+  return ((const Job *)a)->node->index - ((const Job *)b)->node->index;
+}
+
+// Groups the changes by node, and keeps their order within each. NULL if a node is unknown.
+static GArray *find_jobs(Editor *editor, const Change *changes, size_t count) {
+  const Model *model = &editor->compilation->model;
+  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+  for (int i = 0; count > 1 && i < model->n_nodes; i++)
+    g_hash_table_insert(nodes, (char *)model->nodes[i].name, &model->nodes[i]);
+  g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+  for (const Change *change = changes; change < changes + count; change++) {
+    const char *name = change->node ? change->node : "";
+    Job job = {count > 1 ? g_hash_table_lookup(nodes, name) : model_find(model, name), change};
+    if (!job.node || (change->in_rubric && !job.node->rubric)) {
+      diag_add_at(editor->refusal, SEVERITY_ERROR, NULL, 0, "edit",
+                  job.node ? "'%s' uses no rubric" : "there is no node '%s'", name);
+      return NULL;
+    }
+    g_array_append_val(jobs, job);
+  }
+  g_array_sort(jobs, compare_jobs);
+  return g_steal_pointer(&jobs);
+}
+
+bool plan_changes(Editor *editor, const Change *changes, size_t count) {
+  g_autoptr(GArray) jobs = find_jobs(editor, changes, count);
+  bool well = jobs;
+  for (guint i = 0; well && i < jobs->len;) {
+    Target t;
+    target_open(&t, editor, g_array_index(jobs, Job, i).node, changes->in_rubric);
+    for (; well && i < jobs->len && g_array_index(jobs, Job, i).node == t.node; i++)
+      well = change_values(&t, g_array_index(jobs, Job, i).change);
+    well = well && write_target(&t);
+    target_close(&t);
+  }
+  return well;
+}
+
+// Mending the nodes of a rubric
+
+// Whether the node follows its rubric in a setting that decides the shape of others.
+static bool follows(const Target *t, Setting setting, int step) {
+  return setting == SETTING_Q ? !t->values.link->one_step
+                              : find_written(t, setting, step).text == RUBRIC_TEXT;
+}
+
+// Gives a step the rule, gates and parents that it now inherits.
+static bool inherit_shape(Target *t, int s) {
+  const StepValues *step = &t->values.steps[s];
+  Change change = {.setting = SETTING_Q, .step = s, .parents = listing_bits(&t->listings[RUBRIC_TEXT][s])};
+  if (follows(t, SETTING_Q, s) && !change_values(t, &change))
+    return false;
+  Written rule = find_written(t, SETTING_RULE, s);
+  change = (Change){.setting = SETTING_RULE, .step = s};
+  change.name = rule.value ? rule.value->rule->name : builtin_rules[RULE_COMPENSATORY].name;
+  if (follows(t, SETTING_RULE, s) && !change_values(t, &change))
+    return false;
+  Written gates = find_written(t, SETTING_THRESHOLD, s);
+  bool has_gates = step_rule(t, step)->gated && gates.given && follows(t, SETTING_THRESHOLD, s);
+  FOR_BITS (k, has_gates ? step->parents : 0) {
+    const Value *leaf = gates.leaves[k];
+    change = (Change){.setting = SETTING_THRESHOLD, .step = s, .parent = (int)k};
+    change.state = leaf ? (int)leaf_number(t, gates.given->field, leaf, (int)k) : NO_THRESHOLD;
+    if (!change_values(t, &change))
+      return false;
+  }
+  return true;
+}
+
+// What the node does not override is left to the rubric.
+static void inherit_numbers(Target *t, int s) {
+  for (Setting setting = SETTING_ALPHA; setting <= SETTING_BETA; setting++) {
+    Written written = find_written(t, setting, s);
+    double *numbers = t->values.steps[s].numbers[setting];
+    for (int k = 0; written.text == RUBRIC_TEXT && k < MAX_PARENTS; k++)
+      if (!written.given || written.leaves[k])
+        numbers[k] = written.given ? leaf_number(t, written.given->field, written.leaves[k], k) : OPEN;
+  }
+}
+
+static bool mend(Target *t, const Stmt *rubric) {
+  target_inherit(t, rubric);
+  const Given *link = find_given(t, SETTING_LINK);
+  if (t->blocks[RUBRIC_TEXT]->failed || !t->link)
+    return true;
+  if (link && !change_values(t, &(Change){.setting = SETTING_LINK, .name = link->value.link->name}))
+    return false;
+  for (int s = 0; s < t->values.n_steps; s++)
+    if (!inherit_shape(t, s))
+      return false;
+  for (int s = 0; s < t->values.n_steps; s++)
+    inherit_numbers(t, s);
+  t->values.shift = given_number(find_given(t, SETTING_SHIFT), 0);
+  return write_target(t);
+}
+
+bool plan_mends(Editor *editor, const Change *changes, size_t count, const Compilation *broken) {
+  const Compilation *compilation = editor->compilation;
+  const Model *model = &compilation->model;
+  const Stmt *rubric = compilation->origins[model_find(model, changes->node)->index].rubric;
+  bool reshapes = false, well = true;
+  for (const Change *change = changes; change < changes + count; change++)
+    reshapes |= change->setting == SETTING_RULE || change->setting == SETTING_THRESHOLD ||
+                change->setting == SETTING_LINK || change->setting == SETTING_Q;
+  reshapes &= broken->model.n_nodes == model->n_nodes;
+  for (int i = 0; reshapes && well && i < model->n_nodes; i++) {
+    const NodeOrigins *origins = &compilation->origins[i], *now = &broken->origins[i];
+    if (origins->rubric != rubric || !origins->declaration->brace || now->complete || !now->rubric)
+      continue;
+    Target t;
+    target_open(&t, editor, &model->nodes[i], false);
+    well = mend(&t, now->rubric);
+    target_close(&t);
+  }
+  return well;
+}
+
+// Fitted values
+
+static bool same_numbers(const double *a, const double *b, int count) {
+  return count == 0 || memcmp(a, b, sizeof *a * (size_t)count) == 0;
+}
+
+static bool same_parameters(const Node *a, const Node *b) {
+  bool same = a->scale == b->scale && a->guess == b->guess && a->slip == b->slip;
+  for (int s = 0; same && s < a->n_steps; s++)
+    same = same_numbers(a->steps[s].alpha, b->steps[s].alpha, step_alpha_count(&a->steps[s])) &&
+           same_numbers(a->steps[s].beta, b->steps[s].beta, step_beta_count(&a->steps[s]));
+  for (size_t row = 0; same && !a->link && row < a->n_rows; row++)
+    same = same_numbers(written_row(a, row), written_row(b, row), a->n_states);
+  return same;
+}
+
+// To the edits, what is not a number would mean "leave it".
+static bool has_numbers(const Node *node) {
+  double sum = fabs(node->scale) + fabs(node->guess) + fabs(node->slip);
+  for (const Step *step = node->steps; step < node->steps + node->n_steps; step++) {
+    for (int i = 0; i < step_alpha_count(step); i++)
+      sum += step->alpha[i] < 0 ? OPEN : step->alpha[i];
+    for (int i = 0; i < step_beta_count(step); i++)
+      sum += fabs(step->beta[i]);
+  }
+  for (size_t row = 0; !node->link && row < node->n_rows; row++)
+    for (int s = 0; s < node->n_states; s++)
+      sum += fabs(written_row(node, row)[s]);
+  return !isnan(sum);
+}
+
+bool plan_match(Editor *editor, const Model *fitted, const int *digits) {
+  const Model *model = &editor->compilation->model;
+  bool well = true;
+  for (int i = 0; well && i < model->n_nodes; i++) {
+    if (same_parameters(&model->nodes[i], &fitted->nodes[i]))
+      continue;
+    Target t;
+    target_open(&t, editor, &model->nodes[i], false);
+    t.digits = digits[i];
+    match_values(&t, &fitted->nodes[i]);
+    well = has_numbers(&fitted->nodes[i])
+               ? write_target(&t)
+               : refuse(&t, "cannot have a negative slope, or a value that is not a number");
+    target_close(&t);
+  }
+  return well;
+}
