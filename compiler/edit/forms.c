@@ -21,7 +21,7 @@ static double spelled(const Field *field, double number) {
   return field ? field_from_setting(field, number) : number;
 }
 
-static double rounded(double number, int digits) {
+double rounded(double number, int digits) {
   return isfinite(number) ? number_read(number_text(number, digits).text, NULL) : number;
 }
 

@@ -1,6 +1,8 @@
 // Writes the link, the steps' parents, and the settings that are one number.
 #include "compiler/edit/editor.h"
 
+enum { DERIVED_DIGITS = 12 }; // of a scale that takes the place of r2
+
 bool can_add_levels(const Target *t) {
   bool declared = false;
   for (Text text = OWN_TEXT; text < TEXTS && t->blocks[text]; text++)
@@ -89,7 +91,7 @@ static void write_scale(Target *t) {
   }
   bool is_lacking = as_r2 ? variance == 0 : !given && t->node->n_parents > 0;
   if (isnan(scale) && v->link->one_step && is_lacking)
-    scale = as_r2 && t->node->scale > 0 ? t->node->scale : 1;
+    scale = as_r2 && t->node->scale > 0 ? rounded(t->node->scale, DERIVED_DIGITS) : 1;
   write_number(t, "scale", scale, t->node->n_parents == 0 && v->link->one_step ? 1 : OPEN);
 }
 

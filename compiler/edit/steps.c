@@ -9,7 +9,6 @@ typedef struct {
   Written *written;
   bool *wrong;  // the text does not give the step its values
   bool *free;   // the step has no such field in a level of the target's own
-  bool respell; // everything is written plainly, since two spellings would not agree to the bit
 } Writer;
 
 // What one value must give to the steps that take it.
@@ -67,8 +66,7 @@ static Demand demand_of(const Writer *w, const bool *chosen, int only) {
 // Forms
 
 static const Field *field_for(const Writer *w, const Written *old, bool takes_vector) {
-  bool keeps = old->given && !w->respell &&
-               !(takes_vector && old->given->field->spelling == SPELLING_NEGATED);
+  bool keeps = old->given && !(takes_vector && old->given->field->spelling == SPELLING_NEGATED);
   return keeps ? old->given->field : field_find(setting_name(w->setting));
 }
 
@@ -82,9 +80,7 @@ static Form entry_form(const Writer *w, const Field *field, const Demand *d, con
   }
   const Field *old_field = old->given ? old->given->field : NULL;
   Form form = leaf_form(w->t, field, number, old_field, leaf, k);
-  if (w->respell && !isnan(number))
-    form = (Form){.number = number, .keeps_parens = true};
-  else if (isnan(form.number) && leaf && !(d->places >> k & 1))
+  if (isnan(form.number) && leaf && !(d->places >> k & 1))
     form = leaf_form(w->t, field, leaf_number(w->t, old_field, leaf, k), old_field, leaf, k);
   else if (isnan(form.number))
     form.number = likely_number(w->t, w->setting, step_of(w, d->step));
@@ -337,25 +333,39 @@ static void override(const Writer *w) {
         write_level(w, s);
 }
 
-static bool mixes_spellings(const Writer *w) {
-  bool mixed = false;
+// Parallel curves need slopes that agree to the last bit, which only one value makes sure of.
+static bool joins_slopes(const Writer *w) {
+  bool apart = false;
   for (int s = 1; s < w->n_steps; s++)
-    mixed |= field_for(w, &w->written[s], false) != field_for(w, w->written, false);
-  return mixed && w->setting == SETTING_ALPHA && w->t->values.link->parallel;
+    apart |= w->written[s].value != w->written[0].value;
+  const Link *link = w->t->values.link;
+  return apart && w->setting == SETTING_ALPHA && link->parallel &&
+         (link != w->t->link || count_steps(w, w->wrong, w->wrong) > 0);
+}
+
+static void write_once(const Writer *w) {
+  for (int s = 0; s < w->n_steps; s++) {
+    if (!w->free[s])
+      remove_member(w->t, w->written[s].given->stmt);
+    w->free[s] = true;
+  }
+  write_single(w, w->free);
 }
 
 void write_step_setting(Target *t, Setting setting) {
   Arena *scratch = &t->editor->scratch;
   int n = t->values.n_steps;
   Writer w = {t, setting, n, ARENA_NEW(scratch, Written, n), ARENA_NEW(scratch, bool, n),
-              ARENA_NEW(scratch, bool, n), false};
+              ARENA_NEW(scratch, bool, n)};
   for (int s = 0; s < n; s++) {
     w.written[s] = find_written(t, setting, s);
     w.free[s] = !(w.written[s].in_level && w.written[s].text == OWN_TEXT);
     w.wrong[s] = !serves(&w, s);
   }
-  if ((w.respell = count_steps(&w, w.wrong, w.wrong) > 0 && mixes_spellings(&w)))
-    memset(w.wrong, true, (size_t)n);
+  if (joins_slopes(&w)) {
+    write_once(&w);
+    return;
+  }
   for (int s = 0; s < n; s++)
     if (!w.free[s] && w.wrong[s])
       write_level(&w, s);
