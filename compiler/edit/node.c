@@ -185,6 +185,9 @@ static bool write_step_parents(Target *t) {
 }
 
 static bool write_parameters(Target *t) {
+  for (const StepValues *step = t->values.steps; step < t->values.steps + t->values.n_steps; step++)
+    if (step_rule(t, step)->gated && !needed_places(t, SETTING_THRESHOLD, step))
+      return refuse(t, "cannot lose the last gate of an Inhibitor step; change the rule instead");
   write_link(t);
   if (!write_step_parents(t))
     return false;

@@ -279,9 +279,9 @@ static const Link *read_link(const Target *t) {
   const Given *given = find_given(t, SETTING_LINK);
   if (own->table || (rubric && rubric->table))
     return NULL;
-  if (given || t->node->link)
-    return given ? given->value.link : t->node->link;
-  return &builtin_links[t->node->kind == NODE_SKILL ? LINK_NORMAL : LINK_PARTIAL_CREDIT];
+  bool is_normal = t->node->kind == NODE_SKILL ||
+                   (own->stmt->kind == STMT_RUBRIC && own->given[SETTING_SCALE]);
+  return given ? given->value.link : &builtin_links[is_normal ? LINK_NORMAL : LINK_PARTIAL_CREDIT];
 }
 
 static void read_values(Target *t) {
