@@ -31,13 +31,14 @@ void append_block_lines(GString *out, const Block *block) {
   g_string_append(out, block->table ? block->table : "");
 }
 
-// Ends the declaration in `line`, and returns whether it took several lines.
-static bool finish_declaration(GString *line, const Block *block, int indent) {
+// Ends the declaration in `line`, and returns whether it took several lines. In a list of nodes
+// that read like a table's rows (`as_row`), only the block's own width counts.
+static bool finish_declaration(GString *line, const Block *block, bool as_row) {
   size_t head = line->len;
   int count = append_fields(g_string_append(line, " { "), block, "; ");
   if (!block->levels && !block->table && count <= MOST_FIELDS_ON_A_LINE) {
     g_string_append(g_string_truncate(line, count ? line->len - 2 : head), count ? " }" : "");
-    if (count == 0 || indent + text_width(line->str) <= FORMAT_WIDTH) {
+    if (count == 0 || text_width(line->str + (as_row ? head : 0)) <= FORMAT_WIDTH) {
       g_string_append_c(line, '\n');
       return false;
     }
@@ -94,7 +95,7 @@ static void add_model(Layout *l) {
   block.values[SETTING_DESCRIPTION] = string_text(&draft->arena, draft->description);
   g_string_printf(l->line, "model %s", draft->name);
   append_title(l->line, draft->title);
-  finish_declaration(l->line, &block, 0);
+  finish_declaration(l->line, &block, false);
   add_line(l, true);
 }
 
@@ -112,7 +113,7 @@ static void add_shared(Layout *l) {
       g_string_append_printf(l->line, "%s%s", k ? ", " : "(",
                              placeholder_name(&l->draft->arena, k));
     g_string_append(l->line, rubric->n_placeholders ? ")" : "");
-    add_line(l, finish_declaration(l->line, &rubric->block, 0));
+    add_line(l, finish_declaration(l->line, &rubric->block, false));
   }
   l->wants_gap = true;
 }
@@ -130,9 +131,11 @@ static void append_head(GString *out, Draft *draft, const DraftNode *node, const
 
 static void add_node(Layout *l, guint index) {
   const DraftNode *node = draft_node(l->draft, index);
-  append_head(l->line, l->draft, node, l->script->rubric_of ? l->script->rubric_of[index] : NULL);
+  const Rubric *rubric = l->script->rubric_of ? l->script->rubric_of[index] : NULL;
+  const Block *block = &l->script->blocks[index];
+  append_head(l->line, l->draft, node, rubric);
   bool is_tall =
-      finish_declaration(l->line, &l->script->blocks[index], node->task ? FORMAT_INDENT : 0);
+      finish_declaration(l->line, block, rubric && !block_states(block, SETTING_DESCRIPTION));
   if (node->comment) {
     g_autoptr(GString) comment = g_string_new(NULL);
     append_comment(comment, node->comment);

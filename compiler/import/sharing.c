@@ -135,11 +135,12 @@ static const char *claim_capitalised(const Sharing *s, const char *name) {
   return name_set_claim(s->names, &s->draft->arena, capitalised);
 }
 
-static bool is_worth_sharing(const Block *block) {
+// Two nodes that share two lines and differ in others are easier to read apart.
+static bool is_worth_sharing(const Block *block, guint n_nodes, bool is_whole) {
   int lines = block->levels || block->table ? LEAST_SHARED_LINES : 0;
   for (Setting setting = 0; setting < SETTING_COUNT; setting++)
     lines += block->values[setting] != NULL;
-  return lines >= LEAST_SHARED_LINES;
+  return lines >= LEAST_SHARED_LINES + (n_nodes == 2 && !is_whole);
 }
 
 static void keep_overrides(Block *block, const Block *rubric) {
@@ -152,7 +153,7 @@ static void keep_overrides(Block *block, const Block *rubric) {
   block->levels = block->table = NULL;
 }
 
-static void make_rubric(const Sharing *s, const GArray *group) {
+static void make_rubric(const Sharing *s, const GArray *group, bool is_whole) {
   Arena *arena = &s->draft->arena;
   const DraftNode *node = draft_node(s->draft, member(group, 0));
   const Block *first = &s->script->blocks[member(group, 0)];
@@ -161,7 +162,7 @@ static void make_rubric(const Sharing *s, const GArray *group) {
   rubric.block.table = first->table;
   for (Setting setting = 0; setting < SETTING_COUNT; setting++)
     rubric.block.values[setting] = common_value(s, group, setting);
-  if (!is_worth_sharing(&rubric.block))
+  if (!is_worth_sharing(&rubric.block, group->len, is_whole))
     return;
   const char *name = common_name(s, group);
   rubric.name = claim_capitalised(s, name ? name : name_of_form(arena, node, first));
@@ -177,7 +178,7 @@ static void make_rubrics(const Sharing *s, unsigned settings) {
   g_autoptr(GPtrArray) groups = find_groups(s, settings);
   for (guint i = 0; i < groups->len; i++)
     if (((GArray *)groups->pdata[i])->len > 1)
-      make_rubric(s, groups->pdata[i]);
+      make_rubric(s, groups->pdata[i], settings == WHOLE_BLOCK);
 }
 
 static const char *let_name(Arena *arena, const DraftNode *node, Setting setting) {
