@@ -12,7 +12,7 @@ enum {
   WHOLE_BLOCK = ((1 << SETTING_COUNT) - 1) & ~(1 << SETTING_COLUMN),
   LEAST_SHARED_LINES = 2,
   LEAST_STEM = 3,       // letters that names must share for a rubric to be named after them
-  SHORT_LIST = 20,      // characters; such a list gets a let from its third use, not its second
+  SHORT_LIST = 12,      // bytes; such a list is as short as a let's name
   LONGEST_MADE_UP = 32, // bytes in a name made of states
 };
 
@@ -223,8 +223,8 @@ static void make_lets(const Sharing *s, const GArray *sites, Setting setting) {
   }
   for (const Site *site = first; site < end; site++) {
     char *value = (char *)site->block->values[setting];
-    if (!block_states(site->block, setting) ||
-        GPOINTER_TO_INT(g_hash_table_lookup(uses, value)) < (strlen(value) > SHORT_LIST ? 2 : 3))
+    if (!block_states(site->block, setting) || strlen(value) <= SHORT_LIST ||
+        GPOINTER_TO_INT(g_hash_table_lookup(uses, value)) < 2)
       continue;
     Let *let = g_hash_table_lookup(lets, value);
     if (!let) {

@@ -89,7 +89,8 @@ static char *node_key(const char *model, const char *name) {
 
 DraftNode *sheets_find(const Sheets *sheets, const char *model, const char *name) {
   g_autofree char *key = node_key(model, name);
-  return g_hash_table_lookup(sheets->nodes, key);
+  DraftNode *node = g_hash_table_lookup(sheets->nodes, key);
+  return node ? node : g_hash_table_lookup(sheets->folded, text_fold(&sheets->draft->arena, key));
 }
 
 static void node_rows_free(gpointer node) {
@@ -163,7 +164,7 @@ static void find_hub(Sheets *sheets) {
   for (guint i = 0; i < omega->rows->len && !skill; i++)
     skill = worksheet_text(worksheet_row(omega, i), skills);
   for (guint i = 0; skill && i < nodes->rows->len && !sheets->hub; i++)
-    if (g_strcmp0(worksheet_text(worksheet_row(nodes, i), names), skill) == 0)
+    if (!g_ascii_strcasecmp(worksheet_row(nodes, i)->cells[names], skill))
       sheets->hub = worksheet_text(worksheet_row(nodes, i), models);
   if (!sheets->hub)
     draft_error(sheets->draft, omega->header.where, "damaged",
@@ -173,8 +174,11 @@ static void find_hub(Sheets *sheets) {
 static void index_nodes(Sheets *sheets) {
   for (guint i = 0; i < sheets->draft->nodes->len; i++) {
     DraftNode *node = draft_node(sheets->draft, i);
-    g_hash_table_insert(sheets->nodes,
-                        node_key(node->task ? node->task->name : sheets->hub, node->name), node);
+    char *key = node_key(node->task ? node->task->name : sheets->hub, node->name);
+    char *folded = (char *)text_fold(&sheets->draft->arena, key);
+    g_hash_table_insert(sheets->folded, folded,
+                        g_hash_table_contains(sheets->folded, folded) ? NULL : node);
+    g_hash_table_insert(sheets->nodes, key, node);
   }
 }
 
@@ -240,7 +244,8 @@ static void read_worksheets(Sheets *sheets) {
 
 void read_sheets(Draft *draft) {
   g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Sheets sheets = {draft, .nodes = nodes};
+  g_autoptr(GHashTable) folded = g_hash_table_new(g_str_hash, g_str_equal);
+  Sheets sheets = {draft, .nodes = nodes, .folded = folded};
   for (int i = 0; i < draft->request->n_files; i++)
     add_file(&sheets, draft->request->files[i]);
   if (!draft_failed(draft))

@@ -15,7 +15,7 @@ typedef struct {
   Draft *draft;
   Worksheet *worksheets[SHEET_KIND_COUNT]; // Nets may be NULL
   const char *hub;                         // the model that holds the skills
-  GHashTable *nodes;                       // of DraftNode: see sheets_find
+  GHashTable *nodes, *folded;              // of DraftNode: see sheets_find
 } Sheets;
 
 static inline const WorksheetRow *node_row(const NodeRows *node, int index) {
@@ -24,7 +24,8 @@ static inline const WorksheetRow *node_row(const NodeRows *node, int index) {
 
 // sheets.c
 
-// The node that the Nodes sheet has in a model, or NULL.
+// The node that the Nodes sheet has in a model, or NULL. Letter case counts only where it tells two
+// nodes apart.
 DraftNode *sheets_find(const Sheets *sheets, const char *model, const char *name);
 
 // The rows of each node, in the order of their first rows, as NodeRows.

@@ -7,6 +7,8 @@
 typedef struct {
   const char *name;
   int mark, a, b;
+  DraftNode *in_hub; // or NULL
+
 } SkillColumns;
 
 typedef struct {
@@ -31,14 +33,14 @@ static bool is_parameter_header(const char *header) {
   return *header && strchr("AaBb", header[0]) && header[1] == '.';
 }
 
-// A column is a skill's if it is none of the sheet's own, and has a slope column or a node's name.
+// A column is a skill's if it has a parameter's column or a node's name.
 static GArray *find_skills(const Sheets *sheets, const Worksheet *ws) {
   GArray *skills = g_array_new(FALSE, FALSE, sizeof(SkillColumns));
   for (int i = 0; i < ws->n_columns; i++) {
     const char *name = ws->header.cells[i];
-    SkillColumns skill = {name, i, prefixed_column(ws, "A.", name),
-                          prefixed_column(ws, "B.", name)};
-    if (*name && (skill.a >= 0 || skill.b >= 0 || sheets_find(sheets, sheets->hub, name)))
+    SkillColumns skill = {name, i, prefixed_column(ws, "A.", name), prefixed_column(ws, "B.", name),
+                          sheets_find(sheets, sheets->hub, name)};
+    if (*name && (skill.a >= 0 || skill.b >= 0 || skill.in_hub))
       g_array_append_val(skills, skill);
     else if (is_parameter_header(name) && worksheet_column(ws, name + 2) < 0)
       draft_error(ws->draft, ws->header.where, "damaged",
@@ -102,12 +104,12 @@ static bool read_parents(Reader *r, const char *model, const SkillColumns **own)
   const WorksheetRow *first = node_row(r->rows, 0);
   for (guint i = 0; i < r->skills->len; i++) {
     const SkillColumns *skill = &g_array_index(r->skills, SkillColumns, i);
-    if (own && text_equal(skill->name, node->name))
+    if (own && skill->in_hub == node)
       *own = skill;
     if ((own && *own == skill) || !is_marked(r, skill))
       continue;
     DraftNode *parent = sheets_find(r->sheets, model, skill->name);
-    parent = parent ? parent : sheets_find(r->sheets, r->sheets->hub, skill->name);
+    parent = parent ? parent : skill->in_hub;
     if (!parent)
       return !draft_error(r->draft, first->where, "damaged",
                           "'%s' has the parent '%s', which the Nodes sheet does not have",
