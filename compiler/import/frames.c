@@ -82,17 +82,18 @@ static GPtrArray *states_in(const Worksheet *ws, int column) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < ws->rows->len; i++) {
     char *cell = (char *)worksheet_row(ws, i)->cells[column];
-    if (g_hash_table_add(seen, cell))
+    if (*cell && g_hash_table_add(seen, cell))
       g_ptr_array_add(states, cell);
   }
   return states;
 }
 
-static bool has_fraction(const Worksheet *ws, int column) {
+// Whether any cell of the column is a number strictly between the two.
+static bool has_number(const Worksheet *ws, int column, double low, double high) {
   for (guint i = 0; i < ws->rows->len; i++) {
     double value;
     if (sheet_number(ws->sheet, worksheet_row(ws, i)->cells[column], &value) == SHEET_NUMBER &&
-        value > 0 && value < 1)
+        value > low && value < high)
       return true;
   }
   return false;
@@ -105,7 +106,7 @@ static int find_first_state(const Reader *r, const Frame *frame) {
   int column = frame->first_parent;
   for (size_t combinations = 1; column + 2 < ws->n_columns && column <= MAX_PARENTS; column++) {
     bool is_node = find_parent(r, frame->node, ws->header.cells[column]);
-    if (sums_to_one(ws, column) || (!is_node && has_fraction(ws, column)) ||
+    if (sums_to_one(ws, column) || (!is_node && has_number(ws, column, 0, 1)) ||
         (!is_node && combinations >= ws->rows->len && !sums_to_one(ws, column + 1)))
       break;
     g_autoptr(GPtrArray) states = states_in(ws, column);
@@ -131,8 +132,14 @@ static void read_states(const Reader *r, Frame *frame) {
   for (int s = 0; s < node->n_states; s++)
     prefixed &= g_str_has_prefix(headers[s], prefix);
   node->states = ARENA_NEW(&r->draft->arena, DraftState, node->n_states);
-  for (int s = 0; s < node->n_states; s++)
+  for (int s = 0; s < node->n_states; s++) {
     node->states[s].name = headers[s] + (prefixed ? strlen(prefix) : 0);
+    if (!has_number(ws, frame->first_state + s, -INFINITY, INFINITY))
+      draft_error(r->draft, node->where, "damaged",
+                  "column '%s' holds no probabilities; a frame has its parents' columns first, "
+                  "then its states', and no others",
+                  headers[s]);
+  }
 }
 
 static DraftNode *add_missing_parent(const Reader *r, const Worksheet *ws, int column) {
@@ -180,8 +187,8 @@ static size_t place_of(const Frame *frame, const WorksheetRow *row) {
     const DraftNode *parent = frame->node->parents[k];
     int column = frame->first_parent + k, state = state_of(parent, row->cells[column]);
     if (state < 0) {
-      worksheet_error(frame->ws, row, column, "%s has no such state of '%s'", parent->where.file,
-                      parent->name);
+      worksheet_error(frame->ws, row, column, "that is no state of '%s' in %s", parent->name,
+                      parent->where.file);
       return SIZE_MAX;
     }
     place = place * (size_t)parent->n_states + (size_t)state;

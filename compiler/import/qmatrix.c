@@ -16,11 +16,7 @@ typedef struct {
   size_t blanks;
 } Reader;
 
-static bool names_items(const Worksheet *ws, int column) {
-  static const char *const headers[] = {"", "item", "items", "id", "name"};
-  if (text_find(headers, G_N_ELEMENTS(headers),
-                text_fold(&ws->draft->arena, ws->header.cells[column])) >= 0)
-    return true;
+static bool holds_names(const Worksheet *ws, int column) {
   guint others = 0;
   for (guint i = 0; i < ws->rows->len; i++) {
     const char *cell = worksheet_row(ws, i)->cells[column];
@@ -31,9 +27,25 @@ static bool names_items(const Worksheet *ws, int column) {
 
 // R's row numbers may stand before the items' names.
 static int find_names(const Worksheet *ws) {
-  if (ws->n_columns > 2 && !*ws->header.cells[0] && names_items(ws, 1))
-    return 1;
-  return names_items(ws, 0) ? 0 : -1;
+  static const char *const headers[] = {"item", "items", "name", "id"};
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+    if (worksheet_column(ws, headers[i]) >= 0)
+      return worksheet_column(ws, headers[i]);
+  if (!*ws->header.cells[0])
+    return ws->n_columns > 2 && holds_names(ws, 1);
+  return holds_names(ws, 0) ? 0 : -1;
+}
+
+static bool is_skill(const Reader *r, int column) {
+  return column != r->names && (column > 0 || *r->ws->header.cells[0]);
+}
+
+// A file that begins with an item's row has only 0 and 1 where the skills' names should be.
+static bool names_skills(const Reader *r) {
+  for (int column = 0; column < r->ws->n_columns; column++)
+    if (is_skill(r, column) && worksheet_truth(r->ws, r->ws->header.cells[column]) < 0)
+      return true;
+  return false;
 }
 
 static DraftNode *add_skill(const Reader *r, int column) {
@@ -50,7 +62,9 @@ static DraftNode *add_skill(const Reader *r, int column) {
 
 static void read_parents(Reader *r, const WorksheetRow *row, DraftNode *item) {
   g_autoptr(GPtrArray) parents = g_ptr_array_new();
-  for (int column = r->names + 1; column < r->ws->n_columns; column++) {
+  for (int column = 0; column < r->ws->n_columns; column++) {
+    if (!r->skills[column])
+      continue;
     r->blanks += !*row->cells[column];
     if (*row->cells[column] && worksheet_truth(r->ws, row->cells[column]) < 0)
       worksheet_error(r->ws, row, column, "a Q-matrix holds 0, 1, TRUE or FALSE");
@@ -94,7 +108,7 @@ static void note_assumptions(const Reader *r) {
 void read_qmatrix(Draft *draft) {
   const ImportRequest *request = draft->request;
   g_autoptr(Worksheet) ws = worksheet_read(draft, request->files[0], NULL);
-  if (!ws || !worksheet_check_headers(ws))
+  if (!ws)
     return;
   Reader r = {draft,
               ws,
@@ -102,15 +116,15 @@ void read_qmatrix(Draft *draft) {
               ARENA_NEW(&draft->arena, DraftNode *, ws->n_columns),
               request->rule ? request->rule : &builtin_rules[RULE_COMPENSATORY],
               .link = request->link ? request->link : &builtin_links[LINK_PARTIAL_CREDIT]};
-  int last = ws->n_columns - 1;
-  if (ws->rows->len == 0 || r.names == last || worksheet_truth(ws, ws->header.cells[last]) == 0 ||
-      (last > r.names + 1 && worksheet_truth(ws, ws->header.cells[last]) == 1)) {
+  if (ws->rows->len == 0 || !names_skills(&r)) {
     draft_error(draft, ws->header.where, "damaged",
                 "a Q-matrix has a header that names the skills, and then a row for each item");
     return;
   }
-  for (int column = r.names + 1; column <= last; column++)
-    r.skills[column] = add_skill(&r, column);
+  if (!worksheet_check_headers(ws))
+    return;
+  for (int column = 0; column < ws->n_columns; column++)
+    r.skills[column] = is_skill(&r, column) ? add_skill(&r, column) : NULL;
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < ws->rows->len; i++)
     add_item(&r, i, seen);

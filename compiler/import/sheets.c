@@ -8,8 +8,8 @@ static const struct {
   const char *columns[6]; // that it is known by
 } kinds[] = {
     [SHEET_NODES] = {"Nodes", {"Model", "NodeName", "StateName"}},
-    [SHEET_OMEGA] = {"Omega", {"Node", "Link", "Rules", "Intercept"}},
     [SHEET_Q] = {"Q", {"Model", "Node", "State", "Link", "Rules"}},
+    [SHEET_OMEGA] = {"Omega", {"Node", "Link", "Rules", "Intercept"}},
     [SHEET_NETS] = {"Nets", {"Name", "Title", "Hub"}},
 };
 
@@ -35,9 +35,9 @@ static int header_score(const SheetRow *row, G_GNUC_UNUSED void *context) {
   return kind_of(row) != SHEET_KIND_COUNT;
 }
 
-// Names the first column that is missing from a sheet that has most of a kind's.
+// Where a sheet lacks just one of a kind's columns, this names it.
 static void report_unknown(const Worksheet *ws) {
-  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++) {
+  for (SheetKind kind = 0; kind < SHEET_NETS; kind++) {
     const char *missing = NULL;
     int n_missing = 0;
     for (const char *const *column = kinds[kind].columns; *column; column++)

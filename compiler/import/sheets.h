@@ -3,7 +3,7 @@
 
 #include "compiler/import/worksheet.h"
 
-typedef enum { SHEET_NODES, SHEET_OMEGA, SHEET_Q, SHEET_NETS, SHEET_KIND_COUNT } SheetKind;
+typedef enum { SHEET_NODES, SHEET_Q, SHEET_OMEGA, SHEET_NETS, SHEET_KIND_COUNT } SheetKind;
 
 // The rows of one node in one sheet.
 typedef struct {

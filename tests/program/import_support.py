@@ -1,0 +1,20 @@
+"""What the tests of pnet import share."""
+
+from support import ProgramTest
+
+
+class ImportTest(ProgramTest):
+    def imported(self, *arguments):
+        """Imports into imported.pnet, which must be formatted and pass check without a message.
+
+        Returns the finished process, with the text as `source`."""
+        run = self.pnet("import", *arguments, "-o", "imported.pnet", "--force")
+        self.pnet("check", "--strict", "imported.pnet")
+        self.pnet("fmt", "--check", "imported.pnet")
+        run.source = self.read("imported.pnet")
+        return run
+
+    def refused(self, pattern, *arguments, status=1):
+        run = self.pnet("import", *arguments, "-o", "refused.pnet", status=status)
+        self.assertRegex(run.stderr, pattern)
+        self.assertFalse((self.folder / "refused.pnet").exists())

@@ -1,0 +1,345 @@
+"""pnet import of sheets, frames, Q-matrices and correlations, and the command's own options."""
+
+import math
+import re
+
+from import_support import ImportTest
+from support import CASES, DATA, needs_data, read_tables
+
+NODES = """Model,NodeName,NodeTitle,NodeLabels,Continuous,Nstates,StateName,StateValue,LowerBound,UpperBound
+Hub,Add,Adding,"pnodes,Core",FALSE,2,Yes,1,NA,NA
+Hub,Add,,,NA,NA,No,-1,NA,NA
+Hub,Carry,,,FALSE,3,High,0.967421566101701,,
+Hub,Carry,,,,,Medium,0,,
+Hub,Carry,,,,,Low,-0.967421566101701,,
+Two-step,Score,,onodes,FALSE,3,Full,,,
+Two-step,Score,,,,,Partial,,,
+Two-step,Score,,,,,None,,,
+Two-step,Time,,,TRUE,3,Quick,,0,10
+Two-step,Time,,,,,Fair,,10,30
+Two-step,Time,,,,,Slow,,30,Inf
+"""
+OMEGA = """,Node,Carry,Add,Link,Rules,A.Carry,A.Add,Intercept,PriorWeight
+1,Add,0,1,normalLink,Compensatory,0,1,0,
+2,Carry,1,1,normalLink,Compensatory,0.6,0.8,0.25,20
+"""
+Q = '''Model,Node,NStates,State,Link,LinkScale,Add,Carry,Rules,A.Add,A.Carry,A,B.Add,B.Carry,B,PriorWeight
+Two-step,Score,3,Full,partialCredit,,0,1,"""Compensatory""",,1.2,,,,0.5,
+Two-step,Score,,Partial,,,1,1,“OffsetConjunctive”,,,0.9,-0.5,0,,
+Two-step,Time,3,Quick,gradedResponse,,1,1,Conjunctive,0.7,1.1,,,,1,5L
+Two-step,Time,,Fair,,,1,1,,NA,NA,,,,-1,
+'''
+NETS = "Name,Title,Hub,Pathname,Description\nHub,Sums,,h.dne,\nTwo-step,,Hub,t.dne,In two steps\n"
+SOURCE = """model Hub "Sums"
+
+skill Add "Adding" { labels = Core; states = [Yes, No]; values = [1, -1] }
+
+skill Carry(Add) {
+  alpha = 0.8
+  beta = 0.25
+  scale = 0.6
+  prior_weight = 20
+}
+
+task Two_step "Two-step" {
+  description = "In two steps"
+  item Score(Add, Carry) {
+    level Full(Carry) { alpha = 1.2; beta = 0.5 }
+    level Partial { rule = OffsetConjunctive; alpha = 0.9; beta = (-0.5, 0) }
+    level None
+  }
+  item Time(Add, Carry) {
+    states = [Quick, Fair, Slow]
+    bounds = [0, 10, 30, inf]
+    link = gradedResponse
+    rule = Conjunctive
+    alpha = (0.7, 1.1)
+    beta = [1, -1]
+    prior_weight = 5
+  }
+}
+"""
+
+
+class Sheets(ImportTest):
+    def sheets(self, **changed):
+        texts = {"q": Q, "nets": NETS, "omega": OMEGA, "nodes": NODES, **changed}
+        return [self.write(f"{name}.csv", text) for name, text in texts.items() if text]
+
+    def test_the_source(self):
+        result = self.imported(*self.sheets())
+        self.assertEqual(result.source, SOURCE)
+        self.assertRegex(result.stderr, r"^\S*nodes.csv:7: note: task 'Two-step' is now .*\n$")
+
+    def test_as_a_spreadsheet_saves_them(self):
+        header, body = OMEGA.split("\n", 1)
+        body = re.sub(r"(\d)\.(\d)", r"\1,\2", body.replace(",", ";"))
+        omega = "\ufeffOur skills\r\n\r\n" + header.replace(",", ";").upper() + ";;\r\n" + body
+        self.assertEqual(self.imported(*self.sheets(omega=omega)).source, SOURCE)
+
+    def test_nets_is_optional_and_so_is_q_for_skills_alone(self):
+        self.assertIn("model Hub\n", self.imported(*self.sheets(nets=None)).source)
+        skills = NODES[: NODES.index("Two-step")]
+        self.assertNotIn(
+            "task", self.imported(*self.sheets(nodes=skills, q=None, nets=None)).source
+        )
+        self.refused("Q sheet is not among the files", *self.sheets(q=None))
+
+    def test_falling_bounds(self):
+        nodes = NODES.replace("Quick,,0,10", "Quick,,30,Inf").replace("Slow,,30,Inf", "Slow,,0,10")
+        self.assertIn("bounds = [inf, 30, 10, 0]", self.imported(*self.sheets(nodes=nodes)).source)
+
+    def test_errors_name_sheet_and_row(self):
+        texts = {"q": Q, "omega": OMEGA, "nodes": NODES}
+        for sheet, old, new, message in [
+            ("q", "Score,3", "Score,4", "q.csv:2: .*'Score' has 2 rows, for 3 states"),
+            ("q", ",Partial,", ",Some,", "q.csv:3: .*this row is for 'Partial'"),
+            ("q", "Time", "Speed", "q.csv:4: .*'Speed' .* is not in the Nodes sheet"),
+            ("q", "0.7,1.1", "0.7,x", "q.csv:4: .*'A.Carry' holds 'x'"),
+            ("q", "0.7,1.1", "0.7,-1.1", r"q.csv:4: .*alpha.*\[range]"),
+            ("q", ",-1,", ",2,", r"q.csv:4: .*\[crossing]"),
+            ("q", ",-1,", ",,", "q.csv:5: .*needs a number in the column 'B'"),
+            ("q", "-0.5,0", "-0.5,", "q.csv:3: .*'B.Carry'"),
+            ("q", ",Conjunctive", ",Mine", "q.csv:4: .*'Mine', but the rules are"),
+            ("q", "Fair,,", "Fair,normalLink,", "q.csv:5: .*line 4 has 'gradedResponse'"),
+            ("q", ",,0,1,", ",,2,1,", "q.csv:2: .*'Add' holds '2'"),
+            ("q", ",Link,", ",Lnk,", "q.csv:1: .*Q sheet, but has no column 'Link'"),
+            ("omega", "1,Add,0", "1,Add,1", r"omega.csv:\d: .*\[cycle]"),
+            ("omega", "2,Carry", "2,Add", "omega.csv:3: .*second row"),
+            ("nodes", "FALSE,2", "FALSE,3", "nodes.csv:2: .*'Add' has 2 rows"),
+            ("nodes", "No,-1", "No,", "nodes.csv:3: .*'StateValue' is empty"),
+            ("nodes", "10,30", "12,30", "nodes.csv:11: .*ends elsewhere"),
+        ]:
+            with self.subTest(new):
+                self.refused(message, *self.sheets(**{sheet: texts[sheet].replace(old, new)}))
+
+    @needs_data
+    def test_physics_playground(self):
+        files = sorted((DATA / "physics-playground").glob("*.csv"))
+        source = self.imported(*files).source
+        wanted = read_tables(CASES / "tables/physics.tables")
+        self.assertEqual(len(wanted), 568)
+        self.assertFrames(self.build("imported.pnet"), wanted, 1e-9)
+        self.assertEqual(source.count('"Level solving status"'), 136)
+        self.assertLess(source.count("\n"), 0.4 * sum(p.read_bytes().count(b"\n") for p in files))
+
+    @needs_data
+    def test_mini_physics_agrees_with_its_networks(self):
+        folder = DATA / "mini-physics"
+        self.imported(*folder.glob("*.csv"))
+        frames = self.build("imported.pnet")
+        self.imported(folder / "miniPP_CM.dne", folder / "PPtwostepEM.dne", folder / "PPcompEM.dne")
+        wanted = self.build("imported.pnet")
+        self.assertFrames({name: frames[name] for name in wanted}, wanted, 1e-9)
+
+
+class Sharing(ImportTest):
+    def through_dne(self, source):
+        self.pnet("build", self.write("m.pnet", source), "-o", "out", "--format", "dne")
+        result = self.imported("out/m.dne").source
+        self.assertFrames(self.build("imported.pnet"), self.build("m.pnet"))
+        return result
+
+    def test_a_rubric_takes_what_most_agree_on_and_defaults_can_override(self):
+        block = "states = [Yes, No]; rule = Conjunctive"
+        source = self.through_dne(
+            "skill A; skill B\n"
+            + "".join(f"item Sum{i}(A, B) {{ {block}; beta = 1 }}\n" for i in (1, 2))
+            + f"item Sum3(B) {{ {block}; alpha = 2 }}"
+        )
+        self.assertIn(f"rubric Sum {{ {block}; beta = 1 }}\n", source)
+        self.assertIn("item Sum2 = Sum(A, B)\nitem Sum3 = Sum(B) { alpha = 2; beta = 0 }\n", source)
+
+    def test_equal_blocks_and_repeated_lists(self):
+        items = [f"item {n}(A) {{ alpha = {a}; beta = {a} }}" for n, a in zip("WXYZ", "2233")]
+        skills = [
+            "skill A { values = [1.25, 0, -1.25] }",
+            "skill B(A) { values = [1.25, 0, -1.25]; scale = 2 }",
+        ]
+        source = self.through_dne("\n".join(skills + items))
+        self.assertIn("let Thetas = [1.25, 0, -1.25]\n", source)
+        self.assertEqual(source.count("values = Thetas"), 2)
+        self.assertEqual(len(re.findall(r"rubric \w+ \{ alpha = (.); beta = \1 \}", source)), 2)
+
+    def test_levels_with_parents_get_placeholders(self):
+        block = "{ level F(%s) { beta = 1 }; level P { beta = 0 }; level N }"
+        source = self.through_dne(
+            f"skill A; skill B\nitem Ask1(A, B) {block % 'B'}\nitem Ask2(B, A) {block % 'A'}"
+        )
+        self.assertIn("rubric Ask(Skill1, Skill2) {\n  level F(Skill2) { beta = 1 }\n", source)
+
+
+class Frames(ImportTest):
+    SKILL = "High,Low\n0.6,0.4\n"
+    ITEM = "Skill,Yes,No\nHigh,0.9,0.1\nLow,0.2,0.8\n"
+
+    def frames(self, **texts):
+        return ["--from", "frame"] + [self.write(f"{n}.csv", text) for n, text in texts.items()]
+
+    def test_built_frames_come_back(self):
+        for name in "features", "published", "aced":
+            with self.subTest(name):
+                model = CASES / f"tables/{name}.pnet"
+                self.pnet("build", model, "-o", name)
+                self.imported("--from", "frame", *sorted((self.folder / name).glob("*.csv")))
+                self.assertFrames(self.build("imported.pnet"), self.build(model))
+
+    def test_numeric_states_any_row_order_and_the_habits_of_r(self):
+        item = '"","Level","Ask.1","Ask.0"\n"1",0,0.2,0.8\n"2",1,1,0\n'
+        self.imported(*self.frames(Ask=item, Level="1,0\n0.5,0.5\n"))
+        wanted = [["Level", "1", "0"], ["1", "1", "0"], ["0", "0.2", "0.8"]]
+        self.assertEqual(self.build("imported.pnet")["Ask"], wanted)
+
+    def test_a_parent_without_a_frame(self):
+        result = self.imported(*self.frames(Ask=self.ITEM))
+        self.assertIn("warning: the parent 'Skill' has no frame", result.stderr)
+        self.assertTrue(
+            result.source.startswith("skill Skill { states = [High, Low] }\n\nitem Ask(")
+        )
+
+    def test_errors(self):
+        for old, new, message in [
+            ("0.2,0.8", "0.2,0.9", "Ask.csv:3: .*sum to 1.1"),
+            ("0.2,0.8", "-0.2,1.2", "Ask.csv:3: .*'-0.2', but a probability"),
+            ("0.2,0.8", "0.2,", "Ask.csv:3: .*'No' is empty"),
+            ("Low,", "High,", "Ask.csv:3: .*line 2 is for the same states"),
+            ("Low,", "Lo,", "Ask.csv:3: .*'Lo', but that is no state of 'Skill'"),
+            ("Low,0.2,0.8\n", "", r"Ask.csv:1: .*no row for \(Skill: Low\)"),
+            ("Yes", "=Yes", r"Ask.csv:1: .*\[state]"),
+        ]:
+            with self.subTest(new):
+                self.refused(
+                    message, *self.frames(Skill=self.SKILL, Ask=self.ITEM.replace(old, new))
+                )
+
+
+class QMatrix(ImportTest):
+    def matrix(self, text):
+        return "--from", "qmatrix", self.write("q.csv", text)
+
+    def test_spellings_of_one_matrix(self):
+        wanted = "skill Add\nskill Carry\n\nitem Item1(Add)\nitem Item2(Add, Carry)\n"
+        for text in [
+            "Item,Add,Carry\nItem1,1,0\nItem2,1,1\n",
+            "Add;Carry;Item\n1;;Item1\n1;1;Item2\n",
+            '"","Add","Carry"\n"Item1",TRUE,FALSE\n"Item2",true,TRUE\n',
+            ",Question,Add,Carry\n1,Item1,1.0,0\n2,Item2,1,1\n",
+            "Add\tCarry\n1\t0\n1\t1\n",
+        ]:
+            self.assertEqual(self.imported(*self.matrix(text)).source, wanted, text)
+
+    def test_a_renamed_item_keeps_its_column(self):
+        source = self.imported(*self.matrix("id,Place value\n1,1\nQ 2,1\nQ_2,1\n")).source
+        self.assertIn('skill Place_value "Place value"\n', source)
+        self.assertIn('item Item1(Place_value) "1" { column = "1" }\n', source)
+        self.assertIn('item Q_2_2(Place_value) "Q 2" { column = "Q 2" }\nitem Q_2(', source)
+
+    def test_dina(self):
+        matrix = self.matrix("Item,Add,Carry\nA,1,0\nB,1,1\n")
+        self.imported(*matrix, "--rule", "Conjunctive", "--link", "masteryLink")
+        chances = [row[2] for row in self.build("imported.pnet")["B"][1:]]
+        self.assertEqual(chances, ["0.8", "0.2", "0.2", "0.2"])
+
+    def test_every_rule_and_link_and_an_item_without_skills(self):
+        matrix = self.matrix("Item,Add,Carry\nA,1,0\nB,1,1\nC,0,0\n")
+        for link in "partialCredit", "gradedResponse", "normalLink", "masteryLink":
+            for rule in "Disjunctive", "OffsetConjunctive":
+                result = self.imported(*matrix, "--rule", rule, "--link", link)
+                self.assertIn(f"rule = {rule}", result.source)
+                self.assertRegex(result.stderr, r"q.csv:4: warning: item 'C' .*\[no_parents]")
+
+    def test_errors(self):
+        for text, message in [
+            ("Item,A\nX,1\nY,2\n", "q.csv:3: .*holds '2'"),
+            ("Item,A\nX,1\nY,NA\n", "q.csv:3: .*holds 'NA'"),
+            ("Item,A\nX,1\nX,1\n", "q.csv:3: .*a name of its own"),
+            ("Item,A,a\nX,1,0\n", "q.csv:1: .*two columns"),
+            ("1,0\n0,1\n", "q.csv:1: .*a header that names the skills"),
+        ]:
+            self.refused(message, *self.matrix(text))
+
+
+class Correlations(ImportTest):
+    CHAIN = ",A,B,C\nA,1,0.6,0.3\nB,0.6,1,0.5\nC,0.3,0.5,1\n"
+
+    def matrix(self, text):
+        return "--from", "correlations", self.write("r.csv", text)
+
+    def skills(self, *arguments):
+        return re.findall("^skill (.*)", self.imported(*arguments).source, flags=re.M)
+
+    def test_spellings_of_a_chain(self):
+        wanted = [
+            "A",
+            "B(A) { alpha = 0.6; scale = 0.8 }",
+            "C(B) { alpha = 0.5; scale = 0.866025 }",
+        ]
+        for text in [
+            self.CHAIN,
+            "A,B,C\n4,3.6,0.6\n3.6,9,1.5\n0.6,1.5,1\n",
+            "Skill;A;B;C\nA;1\nB;0,6;1\nC;0,3;0,5;1\n",
+            ",A,B,C\nC,0.3,0.5,1\nA,1,0.6,0.3\nB,0.6,1,0.5\n",
+        ]:
+            self.assertEqual(self.skills(*self.matrix(text)), wanted, text)
+
+    def test_root_and_threshold(self):
+        heads = [s.split(" {")[0] for s in self.skills(*self.matrix(self.CHAIN), "--root", "C")]
+        self.assertEqual(heads, ["C", "B(C)", "A(B)"])
+        self.assertEqual(self.skills(*self.matrix(self.CHAIN), "--threshold", "0.5")[2], "C")
+
+    def test_a_negative_parent_is_dropped(self):
+        result = self.imported(*self.matrix(self.CHAIN.replace("0.3", "0")))
+        self.assertIn("r.csv:4: warning: 'C' loses the parent 'A'", result.stderr)
+        self.assertIn("skill C(B) { alpha = 0.5; scale = 0.866025 }", result.source)
+
+    def test_errors(self):
+        for old, new, message in [
+            ("0.3", "-0.9", "not positive definite"),
+            ("B,0.6", "B,0.7", "r.csv:3: .*not symmetric"),
+            ("0.5", "1.5", "r.csv:4: .*beyond 1"),
+            ("A,1", "A,0", "r.csv:2: .*variance"),
+            ("C,0.3,0.5,1\n", "", "not square"),
+            ("\nB,", "\nD,", "r.csv:3: .*'D' has no column"),
+        ]:
+            self.refused(message, *self.matrix(self.CHAIN.replace(old, new)))
+        self.refused("the skills are A, B and C", *self.matrix(self.CHAIN), "--root", "D")
+
+    @needs_data
+    def test_math_grades(self):
+        path = DATA / "math-grades/correlations.csv"
+        last = self.skills("--from", "correlations", path, "--root", "Algebra")[-1]
+        self.assertTrue(last.startswith("Statistics(Algebra, Analysis) {"), last)
+        first, second, scale = map(float, re.findall(r"\d\.\d+", last))
+        got = [first / math.sqrt(2), second / math.sqrt(2), scale]
+        self.assertEqual([round(x, 3) for x in got], [0.458, 0.285, 0.724])
+
+
+class Command(ImportTest):
+    def test_standard_input_and_output(self):
+        run = self.pnet("import", "--from", "qmatrix", "-", input="Item,A\nX,1\n")
+        self.assertEqual(run.stdout, "skill A\n\nitem X(A)\n")
+
+    def test_nothing_is_overwritten_unasked(self):
+        self.write("q.csv", "Item,A\nX,1\n")
+        self.write("old.pnet", "skill Old\n")
+        self.pnet("import", "--from", "qmatrix", "q.csv", "-o", "old.pnet", status=2)
+        self.pnet("import", "--from", "qmatrix", "q.csv", "-o", "q.csv", "--force", status=2)
+        self.pnet("import", "q.csv", "-o", "old.pnet", "--force", status=1)
+        self.assertEqual(
+            (self.read("old.pnet"), self.read("q.csv")), ("skill Old\n", "Item,A\nX,1\n")
+        )
+
+    def test_usage(self):
+        self.write("q.csv", "Item,A\nX,1\n")
+        self.refused("q.csv:1: error: .*\n.*--from qmatrix", "q.csv")
+        for options, message in [
+            (["--from", "qmatix"], "qmatrix"),
+            (["--from", "qmatrix", "--rule", "Inhibitor"], "Compensatory"),
+            (["--from", "qmatrix", "q.csv"], "takes one file"),
+            (["--from", "frame", "--link", "normalLink"], "go with --from qmatrix"),
+            (["--root", "A"], "go with --from correlations"),
+            (["--from", "correlations", "--threshold", "0,2"], "from 0 to 1"),
+            (["--encoding", "klingon"], "no encoding"),
+            (["missing.csv"], "missing.csv"),
+        ]:
+            self.refused(message, "q.csv", *options, status=2)
