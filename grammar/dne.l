@@ -61,9 +61,9 @@ IN_STRING [^"\\\r\n]|\\[^\r\n]|\\[\r\n]+
   FAIL("limit", "brackets are nested deeper than the limit of %d", DNE_MAX_DEPTH);
 }
 <*>[)}]                      yyextra->depth--; return yytext[0];
-<*>[=,;]                     return yytext[0];
+<*>[=,;][ \t]*               return yytext[0];
 [!-~]                        FAIL("damaged", "'%s' has no place here", yytext);
-.                            FAIL("damaged", "the byte 0x%02X has no place outside a string", (guchar)*yytext);
+.                            FAIL("damaged", "the byte 0x%02X has no place here", (guchar)*yytext);
 
 <R>{
 [ \t\r\n]+                   ;

@@ -23,6 +23,7 @@ int dne_lex(DNE_STYPE *value, size_t *line, void *scanner);
 
 %code {
 #define YYLLOC_DEFAULT(result, parts, count) ((result) = YYRHSLOC(parts, (count) ? 1 : 0))
+#define HEAD(...) dne_new_block(parser, (DneBlock){__VA_ARGS__})
 #define R(...) r_new(parser, (RExpr){__VA_ARGS__})
 
 static void dne_error(const size_t *line, void *scanner, DneParser *parser, const char *message);
@@ -32,32 +33,32 @@ static void dne_error(const size_t *line, void *scanner, DneParser *parser, cons
 %token <double> NUMBER "number"
 %token <const char *> WORD "name" STRING "string"
 
-%type <DneMembers> members
-%type <DneBlock> head
+%type <DneMembers *> members
+%type <DneBlock *> head
 %type <DneShape> list entries entry
 %type <const char *> name label
 %type <RExpr *> expression number
-%type <RArguments> arguments some_arguments
+%type <RArguments *> arguments
 
 %%
 
 start
-  : START_FILE members  { parser->blocks = $members.blocks; }
+  : START_FILE members  { parser->blocks = $members->blocks; }
   | START_R expression  { parser->expression = $expression; }
   ;
 
 members
-  : %empty                                  { $$ = (DneMembers){0}; }
-  | members[old] WORD '=' value ';'         { $$ = dne_add_field(parser, $old, $WORD, @WORD); }
-  | members[old] head '{' members[new] '}'  { $$ = dne_add_block(parser, $old, $head, $new); }
+  : %empty                                  { $$ = ARENA_NEW(parser->arena, DneMembers, 1); }
+  | members[old] WORD '=' value ';'         { dne_add_field(parser, $$ = $old, $WORD, @WORD); }
+  | members[old] head '{' members[new] '}'  { dne_add_block($$ = $old, $head, $new); }
   | members[old] ';'                        { $$ = $old; }
   ;
 
 head
-  : WORD name             { $$ = (DneBlock){$WORD, $name, .line = @1}; }
-  | WORD name bases       { $$ = (DneBlock){$WORD, $name, .line = @1, .inherits = true}; }
-  | WORD WORD name        { $$ = (DneBlock){$2, $name, .line = @1, .inherits = true}; }
-  | WORD WORD name bases  { $$ = (DneBlock){$2, $name, .line = @1, .inherits = true}; }
+  : WORD name             { $$ = HEAD($WORD, $name, .line = @1); }
+  | WORD name bases       { $$ = HEAD($WORD, $name, .line = @1, .inherits = true); }
+  | WORD WORD name        { $$ = HEAD($2, $name, .line = @1, .inherits = true); }
+  | WORD WORD name bases  { $$ = HEAD($2, $name, .line = @1, .inherits = true); }
   ;
 
 name: WORD | NUMBER { $$ = ""; } ;
@@ -100,10 +101,11 @@ gap: %empty { dne_add_text(parser, ""); } ;
 
 expression
   : number
-  | number[from] ':' number[to]  { $from->next = $to; $$ = R(R_CALL, .text = ":", .arguments = $from); }
+  | number ':' number            { $1->next = $3; $$ = R(R_CALL, .text = ":", .arguments = $1); }
   | STRING                       { $$ = R(R_STRING, .text = $STRING); }
   | WORD                         { $$ = R(R_SYMBOL, .text = $WORD); }
-  | WORD '(' arguments ')'       { $$ = R(R_CALL, .text = $WORD, .arguments = $arguments.first); }
+  | WORD '(' ')'                 { $$ = R(R_CALL, .text = $WORD); }
+  | WORD '(' arguments ')'       { $$ = R(R_CALL, .text = $WORD, .arguments = $arguments->first); }
   ;
 
 number
@@ -112,13 +114,11 @@ number
   | '-' NUMBER  { $$ = R(R_NUMBER, .number = -$NUMBER); }
   ;
 
-arguments: %empty { $$ = (RArguments){0}; } | some_arguments ;
-
-some_arguments
-  : expression                                { $$ = r_add_argument((RArguments){0}, NULL, $1); }
-  | label expression                          { $$ = r_add_argument((RArguments){0}, $label, $2); }
-  | some_arguments[old] ',' expression        { $$ = r_add_argument($old, NULL, $expression); }
-  | some_arguments[old] ',' label expression  { $$ = r_add_argument($old, $label, $expression); }
+arguments
+  : expression                           { $$ = r_add_argument(parser, NULL, NULL, $expression); }
+  | label expression                     { $$ = r_add_argument(parser, NULL, $label, $expression); }
+  | arguments[old] ',' expression        { $$ = r_add_argument(parser, $old, NULL, $expression); }
+  | arguments[old] ',' label expression  { $$ = r_add_argument(parser, $old, $label, $expression); }
   ;
 
 label: WORD '=' { $$ = $WORD; } | STRING '=' { $$ = $STRING; } ;

@@ -75,7 +75,7 @@ DneShape dne_add_inner_list(DneParser *parser, DneShape inner) {
   return (DneShape){1, true};
 }
 
-DneMembers dne_add_field(DneParser *parser, DneMembers members, const char *name, size_t line) {
+void dne_add_field(DneParser *parser, DneMembers *members, const char *name, size_t line) {
   size_t count = parser->numbers->len;
   DneField *field = ARENA_NEW(parser->arena, DneField, 1);
   *field = (DneField){name, line, count, .row_length = parser->row_length,
@@ -89,18 +89,19 @@ DneMembers dne_add_field(DneParser *parser, DneMembers members, const char *name
   g_array_set_size(parser->numbers, 0);
   parser->row_length = 0;
   parser->misencoded = false;
-  *(members.last_field ? &members.last_field->next : &members.fields) = field;
-  members.last_field = field;
-  return members;
+  *(members->last_field ? &members->last_field->next : &members->fields) = field;
+  members->last_field = field;
 }
 
-DneMembers dne_add_block(DneParser *parser, DneMembers members, DneBlock head, DneMembers inside) {
-  head.fields = inside.fields;
-  head.blocks = inside.blocks;
-  DneBlock *block = arena_copy(parser->arena, &head, sizeof head);
-  *(members.last_block ? &members.last_block->next : &members.blocks) = block;
-  members.last_block = block;
-  return members;
+DneBlock *dne_new_block(DneParser *parser, DneBlock head) {
+  return arena_copy(parser->arena, &head, sizeof head);
+}
+
+void dne_add_block(DneMembers *members, DneBlock *block, const DneMembers *inside) {
+  block->fields = inside->fields;
+  block->blocks = inside->blocks;
+  *(members->last_block ? &members->last_block->next : &members->blocks) = block;
+  members->last_block = block;
 }
 
 DneBlock *dne_parse_file(const Source *source, const char *encoding, Arena *arena,
@@ -139,10 +140,12 @@ RExpr *r_new(DneParser *parser, RExpr expr) {
   return arena_copy(parser->arena, &expr, sizeof expr);
 }
 
-RArguments r_add_argument(RArguments arguments, const char *label, RExpr *value) {
+RArguments *r_add_argument(DneParser *parser, RArguments *arguments, const char *label,
+                           RExpr *value) {
+  arguments = arguments ? arguments : ARENA_NEW(parser->arena, RArguments, 1);
   value->label = label;
-  *(arguments.last ? &arguments.last->next : &arguments.first) = value;
-  arguments.last = value;
+  *(arguments->last ? &arguments->last->next : &arguments->first) = value;
+  arguments->last = value;
   return arguments;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
   bool misencoded;
 } DneParser;
 
+// The grammar's values are all one word wide, since the parser copies one at every step.
 typedef struct {
   DneField *fields, *last_field;
   DneBlock *blocks, *last_block;
@@ -33,8 +34,8 @@ typedef struct {
 
 // How many entries a list has of its own, and whether any of them is a list.
 typedef struct {
-  size_t count;
-  bool nested;
+  uint32_t count;
+  uint32_t nested; // a bool
 } DneShape;
 
 // Runs the parser over a text; true if it fits the grammar.
@@ -53,8 +54,12 @@ void dne_add_text(DneParser *parser, const char *text);
 DneShape dne_add_inner_list(DneParser *parser, DneShape inner);
 
 // Makes a field of the entries added since the last one.
-DneMembers dne_add_field(DneParser *parser, DneMembers members, const char *name, size_t line);
-DneMembers dne_add_block(DneParser *parser, DneMembers members, DneBlock head, DneMembers inside);
+void dne_add_field(DneParser *parser, DneMembers *members, const char *name, size_t line);
+DneBlock *dne_new_block(DneParser *parser, DneBlock head);
+void dne_add_block(DneMembers *members, DneBlock *block, const DneMembers *inside);
 
 RExpr *r_new(DneParser *parser, RExpr expr);
-RArguments r_add_argument(RArguments arguments, const char *label, RExpr *value);
+
+// `arguments` is NULL for the first.
+RArguments *r_add_argument(DneParser *parser, RArguments *arguments, const char *label,
+                           RExpr *value);

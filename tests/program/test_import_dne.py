@@ -180,7 +180,7 @@ class Reading(DneTest):
 
     def test_a_file_that_is_cut_short(self):
         path = self.write("net.dne", net(SKILL)[:-12])
-        self.refused("net.dne:7: error: the file ends in the middle", path)
+        self.refused("net.dne:6: error: the file ends in the middle", path)
 
 
 class Parameters(DneTest):
