@@ -62,6 +62,8 @@ struct Draft {
   GPtrArray *nodes;  // of DraftNode
   GHashTable *tasks; // of DraftTask, by the name that it was read with
 
+  size_t functable_cells; // counted, since they take far more memory than their text
+
   Diagnostics *diagnostics; // takes errors at once
 
   // The rest is private.

@@ -27,10 +27,13 @@ typedef struct {
   GHashTable *shared; // the entries that stubs can stand for, by each name that they go by
 } Reader;
 
+// By Netica's mark near the top, or by the first word after any comments.
 bool looks_like_netica(const Source *source) {
+  const char *at = source->text + source_bom(source);
+  while (g_ascii_isspace(*at) || (at[0] == '/' && at[1] == '/'))
+    at += *at == '/' ? strcspn(at, "\r\n") : 1;
   return g_strstr_len(source->text, MIN(source->length, 1024), "~->[DNET") ||
-         g_regex_match_simple("\\A(?:\xEF\xBB\xBF)?(?:\\s++|//[^\r\n]*+)*+bnet\\s", source->text,
-                              G_REGEX_RAW, 0);
+         (strncmp(at, "bnet", 4) == 0 && g_ascii_isspace(at[4]));
 }
 
 static const DneBlock *find_network(Draft *draft, const Source *source) {

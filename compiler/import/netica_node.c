@@ -138,6 +138,11 @@ static const double *read_functable(const Netica *in, const DneField *field, con
                  field->count, cells / states);
     return NULL;
   }
+  if ((in->draft->functable_cells += cells) > MAX_TABLE_CELLS) {
+    netica_error(in, field, "limit", "brings the functables past the limit of %d million cells",
+                 MAX_TABLE_CELLS / 1000000);
+    return NULL;
+  }
   double *table = ARENA_NEW(&in->draft->arena, double, cells);
   for (size_t row = 0; row < field->count; row++) {
     int state = state_in(node, dne_text(field, row));

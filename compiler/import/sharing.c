@@ -103,8 +103,10 @@ static const char *common_name(const Sharing *s, const GArray *group) {
   size_t length = strlen(first);
   for (guint i = 0; i < group->len; i++) {
     names[i] = draft_node(s->draft, member(group, i))->name;
-    while (strncmp(first, names[i], length) != 0)
-      length--;
+    size_t same = 0;
+    while (same < length && first[same] == names[i][same])
+      same++;
+    length = same;
   }
   int winner = majority(names, group->len);
   if (winner >= 0)
