@@ -11,8 +11,8 @@
 #define ROUNDING 2e-14
 
 typedef struct {
-  Draft *draft;
-  const DraftNode *node;
+  Sketch *sketch;
+  const SketchNode *node;
   GString *text; // the value that is being written
   Block block;
 } Builder;
@@ -67,7 +67,7 @@ static void append_as_typed(GString *out, double value) {
 }
 
 static const char *take(Builder *b) {
-  const char *text = arena_strndup(&b->draft->arena, b->text->str, b->text->len);
+  const char *text = arena_strndup(&b->sketch->arena, b->text->str, b->text->len);
   g_string_truncate(b->text, 0);
   return text;
 }
@@ -112,7 +112,7 @@ static Parameter parameter(const Step *step, Setting setting) {
                                   : (Parameter){step->beta, step_beta_count(step)};
 }
 
-static bool is_default(const DraftNode *node, int step, Setting setting) {
+static bool is_default(const SketchNode *node, int step, Setting setting) {
   Parameter p = parameter(&node->steps[step], setting);
   return all_near(p.values, p.count,
                   setting == SETTING_ALPHA ? 1 : effective_theta(step, node->n_steps), ROUNDING);
@@ -128,7 +128,7 @@ static void append_parameter(GString *out, const Step *step, Setting setting, bo
     append_with(out, "()", p.values, p.count, append);
 }
 
-static bool same_for_all_steps(const DraftNode *node, Setting setting) {
+static bool same_for_all_steps(const SketchNode *node, Setting setting) {
   Parameter first = parameter(node->steps, setting);
   for (int s = 1; s < node->n_steps; s++)
     for (int i = 0; i < first.count; i++)
@@ -138,14 +138,14 @@ static bool same_for_all_steps(const DraftNode *node, Setting setting) {
 }
 
 // The checker takes rising difficulties for a list in the wrong order, unless it is named.
-static bool needs_step_names(const DraftNode *node, Setting setting) {
+static bool needs_step_names(const SketchNode *node, Setting setting) {
   bool rises = setting == SETTING_BETA && step_beta_count(node->steps) == 1;
   for (int s = 1; s < node->n_steps && rises; s++)
     rises = node->steps[s].beta[0] > node->steps[s - 1].beta[0];
   return rises;
 }
 
-static void append_step_list(GString *out, const DraftNode *node, Setting setting) {
+static void append_step_list(GString *out, const SketchNode *node, Setting setting) {
   bool named = needs_step_names(node, setting);
   for (int s = 0; s < node->n_steps; s++) {
     g_string_append(out, s ? ", " : "[");
@@ -169,21 +169,21 @@ static void set_parameter(Builder *b, Setting setting) {
   set(b, setting, take(b), by_default);
 }
 
-static bool has_own_parents(const DraftNode *node, int step) {
+static bool has_own_parents(const SketchNode *node, int step) {
   return node->steps[step].n_parents < node->n_parents;
 }
 
 // Steps that differ in more than their numbers are clearest as one level each.
-static bool steps_differ_in_form(const DraftNode *node) {
+static bool steps_differ_in_form(const SketchNode *node) {
   for (int s = 0; node->link && s < node->n_steps; s++)
     if (node->steps[s].rule != node->steps[0].rule || has_own_parents(node, s))
       return true;
   return false;
 }
 
-const char *draft_parent_name(Draft *draft, const DraftNode *node, int parent) {
-  const DraftNode *other = node->parents[parent];
-  return other->task == node->task ? other->name : draft_full_name(draft, other);
+const char *sketch_parent_name(Sketch *sketch, const SketchNode *node, int parent) {
+  const SketchNode *other = node->parents[parent];
+  return other->task == node->task ? other->name : sketch_full_name(sketch, other);
 }
 
 const char *placeholder_name(Arena *arena, int parent) {
@@ -195,8 +195,8 @@ static void append_step_parents(Builder *b, const Step *step, bool placeholders)
   for (int slot = 0; slot < step->n_parents; slot++) {
     int k = step->parents[slot];
     g_string_append(b->text, slot ? ", " : "");
-    g_string_append(b->text, placeholders ? placeholder_name(&b->draft->arena, k)
-                                          : draft_parent_name(b->draft, b->node, k));
+    g_string_append(b->text, placeholders ? placeholder_name(&b->sketch->arena, k)
+                                          : sketch_parent_name(b->sketch, b->node, k));
   }
   g_string_append_c(b->text, ')');
 }
@@ -205,7 +205,7 @@ static void start_level_field(GString *out, int *count, Setting setting) {
   g_string_append_printf(out, "%s%s = ", (*count)++ ? "; " : " { ", setting_name(setting));
 }
 
-static void append_level_fields(GString *out, const DraftNode *node, int state, bool with_step) {
+static void append_level_fields(GString *out, const SketchNode *node, int state, bool with_step) {
   int count = 0;
   if (node->states[state].description) {
     start_level_field(out, &count, SETTING_DESCRIPTION);
@@ -224,7 +224,7 @@ static void append_level_fields(GString *out, const DraftNode *node, int state, 
 }
 
 static const char *levels_text(Builder *b, bool with_steps, bool placeholders) {
-  const DraftNode *node = b->node;
+  const SketchNode *node = b->node;
   for (int s = 0; s < node->n_states; s++) {
     bool with_step = with_steps && s < node->n_steps;
     syntax_append_state(g_string_append(b->text, "level "), node->states[s].name);
@@ -238,7 +238,7 @@ static const char *levels_text(Builder *b, bool with_steps, bool placeholders) {
 }
 
 static void set_states(Builder *b, bool steps_in_levels) {
-  const DraftNode *node = b->node;
+  const SketchNode *node = b->node;
   bool described = false;
   for (int s = 0; s < node->n_states; s++)
     described |= node->states[s].title || node->states[s].description;
@@ -253,11 +253,11 @@ static void set_states(Builder *b, bool steps_in_levels) {
   for (int s = 0; s < node->n_states; s++)
     syntax_append_state(g_string_append(b->text, s ? ", " : "["), node->states[s].name);
   g_string_append_c(b->text, ']');
-  set(b, SETTING_STATES, take(b), draft_has_states(node, usual_states(node->kind)));
+  set(b, SETTING_STATES, take(b), sketch_has_states(node, usual_states(node->kind)));
 }
 
 static void set_parameters(Builder *b, bool steps_in_levels) {
-  const DraftNode *node = b->node;
+  const SketchNode *node = b->node;
   LinkId usual = node->kind == NODE_SKILL ? LINK_NORMAL : LINK_PARTIAL_CREDIT;
   set(b, SETTING_LINK, node->link->name, node->link == &builtin_links[usual]);
   if (!steps_in_levels) {
@@ -277,7 +277,7 @@ static void set_parameters(Builder *b, bool steps_in_levels) {
   }
 }
 
-static bool has_own_values(const DraftNode *node) {
+static bool has_own_values(const SketchNode *node) {
   for (int s = 0; node->values && s < node->n_states; s++)
     if (!all_near(&node->values[s], 1, effective_theta(s, node->n_states), SAME_THETA))
       return true;
@@ -294,7 +294,7 @@ static void set_fixed(Builder *b) {
 }
 
 static void set_names(Builder *b) {
-  const DraftNode *node = b->node;
+  const SketchNode *node = b->node;
   for (guint i = 0; node->labels && i < node->labels->len; i++)
     g_string_append(g_string_append(b->text, i ? ", " : ""), node->labels->pdata[i]);
   if (node->labels)
@@ -306,22 +306,22 @@ static void set_names(Builder *b) {
     set(b, SETTING_ALLOW, take(b), false);
 }
 
-Block block_of(Draft *draft, const DraftNode *node) {
+Block block_of(Sketch *sketch, const SketchNode *node) {
   g_autoptr(GString) text = g_string_new(NULL);
-  Builder b = {draft, node, .text = text};
+  Builder b = {sketch, node, .text = text};
   bool steps_in_levels = steps_differ_in_form(node);
   set_states(&b, steps_in_levels);
   if (node->link)
     set_parameters(&b, steps_in_levels);
   else
-    b.block.table = table_text(draft, node);
+    b.block.table = table_text(sketch, node);
   if (has_own_values(node))
     set_list(&b, SETTING_VALUES, node->values, node->n_states);
   if (node->bounds)
     set_list(&b, SETTING_BOUNDS, node->bounds, node->n_states + 1);
   set_number(&b, SETTING_PRIOR_WEIGHT,
-             isnan(node->prior_weight) ? draft->prior_weight : node->prior_weight,
-             draft->prior_weight);
+             isnan(node->prior_weight) ? sketch->prior_weight : node->prior_weight,
+             sketch->prior_weight);
   set_string(&b, SETTING_DESCRIPTION, node->description);
   set_string(&b, SETTING_COLUMN, node->column);
   set_fixed(&b);

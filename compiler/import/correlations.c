@@ -16,7 +16,7 @@
 enum { MOST_SKILLS = 1000, DIGITS = 6, COMMENT_DIGITS = 3 };
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   const Worksheet *ws;
   int n, first_column;
   const char *const *names;
@@ -38,8 +38,8 @@ static bool match_rows(Matrix *m) {
     if (skill < 0 && number_read(row->cells[0], NULL) == i + 1)
       skill = i;
     if (skill < 0 || m->rows[skill])
-      return !draft_error(m->draft, row->where, "damaged", "the row '%s' %s", row->cells[0],
-                          skill < 0 ? "has no column of that name" : "is there twice");
+      return !sketch_error(m->sketch, row->where, "damaged", "the row '%s' %s", row->cells[0],
+                           skill < 0 ? "has no column of that name" : "is there twice");
     m->rows[skill] = row;
   }
   return true;
@@ -54,17 +54,17 @@ static bool read_shape(Matrix *m) {
                sheet_number(ws->sheet, worksheet_row(ws, 0)->cells[0], &number) == SHEET_NOT_NUMBER;
   named |= !*ws->header.cells[0];
   if (m->n == 0 || m->first_column != named)
-    return !draft_error(m->draft, ws->header.where, "damaged",
-                        "the matrix is not square: the header names %d skills, and there are %d "
-                        "rows",
-                        ws->n_columns - named, m->n);
+    return !sketch_error(m->sketch, ws->header.where, "damaged",
+                         "the matrix is not square: the header names %d skills, and there are %d "
+                         "rows",
+                         ws->n_columns - named, m->n);
   if (m->n > MOST_SKILLS)
-    return !draft_error(m->draft, ws->header.where, "limit",
-                        "the matrix has more skills than the limit of %d", MOST_SKILLS);
+    return !sketch_error(m->sketch, ws->header.where, "limit",
+                         "the matrix has more skills than the limit of %d", MOST_SKILLS);
   m->names = ws->header.cells + m->first_column;
-  m->rows = ARENA_NEW(&m->draft->arena, const WorksheetRow *, m->n);
-  m->r = ARENA_NEW(&m->draft->arena, double, m->n * m->n);
-  m->joined = ARENA_NEW(&m->draft->arena, bool, m->n * m->n);
+  m->rows = ARENA_NEW(&m->sketch->arena, const WorksheetRow *, m->n);
+  m->r = ARENA_NEW(&m->sketch->arena, double, m->n * m->n);
+  m->joined = ARENA_NEW(&m->sketch->arena, bool, m->n * m->n);
   return worksheet_check_headers(ws) && match_rows(m);
 }
 
@@ -89,15 +89,15 @@ static bool read_correlations_of(const Matrix *m) {
   for (int i = 0; i < m->n; i++)
     for (int j = 0; j < m->n; j++)
       *cell(m, i, j) = worksheet_number(m->ws, m->rows[i], m->first_column + j);
-  for (int i = 0; i < m->n && !draft_failed(m->draft); i++)
+  for (int i = 0; i < m->n && !sketch_failed(m->sketch); i++)
     if (!(*cell(m, i, i) > 0 && isfinite(*cell(m, i, i))))
       worksheet_error(m->ws, m->rows[i], m->first_column + i, "a variance is above 0");
-  for (int i = 0; i < m->n && !draft_failed(m->draft); i++)
+  for (int i = 0; i < m->n && !sketch_failed(m->sketch); i++)
     for (int j = 0; j < i; j++)
       standardise_pair(m, i, j);
   for (int i = 0; i < m->n; i++)
     *cell(m, i, i) = 1;
-  return !draft_failed(m->draft);
+  return !sketch_failed(m->sketch);
 }
 
 static bool join_skills(const Matrix *m) {
@@ -109,30 +109,30 @@ static bool join_skills(const Matrix *m) {
   for (size_t i = 0; i < n; i++)
     definite &= p[i * n + i] * LEAST_RESIDUAL < 1;
   if (!definite) {
-    DRAFT_HINT(m->draft,
-               draft_error(m->draft, m->ws->header.where, "damaged",
-                           "the matrix is not positive definite, so no skills can have it"),
-               "look for a mistyped entry, or a skill that is a sum of others");
+    SKETCH_HINT(m->sketch,
+                sketch_error(m->sketch, m->ws->header.where, "damaged",
+                             "the matrix is not positive definite, so no skills can have it"),
+                "look for a mistyped entry, or a skill that is a sum of others");
     return false;
   }
   for (size_t i = 0; i < n; i++)
     for (size_t j = 0; j < n; j++)
       m->joined[i * n + j] = i != j && fabs(p[i * n + j]) / sqrt(p[i * n + i] * p[j * n + j]) >
-                                           m->draft->request->threshold;
+                                           m->sketch->request->threshold;
   return true;
 }
 
 static int find_root(const Matrix *m) {
-  const char *name = m->draft->request->root;
+  const char *name = m->sketch->request->root;
   int root = name ? worksheet_column(m->ws, name) - m->first_column : 0;
   if (root >= 0)
     return root;
   const char *near = suggest_among(name, m->names, m->n);
-  Diagnostic *error = draft_error(m->draft, m->ws->header.where, "unknown_name",
-                                  "--root names '%s', but the skills are %s", name,
-                                  text_list(&m->draft->arena, m->names, m->n, "and"));
+  Diagnostic *error = sketch_error(m->sketch, m->ws->header.where, "unknown_name",
+                                   "--root names '%s', but the skills are %s", name,
+                                   text_list(&m->sketch->arena, m->names, m->n, "and"));
   if (near)
-    DRAFT_HINT(m->draft, error, "did you mean '%s'?", near);
+    SKETCH_HINT(m->sketch, error, "did you mean '%s'?", near);
   return -1;
 }
 
@@ -183,10 +183,10 @@ static bool drop_negative(const Matrix *m, Regression *regression) {
     worst = regression->coefficients[k] < regression->coefficients[worst] ? k : worst;
   if (regression->count == 0 || regression->coefficients[worst] >= 0)
     return false;
-  draft_remark(m->draft, SEVERITY_WARNING, m->rows[regression->skill]->where, "dropped",
-               "'%s' loses the parent '%s', whose coefficient is %s: a slope cannot be negative",
-               m->names[regression->skill], m->names[regression->parents[worst]],
-               number_text(regression->coefficients[worst], COMMENT_DIGITS).text);
+  sketch_remark(m->sketch, SEVERITY_WARNING, m->rows[regression->skill]->where, "dropped",
+                "'%s' loses the parent '%s', whose coefficient is %s: a slope cannot be negative",
+                m->names[regression->skill], m->names[regression->parents[worst]],
+                number_text(regression->coefficients[worst], COMMENT_DIGITS).text);
   regression->count--;
   for (int k = worst; k < regression->count; k++)
     regression->parents[k] = regression->parents[k + 1];
@@ -197,16 +197,16 @@ static double rounded(double value) {
   return number_read(number_text(value, DIGITS).text, NULL);
 }
 
-static DraftNode *add_skill(const Matrix *m, const Regression *regression, DraftNode **skills) {
-  Draft *draft = m->draft;
-  DraftNode *node =
-      draft_add_node(draft, m->rows[regression->skill]->where, m->names[regression->skill], NULL);
+static SketchNode *add_skill(const Matrix *m, const Regression *regression, SketchNode **skills) {
+  Sketch *sketch = m->sketch;
+  SketchNode *node =
+      sketch_add_node(sketch, m->rows[regression->skill]->where, m->names[regression->skill], NULL);
   node->kind = NODE_SKILL;
   node->n_parents = regression->count;
-  node->parents = ARENA_NEW(&draft->arena, DraftNode *, node->n_parents);
+  node->parents = ARENA_NEW(&sketch->arena, SketchNode *, node->n_parents);
   node->scale = rounded(sqrt(regression->residual));
-  draft_set_states(draft, node, usual_states(NODE_SKILL));
-  draft_set_parameters(draft, node, &builtin_links[LINK_NORMAL], builtin_rules);
+  sketch_set_states(sketch, node, usual_states(NODE_SKILL));
+  sketch_set_parameters(sketch, node, &builtin_links[LINK_NORMAL], builtin_rules);
   GString *comment = g_string_new(NULL);
   for (int k = 0; k < node->n_parents; k++) {
     node->parents[k] = skills[regression->parents[k]];
@@ -215,7 +215,7 @@ static DraftNode *add_skill(const Matrix *m, const Regression *regression, Draft
                            number_text(regression->coefficients[k], COMMENT_DIGITS).text,
                            node->parents[k]->name);
   }
-  node->comment = text_or_null(arena_take(&draft->arena, comment));
+  node->comment = text_or_null(arena_take(&sketch->arena, comment));
   return node;
 }
 
@@ -225,24 +225,24 @@ static bool find_parents(const Matrix *m, const int *order, int place, Regressio
     if (!m->joined[regression->skill * m->n + order[before]])
       continue;
     if (regression->count == MAX_PARENTS)
-      return !draft_error(m->draft, m->rows[regression->skill]->where, "limit",
-                          "'%s' would have more parents than the limit of %d; raise --threshold",
-                          m->names[regression->skill], MAX_PARENTS);
+      return !sketch_error(m->sketch, m->rows[regression->skill]->where, "limit",
+                           "'%s' would have more parents than the limit of %d; raise --threshold",
+                           m->names[regression->skill], MAX_PARENTS);
     regression->parents[regression->count++] = order[before];
   }
   return true;
 }
 
-void read_correlations(Draft *draft) {
-  g_autoptr(Worksheet) ws = worksheet_read(draft, draft->request->files[0], NULL);
-  Matrix m = {draft, .ws = ws};
+void read_correlations(Sketch *sketch) {
+  g_autoptr(Worksheet) ws = worksheet_read(sketch, sketch->request->files[0], NULL);
+  Matrix m = {sketch, .ws = ws};
   if (!ws || !read_shape(&m) || !read_correlations_of(&m) || !join_skills(&m))
     return;
-  int root = find_root(&m), *order = ARENA_NEW(&draft->arena, int, m.n);
+  int root = find_root(&m), *order = ARENA_NEW(&sketch->arena, int, m.n);
   if (root < 0)
     return;
   order_skills(&m, root, order);
-  DraftNode **skills = ARENA_NEW(&draft->arena, DraftNode *, m.n);
+  SketchNode **skills = ARENA_NEW(&sketch->arena, SketchNode *, m.n);
   Regression regression;
   for (int place = 0; place < m.n && find_parents(&m, order, place, &regression); place++) {
     do

@@ -10,32 +10,32 @@
 
 typedef struct {
   Worksheet *ws;
-  DraftNode *node;
+  SketchNode *node;
   int first_parent, first_state; // columns
 } Frame;
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   GHashTable *nodes; // by folded full name
 } Reader;
 
-static DraftNode *find(const Reader *r, const char *name) {
-  return g_hash_table_lookup(r->nodes, text_fold(&r->draft->arena, name));
+static SketchNode *find(const Reader *r, const char *name) {
+  return g_hash_table_lookup(r->nodes, text_fold(&r->sketch->arena, name));
 }
 
 // A header is a node's short name inside its task, else its full name.
-static DraftNode *find_parent(const Reader *r, const DraftNode *child, const char *header) {
-  DraftNode *local =
-      child->task ? find(r, arena_printf(&r->draft->arena, "%s.%s", child->task->name, header))
+static SketchNode *find_parent(const Reader *r, const SketchNode *child, const char *header) {
+  SketchNode *local =
+      child->task ? find(r, arena_printf(&r->sketch->arena, "%s.%s", child->task->name, header))
                   : NULL;
   return local ? local : find(r, header);
 }
 
-static DraftNode *add_node(const Reader *r, Where where, const char *full_name) {
-  DraftNode *node = draft_add_node(r->draft, where, full_name, NULL);
-  draft_find_task_in_name(r->draft, node);
+static SketchNode *add_node(const Reader *r, Where where, const char *full_name) {
+  SketchNode *node = sketch_add_node(r->sketch, where, full_name, NULL);
+  sketch_find_task_in_name(r->sketch, node);
   node->kind_is_guessed = true;
-  g_hash_table_insert(r->nodes, (char *)text_fold(&r->draft->arena, full_name), node);
+  g_hash_table_insert(r->nodes, (char *)text_fold(&r->sketch->arena, full_name), node);
   return node;
 }
 
@@ -46,17 +46,17 @@ static const char *name_of_file(Arena *arena, const char *path) {
 }
 
 static Frame open_frame(const Reader *r, const Source *source) {
-  Frame frame = {.ws = worksheet_read(r->draft, source, NULL)};
+  Frame frame = {.ws = worksheet_read(r->sketch, source, NULL)};
   if (!frame.ws)
     return frame;
-  const char *name = name_of_file(&r->draft->arena, source->path);
-  const DraftNode *twin = find(r, name);
+  const char *name = name_of_file(&r->sketch->arena, source->path);
+  const SketchNode *twin = find(r, name);
   if (twin)
-    draft_error(r->draft, frame.ws->header.where, "damaged", "%s is a frame of '%s' too",
-                twin->where.file, name);
+    sketch_error(r->sketch, frame.ws->header.where, "damaged", "%s is a frame of '%s' too",
+                 twin->where.file, name);
   else if (frame.ws->rows->len == 0)
-    draft_error(r->draft, frame.ws->header.where, "damaged",
-                "a frame has a header, and then a row of probabilities for each combination");
+    sketch_error(r->sketch, frame.ws->header.where, "damaged",
+                 "a frame has a header, and then a row of probabilities for each combination");
   frame.node = add_node(r, frame.ws->header.where, name);
   frame.first_parent = !*frame.ws->header.cells[0];
   return frame;
@@ -118,54 +118,54 @@ static int find_first_state(const Reader *r, const Frame *frame) {
 // RNetica's frames head the states' columns NODE.STATE.
 static void read_states(const Reader *r, Frame *frame) {
   const Worksheet *ws = frame->ws;
-  DraftNode *node = frame->node;
+  SketchNode *node = frame->node;
   frame->first_state = find_first_state(r, frame);
   node->n_states = ws->n_columns - frame->first_state;
   if (node->n_states < 2 || node->n_states > MAX_STATES) {
-    draft_error(r->draft, node->where, node->n_states < 2 ? "damaged" : "limit",
-                "a frame has from 2 to %d columns of probabilities", MAX_STATES);
+    sketch_error(r->sketch, node->where, node->n_states < 2 ? "damaged" : "limit",
+                 "a frame has from 2 to %d columns of probabilities", MAX_STATES);
     return;
   }
   const char *const *headers = ws->header.cells + frame->first_state;
-  const char *prefix = arena_printf(&r->draft->arena, "%s.", node->name);
+  const char *prefix = arena_printf(&r->sketch->arena, "%s.", node->name);
   bool prefixed = true;
   for (int s = 0; s < node->n_states; s++)
     prefixed &= g_str_has_prefix(headers[s], prefix);
-  node->states = ARENA_NEW(&r->draft->arena, DraftState, node->n_states);
+  node->states = ARENA_NEW(&r->sketch->arena, SketchState, node->n_states);
   for (int s = 0; s < node->n_states; s++) {
     node->states[s].name = headers[s] + (prefixed ? strlen(prefix) : 0);
     if (!has_number(ws, frame->first_state + s, -INFINITY, INFINITY))
-      draft_error(r->draft, node->where, "damaged",
-                  "column '%s' holds no probabilities; a frame has its parents' columns first, "
-                  "then its states', and no others",
-                  headers[s]);
+      sketch_error(r->sketch, node->where, "damaged",
+                   "column '%s' holds no probabilities; a frame has its parents' columns first, "
+                   "then its states', and no others",
+                   headers[s]);
   }
 }
 
-static DraftNode *add_missing_parent(const Reader *r, const Worksheet *ws, int column) {
+static SketchNode *add_missing_parent(const Reader *r, const Worksheet *ws, int column) {
   g_autoptr(GPtrArray) states = states_in(ws, column);
   if (states->len < 2 || states->len > MAX_STATES || !*ws->header.cells[column]) {
-    draft_error(r->draft, ws->header.where, "damaged",
-                "column %d, '%s', holds neither probabilities nor the states of a parent",
-                column + 1, ws->header.cells[column]);
+    sketch_error(r->sketch, ws->header.where, "damaged",
+                 "column %d, '%s', holds neither probabilities nor the states of a parent",
+                 column + 1, ws->header.cells[column]);
     return NULL;
   }
-  DraftNode *node = add_node(r, ws->header.where, ws->header.cells[column]);
+  SketchNode *node = add_node(r, ws->header.where, ws->header.cells[column]);
   g_ptr_array_add(states, NULL);
-  draft_set_states(r->draft, node, (const char *const *)states->pdata);
-  draft_set_parameters(r->draft, node, &builtin_links[LINK_NORMAL], builtin_rules);
-  draft_remark(r->draft, SEVERITY_WARNING, node->where, "assumed",
-               "the parent '%s' has no frame, so it is a skill whose states are equally likely, "
-               "and in the order of this file",
-               ws->header.cells[column]);
+  sketch_set_states(r->sketch, node, (const char *const *)states->pdata);
+  sketch_set_parameters(r->sketch, node, &builtin_links[LINK_NORMAL], builtin_rules);
+  sketch_remark(r->sketch, SEVERITY_WARNING, node->where, "assumed",
+                "the parent '%s' has no frame, so it is a skill whose states are equally likely, "
+                "and in the order of this file",
+                ws->header.cells[column]);
   return node;
 }
 
 static bool read_parents(const Reader *r, const Frame *frame) {
-  DraftNode *node = frame->node;
-  node->parents = ARENA_NEW(&r->draft->arena, DraftNode *, frame->first_state);
+  SketchNode *node = frame->node;
+  node->parents = ARENA_NEW(&r->sketch->arena, SketchNode *, frame->first_state);
   for (int column = frame->first_parent; column < frame->first_state; column++) {
-    DraftNode *parent = find_parent(r, node, frame->ws->header.cells[column]);
+    SketchNode *parent = find_parent(r, node, frame->ws->header.cells[column]);
     if (!parent && !(parent = add_missing_parent(r, frame->ws, column)))
       return false;
     node->parents[node->n_parents++] = parent;
@@ -173,18 +173,18 @@ static bool read_parents(const Reader *r, const Frame *frame) {
   return true;
 }
 
-static int state_of(const DraftNode *node, const char *cell) {
+static int state_of(const SketchNode *node, const char *cell) {
   for (int s = 0; s < node->n_states; s++)
     if (!g_ascii_strcasecmp(node->states[s].name, cell))
       return s;
   return -1;
 }
 
-// Where a row belongs in the draft's table, or SIZE_MAX after an error.
+// Where a row belongs in the sketch's table, or SIZE_MAX after an error.
 static size_t place_of(const Frame *frame, const WorksheetRow *row) {
   size_t place = 0;
   for (int k = 0; k < frame->node->n_parents; k++) {
-    const DraftNode *parent = frame->node->parents[k];
+    const SketchNode *parent = frame->node->parents[k];
     int column = frame->first_parent + k, state = state_of(parent, row->cells[column]);
     if (state < 0) {
       worksheet_error(frame->ws, row, column, "that is no state of '%s' in %s", parent->name,
@@ -207,64 +207,64 @@ static void read_row(const Frame *frame, const WorksheetRow *row, double *out) {
     }
   }
   if (fabs(sum - 1) > ROW_SUM_TOLERANCE)
-    draft_error(frame->ws->draft, row->where, "damaged", "the probabilities sum to %s, not 1",
-                number_text(sum, 6).text);
+    sketch_error(frame->ws->sketch, row->where, "damaged", "the probabilities sum to %s, not 1",
+                 number_text(sum, 6).text);
 }
 
-static void report_missing_row(Draft *draft, const DraftNode *node, size_t place) {
+static void report_missing_row(Sketch *sketch, const SketchNode *node, size_t place) {
   g_autoptr(GString) states = g_string_new(NULL);
   for (int k = node->n_parents - 1; k >= 0; k--) {
-    const DraftNode *parent = node->parents[k];
-    g_string_prepend(states, arena_printf(&draft->arena, "%s%s: %s", k ? ", " : "", parent->name,
+    const SketchNode *parent = node->parents[k];
+    g_string_prepend(states, arena_printf(&sketch->arena, "%s%s: %s", k ? ", " : "", parent->name,
                                           parent->states[place % (size_t)parent->n_states].name));
     place /= (size_t)parent->n_states;
   }
-  draft_error(draft, node->where, "damaged", "the frame has no row for (%s)", states->str);
+  sketch_error(sketch, node->where, "damaged", "the frame has no row for (%s)", states->str);
 }
 
-static void read_table(Draft *draft, const Frame *frame) {
-  DraftNode *node = frame->node;
-  size_t cells = draft_cells(draft, node), states = (size_t)node->n_states;
+static void read_table(Sketch *sketch, const Frame *frame) {
+  SketchNode *node = frame->node;
+  size_t cells = sketch_cells(sketch, node), states = (size_t)node->n_states;
   if (cells == 0)
     return;
-  size_t errors = draft->diagnostics->errors, n_rows = cells / states;
+  size_t errors = sketch->diagnostics->errors, n_rows = cells / states;
   g_autofree guint *row_at = g_new0(guint, n_rows); // the sheet's, from 1
   for (guint i = 0; i < frame->ws->rows->len; i++) {
     const WorksheetRow *row = worksheet_row(frame->ws, i);
     size_t place = place_of(frame, row);
     if (place != SIZE_MAX && row_at[place])
-      draft_error(draft, row->where, "damaged", "line %zu is for the same states of the parents",
-                  worksheet_row(frame->ws, row_at[place] - 1)->where.line);
+      sketch_error(sketch, row->where, "damaged", "line %zu is for the same states of the parents",
+                   worksheet_row(frame->ws, row_at[place] - 1)->where.line);
     else if (place != SIZE_MAX)
       row_at[place] = i + 1;
   }
-  for (size_t place = 0; place < n_rows && draft->diagnostics->errors == errors; place++)
+  for (size_t place = 0; place < n_rows && sketch->diagnostics->errors == errors; place++)
     if (!row_at[place])
-      report_missing_row(draft, node, place);
-  if (draft->diagnostics->errors > errors)
+      report_missing_row(sketch, node, place);
+  if (sketch->diagnostics->errors > errors)
     return;
-  double *table = ARENA_NEW(&draft->arena, double, cells);
+  double *table = ARENA_NEW(&sketch->arena, double, cells);
   for (size_t place = 0; place < n_rows; place++)
     read_row(frame, worksheet_row(frame->ws, row_at[place] - 1), table + place * states);
   node->table = table;
 }
 
-void read_frames(Draft *draft) {
+void read_frames(Sketch *sketch) {
   g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
-  Reader r = {draft, nodes};
-  int count = draft->request->n_files;
-  Frame *frames = ARENA_NEW(&draft->arena, Frame, count);
+  Reader r = {sketch, nodes};
+  int count = sketch->request->n_files;
+  Frame *frames = ARENA_NEW(&sketch->arena, Frame, count);
   for (int i = 0; i < count; i++)
-    frames[i] = open_frame(&r, draft->request->files[i]);
-  for (int i = 0; i < count && !draft_failed(draft); i++)
+    frames[i] = open_frame(&r, sketch->request->files[i]);
+  for (int i = 0; i < count && !sketch_failed(sketch); i++)
     read_states(&r, &frames[i]);
-  bool has_states = !draft_failed(draft);
+  bool has_states = !sketch_failed(sketch);
   for (int i = 0; i < count && has_states; i++)
     if (read_parents(&r, &frames[i]))
-      read_table(draft, &frames[i]);
-  if (!draft_failed(draft)) {
-    draft_guess_kinds(draft);
-    draft_put_skills_first(draft);
+      read_table(sketch, &frames[i]);
+  if (!sketch_failed(sketch)) {
+    sketch_guess_kinds(sketch);
+    sketch_put_skills_first(sketch);
   }
   for (int i = 0; i < count; i++)
     worksheet_free(frames[i].ws);

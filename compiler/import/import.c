@@ -1,4 +1,4 @@
-// The way of every import: a reader fills a draft, whose names are settled, which is compiled on
+// The way of every import: a reader fills a sketch, whose names are settled, which is compiled on
 // trial, and then written.
 #include "compiler/import/readers.h"
 #include "compiler/import/writer.h"
@@ -19,16 +19,16 @@ static const ImportKind *kind_by_content(const ImportRequest *request) {
 }
 
 bool import_model(const ImportRequest *request, GString *out, Diagnostics *diagnostics) {
-  Draft draft;
-  draft_init(&draft, request, diagnostics);
-  (request->kind ? request->kind : kind_by_content(request))->read(&draft);
-  if (!draft_failed(&draft) && draft.nodes->len == 0)
-    draft_error(&draft, draft.where, "damaged", "there is no node to import");
-  if (!draft_failed(&draft))
-    settle_names(&draft);
-  bool written = !draft_failed(&draft) && write_proven(&draft, out);
+  Sketch sketch;
+  sketch_init(&sketch, request, diagnostics);
+  (request->kind ? request->kind : kind_by_content(request))->read(&sketch);
+  if (!sketch_failed(&sketch) && sketch.nodes->len == 0)
+    sketch_error(&sketch, sketch.where, "damaged", "there is no node to import");
+  if (!sketch_failed(&sketch))
+    settle_names(&sketch);
+  bool written = !sketch_failed(&sketch) && write_proven(&sketch, out);
   if (written)
-    draft_hand_over_remarks(&draft);
-  draft_free(&draft);
+    sketch_hand_over_remarks(&sketch);
+  sketch_free(&sketch);
   return written;
 }

@@ -8,12 +8,12 @@ enum { MAX_IMPORT_BYTES = 1 << 30 }; // of one file
 
 #define DEFAULT_CORRELATION_THRESHOLD 0.1
 
-typedef struct Draft Draft; // compiler/import/draft.h
+typedef struct Sketch Sketch; // compiler/import/sketch.h
 
 typedef struct {
   const char *name;
   bool one_file;
-  void (*read)(Draft *draft);
+  void (*read)(Sketch *sketch);
 } ImportKind;
 
 typedef enum {

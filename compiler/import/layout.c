@@ -63,7 +63,7 @@ static void append_comment(GString *out, const char *comment) {
 }
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   const Script *script;
   GString *out, *line;
   bool wants_gap; // before the next top-level declaration
@@ -87,14 +87,15 @@ static const char *string_text(Arena *arena, const char *text) {
 }
 
 static void add_model(Layout *l) {
-  Draft *draft = l->draft;
+  Sketch *sketch = l->sketch;
   g_autoptr(GString) weight = g_string_new(NULL);
-  append_literal(weight, draft->prior_weight);
-  Block block = {.defaults = (draft->prior_weight == DEFAULT_PRIOR_WEIGHT) << SETTING_PRIOR_WEIGHT};
+  append_literal(weight, sketch->prior_weight);
+  Block block = {.defaults = (sketch->prior_weight == DEFAULT_PRIOR_WEIGHT)
+                             << SETTING_PRIOR_WEIGHT};
   block.values[SETTING_PRIOR_WEIGHT] = weight->str;
-  block.values[SETTING_DESCRIPTION] = string_text(&draft->arena, draft->description);
-  g_string_printf(l->line, "model %s", draft->name);
-  append_title(l->line, draft->title);
+  block.values[SETTING_DESCRIPTION] = string_text(&sketch->arena, sketch->description);
+  g_string_printf(l->line, "model %s", sketch->name);
+  append_title(l->line, sketch->title);
   finish_declaration(l->line, &block, false);
   add_line(l, true);
 }
@@ -111,29 +112,30 @@ static void add_shared(Layout *l) {
     g_string_printf(l->line, "rubric %s", rubric->name);
     for (int k = 0; k < rubric->n_placeholders; k++)
       g_string_append_printf(l->line, "%s%s", k ? ", " : "(",
-                             placeholder_name(&l->draft->arena, k));
+                             placeholder_name(&l->sketch->arena, k));
     g_string_append(l->line, rubric->n_placeholders ? ")" : "");
     add_line(l, finish_declaration(l->line, &rubric->block, false));
   }
   l->wants_gap = true;
 }
 
-static void append_head(GString *out, Draft *draft, const DraftNode *node, const Rubric *rubric) {
+static void append_head(GString *out, Sketch *sketch, const SketchNode *node,
+                        const Rubric *rubric) {
   g_string_append(g_string_append_c(g_string_append(out, node_kind_name(node->kind)), ' '),
                   node->name);
   if (rubric)
     g_string_append(g_string_append(out, " = "), rubric->name);
   for (int k = 0; k < node->n_parents; k++)
-    g_string_append(g_string_append(out, k ? ", " : "("), draft_parent_name(draft, node, k));
+    g_string_append(g_string_append(out, k ? ", " : "("), sketch_parent_name(sketch, node, k));
   g_string_append(out, node->n_parents ? ")" : "");
   append_title(out, node->title);
 }
 
 static void add_node(Layout *l, guint index) {
-  const DraftNode *node = draft_node(l->draft, index);
+  const SketchNode *node = sketch_node(l->sketch, index);
   const Rubric *rubric = l->script->rubric_of ? l->script->rubric_of[index] : NULL;
   const Block *block = &l->script->blocks[index];
-  append_head(l->line, l->draft, node, rubric);
+  append_head(l->line, l->sketch, node, rubric);
   bool is_tall =
       finish_declaration(l->line, block, rubric && !block_states(block, SETTING_DESCRIPTION));
   if (node->comment) {
@@ -144,34 +146,35 @@ static void add_node(Layout *l, guint index) {
   add_line(l, !node->task && (is_tall || node->comment));
 }
 
-static void open_task(Layout *l, const DraftTask *task) {
+static void open_task(Layout *l, const SketchTask *task) {
   g_string_printf(l->line, "task %s", task->name);
   append_title(l->line, task->title);
   g_string_append(l->line, " {\n");
   if (task->description)
     g_string_append_printf(l->line, "description = %s\n",
-                           string_text(&l->draft->arena, task->description));
+                           string_text(&l->sketch->arena, task->description));
   if (task->labels)
     g_string_append_printf(l->line, "labels = %s\n", task->labels);
   add_line(l, true);
   l->wants_gap = false;
 }
 
-void append_script(GString *out, Draft *draft, const Script *script) {
+void append_script(GString *out, Sketch *sketch, const Script *script) {
   g_autoptr(GString) line = g_string_new(NULL);
-  Layout l = {draft, script, out, .line = line};
-  if (draft->name)
+  Layout l = {sketch, script, out, .line = line};
+  if (sketch->name)
     add_model(&l);
   if (script->rubric_of)
     add_shared(&l);
-  for (guint i = 0; i < draft->nodes->len; i++) {
-    const DraftNode *node = draft_node(draft, i), *before = i ? draft_node(draft, i - 1) : NULL;
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    const SketchNode *node = sketch_node(sketch, i),
+                     *before = i ? sketch_node(sketch, i - 1) : NULL;
     if (node->task && (!before || before->task != node->task))
       open_task(&l, node->task);
     l.wants_gap |= before && !node->task && before->kind != node->kind;
     add_node(&l, i);
     if (node->task &&
-        (i + 1 == draft->nodes->len || draft_node(draft, i + 1)->task != node->task)) {
+        (i + 1 == sketch->nodes->len || sketch_node(sketch, i + 1)->task != node->task)) {
       g_string_append(out, "}\n");
       l.wants_gap = true;
     }

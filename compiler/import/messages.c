@@ -1,5 +1,5 @@
 // What an import has to say.
-#include "compiler/import/draft.h"
+#include "compiler/import/sketch.h"
 
 static Diagnostic *G_GNUC_PRINTF(5, 0) add(Diagnostics *list, Severity severity, Where where,
                                            const char *code, const char *format, va_list args) {
@@ -7,38 +7,38 @@ static Diagnostic *G_GNUC_PRINTF(5, 0) add(Diagnostics *list, Severity severity,
   return diag_add_at(list, severity, where.file, where.line, code, "%s", message);
 }
 
-Diagnostic *draft_error(Draft *draft, Where where, const char *code, const char *format, ...) {
+Diagnostic *sketch_error(Sketch *sketch, Where where, const char *code, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  Diagnostic *error = add(draft->diagnostics, SEVERITY_ERROR, where, code, format, args);
+  Diagnostic *error = add(sketch->diagnostics, SEVERITY_ERROR, where, code, format, args);
   va_end(args);
   return error;
 }
 
-void draft_remark(Draft *draft, Severity severity, Where where, const char *code,
-                  const char *format, ...) {
+void sketch_remark(Sketch *sketch, Severity severity, Where where, const char *code,
+                   const char *format, ...) {
   va_list args;
   va_start(args, format);
-  add(&draft->remarks, severity, where, code, format, args);
+  add(&sketch->remarks, severity, where, code, format, args);
   va_end(args);
 }
 
-void draft_drop(Draft *draft, const char *what) {
-  if (!g_ptr_array_find_with_equal_func(draft->dropped, what, g_str_equal, NULL))
-    g_ptr_array_add(draft->dropped, (char *)what);
+void sketch_drop(Sketch *sketch, const char *what) {
+  if (!g_ptr_array_find_with_equal_func(sketch->dropped, what, g_str_equal, NULL))
+    g_ptr_array_add(sketch->dropped, (char *)what);
 }
 
 // Warnings go first, so that a flood of notes cannot hide them.
-void draft_hand_over_remarks(Draft *draft) {
-  if (draft->dropped->len > 0)
-    draft_remark(draft, SEVERITY_NOTE, (Where){0}, "dropped",
-                 "left behind, since a model has no place for them: %s",
-                 text_list(&draft->arena, (const char *const *)draft->dropped->pdata,
-                           (int)draft->dropped->len, "and"));
+void sketch_hand_over_remarks(Sketch *sketch) {
+  if (sketch->dropped->len > 0)
+    sketch_remark(sketch, SEVERITY_NOTE, (Where){0}, "dropped",
+                  "left behind, since a model has no place for them: %s",
+                  text_list(&sketch->arena, (const char *const *)sketch->dropped->pdata,
+                            (int)sketch->dropped->len, "and"));
   for (Severity severity = SEVERITY_WARNING; severity <= SEVERITY_NOTE; severity++)
-    for (size_t i = 0; i < draft->remarks.count; i++) {
-      const Diagnostic *d = draft->remarks.items[i];
+    for (size_t i = 0; i < sketch->remarks.count; i++) {
+      const Diagnostic *d = sketch->remarks.items[i];
       if (d->severity == severity)
-        diag_add_at(draft->diagnostics, severity, d->file, d->line, d->code, "%s", d->message);
+        diag_add_at(sketch->diagnostics, severity, d->file, d->line, d->code, "%s", d->message);
     }
 }

@@ -1,6 +1,6 @@
 // Turning other programs' names into the language's. Names that are fine as they are choose first,
 // so that a mended name never takes the place of a real one.
-#include "compiler/import/draft.h"
+#include "compiler/import/sketch.h"
 
 #include "compiler/syntax.h"
 
@@ -49,79 +49,80 @@ const char *name_set_claim(GHashTable *set, Arena *arena, const char *name) {
 }
 
 // Settles one name, keeps the old one as a title if there is none, and returns whether it changed.
-static bool settle(Draft *draft, Where where, const char *what, const char **name,
+static bool settle(Sketch *sketch, Where where, const char *what, const char **name,
                    const char **title, GHashTable *set, GHashTable *avoid) {
   char prefix[sizeof "model"];
   g_strlcpy(prefix, what, sizeof prefix);
   prefix[0] = g_ascii_toupper(prefix[0]);
-  const char *old = *name, *valid = name_from_text(&draft->arena, old, prefix);
-  *name = claim_avoiding(set, avoid, &draft->arena, valid);
+  const char *old = *name, *valid = name_from_text(&sketch->arena, old, prefix);
+  *name = claim_avoiding(set, avoid, &sketch->arena, valid);
   if (*name == valid && syntax_is_name(old))
     return false;
-  draft_remark(draft, SEVERITY_NOTE, where, "renamed", "%s '%s' is now '%s', since %s", what, old,
-               *name,
-               syntax_is_name(old) ? "the name is taken, letter case aside"
-                                   : "a name is a letter, then letters, digits and _");
+  sketch_remark(sketch, SEVERITY_NOTE, where, "renamed", "%s '%s' is now '%s', since %s", what, old,
+                *name,
+                syntax_is_name(old) ? "the name is taken, letter case aside"
+                                    : "a name is a letter, then letters, digits and _");
   *title = *title ? *title : old;
   return true;
 }
 
-static void settle_labels(Draft *draft, DraftNode *node, GHashTable *reported) {
+static void settle_labels(Sketch *sketch, SketchNode *node, GHashTable *reported) {
   g_autoptr(GHashTable) seen = node->labels->len > 1 ? name_set_new() : NULL;
   guint kept = 0;
   for (guint i = 0; i < node->labels->len; i++) {
     char *old = node->labels->pdata[i];
-    char *label = (char *)name_from_text(&draft->arena, old, "Label");
+    char *label = (char *)name_from_text(&sketch->arena, old, "Label");
     if (!syntax_is_name(old) && g_hash_table_add(reported, old))
-      draft_remark(draft, SEVERITY_NOTE, node->where, "renamed", "label '%s' is now '%s'", old,
-                   label);
+      sketch_remark(sketch, SEVERITY_NOTE, node->where, "renamed", "label '%s' is now '%s'", old,
+                    label);
     if (!seen || g_hash_table_add(seen, label))
       node->labels->pdata[kept++] = label;
   }
   g_ptr_array_set_size(node->labels, (int)kept);
 }
 
-static void settle_node(Draft *draft, DraftNode *node, GHashTable *set, GHashTable *avoid) {
+static void settle_node(Sketch *sketch, SketchNode *node, GHashTable *set, GHashTable *avoid) {
   const char *old = node->name;
-  bool changed =
-      settle(draft, node->where, node_kind_name(node->kind), &node->name, &node->title, set, avoid);
+  bool changed = settle(sketch, node->where, node_kind_name(node->kind), &node->name, &node->title,
+                        set, avoid);
   // Response files still call it by its old name.
   if (changed && node->kind == NODE_ITEM && !node->task && !syntax_is_name(old))
     node->column = old;
 }
 
-static void settle_nodes(Draft *draft, const GPtrArray *nodes, GHashTable *set, GHashTable *avoid) {
+static void settle_nodes(Sketch *sketch, const GPtrArray *nodes, GHashTable *set,
+                         GHashTable *avoid) {
   g_autoptr(GPtrArray) invalid = g_ptr_array_new();
   for (guint i = 0; i < nodes->len; i++) {
-    DraftNode *node = nodes->pdata[i];
+    SketchNode *node = nodes->pdata[i];
     if (syntax_is_name(node->name))
-      settle_node(draft, node, set, avoid);
+      settle_node(sketch, node, set, avoid);
     else
       g_ptr_array_add(invalid, node);
   }
   for (guint i = 0; i < invalid->len; i++)
-    settle_node(draft, invalid->pdata[i], set, avoid);
+    settle_node(sketch, invalid->pdata[i], set, avoid);
 }
 
-static void settle_tasks(Draft *draft, const GPtrArray *tasks) {
+static void settle_tasks(Sketch *sketch, const GPtrArray *tasks) {
   g_autoptr(GHashTable) set = name_set_new();
   g_autofree bool *valid = g_new(bool, tasks->len);
   for (guint i = 0; i < tasks->len; i++)
-    valid[i] = syntax_is_name(((DraftTask *)tasks->pdata[i])->name);
+    valid[i] = syntax_is_name(((SketchTask *)tasks->pdata[i])->name);
   for (int round = 1; round >= 0; round--)
     for (guint i = 0; i < tasks->len; i++) {
-      DraftTask *task = tasks->pdata[i];
+      SketchTask *task = tasks->pdata[i];
       if (valid[i] == round)
-        settle(draft, task->where, "task", &task->name, &task->title, set, NULL);
+        settle(sketch, task->where, "task", &task->name, &task->title, set, NULL);
     }
 }
 
 // Returns the nodes of each task, and under NULL those of none. Appends the tasks to `tasks`.
-static GHashTable *nodes_by_task(const Draft *draft, GPtrArray *tasks) {
+static GHashTable *nodes_by_task(const Sketch *sketch, GPtrArray *tasks) {
   GHashTable *members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   g_hash_table_insert(members, NULL, g_ptr_array_new());
-  for (guint i = 0; i < draft->nodes->len; i++) {
-    DraftNode *node = draft_node(draft, i);
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    SketchNode *node = sketch_node(sketch, i);
     if (!g_hash_table_contains(members, node->task)) {
       g_hash_table_insert(members, node->task, g_ptr_array_new());
       g_ptr_array_add(tasks, node->task);
@@ -132,34 +133,34 @@ static GHashTable *nodes_by_task(const Draft *draft, GPtrArray *tasks) {
 }
 
 // Each task stands where its first node stood.
-static void gather_tasks(Draft *draft, GHashTable *members) {
-  GPtrArray *ordered = g_ptr_array_sized_new(draft->nodes->len);
-  for (guint i = 0; i < draft->nodes->len; i++) {
-    DraftNode *node = draft_node(draft, i);
+static void gather_tasks(Sketch *sketch, GHashTable *members) {
+  GPtrArray *ordered = g_ptr_array_sized_new(sketch->nodes->len);
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    SketchNode *node = sketch_node(sketch, i);
     GPtrArray *fellows = g_hash_table_lookup(members, node->task);
     if (!node->task)
       g_ptr_array_add(ordered, node);
     else if (node == fellows->pdata[0])
       g_ptr_array_extend(ordered, fellows, NULL, NULL);
   }
-  g_ptr_array_unref(draft->nodes);
-  draft->nodes = ordered;
+  g_ptr_array_unref(sketch->nodes);
+  sketch->nodes = ordered;
 }
 
-void settle_names(Draft *draft) {
+void settle_names(Sketch *sketch) {
   g_autoptr(GPtrArray) tasks = g_ptr_array_new();
-  g_autoptr(GHashTable) members = nodes_by_task(draft, tasks);
+  g_autoptr(GHashTable) members = nodes_by_task(sketch, tasks);
   g_autoptr(GHashTable) models = name_set_new(), top = name_set_new(), labels = name_set_new();
-  if (draft->name)
-    settle(draft, draft->where, "model", &draft->name, &draft->title, models, NULL);
-  settle_nodes(draft, g_hash_table_lookup(members, NULL), top, NULL);
-  settle_tasks(draft, tasks);
+  if (sketch->name)
+    settle(sketch, sketch->where, "model", &sketch->name, &sketch->title, models, NULL);
+  settle_nodes(sketch, g_hash_table_lookup(members, NULL), top, NULL);
+  settle_tasks(sketch, tasks);
   for (guint i = 0; i < tasks->len; i++) {
     g_autoptr(GHashTable) local = name_set_new();
-    settle_nodes(draft, g_hash_table_lookup(members, tasks->pdata[i]), local, top);
+    settle_nodes(sketch, g_hash_table_lookup(members, tasks->pdata[i]), local, top);
   }
-  for (guint i = 0; i < draft->nodes->len; i++)
-    if (draft_node(draft, i)->labels)
-      settle_labels(draft, draft_node(draft, i), labels);
-  gather_tasks(draft, members);
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    if (sketch_node(sketch, i)->labels)
+      settle_labels(sketch, sketch_node(sketch, i), labels);
+  gather_tasks(sketch, members);
 }

@@ -6,7 +6,7 @@
 typedef struct {
   Netica in;
   const char *name;
-  DraftTask *task;     // NULL for the hub
+  SketchTask *task;    // NULL for the hub
   GHashTable *entries; // of Entry, by Netica's name
   GPtrArray *nodes;    // the entries that have a node
   int n_stubs;
@@ -16,12 +16,12 @@ typedef struct {
 // A `node` or `param` block.
 typedef struct {
   Netica in;
-  DraftNode *node; // NULL for a stub, a constant, or what is refused
+  SketchNode *node; // NULL for a stub, a constant, or what is refused
   bool is_stub, is_constant;
 } Entry;
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   int n_nets;
   Net *nets, *hub;
   GHashTable *shared; // the entries that stubs can stand for, by each name that they go by
@@ -36,19 +36,19 @@ bool looks_like_netica(const Source *source) {
          (strncmp(at, "bnet", 4) == 0 && g_ascii_isspace(at[4]));
 }
 
-static const DneBlock *find_network(Draft *draft, const Source *source) {
+static const DneBlock *find_network(Sketch *sketch, const Source *source) {
   if (!looks_like_netica(source) && !strstr(source->text, "bnet")) {
-    draft_error(draft, (Where){source->path, 1}, "unsupported",
-                "this is not a Netica .dne file, and one import reads one kind of file");
+    sketch_error(sketch, (Where){source->path, 1}, "unsupported",
+                 "this is not a Netica .dne file, and one import reads one kind of file");
     return NULL;
   }
   const DneBlock *net =
-      dne_parse_file(source, draft->request->encoding, &draft->arena, draft->diagnostics);
+      dne_parse_file(source, sketch->request->encoding, &sketch->arena, sketch->diagnostics);
   const DneBlock *odd = net && text_equal(net->keyword, "bnet") ? net->next : net;
   if (odd)
-    draft_error(draft, (Where){source->path, odd->line}, "unsupported",
-                "a file should hold one 'bnet' and nothing else, but here is '%s %s'", odd->keyword,
-                odd->name);
+    sketch_error(sketch, (Where){source->path, odd->line}, "unsupported",
+                 "a file should hold one 'bnet' and nothing else, but here is '%s %s'",
+                 odd->keyword, odd->name);
   return odd ? NULL : net;
 }
 
@@ -64,9 +64,9 @@ static void check_fields_differ(const Netica *in) {
 }
 
 static void add_entry(Net *net, const DneBlock *block) {
-  Entry *entry = ARENA_NEW(&net->in.draft->arena, Entry, 1);
+  Entry *entry = ARENA_NEW(&net->in.sketch->arena, Entry, 1);
   const Netica *in = &entry->in;
-  entry->in = (Netica){net->in.draft, net->in.file, block};
+  entry->in = (Netica){net->in.sketch, net->in.file, block};
   const char *kind = netica_text(in, "kind");
   entry->is_stub = text_equal(block->keyword, "param") || !g_strcmp0(kind, "DISCONNECTED");
   entry->is_constant = !g_strcmp0(kind, "CONSTANT");
@@ -75,7 +75,7 @@ static void add_entry(Net *net, const DneBlock *block) {
   if (!g_hash_table_insert(net->entries, (char *)block->name, entry))
     netica_error(in, NULL, "damaged", "is declared twice");
   else if (entry->is_constant)
-    draft_drop(in->draft, "constants");
+    sketch_drop(in->sketch, "constants");
   else if (!entry->is_stub && kind && !text_equal(kind, "NATURE"))
     netica_error(in, NULL, "unsupported",
                  "is a %s node, but a model has chance nodes only; delete it in Netica", kind);
@@ -96,8 +96,8 @@ static bool has_stub_as_parent(const Net *net) {
   return false;
 }
 
-static void open_net(Draft *draft, const Source *source, Net *net) {
-  *net = (Net){{draft, source->path, find_network(draft, source)},
+static void open_net(Sketch *sketch, const Source *source, Net *net) {
+  *net = (Net){{sketch, source->path, find_network(sketch, source)},
                .entries = g_hash_table_new(g_str_hash, g_str_equal),
                .nodes = g_ptr_array_new()};
   if (!net->in.block)
@@ -105,15 +105,15 @@ static void open_net(Draft *draft, const Source *source, Net *net) {
   net->name = netica_true_name(&net->in);
   for (const DneBlock *block = net->in.block->blocks; block; block = block->next)
     if (block->inherits)
-      draft_error(draft, (Where){source->path, block->line}, "unsupported",
-                  "'%s' uses inheritance, which is not read; open the file in Netica and save it",
-                  block->name);
+      sketch_error(sketch, (Where){source->path, block->line}, "unsupported",
+                   "'%s' uses inheritance, which is not read; open the file in Netica and save it",
+                   block->name);
     else if (text_equal(block->keyword, "node") || text_equal(block->keyword, "param"))
       add_entry(net, block);
     else if (text_equal(block->keyword, "visual"))
-      draft_drop(draft, "the layout");
+      sketch_drop(sketch, "the layout");
     else if (!text_equal(block->keyword, "user") && !text_equal(block->keyword, "NodeSet"))
-      draft_drop(draft, arena_printf(&draft->arena, "'%s' blocks", block->keyword));
+      sketch_drop(sketch, arena_printf(&sketch->arena, "'%s' blocks", block->keyword));
   net->needs_hub = has_stub_as_parent(net);
 }
 
@@ -126,11 +126,12 @@ static int spoke_rank(const Net *net) {
 static void report_missing_hub(const Reader *r) {
   const Netica *in = &r->nets[0].in;
   const char *hub = netica_user_text(in, "Hub");
-  DRAFT_HINT(r->draft,
-             draft_error(r->draft, netica_where(in, NULL), "unsupported",
-                         "'%s' is a spoke, whose stubs stand for nodes of a hub that is not given",
-                         r->nets[0].name),
-             "name the hub's file too%s%s", hub ? "; this file calls it " : "", hub ? hub : "");
+  SKETCH_HINT(
+      r->sketch,
+      sketch_error(r->sketch, netica_where(in, NULL), "unsupported",
+                   "'%s' is a spoke, whose stubs stand for nodes of a hub that is not given",
+                   r->nets[0].name),
+      "name the hub's file too%s%s", hub ? "; this file calls it " : "", hub ? hub : "");
 }
 
 static void choose_hub(Reader *r) {
@@ -142,22 +143,22 @@ static void choose_hub(Reader *r) {
     report_missing_hub(r);
   for (const Net *net = r->nets; net < r->nets + r->n_nets && !r->hub->needs_hub; net++)
     if (net != r->hub && spoke_rank(net) == spoke_rank(r->hub))
-      DRAFT_HINT(r->draft,
-                 draft_error(r->draft, netica_where(&net->in, NULL), "unsupported",
-                             "this file and %s are both networks without stubs, so either could "
-                             "be the hub",
-                             r->hub->in.file),
-                 "import one network, or one hub with its spokes");
+      SKETCH_HINT(r->sketch,
+                  sketch_error(r->sketch, netica_where(&net->in, NULL), "unsupported",
+                               "this file and %s are both networks without stubs, so either could "
+                               "be the hub",
+                               r->hub->in.file),
+                  "import one network, or one hub with its spokes");
 }
 
 static void add_spoke(Reader *r, Net *net) {
-  const DraftTask *twin = g_hash_table_lookup(r->draft->tasks, net->name);
+  const SketchTask *twin = g_hash_table_lookup(r->sketch->tasks, net->name);
   if (twin)
     netica_error(&net->in, NULL, "damaged", "has the same name as the spoke in %s",
                  twin->where.file);
   if (net->nodes->len == 0)
-    draft_drop(r->draft, "spokes without nodes");
-  net->task = draft_task(r->draft, netica_where(&net->in, NULL), net->name);
+    sketch_drop(r->sketch, "spokes without nodes");
+  net->task = sketch_task(r->sketch, netica_where(&net->in, NULL), net->name);
   net->task->title = netica_text(&net->in, "title");
   net->task->description = netica_text(&net->in, "comment");
   net->task->labels = netica_task_labels(&net->in, "pnetLabels");
@@ -173,21 +174,21 @@ static void share(Reader *r, const char *name, Entry *entry) {
 static void read_nodes(Reader *r, Net *net) {
   for (guint i = 0; i < net->nodes->len; i++) {
     Entry *entry = net->nodes->pdata[i];
-    DraftNode *node = entry->node = draft_add_node(r->draft, netica_where(&entry->in, NULL),
-                                                   netica_true_name(&entry->in), net->task);
+    SketchNode *node = entry->node = sketch_add_node(r->sketch, netica_where(&entry->in, NULL),
+                                                     netica_true_name(&entry->in), net->task);
     node->kind_is_guessed = true;
     netica_read_node(&entry->in, node);
     if (!net->task)
-      draft_find_task_in_name(r->draft, node);
+      sketch_find_task_in_name(r->sketch, node);
     if (r->n_nets > 1)
-      share(r, draft_full_name(r->draft, node), entry);
+      share(r, sketch_full_name(r->sketch, node), entry);
   }
   for (guint i = 0; !net->task && i < net->nodes->len; i++)
     share(r, ((Entry *)net->nodes->pdata[i])->in.block->name, net->nodes->pdata[i]);
 }
 
 static void add_to_set(const Net *net, const DneBlock *set) {
-  const Netica in = {net->in.draft, net->in.file, set};
+  const Netica in = {net->in.sketch, net->in.file, set};
   const DneField *members = netica_field(&in, "Nodes");
   for (size_t i = 0; members && i < members->count; i++) {
     const char *name = dne_text(members, i);
@@ -195,7 +196,7 @@ static void add_to_set(const Net *net, const DneBlock *set) {
     if (!entry)
       netica_error(&in, members, "damaged", "holds '%s', which is no node", name ? name : "?");
     else if (entry->node)
-      draft_add_label(entry->node, set->name);
+      sketch_add_label(entry->node, set->name);
   }
 }
 
@@ -219,7 +220,7 @@ static bool has_same_states(const DneField *states, const DneField *others) {
 }
 
 // `input` is what the child calls the stub, or NULL.
-static DraftNode *node_behind_stub(const Reader *r, const Netica *stub, const char *input) {
+static SketchNode *node_behind_stub(const Reader *r, const Netica *stub, const char *input) {
   const char *names[] = {netica_user_text(stub, "Truename"), text_or_null(input),
                          netica_text(stub, "title"), stub->block->name};
   const char *name = NULL;
@@ -245,10 +246,10 @@ static DraftNode *node_behind_stub(const Reader *r, const Netica *stub, const ch
 static bool read_parents(const Reader *r, const Net *net, const Entry *entry) {
   const Netica *in = &entry->in;
   const DneField *names = netica_field(in, "parents"), *inputs = netica_field(in, "inputs");
-  DraftNode *node = entry->node;
+  SketchNode *node = entry->node;
   if (names && names->count > MAX_PARENTS)
     return netica_error(in, names, "limit", "has more parents than the limit of %d", MAX_PARENTS);
-  node->parents = ARENA_NEW(&r->draft->arena, DraftNode *, names ? names->count : 0);
+  node->parents = ARENA_NEW(&r->sketch->arena, SketchNode *, names ? names->count : 0);
   for (size_t k = 0; names && k < names->count; k++) {
     const char *name = dne_text(names, k);
     const Entry *parent = name ? g_hash_table_lookup(net->entries, name) : NULL;
@@ -256,7 +257,7 @@ static bool read_parents(const Reader *r, const Net *net, const Entry *entry) {
       return netica_error(in, names, parent ? "unsupported" : "damaged",
                           "has the parent '%s', which is %s", name ? name : "?",
                           parent ? "a constant" : "no node");
-    DraftNode *found =
+    SketchNode *found =
         parent->is_stub ? node_behind_stub(r, &parent->in, dne_text(inputs, k)) : parent->node;
     if (!found || found->n_states == 0)
       return false;
@@ -266,7 +267,7 @@ static bool read_parents(const Reader *r, const Net *net, const Entry *entry) {
 }
 
 static double net_weight(const Net *net) {
-  return peanut_prior_weight(net->in.draft, netica_user_text(&net->in, "priorWeight"));
+  return peanut_prior_weight(net->in.sketch, netica_user_text(&net->in, "priorWeight"));
 }
 
 static void read_distributions(const Reader *r, const Net *net) {
@@ -280,15 +281,15 @@ static void read_distributions(const Reader *r, const Net *net) {
 }
 
 static void read_hub(Reader *r) {
-  Draft *draft = r->draft;
+  Sketch *sketch = r->sketch;
   const Netica *in = &r->hub->in;
-  draft->where = netica_where(in, NULL);
-  draft->name = r->hub->name;
-  draft->title = netica_text(in, "title");
-  draft->title = g_strcmp0(draft->title, draft->name) ? draft->title : NULL;
-  draft->description = netica_text(in, "comment");
+  sketch->where = netica_where(in, NULL);
+  sketch->name = r->hub->name;
+  sketch->title = netica_text(in, "title");
+  sketch->title = g_strcmp0(sketch->title, sketch->name) ? sketch->title : NULL;
+  sketch->description = netica_text(in, "comment");
   double weight = net_weight(r->hub);
-  draft->prior_weight = isnan(weight) ? DEFAULT_PRIOR_WEIGHT : weight;
+  sketch->prior_weight = isnan(weight) ? DEFAULT_PRIOR_WEIGHT : weight;
   read_nodes(r, r->hub);
 }
 
@@ -303,21 +304,21 @@ static void read_nets(Reader *r) {
     read_sets(net);
     read_distributions(r, net);
   }
-  if (draft_failed(r->draft))
+  if (sketch_failed(r->sketch))
     return;
-  draft_value_intervals(r->draft);
-  draft_guess_kinds(r->draft);
+  sketch_value_intervals(r->sketch);
+  sketch_guess_kinds(r->sketch);
 }
 
-void read_netica(Draft *draft) {
+void read_netica(Sketch *sketch) {
   g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
-  int count = draft->request->n_files;
-  Reader r = {draft, count, ARENA_NEW(&draft->arena, Net, count), .shared = shared};
+  int count = sketch->request->n_files;
+  Reader r = {sketch, count, ARENA_NEW(&sketch->arena, Net, count), .shared = shared};
   for (int i = 0; i < count; i++)
-    open_net(draft, draft->request->files[i], &r.nets[i]);
-  if (!draft_failed(draft))
+    open_net(sketch, sketch->request->files[i], &r.nets[i]);
+  if (!sketch_failed(sketch))
     choose_hub(&r);
-  if (!draft_failed(draft))
+  if (!sketch_failed(sketch))
     read_nets(&r);
   for (int i = 0; i < count; i++) {
     g_hash_table_unref(r.nets[i].entries);

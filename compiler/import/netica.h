@@ -1,12 +1,12 @@
 // What the parts of the .dne reader share.
 #pragma once
 
-#include "compiler/import/draft.h"
+#include "compiler/import/sketch.h"
 #include "grammar/dne.h"
 
 // A block of one file.
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   const char *file;
   const DneBlock *block;
 } Netica;
@@ -36,15 +36,15 @@ const char *netica_true_name(const Netica *in);
 // netica_node.c
 
 // Reads all of a node that does not depend on its parents.
-void netica_read_node(const Netica *in, DraftNode *node);
+void netica_read_node(const Netica *in, SketchNode *node);
 
 // Reads its table, parameters and prior weight. `net_weight` may be NAN.
-void netica_read_distribution(const Netica *in, DraftNode *node, double net_weight);
+void netica_read_distribution(const Netica *in, SketchNode *node, double net_weight);
 
 // netica_extras.c
 
 // Reads what pnet's own files add to a node. It comes after the NodeSets, since it overrules them.
-void netica_read_extras(const Netica *in, DraftNode *node);
+void netica_read_extras(const Netica *in, SketchNode *node);
 
 // The labels in a user field as source text, or NULL.
 const char *netica_task_labels(const Netica *in, const char *name);
@@ -53,7 +53,7 @@ const char *netica_task_labels(const Netica *in, const char *name);
 
 // Reads the parameters in the node's `user` block, if it has any. Parameters that the language
 // cannot hold are an error, unless the node has a table to fall back on.
-void peanut_read_parameters(const Netica *in, DraftNode *node);
+void peanut_read_parameters(const Netica *in, SketchNode *node);
 
 // The prior weight in an R text, or NAN if it is not one number. `text` may be NULL.
-double peanut_prior_weight(Draft *draft, const char *text);
+double peanut_prior_weight(Sketch *sketch, const char *text);

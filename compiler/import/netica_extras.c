@@ -23,18 +23,18 @@ const char *netica_task_labels(const Netica *in, const char *name) {
   GString *text = g_string_new(NULL);
   for (char **label = labels; *label; label++)
     g_string_append_printf(text, "%s%s", text->len ? ", " : "",
-                           name_from_text(&in->draft->arena, *label, "Label"));
-  return arena_take(&in->draft->arena, text);
+                           name_from_text(&in->sketch->arena, *label, "Label"));
+  return arena_take(&in->sketch->arena, text);
 }
 
-static void read_task(const Netica *in, DraftTask *task) {
+static void read_task(const Netica *in, SketchTask *task) {
   task->title = task->title ? task->title : netica_user_text(in, "pnetTaskTitle");
   if (!task->description)
     task->description = netica_user_text(in, "pnetTaskDescription");
   task->labels = task->labels ? task->labels : netica_task_labels(in, "pnetTaskLabels");
 }
 
-static void read_fixed(const Netica *in, DraftNode *node) {
+static void read_fixed(const Netica *in, SketchNode *node) {
   g_auto(GStrv) names = user_list(in, "pnetFixed");
   for (char **name = names; name && *name; name++) {
     int index = text_find(fixed_names, FIXED_NAME_COUNT, *name);
@@ -45,11 +45,11 @@ static void read_fixed(const Netica *in, DraftNode *node) {
   }
 }
 
-static void read_values(const Netica *in, DraftNode *node) {
+static void read_values(const Netica *in, SketchNode *node) {
   g_auto(GStrv) texts = user_list(in, "pnetValues");
   if (!texts)
     return;
-  double *values = ARENA_NEW(&in->draft->arena, double, node->n_states);
+  double *values = ARENA_NEW(&in->sketch->arena, double, node->n_states);
   bool sound = (int)g_strv_length(texts) == node->n_states;
   for (int s = 0; sound && s < node->n_states; s++) {
     const char *end;
@@ -61,12 +61,12 @@ static void read_values(const Netica *in, DraftNode *node) {
   node->values = values;
 }
 
-void netica_read_extras(const Netica *in, DraftNode *node) {
+void netica_read_extras(const Netica *in, SketchNode *node) {
   g_auto(GStrv) labels = user_list(in, "pnetLabels");
   if (labels)
     g_clear_pointer(&node->labels, g_ptr_array_unref);
   for (char **label = labels; label && *label; label++)
-    draft_add_label(node, arena_strdup(&in->draft->arena, *label));
+    sketch_add_label(node, arena_strdup(&in->sketch->arena, *label));
   const char *kind = netica_user_text(in, "pnetKind");
   if (kind) {
     node->kind = text_equal(kind, node_kind_name(NODE_SKILL)) ? NODE_SKILL : NODE_ITEM;

@@ -5,19 +5,19 @@ bool netica_error(const Netica *in, const DneField *field, const char *code, con
                   ...) {
   va_list args;
   va_start(args, format);
-  draft_error(in->draft, netica_where(in, field), code, "%s '%s' %s", in->block->keyword,
-              in->block->name, arena_vprintf(&in->draft->arena, format, args));
+  sketch_error(in->sketch, netica_where(in, field), code, "%s '%s' %s", in->block->keyword,
+               in->block->name, arena_vprintf(&in->sketch->arena, format, args));
   va_end(args);
   return false;
 }
 
 static const DneField *checked(const Netica *in, const DneField *field) {
   if (field && field->misencoded) {
-    const char *encoding = in->draft->request->encoding;
-    DRAFT_HINT(in->draft,
-               draft_error(in->draft, netica_where(in, field), "encoding", "'%s' is not %s text",
-                           field->name, encoding ? encoding : "UTF-8"),
-               "name the file's encoding, as in --encoding windows-1252");
+    const char *encoding = in->sketch->request->encoding;
+    SKETCH_HINT(in->sketch,
+                sketch_error(in->sketch, netica_where(in, field), "encoding", "'%s' is not %s text",
+                             field->name, encoding ? encoding : "UTF-8"),
+                "name the file's encoding, as in --encoding windows-1252");
   }
   return field && field->count > 0 ? field : NULL;
 }

@@ -37,20 +37,20 @@ static size_t count_states(const Netica *in) {
 }
 
 // Netica lets states go without names. Their titles serve if they can, else their numbers.
-static void name_unnamed_states(const Netica *in, DraftNode *node) {
+static void name_unnamed_states(const Netica *in, SketchNode *node) {
   bool titled = true;
   for (int s = 0; s < node->n_states; s++)
     titled &= node->states[s].title && !syntax_state_fault(node->states[s].title);
   for (int s = 0; s < node->n_states; s++)
     node->states[s].name = titled ? g_steal_pointer(&node->states[s].title)
-                                  : arena_printf(&in->draft->arena, "State%d", s);
+                                  : arena_printf(&in->sketch->arena, "State%d", s);
   if (!titled)
-    draft_remark(in->draft, SEVERITY_NOTE, node->where, "renamed",
-                 "the states of '%s' have no names, and are now State0 to State%d", node->name,
-                 node->n_states - 1);
+    sketch_remark(in->sketch, SEVERITY_NOTE, node->where, "renamed",
+                  "the states of '%s' have no names, and are now State0 to State%d", node->name,
+                  node->n_states - 1);
 }
 
-static bool read_states(const Netica *in, DraftNode *node) {
+static bool read_states(const Netica *in, SketchNode *node) {
   size_t count = count_states(in);
   if (count < 2)
     return netica_error(in, NULL, "unsupported", "has %s, but a node needs two or more",
@@ -63,14 +63,14 @@ static bool read_states(const Netica *in, DraftNode *node) {
   if (netica_user_field(in, "pnetStates"))
     names = NULL;
   node->n_states = (int)count;
-  node->states = ARENA_NEW(&in->draft->arena, DraftState, count);
+  node->states = ARENA_NEW(&in->sketch->arena, SketchState, count);
   for (size_t s = 0; s < count; s++) {
-    DraftState *state = &node->states[s];
-    *state = (DraftState){dne_text(names, s), text_or_null(dne_text(titles, s)),
-                          text_or_null(dne_text(comments, s))};
+    SketchState *state = &node->states[s];
+    *state = (SketchState){dne_text(names, s), text_or_null(dne_text(titles, s)),
+                           text_or_null(dne_text(comments, s))};
     if (names && !state->name)
       state->name =
-          arena_strdup(&in->draft->arena, number_text(names->numbers[s], NUMBER_EXACT).text);
+          arena_strdup(&in->sketch->arena, number_text(names->numbers[s], NUMBER_EXACT).text);
     if (g_strcmp0(state->name, state->title) == 0)
       state->title = NULL;
   }
@@ -79,14 +79,14 @@ static bool read_states(const Netica *in, DraftNode *node) {
   return true;
 }
 
-void netica_read_node(const Netica *in, DraftNode *node) {
+void netica_read_node(const Netica *in, SketchNode *node) {
   node->title = netica_text(in, "title");
   node->description = netica_text(in, "comment");
   if (g_strcmp0(node->title, netica_true_name(in)) == 0)
     node->title = NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(left_behind); i++)
     if (dne_field(in->block, left_behind[i].field))
-      draft_drop(in->draft, left_behind[i].what);
+      sketch_drop(in->sketch, left_behind[i].what);
   if (netica_field(in, "delays"))
     netica_error(in, netica_field(in, "delays"), "unsupported",
                  "has links with time delays; expand the network in Netica first");
@@ -108,7 +108,7 @@ static bool is_unset(const DneField *probs) {
   return true;
 }
 
-static const double *read_probs(const Netica *in, const DneField *probs, const DraftNode *node,
+static const double *read_probs(const Netica *in, const DneField *probs, const SketchNode *node,
                                 size_t cells) {
   const double *table = numbers_of(in, probs, cells);
   if (!table || !probs->row_length || probs->row_length == (size_t)node->n_states)
@@ -119,7 +119,7 @@ static const double *read_probs(const Netica *in, const DneField *probs, const D
 }
 
 // The state that an entry of a functable gives, by name or as #INDEX; or -1.
-static int state_in(const DraftNode *node, const char *text) {
+static int state_in(const SketchNode *node, const char *text) {
   if (text && *text == '#') {
     guint64 index = g_ascii_strtoull(text + 1, NULL, 10);
     return index < (guint64)node->n_states ? (int)index : -1;
@@ -130,7 +130,7 @@ static int state_in(const DraftNode *node, const char *text) {
   return -1;
 }
 
-static const double *read_functable(const Netica *in, const DneField *field, const DraftNode *node,
+static const double *read_functable(const Netica *in, const DneField *field, const SketchNode *node,
                                     size_t cells) {
   size_t states = (size_t)node->n_states;
   if (field->count != cells / states) {
@@ -138,12 +138,12 @@ static const double *read_functable(const Netica *in, const DneField *field, con
                  field->count, cells / states);
     return NULL;
   }
-  if ((in->draft->functable_cells += cells) > MAX_TABLE_CELLS) {
+  if ((in->sketch->functable_cells += cells) > MAX_TABLE_CELLS) {
     netica_error(in, field, "limit", "brings the functables past the limit of %d million cells",
                  MAX_TABLE_CELLS / 1000000);
     return NULL;
   }
-  double *table = ARENA_NEW(&in->draft->arena, double, cells);
+  double *table = ARENA_NEW(&in->sketch->arena, double, cells);
   for (size_t row = 0; row < field->count; row++) {
     int state = state_in(node, dne_text(field, row));
     if (state < 0) {
@@ -158,20 +158,20 @@ static const double *read_functable(const Netica *in, const DneField *field, con
 }
 
 static double read_weight(const Netica *in, double net_weight) {
-  double weight = peanut_prior_weight(in->draft, netica_user_text(in, "priorWeight"));
+  double weight = peanut_prior_weight(in->sketch, netica_user_text(in, "priorWeight"));
   const DneField *cases = netica_field(in, "numcases");
   if (!isnan(weight) || !cases)
     return isnan(weight) ? net_weight : weight;
   for (size_t i = 0; i < cases->count; i++)
     if (!(fabs(cases->numbers[i] - cases->numbers[0]) <= 1e-6 * cases->numbers[0])) {
-      draft_drop(in->draft, "prior weights that differ from row to row");
+      sketch_drop(in->sketch, "prior weights that differ from row to row");
       return net_weight;
     }
   return cases->numbers[0];
 }
 
-void netica_read_distribution(const Netica *in, DraftNode *node, double net_weight) {
-  size_t cells = draft_cells(in->draft, node), errors = in->draft->diagnostics->errors;
+void netica_read_distribution(const Netica *in, SketchNode *node, double net_weight) {
+  size_t cells = sketch_cells(in->sketch, node), errors = in->sketch->diagnostics->errors;
   if (cells == 0)
     return;
   const DneField *probs = netica_field(in, "probs"), *function = netica_field(in, "functable");
@@ -180,9 +180,9 @@ void netica_read_distribution(const Netica *in, DraftNode *node, double net_weig
   else if (function)
     node->table = read_functable(in, function, node, cells);
   node->prior_weight = read_weight(in, net_weight);
-  if (in->draft->diagnostics->errors == errors)
+  if (in->sketch->diagnostics->errors == errors)
     peanut_read_parameters(in, node);
-  if (in->draft->diagnostics->errors == errors && !node->table && !node->link)
+  if (in->sketch->diagnostics->errors == errors && !node->table && !node->link)
     netica_error(in, NULL, "unsupported", "has neither a table nor parameters%s",
                  dne_field(in->block, "equation") ? "; let Netica turn its equation into a table"
                                                   : "");

@@ -11,7 +11,7 @@ enum { MOST_NUMBERS = MAX_STATES * MAX_PARENTS };
 
 typedef struct {
   const Netica *in;
-  DraftNode *node;
+  SketchNode *node;
   const char *texts[ARGUMENT_COUNT]; // or NULL
   const RExpr *values[ARGUMENT_COUNT];
   GArray *numbers;   // what `read_numbers` found last
@@ -78,7 +78,7 @@ static const char *one_string(const RExpr *expr) {
 static bool G_GNUC_PRINTF(3, 4) refuse(Parameters *p, Argument argument, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  Arena *arena = &p->in->draft->arena;
+  Arena *arena = &p->in->sketch->arena;
   p->fault =
       arena_printf(arena, "'%s' %s", argument_names[argument], arena_vprintf(arena, format, args));
   va_end(args);
@@ -142,7 +142,7 @@ static bool read_step(Parameters *p, int index) {
 
 // Q is a matrix of steps by parents, stored by column; a single value stands for all TRUE.
 static bool read_q(Parameters *p) {
-  DraftNode *node = p->node;
+  SketchNode *node = p->node;
   if (!read_numbers(p, Q, p->values[Q]))
     return false;
   if (p->numbers->len <= 1)
@@ -154,18 +154,18 @@ static bool read_q(Parameters *p) {
     bool uses[MAX_PARENTS];
     for (int k = 0; k < node->n_parents; k++)
       uses[k] = g_array_index(p->numbers, double, k *rows + s) != 0;
-    draft_set_step_parents(p->in->draft, node, &node->steps[s], uses);
+    sketch_set_step_parents(p->in->sketch, node, &node->steps[s], uses);
   }
   return true;
 }
 
 static bool read_all(Parameters *p) {
-  DraftNode *node = p->node;
+  SketchNode *node = p->node;
   const char *name = one_string(p->values[LINK]);
   const Link *link = &builtin_links[LINK_PARTIAL_CREDIT];
   if (!is_empty(p->values[LINK]) && !(name && (link = link_find(name))))
     return refuse(p, LINK, "is %s, which is not a built-in link", name ? name : "a value");
-  draft_set_parameters(p->in->draft, node, link, &builtin_rules[RULE_COMPENSATORY]);
+  sketch_set_parameters(p->in->sketch, node, link, &builtin_rules[RULE_COMPENSATORY]);
   if (!read_q(p) || (link->one_step && !read_parameter(p, LINK_SCALE, 0, &node->scale, 1)))
     return false;
   for (int s = 0; s < node->n_steps; s++)
@@ -190,23 +190,23 @@ static bool parse_arguments(Parameters *p, Arena *arena) {
 }
 
 static void fall_back_on_table(const Parameters *p) {
-  Draft *draft = p->in->draft;
+  Sketch *sketch = p->in->sketch;
   GString *comment = g_string_new("The stored table. These stored parameters could not be used:");
   for (Argument a = 0; a < ARGUMENT_COUNT; a++)
     if (p->texts[a])
       g_string_append_printf(comment, "\n%s = %s", argument_names[a], p->texts[a]);
-  p->node->comment = arena_take(&draft->arena, comment);
-  draft_remark(draft, SEVERITY_WARNING, p->node->where, "stale",
-               "'%s' keeps its stored table, with its parameters in a comment: %s",
-               draft_full_name(draft, p->node), p->fault);
+  p->node->comment = arena_take(&sketch->arena, comment);
+  sketch_remark(sketch, SEVERITY_WARNING, p->node->where, "stale",
+                "'%s' keeps its stored table, with its parameters in a comment: %s",
+                sketch_full_name(sketch, p->node), p->fault);
 }
 
-void peanut_read_parameters(const Netica *in, DraftNode *node) {
+void peanut_read_parameters(const Netica *in, SketchNode *node) {
   if (!netica_user_field(in, argument_names[BETAS]))
     return;
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
   Parameters p = {in, node, .numbers = numbers};
-  if (!parse_arguments(&p, &in->draft->arena) ||
+  if (!parse_arguments(&p, &in->sketch->arena) ||
       (!p.fault && (is_empty(p.values[BETAS]) || read_all(&p))))
     return;
   node->link = NULL;
@@ -217,15 +217,15 @@ void peanut_read_parameters(const Netica *in, DraftNode *node) {
                  p.fault);
 }
 
-double peanut_prior_weight(Draft *draft, const char *text) {
+double peanut_prior_weight(Sketch *sketch, const char *text) {
   if (!text)
     return NAN;
-  const RExpr *value = dne_parse_r(text, &draft->arena);
+  const RExpr *value = dne_parse_r(text, &sketch->arena);
   g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
   bool single = value && append_numbers(numbers, value) && numbers->len > 0;
   for (guint i = 1; i < numbers->len; i++)
     single &= g_array_index(numbers, double, i) == g_array_index(numbers, double, 0);
   if (!single && !(value && is_empty(value)))
-    draft_drop(draft, "prior weights that are not one number");
+    sketch_drop(sketch, "prior weights that are not one number");
   return single ? g_array_index(numbers, double, 0) : NAN;
 }

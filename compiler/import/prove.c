@@ -1,4 +1,4 @@
-// The compiler is the judge of an import. The draft is first written plainly, one declaration a
+// The compiler is the judge of an import. The sketch is first written plainly, one declaration a
 // node, so that each message can be traced to a node and so to its place in the user's files. The
 // source that is handed out is compiled too, and must give the same tables.
 #include "compiler/import/writer.h"
@@ -36,13 +36,13 @@ static double largest_gap(const Node *node, const Node *other, const double *sto
 }
 
 // How far each node of a trial is from its stored table; 0 where either is missing.
-static double *stored_gaps(const Draft *draft, const Compilation *trial) {
+static double *stored_gaps(const Sketch *sketch, const Compilation *trial) {
   int count = trial->model.n_nodes;
   double *gaps = g_new0(double, (size_t)count);
 #pragma omp parallel for schedule(dynamic, 64) if (count > PARALLEL_NODES)
   for (int i = 0; i < count; i++)
-    if (trial->origins[i].complete && draft_node(draft, (guint)i)->table)
-      gaps[i] = largest_gap(&trial->model.nodes[i], NULL, draft_node(draft, (guint)i)->table);
+    if (trial->origins[i].complete && sketch_node(sketch, (guint)i)->table)
+      gaps[i] = largest_gap(&trial->model.nodes[i], NULL, sketch_node(sketch, (guint)i)->table);
   return gaps;
 }
 
@@ -66,92 +66,92 @@ static Check check_of(const Diagnostic *d) {
 }
 
 // Puts the node's parameters into its comment, so that its table is written in their place.
-static void keep_table(Draft *draft, guint index, Block *block, const char *why) {
-  DraftNode *node = draft_node(draft, index);
+static void keep_table(Sketch *sketch, guint index, Block *block, const char *why) {
+  SketchNode *node = sketch_node(sketch, index);
   Block parameters = {.levels = block->values[SETTING_BETA] ? NULL : block->levels};
   memcpy(parameters.values, block->values, PARAMETER_SETTING_COUNT * sizeof *block->values);
   GString *comment = g_string_new("The stored table. These stored parameters do not give it:\n");
   append_block_lines(comment, &parameters);
-  node->comment = arena_take(&draft->arena, comment);
+  node->comment = arena_take(&sketch->arena, comment);
   node->link = NULL;
-  *block = block_of(draft, node);
-  draft_remark(draft, SEVERITY_WARNING, node->where, "stale",
-               "'%s' keeps its stored table, with its parameters in a comment: %s",
-               draft_full_name(draft, node), why);
+  *block = block_of(sketch, node);
+  sketch_remark(sketch, SEVERITY_WARNING, node->where, "stale",
+                "'%s' keeps its stored table, with its parameters in a comment: %s",
+                sketch_full_name(sketch, node), why);
 }
 
 // Gives up the parameters that are refused or stale, and returns whether there were any.
-static bool keep_tables(Draft *draft, Script *script, const Compilation *trial,
+static bool keep_tables(Sketch *sketch, Script *script, const Compilation *trial,
                         const double *gaps) {
-  size_t before = draft->remarks.count;
+  size_t before = sketch->remarks.count;
   for (size_t i = 0; i < trial->diagnostics.count; i++) {
     const Diagnostic *d = trial->diagnostics.items[i];
     int index = check_of(d) == CHECK_COUNT ? node_at(trial, d->span) : -1;
-    const DraftNode *node = index < 0 ? NULL : draft_node(draft, (guint)index);
+    const SketchNode *node = index < 0 ? NULL : sketch_node(sketch, (guint)index);
     if (node && node->link && node->table)
-      keep_table(draft, (guint)index, &script->blocks[index], d->message);
+      keep_table(sketch, (guint)index, &script->blocks[index], d->message);
   }
-  for (guint i = 0; i < draft->nodes->len; i++)
-    if (draft_node(draft, i)->link && gaps[i] > STALE_GAP)
-      keep_table(draft, i, &script->blocks[i],
-                 arena_printf(&draft->arena,
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    if (sketch_node(sketch, i)->link && gaps[i] > STALE_GAP)
+      keep_table(sketch, i, &script->blocks[i],
+                 arena_printf(&sketch->arena,
                               "they are stale, and give a table that is up to %s off",
                               number_text(gaps[i], 2).text));
-  return draft->remarks.count > before;
+  return sketch->remarks.count > before;
 }
 
-static void note_rescaled(Draft *draft, const double *gaps) {
-  for (guint i = 0; i < draft->nodes->len; i++)
+static void note_rescaled(Sketch *sketch, const double *gaps) {
+  for (guint i = 0; i < sketch->nodes->len; i++)
     if (gaps[i] > STALE_GAP)
-      draft_remark(draft, SEVERITY_NOTE, draft_node(draft, i)->where, "assumed",
-                   "rows of '%s' do not quite sum to 1; building divides each by its sum",
-                   draft_full_name(draft, draft_node(draft, i)));
+      sketch_remark(sketch, SEVERITY_NOTE, sketch_node(sketch, i)->where, "assumed",
+                    "rows of '%s' do not quite sum to 1; building divides each by its sum",
+                    sketch_full_name(sketch, sketch_node(sketch, i)));
 }
 
 // The source's own data fails a named check: `allow` it. Any other message is an error there.
-static void pass_on_messages(Draft *draft, Script *script, const Compilation *trial) {
+static void pass_on_messages(Sketch *sketch, Script *script, const Compilation *trial) {
   for (size_t i = 0; i < trial->diagnostics.count; i++) {
     const Diagnostic *d = trial->diagnostics.items[i];
     int index = node_at(trial, d->span);
-    DraftNode *node = index < 0 ? NULL : draft_node(draft, (guint)index);
+    SketchNode *node = index < 0 ? NULL : sketch_node(sketch, (guint)index);
     if (!node || check_of(d) == CHECK_COUNT) {
-      draft_error(draft, node ? node->where : draft->where, d->code, "%s", d->message);
+      sketch_error(sketch, node ? node->where : sketch->where, d->code, "%s", d->message);
       continue;
     }
     node->allowed |= 1U << check_of(d);
-    script->blocks[index] = block_of(draft, node);
-    draft_remark(draft, SEVERITY_WARNING, node->where, d->code,
-                 "%s; it is imported as it is, with allow = %s", d->message, d->code);
+    script->blocks[index] = block_of(sketch, node);
+    sketch_remark(sketch, SEVERITY_WARNING, node->where, d->code,
+                  "%s; it is imported as it is, with allow = %s", d->message, d->code);
   }
 }
 
-static Compilation *compile_plainly(Draft *draft, const Script *script) {
+static Compilation *compile_plainly(Sketch *sketch, const Script *script) {
   g_autoptr(GString) text = g_string_new(NULL);
-  append_script(text, draft, script);
+  append_script(text, sketch, script);
   if (text->len <= MAX_SOURCE_BYTES)
     return compile_text(SOURCE_NAME, text->str);
-  draft_error(draft, draft->where, "limit", "the source would be larger than the limit of %d MB",
-              MAX_SOURCE_BYTES >> 20);
+  sketch_error(sketch, sketch->where, "limit", "the source would be larger than the limit of %d MB",
+               MAX_SOURCE_BYTES >> 20);
   return NULL;
 }
 
 // Each round but the last turns nodes into tables, and none turns back.
-static Compilation *try_out(Draft *draft, Script *script) {
+static Compilation *try_out(Sketch *sketch, Script *script) {
   for (;;) {
-    g_autoptr(Compilation) trial = compile_plainly(draft, script);
+    g_autoptr(Compilation) trial = compile_plainly(sketch, script);
     if (!trial)
       return NULL;
-    if (trial->model.n_nodes != (int)draft->nodes->len) {
-      draft_error(draft, draft->where, "unsupported", "the model cannot be written: %s",
-                  trial->diagnostics.items[0]->message);
+    if (trial->model.n_nodes != (int)sketch->nodes->len) {
+      sketch_error(sketch, sketch->where, "unsupported", "the model cannot be written: %s",
+                   trial->diagnostics.items[0]->message);
       return NULL;
     }
-    g_autofree double *gaps = stored_gaps(draft, trial);
-    if (keep_tables(draft, script, trial, gaps))
+    g_autofree double *gaps = stored_gaps(sketch, trial);
+    if (keep_tables(sketch, script, trial, gaps))
       continue;
-    note_rescaled(draft, gaps);
-    pass_on_messages(draft, script, trial);
-    return draft_failed(draft) ? NULL : g_steal_pointer(&trial);
+    note_rescaled(sketch, gaps);
+    pass_on_messages(sketch, script, trial);
+    return sketch_failed(sketch) ? NULL : g_steal_pointer(&trial);
   }
 }
 
@@ -163,24 +163,24 @@ static bool has_same_tables(const Model *model, const Model *trial) {
   return same;
 }
 
-static bool write_script(Draft *draft, const Script *script, const Model *trial, GString *out) {
+static bool write_script(Sketch *sketch, const Script *script, const Model *trial, GString *out) {
   g_autoptr(GString) text = g_string_new(NULL);
-  append_script(text, draft, script);
+  append_script(text, sketch, script);
   g_autoptr(Compilation) final = compile_text(SOURCE_NAME, text->str);
   if (final->diagnostics.count == 0 && has_same_tables(&final->model, trial) &&
       format_tree(final->trees->pdata[0], out, &final->diagnostics))
     return true;
-  draft_error(draft, draft->where, "internal",
-              "the imported source fails its last check, which is a fault in pnet: %s",
-              final->diagnostics.count ? final->diagnostics.items[0]->message : "a table differs");
+  sketch_error(sketch, sketch->where, "internal",
+               "the imported source fails its last check, which is a fault in pnet: %s",
+               final->diagnostics.count ? final->diagnostics.items[0]->message : "a table differs");
   return false;
 }
 
 // A value that is written once is one parameter to `fit`; Peanut would have fitted each step's own.
-static void note_tied_steps(Draft *draft, const Script *script) {
+static void note_tied_steps(Sketch *sketch, const Script *script) {
   size_t count = 0;
-  for (guint i = 0; i < draft->nodes->len; i++) {
-    const DraftNode *node = draft_node(draft, i);
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    const SketchNode *node = sketch_node(sketch, i);
     const char *alpha = script->blocks[i].values[SETTING_ALPHA];
     const char *beta = script->blocks[i].values[SETTING_BETA];
     if (node->link && node->n_steps > 1)
@@ -188,22 +188,22 @@ static void note_tied_steps(Draft *draft, const Script *script) {
                (beta && *beta != '[' && !node->steps->beta_shared);
   }
   if (count > 0)
-    draft_remark(draft, SEVERITY_NOTE, (Where){0}, "assumed",
-                 "in %zu node%s, an alpha or beta that is equal at every step is written once, so "
-                 "pnet fit keeps it equal; write a list to let the steps differ",
-                 count, plural(count));
+    sketch_remark(sketch, SEVERITY_NOTE, (Where){0}, "assumed",
+                  "in %zu node%s, an alpha or beta that is equal at every step is written once, so "
+                  "pnet fit keeps it equal; write a list to let the steps differ",
+                  count, plural(count));
 }
 
-bool write_proven(Draft *draft, GString *out) {
-  Script script = {.blocks = ARENA_NEW(&draft->arena, Block, draft->nodes->len)};
-  for (guint i = 0; i < draft->nodes->len; i++)
-    script.blocks[i] = block_of(draft, draft_node(draft, i));
-  g_autoptr(Compilation) trial = try_out(draft, &script);
+bool write_proven(Sketch *sketch, GString *out) {
+  Script script = {.blocks = ARENA_NEW(&sketch->arena, Block, sketch->nodes->len)};
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    script.blocks[i] = block_of(sketch, sketch_node(sketch, i));
+  g_autoptr(Compilation) trial = try_out(sketch, &script);
   if (!trial)
     return false;
-  note_tied_steps(draft, &script);
-  share_blocks(draft, &script);
-  bool written = write_script(draft, &script, &trial->model, out);
+  note_tied_steps(sketch, &script);
+  share_blocks(sketch, &script);
+  bool written = write_script(sketch, &script, &trial->model, out);
   g_ptr_array_unref(script.rubrics);
   g_ptr_array_unref(script.lets);
   return written;

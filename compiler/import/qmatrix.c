@@ -7,10 +7,10 @@
 #define FIRST_GUESS_AND_SLIP 0.2
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   const Worksheet *ws;
-  int names;          // the column of the items' names, or -1
-  DraftNode **skills; // by column; NULL for the others
+  int names;           // the column of the items' names, or -1
+  SketchNode **skills; // by column; NULL for the others
   const Rule *rule;
   const Link *link;
   size_t blanks;
@@ -48,19 +48,19 @@ static bool names_skills(const Reader *r) {
   return false;
 }
 
-static DraftNode *add_skill(const Reader *r, int column) {
+static SketchNode *add_skill(const Reader *r, int column) {
   static const char *const mastery[] = {"Master", "NonMaster", NULL};
   const WorksheetRow *header = &r->ws->header;
   if (!*header->cells[column])
-    draft_error(r->draft, header->where, "damaged", "column %d has no skill's name", column + 1);
-  DraftNode *skill = draft_add_node(r->draft, header->where, header->cells[column], NULL);
+    sketch_error(r->sketch, header->where, "damaged", "column %d has no skill's name", column + 1);
+  SketchNode *skill = sketch_add_node(r->sketch, header->where, header->cells[column], NULL);
   skill->kind = NODE_SKILL;
-  draft_set_states(r->draft, skill, r->link->two_states ? mastery : usual_states(NODE_SKILL));
-  draft_set_parameters(r->draft, skill, &builtin_links[LINK_NORMAL], builtin_rules);
+  sketch_set_states(r->sketch, skill, r->link->two_states ? mastery : usual_states(NODE_SKILL));
+  sketch_set_parameters(r->sketch, skill, &builtin_links[LINK_NORMAL], builtin_rules);
   return skill;
 }
 
-static void read_parents(Reader *r, const WorksheetRow *row, DraftNode *item) {
+static void read_parents(Reader *r, const WorksheetRow *row, SketchNode *item) {
   g_autoptr(GPtrArray) parents = g_ptr_array_new();
   for (int column = 0; column < r->ws->n_columns; column++) {
     if (!r->skills[column])
@@ -72,21 +72,22 @@ static void read_parents(Reader *r, const WorksheetRow *row, DraftNode *item) {
       g_ptr_array_add(parents, r->skills[column]);
   }
   item->n_parents = (int)parents->len;
-  item->parents = arena_copy(&r->draft->arena, parents->pdata, parents->len * sizeof(DraftNode *));
+  item->parents =
+      arena_copy(&r->sketch->arena, parents->pdata, parents->len * sizeof(SketchNode *));
 }
 
 static void add_item(Reader *r, guint index, GHashTable *seen) {
   const WorksheetRow *row = worksheet_row(r->ws, index);
   const char *name =
-      r->names < 0 ? arena_printf(&r->draft->arena, "Item%u", index + 1) : row->cells[r->names];
+      r->names < 0 ? arena_printf(&r->sketch->arena, "Item%u", index + 1) : row->cells[r->names];
   if (!*name || !g_hash_table_add(seen, (char *)name))
     worksheet_error(r->ws, row, r->names, "each item needs a name of its own");
-  DraftNode *item = draft_add_node(r->draft, row->where, name, NULL);
+  SketchNode *item = sketch_add_node(r->sketch, row->where, name, NULL);
   item->kind = NODE_ITEM;
-  draft_set_states(r->draft, item, usual_states(NODE_ITEM));
+  sketch_set_states(r->sketch, item, usual_states(NODE_ITEM));
   read_parents(r, row, item);
-  if (draft_cells(r->draft, item) > 0)
-    draft_set_parameters(r->draft, item, r->link, item->n_parents ? r->rule : builtin_rules);
+  if (sketch_cells(r->sketch, item) > 0)
+    sketch_set_parameters(r->sketch, item, r->link, item->n_parents ? r->rule : builtin_rules);
   if (r->link->two_states)
     item->guess = item->slip = FIRST_GUESS_AND_SLIP;
 }
@@ -94,31 +95,31 @@ static void add_item(Reader *r, guint index, GHashTable *seen) {
 static void note_assumptions(const Reader *r) {
   Where where = {r->ws->header.where.file, 0};
   if (r->names < 0)
-    draft_remark(r->draft, SEVERITY_NOTE, where, "assumed",
-                 "no column names the items, so they are Item1 to Item%u", r->ws->rows->len);
+    sketch_remark(r->sketch, SEVERITY_NOTE, where, "assumed",
+                  "no column names the items, so they are Item1 to Item%u", r->ws->rows->len);
   if (r->blanks > 0)
-    draft_remark(r->draft, SEVERITY_NOTE, where, "assumed", "%zu empty cell%s taken as 0",
-                 r->blanks, r->blanks == 1 ? " is" : "s are");
-  draft_remark(r->draft, SEVERITY_NOTE, where, "assumed",
-               "a Q-matrix has no parameters: the skills are independent%s",
-               r->link->two_states ? " and have two states, and guess and slip start at 0.2"
-                                   : ", and all slopes and difficulties are the defaults");
+    sketch_remark(r->sketch, SEVERITY_NOTE, where, "assumed", "%zu empty cell%s taken as 0",
+                  r->blanks, r->blanks == 1 ? " is" : "s are");
+  sketch_remark(r->sketch, SEVERITY_NOTE, where, "assumed",
+                "a Q-matrix has no parameters: the skills are independent%s",
+                r->link->two_states ? " and have two states, and guess and slip start at 0.2"
+                                    : ", and all slopes and difficulties are the defaults");
 }
 
-void read_qmatrix(Draft *draft) {
-  const ImportRequest *request = draft->request;
-  g_autoptr(Worksheet) ws = worksheet_read(draft, request->files[0], NULL);
+void read_qmatrix(Sketch *sketch) {
+  const ImportRequest *request = sketch->request;
+  g_autoptr(Worksheet) ws = worksheet_read(sketch, request->files[0], NULL);
   if (!ws)
     return;
-  Reader r = {draft,
+  Reader r = {sketch,
               ws,
               ws->rows->len ? find_names(ws) : -1,
-              ARENA_NEW(&draft->arena, DraftNode *, ws->n_columns),
+              ARENA_NEW(&sketch->arena, SketchNode *, ws->n_columns),
               request->rule ? request->rule : &builtin_rules[RULE_COMPENSATORY],
               .link = request->link ? request->link : &builtin_links[LINK_PARTIAL_CREDIT]};
   if (ws->rows->len == 0 || !names_skills(&r)) {
-    draft_error(draft, ws->header.where, "damaged",
-                "a Q-matrix has a header that names the skills, and then a row for each item");
+    sketch_error(sketch, ws->header.where, "damaged",
+                 "a Q-matrix has a header that names the skills, and then a row for each item");
     return;
   }
   if (!worksheet_check_headers(ws))

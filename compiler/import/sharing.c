@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   Script *script;
   GHashTable *names; // of rubrics, or of lets
 } Sharing;
@@ -28,7 +28,7 @@ static guint member(const GArray *group, guint i) {
 }
 
 static const char *group_key(const Sharing *s, guint index, unsigned settings, GString *key) {
-  const DraftNode *node = draft_node(s->draft, index);
+  const SketchNode *node = sketch_node(s->sketch, index);
   const Block *block = &s->script->blocks[index];
   const char *beta = block->values[SETTING_BETA];
   const char *levels = block->placeholder_levels ? block->placeholder_levels : block->levels;
@@ -50,7 +50,7 @@ static GPtrArray *find_groups(const Sharing *s, unsigned settings) {
   GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GString) key = g_string_new(NULL);
-  for (guint i = 0; i < s->draft->nodes->len; i++) {
+  for (guint i = 0; i < s->sketch->nodes->len; i++) {
     if (s->script->rubric_of[i])
       continue;
     GArray *group = g_hash_table_lookup(by_key, group_key(s, i, settings, key));
@@ -88,7 +88,7 @@ static const char *common_value(const Sharing *s, const GArray *group, Setting s
 }
 
 // "YesOrNo", "GoldToNone".
-static const char *name_of_states(Arena *arena, const DraftNode *node) {
+static const char *name_of_states(Arena *arena, const SketchNode *node) {
   const char *last = node->states[node->n_states - 1].name;
   const char *text =
       arena_printf(arena, "%s%s%c%s", node->states[0].name, node->n_states == 2 ? "Or" : "To",
@@ -99,10 +99,10 @@ static const char *name_of_states(Arena *arena, const DraftNode *node) {
 // The name that most of the group have; or what all begin with, without a number after it.
 static const char *common_name(const Sharing *s, const GArray *group) {
   g_autofree const char **names = g_new(const char *, group->len);
-  const char *first = draft_node(s->draft, member(group, 0))->name;
+  const char *first = sketch_node(s->sketch, member(group, 0))->name;
   size_t length = strlen(first);
   for (guint i = 0; i < group->len; i++) {
-    names[i] = draft_node(s->draft, member(group, i))->name;
+    names[i] = sketch_node(s->sketch, member(group, i))->name;
     size_t same = 0;
     while (same < length && first[same] == names[i][same])
       same++;
@@ -114,27 +114,27 @@ static const char *common_name(const Sharing *s, const GArray *group) {
   while (length > 0 && (g_ascii_isdigit(first[length - 1]) || first[length - 1] == '_' ||
                         g_ascii_islower(first[length]) || (first[length] & 0xC0) == 0x80))
     length--;
-  const char *stem = arena_strndup(&s->draft->arena, first, length);
+  const char *stem = arena_strndup(&s->sketch->arena, first, length);
   return length >= LEAST_STEM && g_ascii_strcasecmp(stem, "item") ? stem : NULL;
 }
 
 // "GradedConjunctiveItem", "OffsetDisjunctiveYesOrNo": what is not the default.
-static const char *name_of_form(Arena *arena, const DraftNode *node, const Block *block) {
+static const char *name_of_form(Arena *arena, const SketchNode *node, const Block *block) {
   static const char *const links[LINK_COUNT] = {[LINK_PARTIAL_CREDIT] = "Partial",
                                                 [LINK_GRADED_RESPONSE] = "Graded",
                                                 [LINK_NORMAL] = "Normal",
                                                 [LINK_MASTERY] = "Mastery"};
   const char *link = block_states(block, SETTING_LINK) ? links[node->link - builtin_links] : "";
   const char *rule = block_states(block, SETTING_RULE) ? block->values[SETTING_RULE] : "";
-  if (draft_has_states(node, usual_states(node->kind)))
+  if (sketch_has_states(node, usual_states(node->kind)))
     return arena_printf(arena, "%s%s%s", link, rule, node->kind == NODE_SKILL ? "Skill" : "Item");
   return arena_printf(arena, "%s%s%s", link, rule, name_of_states(arena, node));
 }
 
 static const char *claim_capitalised(const Sharing *s, const char *name) {
-  char *capitalised = arena_strdup(&s->draft->arena, name);
+  char *capitalised = arena_strdup(&s->sketch->arena, name);
   capitalised[0] = g_ascii_toupper(capitalised[0]);
-  return name_set_claim(s->names, &s->draft->arena, capitalised);
+  return name_set_claim(s->names, &s->sketch->arena, capitalised);
 }
 
 // Two nodes that share two lines and differ in others are easier to read apart.
@@ -156,8 +156,8 @@ static void keep_overrides(Block *block, const Block *rubric) {
 }
 
 static void make_rubric(const Sharing *s, const GArray *group, bool is_whole) {
-  Arena *arena = &s->draft->arena;
-  const DraftNode *node = draft_node(s->draft, member(group, 0));
+  Arena *arena = &s->sketch->arena;
+  const SketchNode *node = sketch_node(s->sketch, member(group, 0));
   const Block *first = &s->script->blocks[member(group, 0)];
   Rubric rubric = {.n_placeholders = first->placeholder_levels ? node->n_parents : 0};
   rubric.block.levels = first->placeholder_levels ? first->placeholder_levels : first->levels;
@@ -183,7 +183,7 @@ static void make_rubrics(const Sharing *s, unsigned settings) {
       make_rubric(s, groups->pdata[i], settings == WHOLE_BLOCK);
 }
 
-static const char *let_name(Arena *arena, const DraftNode *node, Setting setting) {
+static const char *let_name(Arena *arena, const SketchNode *node, Setting setting) {
   if (setting == SETTING_STATES)
     return name_of_states(arena, node);
   if (setting == SETTING_BOUNDS)
@@ -194,15 +194,15 @@ static const char *let_name(Arena *arena, const DraftNode *node, Setting setting
 // A block that is written, and a node that it speaks for.
 typedef struct {
   Block *block;
-  const DraftNode *node;
+  const SketchNode *node;
 } Site;
 
 static GArray *find_sites(const Sharing *s) {
   GArray *sites = g_array_new(FALSE, FALSE, sizeof(Site));
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < s->draft->nodes->len; i++) {
+  for (guint i = 0; i < s->sketch->nodes->len; i++) {
     Rubric *rubric = s->script->rubric_of[i];
-    Site site = {&s->script->blocks[i], draft_node(s->draft, i)};
+    Site site = {&s->script->blocks[i], sketch_node(s->sketch, i)};
     g_array_append_val(sites, site);
     if (rubric && g_hash_table_add(seen, rubric)) {
       site.block = &rubric->block;
@@ -213,7 +213,7 @@ static GArray *find_sites(const Sharing *s) {
 }
 
 static void make_lets(const Sharing *s, const GArray *sites, Setting setting) {
-  Arena *arena = &s->draft->arena;
+  Arena *arena = &s->sketch->arena;
   g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) lets = g_hash_table_new(g_str_hash, g_str_equal);
   const Site *first = (Site *)sites->data, *end = first + sites->len;
@@ -239,10 +239,10 @@ static void make_lets(const Sharing *s, const GArray *sites, Setting setting) {
   }
 }
 
-void share_blocks(Draft *draft, Script *script) {
+void share_blocks(Sketch *sketch, Script *script) {
   g_autoptr(GHashTable) names = name_set_new();
-  Sharing s = {draft, script, names};
-  script->rubric_of = ARENA_NEW(&draft->arena, Rubric *, draft->nodes->len);
+  Sharing s = {sketch, script, names};
+  script->rubric_of = ARENA_NEW(&sketch->arena, Rubric *, sketch->nodes->len);
   script->rubrics = g_ptr_array_new();
   script->lets = g_ptr_array_new();
   make_rubrics(&s, FORM);

@@ -44,53 +44,53 @@ static void report_unknown(const Worksheet *ws) {
       if (worksheet_column(ws, *column) < 0 && n_missing++ == 0)
         missing = *column;
     if (n_missing == 1) {
-      draft_error(ws->draft, ws->header.where, "damaged",
-                  "this looks like Peanut's %s sheet, but has no column '%s'", kinds[kind].name,
-                  missing);
+      sketch_error(ws->sketch, ws->header.where, "damaged",
+                   "this looks like Peanut's %s sheet, but has no column '%s'", kinds[kind].name,
+                   missing);
       return;
     }
   }
-  DRAFT_HINT(ws->draft,
-             draft_error(ws->draft, ws->header.where, "unsupported",
-                         "this is neither a Netica .dne file nor one of Peanut's sheets"),
-             "say what it is with --from frame, --from qmatrix or --from correlations");
+  SKETCH_HINT(ws->sketch,
+              sketch_error(ws->sketch, ws->header.where, "unsupported",
+                           "this is neither a Netica .dne file nor one of Peanut's sheets"),
+              "say what it is with --from frame, --from qmatrix or --from correlations");
 }
 
 static void add_file(Sheets *sheets, const Source *source) {
   if (g_str_has_suffix(source->path, ".neta")) {
-    draft_error(sheets->draft, (Where){source->path, 1}, "unsupported",
-                "Netica's binary format is not read; save the network as .dne");
+    sketch_error(sheets->sketch, (Where){source->path, 1}, "unsupported",
+                 "Netica's binary format is not read; save the network as .dne");
     return;
   }
-  g_autoptr(Worksheet) ws = worksheet_read(sheets->draft, source, header_score);
+  g_autoptr(Worksheet) ws = worksheet_read(sheets->sketch, source, header_score);
   if (!ws)
     return;
   SheetKind kind = kind_of(&ws->sheet->header);
   if (kind == SHEET_KIND_COUNT)
     report_unknown(ws);
   else if (sheets->worksheets[kind])
-    draft_error(sheets->draft, ws->header.where, "damaged", "this is a second %s sheet, after %s",
-                kinds[kind].name, sheets->worksheets[kind]->header.where.file);
+    sketch_error(sheets->sketch, ws->header.where, "damaged", "this is a second %s sheet, after %s",
+                 kinds[kind].name, sheets->worksheets[kind]->header.where.file);
   else if (worksheet_check_headers(ws))
     sheets->worksheets[kind] = g_steal_pointer(&ws);
 }
 
 static void require(const Sheets *sheets, SheetKind kind) {
   if (!sheets->worksheets[kind])
-    DRAFT_HINT(sheets->draft,
-               draft_error(sheets->draft, sheets->draft->where, "unsupported",
-                           "Peanut's %s sheet is not among the files", kinds[kind].name),
-               "give the Nodes, Omega and Q sheets together; Nets is optional");
+    SKETCH_HINT(sheets->sketch,
+                sketch_error(sheets->sketch, sheets->sketch->where, "unsupported",
+                             "Peanut's %s sheet is not among the files", kinds[kind].name),
+                "give the Nodes, Omega and Q sheets together; Nets is optional");
 }
 
 static char *node_key(const char *model, const char *name) {
   return g_strdup_printf("%zu %s%s", strlen(model), model, name);
 }
 
-DraftNode *sheets_find(const Sheets *sheets, const char *model, const char *name) {
+SketchNode *sheets_find(const Sheets *sheets, const char *model, const char *name) {
   g_autofree char *key = node_key(model, name);
-  DraftNode *node = g_hash_table_lookup(sheets->nodes, key);
-  return node ? node : g_hash_table_lookup(sheets->folded, text_fold(&sheets->draft->arena, key));
+  SketchNode *node = g_hash_table_lookup(sheets->nodes, key);
+  return node ? node : g_hash_table_lookup(sheets->folded, text_fold(&sheets->sketch->arena, key));
 }
 
 static void node_rows_free(gpointer node) {
@@ -167,15 +167,15 @@ static void find_hub(Sheets *sheets) {
     if (!g_ascii_strcasecmp(worksheet_row(nodes, i)->cells[names], skill))
       sheets->hub = worksheet_text(worksheet_row(nodes, i), models);
   if (!sheets->hub)
-    draft_error(sheets->draft, omega->header.where, "damaged",
-                "the Omega sheet does not begin with a node that the Nodes sheet has");
+    sketch_error(sheets->sketch, omega->header.where, "damaged",
+                 "the Omega sheet does not begin with a node that the Nodes sheet has");
 }
 
 static void index_nodes(Sheets *sheets) {
-  for (guint i = 0; i < sheets->draft->nodes->len; i++) {
-    DraftNode *node = draft_node(sheets->draft, i);
+  for (guint i = 0; i < sheets->sketch->nodes->len; i++) {
+    SketchNode *node = sketch_node(sheets->sketch, i);
     char *key = node_key(node->task ? node->task->name : sheets->hub, node->name);
-    char *folded = (char *)text_fold(&sheets->draft->arena, key);
+    char *folded = (char *)text_fold(&sheets->sketch->arena, key);
     g_hash_table_insert(sheets->folded, folded,
                         g_hash_table_contains(sheets->folded, folded) ? NULL : node);
     g_hash_table_insert(sheets->nodes, key, node);
@@ -189,25 +189,25 @@ static void read_nets(const Sheets *sheets) {
   for (guint i = 0; i < nets->rows->len; i++) {
     const WorksheetRow *row = worksheet_row(nets, i);
     const char *name = worksheet_text(row, names), *title = worksheet_text(row, titles);
-    DraftTask *task = name ? g_hash_table_lookup(sheets->draft->tasks, name) : NULL;
+    SketchTask *task = name ? g_hash_table_lookup(sheets->sketch->tasks, name) : NULL;
     if (task || g_strcmp0(name, sheets->hub) == 0) {
-      *(task ? &task->title : &sheets->draft->title) = g_strcmp0(title, name) ? title : NULL;
-      *(task ? &task->description : &sheets->draft->description) =
+      *(task ? &task->title : &sheets->sketch->title) = g_strcmp0(title, name) ? title : NULL;
+      *(task ? &task->description : &sheets->sketch->description) =
           worksheet_text(row, descriptions);
     } else if (name) {
-      draft_remark(sheets->draft, SEVERITY_NOTE, row->where, "dropped",
-                   "the net '%s' has no nodes in the Nodes sheet, and is left out", name);
+      sketch_remark(sheets->sketch, SEVERITY_NOTE, row->where, "dropped",
+                    "the net '%s' has no nodes in the Nodes sheet, and is left out", name);
     }
   }
 }
 
 static void check_parameterised(const Sheets *sheets) {
-  Draft *draft = sheets->draft;
-  for (guint i = 0; i < draft->nodes->len; i++) {
-    const DraftNode *node = draft_node(draft, i);
+  Sketch *sketch = sheets->sketch;
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    const SketchNode *node = sketch_node(sketch, i);
     if (!node->link)
-      draft_error(draft, node->where, "damaged", "'%s' has no row in the Omega or the Q sheet",
-                  draft_full_name(draft, node));
+      sketch_error(sketch, node->where, "damaged", "'%s' has no row in the Omega or the Q sheet",
+                   sketch_full_name(sketch, node));
   }
 }
 
@@ -218,37 +218,37 @@ static void read_parameters(Sheets *sheets) {
     sheets_read_q(sheets);
   if (sheets->worksheets[SHEET_NETS])
     read_nets(sheets);
-  if (draft_failed(sheets->draft))
+  if (sketch_failed(sheets->sketch))
     return;
   check_parameterised(sheets);
-  draft_value_intervals(sheets->draft);
+  sketch_value_intervals(sheets->sketch);
 }
 
 static void read_worksheets(Sheets *sheets) {
-  Draft *draft = sheets->draft;
+  Sketch *sketch = sheets->sketch;
   require(sheets, SHEET_NODES);
   require(sheets, SHEET_OMEGA);
-  if (!draft_failed(draft))
+  if (!sketch_failed(sketch))
     find_hub(sheets);
-  if (draft_failed(draft))
+  if (sketch_failed(sketch))
     return;
-  draft->name = sheets->hub;
-  draft->where = sheets->worksheets[SHEET_NODES]->header.where;
+  sketch->name = sheets->hub;
+  sketch->where = sheets->worksheets[SHEET_NODES]->header.where;
   sheets_read_nodes(sheets);
   // Skills alone need no Q sheet.
-  if (g_hash_table_size(draft->tasks) > 0)
+  if (g_hash_table_size(sketch->tasks) > 0)
     require(sheets, SHEET_Q);
-  if (!draft_failed(draft))
+  if (!sketch_failed(sketch))
     read_parameters(sheets);
 }
 
-void read_sheets(Draft *draft) {
+void read_sheets(Sketch *sketch) {
   g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) folded = g_hash_table_new(g_str_hash, g_str_equal);
-  Sheets sheets = {draft, .nodes = nodes, .folded = folded};
-  for (int i = 0; i < draft->request->n_files; i++)
-    add_file(&sheets, draft->request->files[i]);
-  if (!draft_failed(draft))
+  Sheets sheets = {sketch, .nodes = nodes, .folded = folded};
+  for (int i = 0; i < sketch->request->n_files; i++)
+    add_file(&sheets, sketch->request->files[i]);
+  if (!sketch_failed(sketch))
     read_worksheets(&sheets);
   for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++)
     worksheet_free(sheets.worksheets[kind]);

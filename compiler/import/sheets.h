@@ -12,10 +12,10 @@ typedef struct {
 } NodeRows;
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   Worksheet *worksheets[SHEET_KIND_COUNT]; // Nets may be NULL
   const char *hub;                         // the model that holds the skills
-  GHashTable *nodes, *folded;              // of DraftNode: see sheets_find
+  GHashTable *nodes, *folded;              // of SketchNode: see sheets_find
 } Sheets;
 
 static inline const WorksheetRow *node_row(const NodeRows *node, int index) {
@@ -26,7 +26,7 @@ static inline const WorksheetRow *node_row(const NodeRows *node, int index) {
 
 // The node that the Nodes sheet has in a model, or NULL. Letter case counts only where it tells two
 // nodes apart.
-DraftNode *sheets_find(const Sheets *sheets, const char *model, const char *name);
+SketchNode *sheets_find(const Sheets *sheets, const char *model, const char *name);
 
 // The rows of each node, in the order of their first rows, as NodeRows.
 GPtrArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column);

@@ -6,23 +6,23 @@ static const char *node_text(const Worksheet *ws, const NodeRows *rows, const ch
   return worksheet_text(sheets_row_with(ws, rows, column), column);
 }
 
-static void read_labels(Draft *draft, DraftNode *node, const char *list) {
+static void read_labels(Sketch *sketch, SketchNode *node, const char *list) {
   g_auto(GStrv) labels = g_strsplit_set(list ? list : "", ",;", -1);
   for (char **label = labels; *label; label++)
-    draft_add_label(node, arena_strdup(&draft->arena, g_strstrip(*label)));
+    sketch_add_label(node, arena_strdup(&sketch->arena, g_strstrip(*label)));
 }
 
-static void read_states(const Worksheet *ws, const NodeRows *rows, DraftNode *node) {
+static void read_states(const Worksheet *ws, const NodeRows *rows, SketchNode *node) {
   int names = worksheet_column(ws, "StateName"), titles = worksheet_column(ws, "StateTitle");
   int descriptions = worksheet_column(ws, "StateDescription");
-  node->states = ARENA_NEW(&ws->draft->arena, DraftState, node->n_states);
+  node->states = ARENA_NEW(&ws->sketch->arena, SketchState, node->n_states);
   for (int s = 0; s < node->n_states; s++) {
     const WorksheetRow *row = node_row(rows, s);
     const char *name = row->cells[names], *title = worksheet_text(row, titles);
     if (!*name)
       worksheet_error(ws, row, names, "each row names a state");
-    node->states[s] = (DraftState){name, g_strcmp0(title, name) ? title : NULL,
-                                   worksheet_text(row, descriptions)};
+    node->states[s] = (SketchState){name, g_strcmp0(title, name) ? title : NULL,
+                                    worksheet_text(row, descriptions)};
   }
 }
 
@@ -31,7 +31,7 @@ static double *read_column(const Worksheet *ws, const NodeRows *rows, const char
   int column = worksheet_column(ws, header), count = (int)rows->rows->len, given = 0;
   for (int s = 0; s < count; s++)
     given += worksheet_text(node_row(rows, s), column) != NULL;
-  double *numbers = given ? ARENA_NEW(&ws->draft->arena, double, count + 1) : NULL;
+  double *numbers = given ? ARENA_NEW(&ws->sketch->arena, double, count + 1) : NULL;
   for (int s = 0; numbers && s < count; s++) {
     if (!worksheet_text(node_row(rows, s), column))
       worksheet_error(ws, node_row(rows, s), column, "the node's other states have a number there");
@@ -43,13 +43,13 @@ static double *read_column(const Worksheet *ws, const NodeRows *rows, const char
 
 // The intervals may rise or fall from state to state, but each must begin where the last one ended.
 static const double *read_bounds(const Worksheet *ws, const NodeRows *rows) {
-  size_t errors = ws->draft->diagnostics->errors;
+  size_t errors = ws->sketch->diagnostics->errors;
   double *lower = read_column(ws, rows, "LowerBound");
   double *upper = read_column(ws, rows, "UpperBound");
   if (!lower || !upper) {
-    if (ws->draft->diagnostics->errors == errors)
-      draft_error(ws->draft, node_row(rows, 0)->where, "damaged",
-                  "'%s' is continuous, so it needs a LowerBound and an UpperBound", rows->name);
+    if (ws->sketch->diagnostics->errors == errors)
+      sketch_error(ws->sketch, node_row(rows, 0)->where, "damaged",
+                   "'%s' is continuous, so it needs a LowerBound and an UpperBound", rows->name);
     return NULL;
   }
   int count = (int)rows->rows->len;
@@ -65,32 +65,32 @@ static const double *read_bounds(const Worksheet *ws, const NodeRows *rows) {
 }
 
 static void read_node(Sheets *sheets, const Worksheet *ws, const NodeRows *rows) {
-  Draft *draft = sheets->draft;
+  Sketch *sketch = sheets->sketch;
   Where where = node_row(rows, 0)->where;
   int count = (int)rows->rows->len, continuous = worksheet_column(ws, "Continuous");
   if (!sheets_check_count(ws, rows, count))
     return;
   if (count < 2 || count > MAX_STATES) {
-    draft_error(draft, where, count < 2 ? "damaged" : "limit",
-                "'%s' has %d row%s, but a node has from 2 to %d states", rows->name, count,
-                plural((size_t)count), MAX_STATES);
+    sketch_error(sketch, where, count < 2 ? "damaged" : "limit",
+                 "'%s' has %d row%s, but a node has from 2 to %d states", rows->name, count,
+                 plural((size_t)count), MAX_STATES);
     return;
   }
-  DraftTask *task =
-      text_equal(rows->model, sheets->hub) ? NULL : draft_task(draft, where, rows->model);
-  DraftNode *node = draft_add_node(draft, where, rows->name, task);
+  SketchTask *task =
+      text_equal(rows->model, sheets->hub) ? NULL : sketch_task(sketch, where, rows->model);
+  SketchNode *node = sketch_add_node(sketch, where, rows->name, task);
   node->n_states = count;
   node->title = node_text(ws, rows, "NodeTitle");
   node->title = g_strcmp0(node->title, node->name) ? node->title : NULL;
   node->description = node_text(ws, rows, "NodeDescription");
   node->kind_is_guessed = true;
-  read_labels(draft, node, node_text(ws, rows, "NodeLabels"));
+  read_labels(sketch, node, node_text(ws, rows, "NodeLabels"));
   read_states(ws, rows, node);
   node->values = read_column(ws, rows, "StateValue");
   if (worksheet_flag(ws, sheets_row_with(ws, rows, continuous), continuous))
     node->bounds = read_bounds(ws, rows);
   else if (worksheet_text(node_row(rows, 0), worksheet_column(ws, "LowerBound")))
-    draft_drop(draft, "the bounds of nodes that are not continuous");
+    sketch_drop(sketch, "the bounds of nodes that are not continuous");
 }
 
 void sheets_read_nodes(Sheets *sheets) {

@@ -7,20 +7,20 @@
 typedef struct {
   const char *name;
   int mark, a, b;
-  DraftNode *in_hub; // or NULL
+  SketchNode *in_hub; // or NULL
 
 } SkillColumns;
 
 typedef struct {
   const Sheets *sheets;
-  Draft *draft;
+  Sketch *sketch;
   const Worksheet *ws;
   GArray *skills; // of SkillColumns
   int link, rules, weight;
 
   // The node that is being read.
   const NodeRows *rows;
-  DraftNode *node;
+  SketchNode *node;
   const SkillColumns *parents[MAX_PARENTS];
 } Reader;
 
@@ -43,8 +43,8 @@ static GArray *find_skills(const Sheets *sheets, const Worksheet *ws) {
     if (*name && (skill.a >= 0 || skill.b >= 0 || skill.in_hub))
       g_array_append_val(skills, skill);
     else if (is_parameter_header(name) && worksheet_column(ws, name + 2) < 0)
-      draft_error(ws->draft, ws->header.where, "damaged",
-                  "there is a column '%s', but no column '%s'", name, name + 2);
+      sketch_error(ws->sketch, ws->header.where, "damaged",
+                   "there is a column '%s', but no column '%s'", name, name + 2);
   }
   return skills;
 }
@@ -86,7 +86,7 @@ static void read_weight(const Reader *r) {
   const WorksheetRow *row = sheets_row_with(r->ws, r->rows, r->weight);
   const char *cell = worksheet_text(row, r->weight);
   if (cell && (strchr(cell, '(') || g_str_has_suffix(cell, "L")))
-    r->node->prior_weight = peanut_prior_weight(r->draft, cell);
+    r->node->prior_weight = peanut_prior_weight(r->sketch, cell);
   else
     r->node->prior_weight = worksheet_number(r->ws, row, r->weight);
 }
@@ -100,7 +100,7 @@ static bool is_marked(const Reader *r, const SkillColumns *skill) {
 
 // A name is that of a node of the same model, else of the hub. Omega marks a skill's own column.
 static bool read_parents(Reader *r, const char *model, const SkillColumns **own) {
-  DraftNode *node = r->node, *parents[MAX_PARENTS];
+  SketchNode *node = r->node, *parents[MAX_PARENTS];
   const WorksheetRow *first = node_row(r->rows, 0);
   for (guint i = 0; i < r->skills->len; i++) {
     const SkillColumns *skill = &g_array_index(r->skills, SkillColumns, i);
@@ -108,31 +108,31 @@ static bool read_parents(Reader *r, const char *model, const SkillColumns **own)
       *own = skill;
     if ((own && *own == skill) || !is_marked(r, skill))
       continue;
-    DraftNode *parent = sheets_find(r->sheets, model, skill->name);
+    SketchNode *parent = sheets_find(r->sheets, model, skill->name);
     parent = parent ? parent : skill->in_hub;
     if (!parent)
-      return !draft_error(r->draft, first->where, "damaged",
-                          "'%s' has the parent '%s', which the Nodes sheet does not have",
-                          node->name, skill->name);
+      return !sketch_error(r->sketch, first->where, "damaged",
+                           "'%s' has the parent '%s', which the Nodes sheet does not have",
+                           node->name, skill->name);
     if (node->n_parents == MAX_PARENTS)
-      return !draft_error(r->draft, first->where, "limit",
-                          "'%s' has more parents than the limit of %d", node->name, MAX_PARENTS);
+      return !sketch_error(r->sketch, first->where, "limit",
+                           "'%s' has more parents than the limit of %d", node->name, MAX_PARENTS);
     r->parents[node->n_parents] = skill;
     parents[node->n_parents++] = parent;
   }
-  node->parents = arena_copy(&r->draft->arena, parents, sizeof *parents * (size_t)node->n_parents);
+  node->parents = arena_copy(&r->sketch->arena, parents, sizeof *parents * (size_t)node->n_parents);
   return true;
 }
 
 // Finds the node of these rows. From here on, messages about it point to its parameters.
 static bool start_node(Reader *r, const NodeRows *rows, const char *model, NodeKind kind) {
   Where where = node_row(rows, 0)->where;
-  DraftNode *node = r->node = sheets_find(r->sheets, model, rows->name);
+  SketchNode *node = r->node = sheets_find(r->sheets, model, rows->name);
   r->rows = rows;
   if (!node || node->link)
-    return !draft_error(r->draft, where, "damaged", "'%s' of the model '%s' %s", rows->name, model,
-                        node ? "is in both the Omega and the Q sheet"
-                             : "is not in the Nodes sheet");
+    return !sketch_error(
+        r->sketch, where, "damaged", "'%s' of the model '%s' %s", rows->name, model,
+        node ? "is in both the Omega and the Q sheet" : "is not in the Nodes sheet");
   node->where = where;
   node->kind = node->kind_is_guessed ? kind : node->kind;
   read_weight(r);
@@ -148,8 +148,8 @@ static void read_optional(const Reader *r, const WorksheetRow *row, int column, 
 static void read_required(const Reader *r, const WorksheetRow *row, int column, const char *prefix,
                           const char *name, double *out) {
   if (!worksheet_text(row, column))
-    draft_error(r->draft, row->where, "damaged", "'%s' needs a number in the column '%s%s'",
-                r->node->name, prefix, name);
+    sketch_error(r->sketch, row->where, "damaged", "'%s' needs a number in the column '%s%s'",
+                 r->node->name, prefix, name);
   read_optional(r, row, column, out);
 }
 
@@ -157,11 +157,12 @@ static void read_skill(Reader *r, const NodeRows *rows) {
   const WorksheetRow *row = node_row(rows, 0);
   const SkillColumns *own = NULL;
   if (rows->rows->len > 1)
-    draft_error(r->draft, node_row(rows, 1)->where, "damaged", "'%s' has a second row", rows->name);
+    sketch_error(r->sketch, node_row(rows, 1)->where, "damaged", "'%s' has a second row",
+                 rows->name);
   if (!start_node(r, rows, r->sheets->hub, NODE_SKILL) || !read_parents(r, r->sheets->hub, &own))
     return;
-  DraftNode *node = r->node;
-  draft_set_parameters(r->draft, node, read_link(r, LINK_NORMAL), read_rule(r, row));
+  SketchNode *node = r->node;
+  sketch_set_parameters(r->sketch, node, read_link(r, LINK_NORMAL), read_rule(r, row));
   Step *step = node->steps;
   if (step->rule->alpha == SHAPE_SCALAR)
     worksheet_error(r->ws, row, r->rules, "Omega has no columns for an offset rule's parameters");
@@ -171,8 +172,8 @@ static void read_skill(Reader *r, const NodeRows *rows) {
   step->beta[0] = 0;
   read_optional(r, row, worksheet_column(r->ws, "Intercept"), step->beta);
   if (!own || own->a < 0)
-    draft_error(r->draft, row->where, "damaged", "the skill '%s' has no column 'A.%s'", node->name,
-                node->name);
+    sketch_error(r->sketch, row->where, "damaged", "the skill '%s' has no column 'A.%s'",
+                 node->name, node->name);
   else
     read_optional(r, row, own->a, &node->scale);
   step->beta_shared = true;
@@ -181,15 +182,15 @@ static void read_skill(Reader *r, const NodeRows *rows) {
 }
 
 static bool check_states(const Reader *r) {
-  const DraftNode *node = r->node;
+  const SketchNode *node = r->node;
   int steps = (int)r->rows->rows->len, states = worksheet_column(r->ws, "State");
   if (!sheets_check_count(r->ws, r->rows, steps + 1))
     return false;
   if (steps != node->n_states - 1)
-    return !draft_error(r->draft, node->where, "damaged",
-                        "'%s' has %d row%s, but needs %d for its %d states in the Nodes sheet",
-                        node->name, steps, plural((size_t)steps), node->n_states - 1,
-                        node->n_states);
+    return !sketch_error(r->sketch, node->where, "damaged",
+                         "'%s' has %d row%s, but needs %d for its %d states in the Nodes sheet",
+                         node->name, steps, plural((size_t)steps), node->n_states - 1,
+                         node->n_states);
   for (int s = 0; s < steps; s++) {
     const WorksheetRow *row = node_row(r->rows, s);
     if (*row->cells[states] && g_ascii_strcasecmp(row->cells[states], node->states[s].name) != 0)
@@ -213,7 +214,7 @@ static bool has_one_rule(const Reader *r) {
 
 // Under one weighted rule whose steps all use all parents, the first row's slopes can serve all.
 static bool has_one_row_of_slopes(const Reader *r) {
-  const DraftNode *node = r->node;
+  const SketchNode *node = r->node;
   for (int s = 0; s < node->n_steps; s++) {
     const Step *step = &node->steps[s];
     if (step->rule != node->steps->rule || step->rule->alpha != SHAPE_VECTOR ||
@@ -232,7 +233,7 @@ static void read_step_form(const Reader *r, int index, bool one_rule) {
   bool uses[MAX_PARENTS];
   for (int k = 0; k < r->node->n_parents; k++)
     uses[k] = worksheet_truth(r->ws, row->cells[r->parents[k]->mark]) > 0;
-  draft_set_step_parents(r->draft, r->node, step, uses);
+  sketch_set_step_parents(r->sketch, r->node, step, uses);
   step->rule = one_rule && index > 0 ? r->node->steps->rule : read_rule(r, row);
 }
 
@@ -260,8 +261,8 @@ static void read_item(Reader *r, const NodeRows *rows) {
   if (!start_node(r, rows, rows->model, NODE_ITEM) || !check_states(r) ||
       !read_parents(r, rows->model, NULL))
     return;
-  DraftNode *node = r->node;
-  draft_set_parameters(r->draft, node, read_link(r, LINK_PARTIAL_CREDIT), builtin_rules);
+  SketchNode *node = r->node;
+  sketch_set_parameters(r->sketch, node, read_link(r, LINK_PARTIAL_CREDIT), builtin_rules);
   bool one_rule = has_one_rule(r);
   for (int s = 0; s < node->n_steps; s++)
     read_step_form(r, s, one_rule);
@@ -279,7 +280,7 @@ static void read_each(const Sheets *sheets, SheetKind kind,
   g_autoptr(GArray) skills = find_skills(sheets, ws);
   g_autoptr(GPtrArray) nodes = sheets_rows_by_node(ws, "Node");
   Reader reader = {sheets,
-                   sheets->draft,
+                   sheets->sketch,
                    ws,
                    skills,
                    worksheet_column(ws, "Link"),

@@ -4,11 +4,11 @@
 #include "compiler/syntax.h"
 
 typedef struct {
-  const DraftNode *node;
+  const SketchNode *node;
   GString *out, *pattern;
 } Lines;
 
-static void append_choice(GString *out, const DraftNode *parent, int first, int end) {
+static void append_choice(GString *out, const SketchNode *parent, int first, int end) {
   if (end - first == parent->n_states)
     g_string_append_c(out, '_');
   else
@@ -24,7 +24,7 @@ static void append_lines(const Lines *lines, int k, const double *cells, size_t 
     g_string_append_c(lines->out, '\n');
     return;
   }
-  const DraftNode *parent = lines->node->parents[k];
+  const SketchNode *parent = lines->node->parents[k];
   size_t part = size / (size_t)parent->n_states, before = lines->pattern->len;
   for (int first = 0, end = 1; first < parent->n_states; first = end++) {
     const double *run = cells + (size_t)first * part;
@@ -36,11 +36,11 @@ static void append_lines(const Lines *lines, int k, const double *cells, size_t 
   }
 }
 
-const char *table_text(Draft *draft, const DraftNode *node) {
+const char *table_text(Sketch *sketch, const SketchNode *node) {
   g_autoptr(GString) pattern = g_string_new("(");
   Lines lines = {node, g_string_new(node->n_parents ? "table {\n" : "table { "), pattern};
-  append_lines(&lines, 0, node->table, draft_cells(draft, node));
+  append_lines(&lines, 0, node->table, sketch_cells(sketch, node));
   if (node->n_parents == 0)
     lines.out->str[lines.out->len - 1] = ' ';
-  return arena_take(&draft->arena, g_string_append(lines.out, "}\n"));
+  return arena_take(&sketch->arena, g_string_append(lines.out, "}\n"));
 }

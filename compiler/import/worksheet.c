@@ -1,10 +1,10 @@
 #include "compiler/import/worksheet.h"
 
-static WorksheetRow copy_row(Draft *draft, const char *file, const SheetRow *row) {
-  WorksheetRow copy = {ARENA_NEW(&draft->arena, const char *, row->count), {file, row->line}};
+static WorksheetRow copy_row(Sketch *sketch, const char *file, const SheetRow *row) {
+  WorksheetRow copy = {ARENA_NEW(&sketch->arena, const char *, row->count), {file, row->line}};
   for (int i = 0; i < row->count; i++)
     copy.cells[i] =
-        row->lengths[i] ? arena_strndup(&draft->arena, row->cells[i], row->lengths[i]) : "";
+        row->lengths[i] ? arena_strndup(&sketch->arena, row->cells[i], row->lengths[i]) : "";
   return copy;
 }
 
@@ -14,32 +14,32 @@ enum { MOST_CELLS = 50 * 1000 * 1000 };
 static bool read_rows(Worksheet *ws, const char *file) {
   for (SheetRow row; sheet_next(ws->sheet, &row);) {
     if ((size_t)ws->n_columns * (ws->rows->len + 1) > MOST_CELLS) {
-      draft_error(ws->draft, (Where){file, row.line}, "limit",
-                  "the sheet has more cells than the limit of %d million", MOST_CELLS / 1000000);
+      sketch_error(ws->sketch, (Where){file, row.line}, "limit",
+                   "the sheet has more cells than the limit of %d million", MOST_CELLS / 1000000);
       return false;
     }
-    WorksheetRow copy = copy_row(ws->draft, file, &row);
+    WorksheetRow copy = copy_row(ws->sketch, file, &row);
     g_array_append_val(ws->rows, copy);
   }
   return !ws->sheet->failed;
 }
 
-Worksheet *worksheet_read(Draft *draft, const Source *source, HeaderScore score) {
-  SheetOptions options = {draft->request->encoding, .score = score};
+Worksheet *worksheet_read(Sketch *sketch, const Source *source, HeaderScore score) {
+  SheetOptions options = {sketch->request->encoding, .score = score};
   g_autoptr(Worksheet) ws = g_new(Worksheet, 1);
   *ws = (Worksheet){
-      draft,
-      sheet_open_bytes(source->path, source->text, source->length, &options, draft->diagnostics),
+      sketch,
+      sheet_open_bytes(source->path, source->text, source->length, &options, sketch->diagnostics),
       .rows = g_array_new(FALSE, FALSE, sizeof(WorksheetRow)),
       .columns = g_hash_table_new(g_str_hash, g_str_equal)};
   if (ws->sheet->error)
-    draft_error(draft, (Where){source->path, 1}, "encoding", "%s", ws->sheet->error->message);
+    sketch_error(sketch, (Where){source->path, 1}, "encoding", "%s", ws->sheet->error->message);
   if (ws->sheet->failed)
     return NULL;
-  ws->header = copy_row(draft, source->path, &ws->sheet->header);
+  ws->header = copy_row(sketch, source->path, &ws->sheet->header);
   ws->n_columns = ws->sheet->header.count;
   for (int i = ws->n_columns - 1; i >= 0; i--)
-    g_hash_table_insert(ws->columns, (char *)text_fold(&draft->arena, ws->header.cells[i]),
+    g_hash_table_insert(ws->columns, (char *)text_fold(&sketch->arena, ws->header.cells[i]),
                         GINT_TO_POINTER(i + 1));
   return read_rows(ws, source->path) ? g_steal_pointer(&ws) : NULL;
 }
@@ -54,15 +54,15 @@ void worksheet_free(Worksheet *ws) {
 }
 
 int worksheet_column(const Worksheet *ws, const char *name) {
-  const char *key = text_fold(&ws->draft->arena, name);
+  const char *key = text_fold(&ws->sketch->arena, name);
   return GPOINTER_TO_INT(g_hash_table_lookup(ws->columns, key)) - 1;
 }
 
 bool worksheet_check_headers(const Worksheet *ws) {
   for (int i = 0; i < ws->n_columns; i++)
     if (*ws->header.cells[i] && worksheet_column(ws, ws->header.cells[i]) != i) {
-      draft_error(ws->draft, ws->header.where, "damaged", "two columns are called '%s'",
-                  ws->header.cells[i]);
+      sketch_error(ws->sketch, ws->header.where, "damaged", "two columns are called '%s'",
+                   ws->header.cells[i]);
       return false;
     }
   return true;
@@ -81,10 +81,10 @@ Diagnostic *worksheet_error(const Worksheet *ws, const WorksheetRow *row, int co
   va_end(args);
   const char *header = ws->header.cells[column], *cell = row->cells[column];
   if (!*cell)
-    return draft_error(ws->draft, row->where, "damaged", "column '%s' is empty, but %s", header,
-                       reason);
-  return draft_error(ws->draft, row->where, "damaged", "column '%s' holds '%s', but %s", header,
-                     cell, reason);
+    return sketch_error(ws->sketch, row->where, "damaged", "column '%s' is empty, but %s", header,
+                        reason);
+  return sketch_error(ws->sketch, row->where, "damaged", "column '%s' holds '%s', but %s", header,
+                      cell, reason);
 }
 
 double worksheet_number(const Worksheet *ws, const WorksheetRow *row, int column) {
@@ -94,8 +94,8 @@ double worksheet_number(const Worksheet *ws, const WorksheetRow *row, int column
   if (found == SHEET_NUMBER)
     return value;
   if (found == SHEET_AMBIGUOUS)
-    DRAFT_HINT(ws->draft, worksheet_error(ws, row, column, "that could be either of two numbers"),
-               SHEET_AMBIGUOUS_HINT);
+    SKETCH_HINT(ws->sketch, worksheet_error(ws, row, column, "that could be either of two numbers"),
+                SHEET_AMBIGUOUS_HINT);
   else
     worksheet_error(ws, row, column, "a number is due");
   return NAN;

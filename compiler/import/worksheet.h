@@ -1,7 +1,7 @@
 // A whole sheet in memory, for the readers of CSV.
 #pragma once
 
-#include "compiler/import/draft.h"
+#include "compiler/import/sketch.h"
 #include "runtime/base/sheet.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } WorksheetRow;
 
 typedef struct {
-  Draft *draft;
+  Sketch *sketch;
   Sheet *sheet;
   WorksheetRow header;
   int n_columns;
@@ -19,7 +19,7 @@ typedef struct {
 } Worksheet;
 
 // Returns NULL after an error. `score` picks the header, and may be NULL.
-Worksheet *worksheet_read(Draft *draft, const Source *source, HeaderScore score);
+Worksheet *worksheet_read(Sketch *sketch, const Source *source, HeaderScore score);
 
 void worksheet_free(Worksheet *ws);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worksheet, worksheet_free)

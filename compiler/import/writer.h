@@ -1,9 +1,9 @@
-// From a draft to source text: each node's block, the rubrics and lets that blocks share, the
-// layout, and the proof that the text means what the draft does.
+// From a sketch to source text: each node's block, the rubrics and lets that blocks share, the
+// layout, and the proof that the text means what the sketch does.
 #pragma once
 
 #include "compiler/fields.h"
-#include "compiler/import/draft.h"
+#include "compiler/import/sketch.h"
 
 // What stands between a node's or a rubric's braces, as text.
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
   const char *name, *value;
 } Let;
 
-// A whole source. `blocks` and `rubric_of` have an entry for each of the draft's nodes.
+// A whole source. `blocks` and `rubric_of` have an entry for each of the sketch's nodes.
 typedef struct {
   Block *blocks;
   Rubric **rubric_of; // the entries, or all of it, may be NULL
@@ -39,10 +39,10 @@ static inline bool block_states(const Block *block, Setting setting) {
 
 // block.c
 
-Block block_of(Draft *draft, const DraftNode *node);
+Block block_of(Sketch *sketch, const SketchNode *node);
 
 // What a node calls its parent number `parent`.
-const char *draft_parent_name(Draft *draft, const DraftNode *node, int parent);
+const char *sketch_parent_name(Sketch *sketch, const SketchNode *node, int parent);
 
 // What a rubric calls it.
 const char *placeholder_name(Arena *arena, int parent);
@@ -56,22 +56,22 @@ void append_literals(GString *out, const char *brackets, const double *values, i
 // table_lines.c
 
 // The node's `table { ... }`, with one line for neighbouring rows that are equal.
-const char *table_text(Draft *draft, const DraftNode *node);
+const char *table_text(Sketch *sketch, const SketchNode *node);
 
 // sharing.c
 
 // Moves what blocks have in common into rubrics, and the lists that are still repeated into lets.
 // The caller frees the script's two new arrays.
-void share_blocks(Draft *draft, Script *script);
+void share_blocks(Sketch *sketch, Script *script);
 
 // layout.c
 
 // Appends the lines of a block, each ending in a line end.
 void append_block_lines(GString *out, const Block *block);
-void append_script(GString *out, Draft *draft, const Script *script);
+void append_script(GString *out, Sketch *sketch, const Script *script);
 
 // prove.c
 
-// Compiles the draft on trial, which may replace parameters by their table and add `allow`; then
+// Compiles the sketch on trial, which may replace parameters by their table and add `allow`; then
 // appends the formatted source. Returns false after errors.
-bool write_proven(Draft *draft, GString *out);
+bool write_proven(Sketch *sketch, GString *out);

@@ -18,27 +18,27 @@ typedef struct {
   Where where;
   const char *name, *title, *description; // the last two may be NULL
   const char *labels;                     // as source text, or NULL
-} DraftTask;
+} SketchTask;
 
 typedef struct {
   const char *name, *title, *description; // the last two may be NULL
-} DraftState;
+} SketchState;
 
-typedef struct DraftNode {
+typedef struct SketchNode {
   Where where;
   NodeKind kind;
-  DraftTask *task;                          // or NULL
+  SketchTask *task;                         // or NULL
   const char *name;                         // without the task
   const char *title, *description, *column; // or NULL
   const char *comment;                      // lines to put above the declaration, or NULL
   GPtrArray *labels;                        // or NULL
 
   int n_states;
-  DraftState *states;
+  SketchState *states;
   const double *values, *bounds; // or NULL
 
   int n_parents;
-  struct DraftNode **parents;
+  struct SketchNode **parents;
 
   // A node has parameters, a table, or both. With both, the parameters must give the table.
   const Link *link; // NULL without parameters
@@ -51,16 +51,16 @@ typedef struct DraftNode {
   unsigned fixed;      // Fixed bits
   unsigned allowed;    // bit 1 << Check
   bool kind_is_guessed;
-} DraftNode;
+} SketchNode;
 
-struct Draft {
+struct Sketch {
   const ImportRequest *request;
   Arena arena;
   Where where;                            // of the model as a whole
   const char *name, *title, *description; // or NULL
   double prior_weight;
-  GPtrArray *nodes;  // of DraftNode
-  GHashTable *tasks; // of DraftTask, by the name that it was read with
+  GPtrArray *nodes;  // of SketchNode
+  GHashTable *tasks; // of SketchTask, by the name that it was read with
 
   size_t functable_cells; // counted, since they take far more memory than their text
 
@@ -72,54 +72,54 @@ struct Draft {
   GPtrArray *dropped;
 };
 
-void draft_init(Draft *draft, const ImportRequest *request, Diagnostics *diagnostics);
-void draft_free(Draft *draft);
+void sketch_init(Sketch *sketch, const ImportRequest *request, Diagnostics *diagnostics);
+void sketch_free(Sketch *sketch);
 
-static inline DraftNode *draft_node(const Draft *draft, guint index) {
-  return draft->nodes->pdata[index];
+static inline SketchNode *sketch_node(const Sketch *sketch, guint index) {
+  return sketch->nodes->pdata[index];
 }
 
-DraftNode *draft_add_node(Draft *draft, Where where, const char *name, DraftTask *task);
+SketchNode *sketch_add_node(Sketch *sketch, Where where, const char *name, SketchTask *task);
 
 // The task of that name, which is added if it is new.
-DraftTask *draft_task(Draft *draft, Where where, const char *name);
+SketchTask *sketch_task(Sketch *sketch, Where where, const char *name);
 
 // Puts a node that is called Task.Node, as pnet's own files call it, into that task.
-void draft_find_task_in_name(Draft *draft, DraftNode *node);
+void sketch_find_task_in_name(Sketch *sketch, SketchNode *node);
 
 // Peanut's own sets, pnodes and onodes, are not labels. One such as onodes or Proficiency settles a
 // kind that would have to be guessed.
-void draft_add_label(DraftNode *node, const char *label);
+void sketch_add_label(SketchNode *node, const char *label);
 
 // Gives the node these states, from a list that ends with NULL.
-void draft_set_states(Draft *draft, DraftNode *node, const char *const *names);
+void sketch_set_states(Sketch *sketch, SketchNode *node, const char *const *names);
 
 // The states that a node of that kind has by default, ending with NULL.
 const char *const *usual_states(NodeKind kind);
-bool draft_has_states(const DraftNode *node, const char *const *names);
+bool sketch_has_states(const SketchNode *node, const char *const *names);
 
 // Gives the node a link, and steps that use all parents under `rule`, with the default parameters.
 // A step's alpha and beta have room for any rule.
-void draft_set_parameters(Draft *draft, DraftNode *node, const Link *link, const Rule *rule);
+void sketch_set_parameters(Sketch *sketch, SketchNode *node, const Link *link, const Rule *rule);
 
 // Narrows a step to the parents that `uses` marks.
-void draft_set_step_parents(Draft *draft, const DraftNode *node, Step *step, const bool *uses);
+void sketch_set_step_parents(Sketch *sketch, const SketchNode *node, Step *step, const bool *uses);
 
 // The cells of the node's table; 0, after an error, if they pass the language's limit.
-size_t draft_cells(Draft *draft, const DraftNode *node);
+size_t sketch_cells(Sketch *sketch, const SketchNode *node);
 
 // Decides the kind of each node with `kind_is_guessed` from its place in the graph, and says so.
-void draft_guess_kinds(Draft *draft);
+void sketch_guess_kinds(Sketch *sketch);
 
 // For files that have no order of their own: top-level skills first, and those without parents
 // before the others.
-void draft_put_skills_first(Draft *draft);
+void sketch_put_skills_first(Sketch *sketch);
 
 // Peanut takes the middle of an interval as its theta. This does so where a child would use it.
-void draft_value_intervals(Draft *draft);
+void sketch_value_intervals(Sketch *sketch);
 
 // Task.Node inside a task.
-const char *draft_full_name(Draft *draft, const DraftNode *node);
+const char *sketch_full_name(Sketch *sketch, const SketchNode *node);
 
 // NULL for NULL or "".
 static inline const char *text_or_null(const char *text) {
@@ -128,27 +128,27 @@ static inline const char *text_or_null(const char *text) {
 
 // messages.c
 
-Diagnostic *draft_error(Draft *draft, Where where, const char *code, const char *format, ...)
+Diagnostic *sketch_error(Sketch *sketch, Where where, const char *code, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-#define DRAFT_HINT(draft, error, ...) diag_hint((draft)->diagnostics, error, __VA_ARGS__)
+#define SKETCH_HINT(sketch, error, ...) diag_hint((sketch)->diagnostics, error, __VA_ARGS__)
 
-void draft_remark(Draft *draft, Severity severity, Where where, const char *code,
-                  const char *format, ...) G_GNUC_PRINTF(5, 6);
+void sketch_remark(Sketch *sketch, Severity severity, Where where, const char *code,
+                   const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 // Records that something ("saved findings") does not come along. One note lists all of them.
-void draft_drop(Draft *draft, const char *what);
+void sketch_drop(Sketch *sketch, const char *what);
 
-static inline bool draft_failed(const Draft *draft) {
-  return draft->diagnostics->errors > draft->errors_before;
+static inline bool sketch_failed(const Sketch *sketch) {
+  return sketch->diagnostics->errors > sketch->errors_before;
 }
 
 // Moves the remarks to the diagnostics.
-void draft_hand_over_remarks(Draft *draft);
+void sketch_hand_over_remarks(Sketch *sketch);
 
 // names.c
 
 // Makes all names valid and distinct, and brings each task's nodes together.
-void settle_names(Draft *draft);
+void settle_names(Sketch *sketch);
 
 // The nearest thing to `text` that is a name; `prefix` leads where it cannot begin with a letter.
 const char *name_from_text(Arena *arena, const char *text, const char *prefix);

@@ -1,0 +1,204 @@
+#include "compiler/import/sketch.h"
+
+#include "compiler/syntax.h"
+
+void sketch_init(Sketch *sketch, const ImportRequest *request, Diagnostics *diagnostics) {
+  *sketch = (Sketch){request,
+                     .where = {request->files[0]->path, 1},
+                     .prior_weight = DEFAULT_PRIOR_WEIGHT,
+                     .nodes = g_ptr_array_new(),
+                     .tasks = g_hash_table_new(g_str_hash, g_str_equal),
+                     .diagnostics = diagnostics,
+                     .errors_before = diagnostics->errors,
+                     .dropped = g_ptr_array_new()};
+}
+
+void sketch_free(Sketch *sketch) {
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    g_clear_pointer(&sketch_node(sketch, i)->labels, g_ptr_array_unref);
+  g_ptr_array_unref(sketch->nodes);
+  g_hash_table_unref(sketch->tasks);
+  g_ptr_array_unref(sketch->dropped);
+  diag_free(&sketch->remarks);
+  arena_free(&sketch->arena);
+}
+
+SketchNode *sketch_add_node(Sketch *sketch, Where where, const char *name, SketchTask *task) {
+  SketchNode *node = ARENA_NEW(&sketch->arena, SketchNode, 1);
+  *node = (SketchNode){where, .task = task, .name = name, .scale = 1, .prior_weight = NAN};
+  g_ptr_array_add(sketch->nodes, node);
+  return node;
+}
+
+SketchTask *sketch_task(Sketch *sketch, Where where, const char *name) {
+  SketchTask *task = g_hash_table_lookup(sketch->tasks, name);
+  if (!task) {
+    task = ARENA_NEW(&sketch->arena, SketchTask, 1);
+    *task = (SketchTask){where, .name = name};
+    g_hash_table_insert(sketch->tasks, (char *)name, task);
+  }
+  return task;
+}
+
+void sketch_find_task_in_name(Sketch *sketch, SketchNode *node) {
+  const char *dot = strchr(node->name, '.');
+  if (!dot || !syntax_is_name(dot + 1))
+    return;
+  const char *task = arena_strndup(&sketch->arena, node->name, (size_t)(dot - node->name));
+  if (syntax_is_name(task)) {
+    node->task = sketch_task(sketch, node->where, task);
+    node->name = dot + 1;
+  }
+}
+
+// Peanut's users mark observed nodes and skills with these.
+static void take_kind_from_label(SketchNode *node, const char *label) {
+  static const struct {
+    const char *label;
+    NodeKind kind;
+  } marks[] = {{"onodes", NODE_ITEM},   {"Observable", NODE_ITEM},   {"Observables", NODE_ITEM},
+               {"Evidence", NODE_ITEM}, {"Proficiency", NODE_SKILL}, {"Proficiencies", NODE_SKILL}};
+  for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+    if (!g_ascii_strcasecmp(label, marks[i].label) && (node->kind_is_guessed || i == 0)) {
+      node->kind = marks[i].kind;
+      node->kind_is_guessed = false;
+    }
+}
+
+void sketch_add_label(SketchNode *node, const char *label) {
+  take_kind_from_label(node, label);
+  if (!*label || text_equal(label, "pnodes") || text_equal(label, "onodes"))
+    return;
+  if (!node->labels)
+    node->labels = g_ptr_array_new();
+  g_ptr_array_add(node->labels, (char *)label);
+}
+
+void sketch_set_states(Sketch *sketch, SketchNode *node, const char *const *names) {
+  node->n_states = (int)g_strv_length((char **)names);
+  node->states = ARENA_NEW(&sketch->arena, SketchState, node->n_states);
+  for (int s = 0; s < node->n_states; s++)
+    node->states[s].name = names[s];
+}
+
+const char *const *usual_states(NodeKind kind) {
+  static const char *const states[][4] = {
+      [NODE_SKILL] = {"High", "Medium", "Low"}, [NODE_ITEM] = {"Correct", "Incorrect"}};
+  return states[kind];
+}
+
+bool sketch_has_states(const SketchNode *node, const char *const *names) {
+  for (int s = 0; s < node->n_states; s++)
+    if (!names[s] || !text_equal(names[s], node->states[s].name))
+      return false;
+  return !names[node->n_states];
+}
+
+void sketch_set_parameters(Sketch *sketch, SketchNode *node, const Link *link, const Rule *rule) {
+  int room = MAX(1, node->n_parents), *all = ARENA_NEW(&sketch->arena, int, room);
+  node->link = link;
+  node->n_steps = link->one_step ? 1 : node->n_states - 1;
+  node->steps = ARENA_NEW(&sketch->arena, Step, node->n_steps);
+  for (int s = 0; s < node->n_steps; s++) {
+    double *alpha = ARENA_NEW(&sketch->arena, double, 2 * room), *beta = alpha + room;
+    double difficulty = effective_theta(s, node->n_steps);
+    for (int k = 0; k < room; k++) {
+      all[k] = k;
+      alpha[k] = 1;
+      beta[k] = difficulty;
+    }
+    node->steps[s] = (Step){rule, node->n_parents, all, alpha, beta, .alpha_shared = true};
+  }
+}
+
+void sketch_set_step_parents(Sketch *sketch, const SketchNode *node, Step *step, const bool *uses) {
+  int *parents = ARENA_NEW(&sketch->arena, int, node->n_parents);
+  step->parents = parents;
+  step->n_parents = 0;
+  for (int k = 0; k < node->n_parents; k++)
+    if (uses[k])
+      parents[step->n_parents++] = k;
+}
+
+size_t sketch_cells(Sketch *sketch, const SketchNode *node) {
+  size_t cells = (size_t)node->n_states;
+  for (int k = 0; k < node->n_parents && cells <= MAX_TABLE_CELLS; k++)
+    cells *= (size_t)node->parents[k]->n_states;
+  if (cells <= MAX_TABLE_CELLS && node->n_parents <= MAX_PARENTS)
+    return cells;
+  sketch_error(sketch, node->where, "limit",
+               "with its %d parents, the table of '%s' passes the limit of %d million cells",
+               node->n_parents, node->name, MAX_TABLE_CELLS / 1000000);
+  return 0;
+}
+
+static NodeKind likely_kind(const SketchNode *node, bool has_children) {
+  if (node->link)
+    return node->link->one_step ? NODE_SKILL : NODE_ITEM;
+  return has_children || node->n_parents == 0 || sketch_has_states(node, usual_states(NODE_SKILL))
+             ? NODE_SKILL
+             : NODE_ITEM;
+}
+
+void sketch_guess_kinds(Sketch *sketch) {
+  g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) skills = g_ptr_array_new();
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    for (int k = 0; k < sketch_node(sketch, i)->n_parents; k++)
+      g_hash_table_add(parents, sketch_node(sketch, i)->parents[k]);
+  size_t guessed = 0;
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    SketchNode *node = sketch_node(sketch, i);
+    if (!node->kind_is_guessed)
+      continue;
+    guessed++;
+    node->kind = likely_kind(node, g_hash_table_contains(parents, node));
+    if (node->kind == NODE_SKILL)
+      g_ptr_array_add(skills, (char *)sketch_full_name(sketch, node));
+  }
+  if (guessed > 0)
+    sketch_remark(sketch, SEVERITY_NOTE, (Where){0}, "assumed",
+                  "nothing says whether %zu node%s observed: taken as skills are %s, and as items "
+                  "%s",
+                  guessed, guessed == 1 ? " is" : "s are",
+                  skills->len ? text_list(&sketch->arena, (const char *const *)skills->pdata,
+                                          (int)skills->len, "and")
+                              : "none",
+                  skills->len == guessed ? "none"
+                  : skills->len          ? "the others"
+                                         : "all");
+}
+
+static int section_of(const SketchNode *node) {
+  return node->task ? 3 : node->kind == NODE_ITEM ? 2 : node->n_parents > 0;
+}
+
+static int compare_sections(gconstpointer a, gconstpointer b) {
+  return section_of(*(SketchNode *const *)a) - section_of(*(SketchNode *const *)b);
+}
+
+void sketch_put_skills_first(Sketch *sketch) {
+  g_ptr_array_sort(sketch->nodes, compare_sections);
+}
+
+static void value_intervals(Sketch *sketch, SketchNode *node) {
+  double *middles = ARENA_NEW(&sketch->arena, double, node->n_states);
+  for (int s = 0; s < node->n_states; s++)
+    if (!isfinite(middles[s] = node->bounds[s] / 2 + node->bounds[s + 1] / 2))
+      return;
+  node->values = middles;
+}
+
+void sketch_value_intervals(Sketch *sketch) {
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    const SketchNode *node = sketch_node(sketch, i);
+    for (int k = 0; node->link && k < node->n_parents; k++)
+      if (node->parents[k]->bounds && !node->parents[k]->values)
+        value_intervals(sketch, node->parents[k]);
+  }
+}
+
+const char *sketch_full_name(Sketch *sketch, const SketchNode *node) {
+  return node->task ? arena_printf(&sketch->arena, "%s.%s", node->task->name, node->name)
+                    : node->name;
+}
