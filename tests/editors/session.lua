@@ -52,7 +52,9 @@ end
 local function type_and_complete()
   go_to("states")
   vim.cmd("normal! obeta = [")
-  seen.half_typed = await_diagnostics(1)[1].message
+  await("a word on the open bracket", function()
+    return vim.inspect(vim.diagnostic.get(0)):find("never closed")
+  end)
   vim.cmd("set virtualedit=onemore | normal! $l")
   local items = ask("completion").items
   seen.completions = field_of_each(items, "label")

@@ -44,7 +44,6 @@ class Neovim(ProgramTest):
         seen = json.loads(self.read("seen.json"))
         self.assertIsNone(seen.get("failure"))
         self.assertIn("beta = 1", seen.pop("hover"))
-        self.assertIn("never closed", seen.pop("half_typed"))
         self.assertEqual(
             seen,
             {

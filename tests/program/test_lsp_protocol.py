@@ -163,4 +163,5 @@ class Texts(ServerTest):
             if count % 10 == 0:
                 self.ask("completion", position=WHOLE["end"])
                 self.call("rename", position={"line": 1, "character": 6}, newName=f"R{count}")
-        self.assertLess(self.client.resident_kilobytes() - settled, 200)
+        # The heap takes up to 250 KB to settle; a leak of 64 bytes an edit would exceed this.
+        self.assertLess(self.client.resident_kilobytes() - settled, 600)
