@@ -84,7 +84,9 @@ Status run_command(const Command *command, char **argv) {
   if (wants_help)
     return print_command_help(command);
 
-  int count = arguments ? (int)g_strv_length(arguments) : 0;
+  if (!arguments)
+    arguments = g_new0(char *, 1);
+  int count = (int)g_strv_length(arguments);
   if (count < command->min_arguments)
     return cli_usage_error("pnet %s needs %s", command->name, command->arguments);
   if (count > command->max_arguments)
@@ -93,5 +95,5 @@ Status run_command(const Command *command, char **argv) {
     return cli_usage_error("-j takes a number from 1 to %d", MOST_THREADS);
   if (threads != G_MININT)
     omp_set_num_threads(threads);
-  return command->run(arguments ? arguments : (char *[]){NULL});
+  return command->run(arguments);
 }

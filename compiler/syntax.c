@@ -21,7 +21,7 @@ StmtKind stmt_kind_of(const char *keyword) {
 
 const Stmt *stmt_field(const Stmt *owner, const char *name) {
   FOR_STATEMENTS (stmt, owner)
-    if (stmt->kind == STMT_FIELD && stmt->name && text_equal(stmt->name->text, name))
+    if (stmt->kind == STMT_FIELD && text_equal(stmt->name->text, name))
       return stmt;
   return NULL;
 }

@@ -75,8 +75,9 @@ typedef struct {
 } Tree;
 
 #define FOR_CHILDREN(child, expr)                                                                  \
-  for (const Expr *child = (expr)->count ? (expr)->first : NULL; child; child = child->next)
-#define FOR_STATEMENTS(stmt, owner) for (const Stmt *stmt = (owner)->first; stmt; stmt = stmt->next)
+  for (const Expr *(child) = (expr)->count ? (expr)->first : NULL; child; (child) = (child)->next)
+#define FOR_STATEMENTS(stmt, owner)                                                                \
+  for (const Stmt *(stmt) = (owner)->first; stmt; (stmt) = (stmt)->next)
 
 // The tree lives in `arena` and points into `source`. Syntax errors go to `diagnostics`.
 Tree *syntax_parse(Source *source, Arena *arena, Diagnostics *diagnostics);

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #define FOR_COMMANDS(command)                                                                      \
-  for (const Command *const *at = commands, *command;                                              \
-       at < commands + n_commands && (command = *at); at++)
+  for (const Command *const *at = commands, *(command);                                            \
+       at < commands + n_commands && ((command) = *at); at++)
 
 // The command's own options, then the common ones.
 static GPtrArray *options_of(const Command *command) {

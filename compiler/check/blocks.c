@@ -95,7 +95,7 @@ static void read_level(Checker *c, Block *block, const Stmt *stmt) {
   Level *level = &block->levels[block->n_levels++];
   const Given *given[SETTING_COUNT] = {0};
   FOR_STATEMENTS (member, stmt) {
-    if (member->kind == STMT_FIELD && member->name)
+    if (member->kind == STMT_FIELD)
       read_field(c, block, member, given);
     else
       block->opaque = true;
@@ -119,7 +119,7 @@ static void read_table(Checker *c, Block *block, const Stmt *stmt) {
 
 static void read_member(Checker *c, Block *block, const Stmt *member) {
   bool has_steps = place_of(block->stmt) & (IN_NODE | IN_RUBRIC);
-  if (member->kind == STMT_FIELD && member->name)
+  if (member->kind == STMT_FIELD)
     read_field(c, block, member, block->given);
   else if (member->broken && !member->brace)
     block->opaque = true;

@@ -58,7 +58,7 @@ static void bind_parent(Checker *c, NodeDecl *decl, int k, const char *name, con
   const Stmt *stmt = decl->origins->declaration;
   Node *node = decl->node;
   const NodeDecl *parent = find_node(c, node->task, name);
-  bool implicit = at == stmt->value;
+  bool implicit = !stmt->parents;
   decl->parent_exprs[k] = at;
   decl->parent_names[k] = name;
   if (!parent) {
@@ -180,9 +180,9 @@ static Rubric *find_rubric(Checker *c, const Stmt *stmt) {
 void connect_node(Checker *c, NodeDecl *decl) {
   const Stmt *stmt = decl->origins->declaration;
   decl->block = read_block(c, stmt);
-  if (stmt->value && !(decl->rubric = find_rubric(c, stmt)))
+  const Rubric *rubric = decl->rubric = stmt->value ? find_rubric(c, stmt) : NULL;
+  if (stmt->value && !rubric)
     decl->block->opaque = decl->block->failed = true;
-  const Rubric *rubric = decl->rubric;
   if (rubric) {
     decl->origins->rubric = rubric->stmt;
     decl->node->rubric = rubric->stmt->name->text;

@@ -177,7 +177,7 @@ static bool finish_betas(const Parameter *p, int s, double *betas, int count) {
     wrong = present == 0                         ? "takes every parent out, but one must remain"
             : step->alpha && step->alpha[0] == 0 ? "takes a parent out, so alpha must be above 0"
                                                  : NULL;
-  if (wrong)
+  if (wrong && pick->given) // a default is always finite
     fault(r, pick->given->stmt, pick->value->expr, "range", "under %s %s", step->rule->name, wrong);
   return !wrong;
 }

@@ -97,7 +97,7 @@ static void set_rule(Resolver *r, int s, const Pick *pick) {
   int needed = rule->allows_no_parents ? 0
                : rule->formula         ? MAX(rule->formula->parents_needed, 1)
                                        : 1;
-  if (step->n_parents >= needed || r->decl->open_parents) {
+  if (!pick->given || step->n_parents >= needed || r->decl->open_parents) {
     step->rule = rule;
     return;
   }
@@ -120,7 +120,7 @@ static void set_rule(Resolver *r, int s, const Pick *pick) {
 
 static bool same_betas(const Pick *a, const Pick *b) {
   const Value *x = a->value, *y = b->value;
-  if (!x || !y || x->kind != y->kind || x->count != y->count)
+  if (!a->given || !b->given || x->kind != y->kind || x->count != y->count)
     return false;
   if (x->kind == VALUE_NUMBER)
     return field_to_setting(a->given->field, x->number) ==

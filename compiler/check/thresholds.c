@@ -82,7 +82,7 @@ void resolve_thresholds(Resolver *r, const Pick *picks, const Pick *rules) {
              fault(r, r->trial ? NULL : rules[s].given->stmt, NULL, "missing",
                    "is Inhibitor, which needs a 'threshold'"),
              "add threshold = (Parent: State) for the parent that must reach that state first");
-      if (!pick->value ||
+      if (!pick->given || !pick->value ||
           !read_threshold(r, s, pick, is_single(pick) ? &used_by_single : &used_otherwise))
         step->rule = NULL;
     } else if (step->rule && pick->value) {

@@ -186,24 +186,25 @@ NumberText number_text(double value, int digits) {
 }
 
 double number_read(const char *text, const char **end) {
-  // Up to fifteen digits and their power of ten are exact doubles, so one division rounds rightly.
-  const char *at = text + (*text == '-'), *point = NULL;
+  // Up to fifteen figures and a power of ten up to 10^22 are exact doubles, so one division rounds
+  // rightly.
+  const char *start = text + (*text == '-'), *at = start, *point = NULL;
   uint64_t figures = 0;
-  int count = 0;
-  for (; count <= 15; at++) {
-    if (*at >= '0' && *at <= '9') {
+  for (; figures < tens[15]; at++) {
+    if (*at >= '0' && *at <= '9')
       figures = figures * 10 + (uint64_t)(*at - '0');
-      count++;
-    } else if (*at == '.' && !point) {
+    else if (*at == '.' && !point)
       point = at + 1;
-    } else {
+    else
       break;
-    }
   }
-  if (count == 0 || count > 15 || *at == 'e' || *at == 'E')
+  ptrdiff_t decimals = point ? at - point : 0;
+  bool has_digits = at - start > (point != NULL);
+  if (!has_digits || figures >= tens[15] || decimals > 22 || *at == 'e' || *at == 'E')
     return g_ascii_strtod(text, (char **)end);
   if (end)
     *end = at;
-  double value = (double)figures / (double)tens[point ? at - point : 0];
+  double value =
+      (double)figures / ((double)tens[decimals / 2] * (double)tens[decimals - decimals / 2]);
   return *text == '-' ? -value : value;
 }

@@ -91,7 +91,7 @@ static Position advance(const Source *source, Position position, uint32_t from, 
 Position source_position(Source *source, uint32_t offset) {
   if (!source->marks) {
     uint32_t count = source->length / MARK_SPACING + 1;
-    source->marks = g_new(Position, count);
+    source->marks = g_new0(Position, count);
     source->marks[0] = (Position){1, 1};
     for (uint32_t i = 1; i < count; i++)
       source->marks[i] =

@@ -74,8 +74,8 @@ TEST(reads_what_strtod_does) {
   for (int i = 0; i < 300000; i++) {
     char text[64];
     const char *end;
-    snprintf(text, sizeof text, i % 5 ? "%.*f" : "%.*e", i % 19,
-             g_rand_double_range(random, -1000, 1000));
+    snprintf(text, sizeof text, i % 5 ? "%.*f" : "%.*e", i % 27,
+             g_rand_double_range(random, -1, 1) * pow(10, 3 - i % 14));
     wrong += number_read(text, &end) != strtod(text, NULL) || *end;
   }
   CU_ASSERT_EQUAL(wrong, 0);
