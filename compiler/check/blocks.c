@@ -102,7 +102,11 @@ static void read_level(Checker *c, Block *block, const Stmt *stmt) {
   }
   *level = (Level){.stmt = stmt, .state = read_state(c, stmt, stmt->name)};
   memcpy(level->given, given, sizeof level->given);
-  level->description = stmt->title ? stmt->title->text : given_text(given[SETTING_DESCRIPTION]);
+  const char *title = stmt->title ? stmt->title->text : NULL,
+             *text = given_text(given[SETTING_DESCRIPTION]);
+  level->description = title && text ? arena_printf(c->arena, "%s: %s", title, text)
+                       : title       ? title
+                                     : text;
   block->opaque |= !level->state;
 }
 

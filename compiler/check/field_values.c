@@ -145,6 +145,16 @@ static bool check_rules(const Site *site, const Value *value) {
                                      : check_by_step(site, value, check_rule);
 }
 
+static bool check_string(const Site *site, const Value *value) {
+  if (value->kind != VALUE_STRING)
+    return wrong_type(site, value, "a string");
+  bool is_nameless = site->field->setting == SETTING_COLUMN && !*value->text;
+  if (is_nameless)
+    HINT(site->c, wrong(site, value->expr, "range", "is empty"),
+         "give the column's name as it stands in the response file's header");
+  return !is_nameless;
+}
+
 static bool check_type(const Site *site, const Value *value) {
   switch (site->field->takes) {
   case TAKES_NUMBER:
@@ -162,7 +172,7 @@ static bool check_type(const Site *site, const Value *value) {
   case TAKES_THRESHOLD:
     return check_by_step(site, value, check_threshold);
   default:
-    return value->kind == VALUE_STRING || wrong_type(site, value, "a string");
+    return check_string(site, value);
   }
 }
 

@@ -204,7 +204,7 @@ double number_read(const char *text, const char **end) {
     return g_ascii_strtod(text, (char **)end);
   if (end)
     *end = at;
-  double value =
-      (double)figures / ((double)tens[decimals / 2] * (double)tens[decimals - decimals / 2]);
+  ptrdiff_t half = decimals / 2;
+  double value = (double)figures / ((double)tens[half] * (double)tens[decimals - half]);
   return *text == '-' ? -value : value;
 }

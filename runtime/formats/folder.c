@@ -102,7 +102,7 @@ static bool check_overwrite(Build *build, const char *name, GError **error) {
   if (!g_hash_table_lookup_extended(build->present, name, NULL, &type))
     return true;
   const char *owner = manifest_owner(&build->manifest, name);
-  bool ours = owner && text_equal(owner, build->source);
+  bool ours = g_strcmp0(owner, build->source) == 0;
   if (ours && GPOINTER_TO_INT(type) == DT_REG)
     return true;
   const char *path = full_path(build, name), *reason = NULL;
@@ -152,8 +152,8 @@ static bool claim_files(Build *build, GError **error) {
 static bool is_unclaimed_part(const Build *build, const ManifestEntry *entry,
                               const Format *format) {
   // Claimed entries hold the very pointer build->source; those that were only read hold a copy.
-  return entry->source && entry->source != build->source &&
-         text_equal(entry->source, build->source) && format->is_part(entry->file);
+  return entry->source != build->source && g_strcmp0(entry->source, build->source) == 0 &&
+         format->is_part(entry->file);
 }
 
 // The files that `format` would write today, whether or not it was asked for.

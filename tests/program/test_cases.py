@@ -22,6 +22,16 @@ class Cases(ProgramTest):
             with self.subTest(case.name):
                 self.check_marks(case)
 
+    def test_corners(self):
+        head = "skill A; skill B; skill C; let S = [F, P, N]\n"
+        for line in (CASES / "corners.txt").read_text(encoding="utf-8").splitlines()[2:]:
+            verdict, text = line.split(maxsplit=1)
+            wanted = [] if verdict == "ok" else [verdict]
+            with self.subTest(text):
+                model = self.write("corner.pnet", head + text)
+                found = json.loads(self.pnet("check", "--json", model, status=len(wanted)).stdout)
+                self.assertEqual([d["severity"] for d in found], wanted, found)
+
     def check_marks(self, case):
         lines = [line.partition("#!") for line in case.read_text(encoding="utf-8").split("\n")]
         marks = {number: mark.split() for number, (_, _, mark) in enumerate(lines, 1) if mark}
