@@ -1,0 +1,107 @@
+#include "cli/cli.h"
+#include "cli/edit/server.h"
+#include "cli/edit/session.h"
+#include "runtime/base/text.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_PORT = 65535, WAIT_MILLISECONDS = 250 };
+
+static struct {
+  int port;
+  gboolean no_open;
+} options;
+
+static volatile sig_atomic_t stopping;
+
+static void stop(G_GNUC_UNUSED int signal) {
+  stopping = true;
+}
+
+// A browser that starts now should outlive the Ctrl-C that ends the editor.
+static void leave_terminal(G_GNUC_UNUSED gpointer data) {
+  setsid();
+}
+
+static void open_browser(const char *address) {
+  g_autoptr(GError) error = NULL;
+  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+  if (!g_spawn_async(NULL, (char *[]){"xdg-open", (char *)address, NULL}, NULL, flags,
+                     leave_terminal, NULL, NULL, &error))
+    fputs("pnet: note: no browser could be started; open that address in one\n", stderr);
+}
+
+// What was not saved is printed, so that it is not lost.
+static void print_unsaved(const Draft *draft) {
+  if (!draft_is_changed(draft))
+    return;
+  g_autoptr(GString) patch = g_string_new("pnet: note: these changes were not saved:\n");
+  draft_append_patch(draft, 3, patch);
+  fputs(patch->str, stderr);
+}
+
+static Status serve(Session *session) {
+  GError *error = NULL;
+  g_autoptr(Server) server = server_start(options.port, session_answer, session, &error);
+  if (!server)
+    return cli_failure(error);
+  const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+  for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+    sigaction(signals[i], &(struct sigaction){.sa_handler = stop}, NULL);
+  g_autoptr(GString) line = g_string_new(server_address(server));
+  Status status = cli_print(g_string_append_c(line, '\n'));
+  if (status != STATUS_DONE)
+    return status;
+  if (isatty(STDERR_FILENO))
+    fputs("The editor is at that address. Press Ctrl-C here to end it.\n", stderr);
+  if (!options.no_open)
+    open_browser(server_ticket(server));
+  while (!stopping)
+    server_run(server, WAIT_MILLISECONDS);
+  print_unsaved(session_draft(session));
+  return STATUS_DONE;
+}
+
+static Status run(char **arguments) {
+  const char *path = arguments[0];
+  if (options.port < 0 || options.port > MAX_PORT)
+    return cli_usage_error("--port takes a number from 0 to %d", MAX_PORT);
+  if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    return cli_trouble("cannot edit '%s': it is not a plain file", path);
+  GError *error = NULL;
+  g_autoptr(Draft) draft = draft_open(path, &error);
+  if (!draft)
+    return cli_failure(error);
+  const Compilation *compilation = draft_compilation(draft);
+  if (compilation->diagnostics.errors)
+    return cli_report(&compilation->diagnostics);
+  const Node *node = arguments[1] ? cli_find_node(&compilation->model, arguments[1]) : NULL;
+  if (arguments[1] && !node)
+    return STATUS_TROUBLE;
+  g_autoptr(Session) session = session_new(path, g_steal_pointer(&draft), node ? node->name : NULL);
+  return serve(session);
+}
+
+const Command command_edit = {
+    .name = "edit",
+    .arguments = "MODEL [NODE]",
+    .summary = "tune a model with sliders, in the browser",
+    .description =
+        "Serves an editor for MODEL to this machine alone, prints its address, and opens it in "
+        "the browser. The page shows each change to the source before it is saved; comments and "
+        "layout stay. Ctrl-C ends it.",
+    .example = "pnet edit model.pnet Essay",
+    .min_arguments = 1,
+    .max_arguments = 2,
+    .options =
+        (const GOptionEntry[]){
+            {"port", 0, 0, G_OPTION_ARG_INT, &options.port,
+             "Listen on port N (default: any free one)", "N"},
+            {"no-open", 0, 0, G_OPTION_ARG_NONE, &options.no_open,
+             "Print the address, but start no browser", NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

@@ -1,0 +1,29 @@
+// Making elements. Strings become text nodes, so users' text is never read as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+// Properties that begin with "on" are handlers; all others are attributes, left out where false.
+export function make(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value !== null) element.setAttribute(name, value);
+  }
+  element.append(...children.flat(2).filter(Boolean));
+  return element;
+}
+
+export const makeMessage = ({ severity, message, hint }) =>
+  make(
+    "div",
+    { class: `message ${severity}` },
+    make("p", {}, message),
+    hint && make("p", { class: "hint" }, hint)
+  );
+
+// Rebuilds an element's children only if what they show has changed, which keeps the focus.
+export function redraw(element, shown, makeChildren) {
+  const text = JSON.stringify(shown);
+  if (element.shown !== text) element.replaceChildren(...makeChildren().filter(Boolean));
+  element.shown = text;
+}

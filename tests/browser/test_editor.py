@@ -1,0 +1,197 @@
+"""The editor, with mouse and keyboard."""
+
+import difflib
+
+from chromium import BrowserTest
+from editor import Editor
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
+from support import CASES, read_csv
+
+RUBRIC = CASES / "tables" / "rubric.pnet"
+AWKWARD = CASES / "views" / "awkward.pnet"
+BETA = "  beta = [Full: 0.25, Partial: -0.25]"
+
+
+class EditorPage(BrowserTest):
+    def open(self, model, node):
+        self.original = model.read_text(encoding="utf-8")
+        self.write("m.pnet", self.original)
+        self.emulate()
+        self.browser.get(Editor(self, "m.pnet", node, "--no-open").address)
+        self.wait_until(lambda: self.select("#chart svg"))
+
+    def settle(self):
+        self.wait_until(lambda: not self.select("body[data-busy]"))
+
+    def click(self, name):
+        self.element(name).click()
+        self.settle()
+
+    def press(self, *keys, control=False):
+        chain = ActionChains(self.browser)
+        if control:
+            chain.key_down(Keys.CONTROL)
+        chain.send_keys(*keys).key_up(Keys.CONTROL).perform()
+        self.settle()
+
+    def type(self, name, text):
+        self.element(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.TAB)
+        self.settle()
+
+    def choose(self, name, text):
+        Select(self.element(name)).select_by_visible_text(text)
+        self.settle()
+
+    def value(self, name):
+        return self.element(name).get_property("value")
+
+    def changed_lines(self):
+        lines = difflib.ndiff(self.original.splitlines(), self.read("m.pnet").splitlines())
+        return [line for line in lines if line[0] in "+-"]
+
+    def table(self, cells="td:not(.z)"):
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll('#table tbody tr')].map((row) =>"
+            "  [...row.querySelectorAll(arguments[0])].map((cell) => cell.textContent))",
+            cells,
+        )
+
+    def assertTable(self, shown, node, view="frame", delta=0.001):
+        """That the page showed what `pnet show` says of the file."""
+        rows = read_csv(self.pnet("show", "m.pnet", node, "--view", view, "--csv").stdout)[1:]
+        for cells, row in zip(shown, rows, strict=True):
+            for cell, wanted in zip(cells, row[-len(cells) :], strict=True):
+                number = float(cell.replace("−", "-").strip("<>"))
+                self.assertAlmostEqual(number, float(wanted), delta=delta)
+
+    def test_a_slider_moves_chart_table_and_thetas_and_saves_one_line(self):
+        self.open(RUBRIC, "Essay")
+        before, chart = self.table(), self.element("chart").text
+        drag = ActionChains(self.browser, duration=20).click_and_hold(self.element("beta:0:-1"))
+        drag.move_by_offset(20, 0).move_by_offset(20, 0).perform()
+        self.settle()
+        self.assertNotEqual(self.table(), before)
+        self.assertNotEqual(self.element("chart").text, chart)
+        ActionChains(self.browser).release().perform()
+        self.settle()
+        line = BETA.replace("Full: 0.25", "Full: " + self.value("beta:0:-1-box"))
+        self.assertIn(line.strip(), self.element("patch").text)
+        self.assertEqual(self.changed_lines(), [])
+        table, thetas = self.table(), self.table("td.z")
+        self.click("save")
+        self.assertEqual(self.changed_lines(), ["- " + BETA, "+ " + line])
+        self.assertTable(table, "Essay")
+        self.assertTable(thetas, "Essay", "theta", 0.0051)
+
+    def test_the_keyboard_alone_is_enough(self):
+        self.open(RUBRIC, "Language")
+        self.press("/", "essa", Keys.ENTER)
+        while self.browser.switch_to.active_element != self.element("beta:1:-1"):
+            self.press(Keys.TAB)
+        self.press(Keys.LEFT, Keys.LEFT, Keys.LEFT)
+        self.assertEqual(self.value("beta:1:-1-box"), "-0.4")
+        self.press("z", control=True)
+        self.assertEqual(self.value("beta:1:-1-box"), "-0.25")
+        self.assertFalse(self.element("save").is_enabled())
+        self.press("y", "s", control=True)
+        self.assertEqual(self.changed_lines(), ["- " + BETA, "+ " + BETA.replace("-0.25", "-0.4")])
+
+    def test_crossing_curves_are_refused_beside_the_control(self):
+        self.open(RUBRIC, "Essay")
+        self.type("beta:1:-1-box", "2")
+        (message,) = self.select('.control:has([id="beta:1:-1"]) + .messages .error')
+        self.assertIn("cross", message.text)
+        self.assertEqual(self.value("beta:1:-1-box"), "-0.25")
+        self.assertFalse(self.element("save").is_enabled())
+
+    def test_the_q_matrix_of_a_rubric_reaches_its_users(self):
+        self.open(RUBRIC, "Discounts")
+        self.assertIn("TestScores, Discounts", self.element("reach").text)
+        self.click("q:1:0")
+        self.assertTrue(self.element("alpha:1:0").is_displayed())
+        self.choose("nodes", "TestScores")
+        self.assertTrue(self.element("q:1:0").is_selected())
+        table = self.table()
+        self.click("save")
+        old, new = self.changed_lines()
+        self.assertIn("level Converted(Method)", old)
+        self.assertRegex(new, r"level Converted\((Method, Reading|Reading, Method)\)")
+        self.assertTable(table, "TestScores")
+
+    def test_a_value_goes_to_the_node_or_to_the_rubric(self):
+        self.open(RUBRIC, "TestScores")
+        self.type("beta:1:-1-box", "0.3")
+        self.click("scope-rubric")
+        self.type("beta:2:-1-box", "-2")
+        self.choose("nodes", "Discounts")
+        self.assertEqual([self.value(f"beta:{s}:-1-box") for s in (1, 2)], ["0.4", "-1.6"])
+
+    def test_link_rule_and_regression(self):
+        self.open(RUBRIC, "Essay")
+        self.choose("link:-1:-1", "partialCredit")
+        self.click("tie")
+        self.choose("rule:0:-1", "OffsetDisjunctive")
+        self.type("beta:0:1-box", "1.5")
+        self.click("q:1:0")
+        essay = self.table()
+        self.choose("nodes", "Convert")
+        self.type("r2:-1:-1-box", "0.5")
+        self.assertEqual(self.value("scale:-1:-1-box"), "0.8")
+        self.click("save")
+        self.assertTable(essay, "Essay")
+        self.assertTable(self.table(), "Convert")
+
+    def test_a_slider_may_pass_the_value_of_another_step(self):
+        self.write("two.pnet", "skill A\nitem X(A) { states = [F, P, N]; alpha = [0.95, 1] }\n")
+        self.open(self.folder / "two.pnet", "X")
+        slider = self.element("alpha:0:0")
+        for _ in range(2):
+            slider.send_keys(Keys.RIGHT)
+            self.settle()
+        self.assertEqual([self.value(f"alpha:{s}:0-box") for s in (0, 1)], ["1.05", "1"])
+
+    def test_cells_of_a_written_table(self):
+        self.open(AWKWARD, "Sketch")
+        self.assertIn("does worse", self.select("#controls .warning")[0].text)
+        self.type("row:0:0", "0.7")
+        self.assertIn("sum", self.select("#controls .error")[0].text)
+        self.type("row:0:2", "0.1")
+        self.assertEqual(self.select("#controls .message"), [])
+        self.click("save")
+        self.assertEqual(self.changed_lines()[1:], ["+     (High, High) -> [0.7, 0.2, 0.1]"])
+        self.type("row:0:2", "1.1")
+        self.click("row:0-rescale")
+        self.assertEqual([self.value(f"row:0:{s}") for s in range(3)], ["0.35", "0.1", "0.55"])
+
+    def test_it_follows_the_file_and_overwrites_nothing(self):
+        self.open(RUBRIC, "Essay")
+        self.write("m.pnet", self.original.replace("Full: 0.25", "Full: 0.75"))
+        self.wait_until(lambda: self.value("beta:0:-1-box") == "0.75")
+        self.type("beta:0:-1-box", "2")
+        theirs = "# A colleague's note.\n" + self.original
+        self.write("m.pnet", theirs)
+        self.press("s", control=True)
+        self.assertTrue(self.element("conflict").is_displayed())
+        self.assertEqual(self.read("m.pnet"), theirs)
+        self.click("replay")
+        self.click("save")
+        self.assertEqual(self.read("m.pnet"), theirs.replace("Full: 0.25", "Full: 2"))
+        self.write("m.pnet", "item X(Nobody)\n")
+        self.wait_until(lambda: "Nobody" in self.element("errors").text)
+
+    def test_names_stay_text_and_large_tables_are_sliced(self):
+        self.open(AWKWARD, "Long")
+        self.assertEqual(self.select("body img, body script, #title i"), [])
+        self.assertIn("<b>très bien</b>", self.element("controls").text)
+        self.choose("nodes", "Seven")
+        self.assertEqual(len(self.table()), 729)
+        Select(self.select("#held select")[0]).select_by_visible_text("Low")
+        self.settle()
+        self.assertEqual(len(self.table()), 243)
+
+    def test_light_and_dark(self):
+        self.open(RUBRIC, "Essay")
+        self.assertGreater(self.brightness("backgroundColor") - self.brightness("color"), 150)
+        self.emulate(scheme="dark")
+        self.assertGreater(self.brightness("color") - self.brightness("backgroundColor"), 150)

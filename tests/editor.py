@@ -1,0 +1,58 @@
+"""Runs `pnet edit`, and talks to it as its page does."""
+
+import http.client
+import json
+import subprocess
+from urllib.parse import urlsplit
+
+from support import PNET
+
+
+class Editor:
+    def __init__(self, test, *arguments, **options):
+        """Starts the editor in the test's folder; it is stopped when the test ends."""
+        self.process = subprocess.Popen(
+            [PNET, "edit", *map(str, arguments)],
+            cwd=test.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            **options,
+        )
+        self.test, self.errors, self.seen = test, None, {}
+        test.addCleanup(self.stop)
+        self.address = self.process.stdout.readline().strip()
+        self.url = urlsplit(self.address)
+
+    def stop(self):
+        """Returns what it wrote to standard error."""
+        if self.errors is None:
+            self.process.terminate()
+            self.errors = self.process.communicate(timeout=30)[1]
+            self.test.assertEqual(self.process.returncode, 0, self.errors)
+        return self.errors
+
+    def request(self, method, path, body=None, headers=None):
+        """The response, with its body in `text`."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.url.port, timeout=30)
+        try:
+            connection.request(method, path, body, headers or {})
+            response = connection.getresponse()
+            response.text = response.read().decode()
+            return response
+        finally:
+            connection.close()
+
+    def post(self, request, **headers):
+        body = json.dumps({**self.seen, **request})
+        return self.request("POST", self.url.path + "api", body, headers)
+
+    def ask(self, action, node="", **more):
+        response = self.post({"action": action, "node": node, **more})
+        self.test.assertEqual(response.status, 200, response.text)
+        reply = json.loads(response.text)
+        self.seen.update({key: reply[key] for key in ("revision", "reading") if key in reply})
+        return reply
+
+    def change(self, node, setting, value, **more):
+        return self.ask("change", node, change={"setting": setting, "value": value, **more})

@@ -1,0 +1,218 @@
+"""The editor's server: its guards, and what it writes. The page is tested in tests/browser."""
+
+import os
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from editor import Editor
+from support import CASES, ProgramTest
+
+MODEL = """\
+import "skills.pnet"
+
+item Essay(A, B) {
+  states = [Full, Partial, None]
+  link = gradedResponse
+  beta = [Full: 0.25, Partial: -0.25] # agreed in May
+}
+item Quiz(A) { beta = 1 }
+"""
+SKILLS = "skill A\nskill B(A) { scale = 0.5 }\n"
+
+
+class EditorTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("m.pnet", MODEL)
+        self.write("skills.pnet", SKILLS)
+
+    def start(self, model="m.pnet", *more):
+        editor = Editor(self, model, *more, "--no-open")
+        editor.ask("view")
+        return editor
+
+
+class Starting(EditorTest):
+    def test_bad_arguments_start_nothing(self):
+        self.write("bad.pnet", "item X(Nobody)\n")
+        self.assertIn("Nobody", self.pnet("edit", "bad.pnet", status=1).stderr)
+        self.assertIn("'Essay'", self.pnet("edit", "m.pnet", "Esay", status=2).stderr)
+        self.assertIn("absent.pnet", self.pnet("edit", "absent.pnet", status=2).stderr)
+        self.assertIn("plain file", self.pnet("edit", ".", status=2).stderr)
+        self.assertIn("65535", self.pnet("edit", "m.pnet", "--port", 70000, status=2).stderr)
+
+    def test_port_and_first_node(self):
+        first = self.start()
+        port = first.url.port
+        self.assertIn("in use", self.pnet("edit", "m.pnet", "--port", port, status=2).stderr)
+        first.stop()
+        second = self.start("m.pnet", "Quiz", "--port", port)
+        self.assertEqual(second.url.port, port)
+        self.assertNotEqual(second.url.path, first.url.path)
+        self.assertEqual(second.ask("view")["node"]["name"], "Quiz")
+
+    def test_the_browser_gets_an_address_that_works_once(self):
+        self.write("bin/xdg-open", '#!/bin/sh\necho "$1" > opened\n').chmod(0o755)
+        opened = self.write("opened", "")
+        editor = Editor(self, "m.pnet", env={**os.environ, "PATH": str(self.folder / "bin")})
+        for _ in range(1000):
+            if not opened.read_text():
+                time.sleep(0.01)
+        ticket = urlsplit(opened.read_text().strip()).path
+        self.assertNotEqual(ticket, editor.url.path)
+        self.assertEqual(editor.request("GET", ticket).getheader("Location"), editor.address)
+        self.assertEqual(editor.request("GET", ticket).status, 403)
+
+
+class Guards(EditorTest):
+    def test_it_listens_on_loopback_alone(self):
+        editor = self.start()
+        self.assertRegex(editor.address, r"^http://127\.0\.0\.1:\d+/[0-9a-f]{32}/$")
+        rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+        port = f":{editor.url.port:04X}"
+        listening = [row[1] for row in rows if row[1].endswith(port) and row[3] == "0A"]
+        self.assertEqual(listening, ["0100007F" + port])
+
+    def test_the_token_is_needed(self):
+        editor = self.start()
+        home = editor.url.path
+        for path in ["/", "/api", "/main.js", home[:-2] + "/", "/" + "0" * 32 + "/", home[:-1]]:
+            response = editor.request("GET", path)
+            self.assertEqual(response.status, 403, path)
+            self.assertNotIn(home[1:-1], response.text)
+        page = editor.request("GET", home)
+        self.assertEqual(page.status, 200)
+        self.assertIn("frame-ancestors 'none'", page.getheader("Content-Security-Policy"))
+
+    def test_only_the_page_is_served(self):
+        editor = self.start()
+        for name in ["m.pnet", "../m.pnet", "%2e%2e/m.pnet"]:
+            self.assertEqual(editor.request("GET", editor.url.path + name).status, 404, name)
+        self.assertEqual(editor.request("GET", editor.url.path + "api").status, 405)
+        self.assertEqual(editor.request("PUT", editor.url.path, "x").status, 405)
+
+    def test_host_and_origin_must_be_its_own(self):
+        editor = self.start()
+        editor.change("Quiz", "beta", 2, step=0)
+        port = editor.url.port
+        for host in [f"other.test:{port}", f"localhost.test:{port}", "127.0.0.1", ""]:
+            self.assertEqual(editor.post({"action": "save"}, Host=host).status, 403, host)
+        for origin in ["null", "http://other.test", f"http://127.0.0.1:{port}0"]:
+            self.assertEqual(editor.post({"action": "save"}, Origin=origin).status, 403, origin)
+        self.assertEqual(self.read("m.pnet"), MODEL)
+        own = {"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}
+        self.assertEqual(editor.post({"action": "save"}, **own).status, 200)
+        self.assertIn("beta = 2", self.read("m.pnet"))
+
+    def test_the_size_of_a_request_is_limited(self):
+        editor = self.start()
+        api, largest = editor.url.path + "api", '{"action": "view"}'.ljust(65536)
+        self.assertEqual(editor.request("POST", api, largest).status, 200)
+        self.assertEqual(editor.request("POST", api, None, {"Content-Length": "65537"}).status, 413)
+        chunked = {"Transfer-Encoding": "chunked"}
+        self.assertEqual(editor.request("POST", api, None, chunked).status, 411)
+
+    def test_malformed_requests_change_nothing(self):
+        editor = self.start()
+        for body in [b"", b"[]", b"\xff", b"[" * 5000, b'{"action": "write"}']:
+            self.assertEqual(editor.request("POST", editor.url.path + "api", body).status, 400)
+        for change in [
+            None,
+            {"setting": "description", "value": 1},
+            {"setting": "beta", "value": "1\nitem Z"},
+            {"setting": "beta", "value": 1, "step": 1},
+            {"setting": "alpha", "value": 1, "parent": 2**40},
+            {"setting": "q", "value": [1]},
+            {"setting": "threshold", "value": 0},
+            {"setting": "row", "row": 0, "value": [0.5, 0.5]},
+        ]:
+            request = {"action": "change", "node": "Quiz", "change": change}
+            self.assertEqual(editor.post(request).status, 400, change)
+        for setting in ["rule", "link"]:
+            self.assertTrue(editor.change("Quiz", setting, "Conjunctive }\nitem Z {")["refusal"])
+        self.assertEqual(editor.ask("view")["patch"], "")
+
+
+class Saving(EditorTest):
+    def test_only_the_changed_file_is_written(self):
+        editor = self.start()
+        self.assertIn("+skill B(A) { scale = 0.7 }", editor.change("B", "scale", 0.7)["patch"])
+        self.assertEqual(self.read("skills.pnet"), SKILLS)
+        self.assertEqual(editor.ask("save")["patch"], "")
+        self.assertEqual(self.read("skills.pnet"), SKILLS.replace("0.5", "0.7"))
+        self.assertEqual(self.read("m.pnet"), MODEL)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["m.pnet", "skills.pnet"])
+
+    def test_an_invalid_model_is_never_saved(self):
+        editor = self.start()
+        self.assertIn("cross", editor.change("Essay", "beta", -1, step=0)["refusal"][0]["message"])
+        self.assertTrue(editor.change("Quiz", "alpha", -1, parent=0)["refusal"])
+        editor.ask("save")
+        self.assertEqual(self.read("m.pnet"), MODEL)
+
+    def test_a_page_that_is_behind_cannot_save(self):
+        editor = self.start()
+        behind = dict(editor.seen)
+        editor.change("Quiz", "beta", 2, step=0)
+        self.assertIn("another window", editor.ask("save", **behind)["failure"])
+        self.assertEqual(self.read("m.pnet"), MODEL)
+
+    def test_unsaved_changes_are_printed_at_the_end(self):
+        editor = self.start()
+        editor.change("Quiz", "beta", 2, step=0)
+        self.assertIn("+item Quiz(A) { beta = 2 }", editor.stop())
+        self.assertEqual(self.read("m.pnet"), MODEL)
+
+
+class Following(EditorTest):
+    def test_it_follows_errors_and_their_mending(self):
+        editor = self.start()
+        self.assertEqual(editor.ask("poll"), {})
+        (self.folder / "skills.pnet").unlink()
+        self.assertIn("skills.pnet", editor.ask("poll")["errors"])
+        self.assertEqual(editor.ask("poll"), {})
+        self.write("skills.pnet", SKILLS + "skill C\n")
+        self.assertIn("C", [node["name"] for node in editor.ask("poll")["nodes"]])
+        (self.folder / "m.pnet").unlink()
+        self.assertIn("m.pnet", editor.ask("poll")["unreadable"])
+        self.write("m.pnet", MODEL)
+        self.assertIsNone(editor.ask("poll")["unreadable"])
+
+    def test_changes_are_not_made_again_in_a_node_that_differs(self):
+        editor = self.start()
+        editor.change("Essay", "alpha", 2, parent=0)
+        swapped = MODEL.replace("(A, B)", "(B, A)")
+        self.write("m.pnet", swapped)
+        self.assertTrue(editor.ask("poll")["conflict"])
+        self.assertIn("Nothing was saved", editor.ask("save")["failure"])
+        self.assertIn("'Essay'", editor.ask("replay")["failure"])
+        self.assertEqual(editor.ask("discard")["patch"], "")
+        self.assertEqual(self.read("m.pnet"), swapped)
+
+
+class Controls(EditorTest):
+    def settings(self, editor, node):
+        groups = editor.ask("view", node)["node"]["groups"]
+        return {control["change"]["setting"] for group in groups for control in group["controls"]}
+
+    def test_a_node_has_only_those_that_apply(self):
+        editor = self.start(CASES / "tables" / "features.pnet")
+        usual = {"link", "rule", "alpha", "beta"}
+        self.assertEqual(self.settings(editor, "Größe"), {"link", "beta", "scale"})
+        self.assertEqual(self.settings(editor, "Number"), usual | {"scale", "r2"})
+        self.assertEqual(self.settings(editor, "Four"), usual | {"shift"})
+        self.assertEqual(self.settings(editor, "Story"), usual | {"threshold", "guess", "slip"})
+        self.assertNotIn("groups", editor.ask("view", "Post.Context")["node"])
+
+    def test_each_slider_gives_its_own_number_the_value(self):
+        self.write("parts/skills.pnet", (CASES / "tables/parts/skills.pnet").read_bytes())
+        self.write("parts/levels.pnet", (CASES / "tables/parts/levels.pnet").read_bytes())
+        editor = self.start(self.write("f.pnet", (CASES / "tables/features.pnet").read_bytes()))
+        for name in ["Number", "Sums", "Story", "ByQ", "Rebound", "Pre.Duration", "Constant"]:
+            for g, group in enumerate(editor.ask("view", name)["node"]["groups"]):
+                for c, control in enumerate(group["controls"]):
+                    if "range" in control:
+                        reply = editor.change(name, value=0.35, **control["change"])
+                        now = reply["node"]["groups"][g]["controls"][c]["value"]
+                        self.assertAlmostEqual(now, 0.35, msg=(name, control, reply.get("refusal")))
