@@ -21,7 +21,8 @@ Status cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes) {
 static Status read_flags(const Model *model, ResponseOptions *options) {
   ResponseFlags *flags = &response_flags;
   gint64 lowest = 0;
-  if (flags->lowest && !g_ascii_string_to_signed(flags->lowest, 10, G_MININT, G_MAXINT, &lowest, NULL))
+  if (flags->lowest &&
+      !g_ascii_string_to_signed(flags->lowest, 10, G_MININT, G_MAXINT, &lowest, NULL))
     return cli_usage_error("--lowest takes a whole number, not '%s'", flags->lowest);
   for (char **code = flags->missing; code && *code; code++)
     g_strstrip(*code);

@@ -32,7 +32,8 @@ extern ResponseFlags response_flags;
 // Adds the nodes that options of the form A,B name, each once. `lists` ends with NULL, or is NULL.
 Status cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes);
 
-// Opens a response file under those options. Returns NULL, says why and sets `status` if that fails.
+// Opens a response file under those options. Returns NULL, says why and sets `status` if that
+// fails.
 Responses *cli_open_responses(const Model *model, const char *path, Diagnostics *diagnostics,
                               Status *status);
 

@@ -45,6 +45,32 @@ VECTORIZED static void apply(Opcode op, size_t count, const double *a, const dou
   // clang-format on
 }
 
+// The derivatives of one result by its operands.
+typedef struct {
+  double by[3];
+} Partials;
+
+static Partials partials(Opcode op, double a, double b, double result) {
+  // clang-format off
+  switch (op) {
+  case OP_NEGATE:   return (Partials){{-1}};
+  case OP_SQRT:     return (Partials){{0.5 / result}};
+  case OP_LOG:      return (Partials){{1 / a}};
+  case OP_EXP:      return (Partials){{result}};
+  case OP_ABS:      return (Partials){{(a > 0) - (a < 0)}};
+  case OP_ADD:      return (Partials){{1, 1}};
+  case OP_SUBTRACT: return (Partials){{1, -1}};
+  case OP_MULTIPLY: return (Partials){{b, a}};
+  case OP_DIVIDE:   return (Partials){{1 / b, -result / b}};
+  case OP_POWER:    return (Partials){{b * pow(a, b - 1), result * log(a)}};
+  case OP_MIN:
+  case OP_MAX:      return a == b ? (Partials){{0.5, 0.5}} : (Partials){{result == a, result == b}};
+  case OP_IFELSE:   return (Partials){{0, a != 0, a == 0}};
+  default:          return (Partials){{0}};
+  }
+  // clang-format on
+}
+
 double formula_arithmetic(Opcode op, double a, double b) {
   double result;
   apply(op, 1, &a, &b, &b, &result);
@@ -56,7 +82,7 @@ typedef struct {
   const Step *step;
   const Operation *operations;
   size_t capacity; // rows in a column
-  size_t *first_column;
+  size_t *first_column, n_columns;
   double *columns;
 } Registers;
 
@@ -93,6 +119,7 @@ static Registers registers_new(const Step *step, size_t rows) {
   size_t total = 0;
   for (int at = 0; at < formula->count; total += (size_t)width(&r, at++))
     r.first_column[at] = total;
+  r.n_columns = total;
   r.capacity = CLAMP(REGISTER_BUDGET / MAX(total, 1), 1, rows);
   r.columns = g_new(double, total *r.capacity);
   for (int at = 0; at < formula->count; at++)
@@ -136,4 +163,73 @@ void formula_evaluate(const Step *step, const Rows *rows, double *z) {
     memcpy(z + done, column(&r, last, 0), part.count * sizeof *z);
   }
   registers_free(&r);
+}
+
+// In reverse mode a second set of registers holds the derivative by each result.
+
+// A branch that ifelse did not take may hold anything, and has no part in the result.
+static void pass_back(double *by_operand, double by_result, double partial) {
+  if (isfinite(by_result * partial))
+    *by_operand += by_result * partial;
+}
+
+static void reverse_reduction(const Registers *r, const Registers *by, int at, size_t row) {
+  const Operation *operation = &r->operations[at];
+  int vector = operation->operands[0], count = r->step->n_parents;
+  double so_far[MAX_PARENTS] = {column(r, vector, 0)[row]}, by_so_far = column(by, at, 0)[row];
+  for (int k = 1; k < count; k++)
+    so_far[k] = formula_arithmetic(operation->reducer, so_far[k - 1], column(r, vector, k)[row]);
+  for (int k = count - 1; k > 0; k--) {
+    Partials p = partials(operation->reducer, so_far[k - 1], column(r, vector, k)[row], so_far[k]);
+    pass_back(&column(by, vector, k)[row], by_so_far, p.by[1]);
+    by_so_far *= p.by[0];
+  }
+  pass_back(&column(by, vector, 0)[row], by_so_far, 1);
+}
+
+static void reverse_entry(const Registers *r, const Registers *by, int at, int k, size_t row,
+                          StepGradient gradient) {
+  const Operation *operation = &r->operations[at];
+  const int *operands = operation->operands;
+  double by_result = column(by, at, k)[row];
+  if (by_result == 0)
+    return;
+  if (operation->op == OP_ALPHA || operation->op == OP_BETA) {
+    (operation->op == OP_ALPHA ? gradient.alpha : gradient.beta)[k] += by_result;
+  } else if (operation->op == OP_INDEX) {
+    column(by, operands[0], operation->index)[row] += by_result;
+  } else if (operation->op == OP_REDUCE) {
+    reverse_reduction(r, by, at, row);
+  } else if (operation->op >= OP_NEGATE) {
+    Partials p = partials(operation->op, column(r, operands[0], k)[row],
+                          column(r, operands[1], k)[row], column(r, at, k)[row]);
+    for (size_t j = 0; j < G_N_ELEMENTS(p.by); j++)
+      pass_back(&column(by, operands[j], k)[row], by_result, p.by[j]);
+  }
+}
+
+void formula_derive(const Step *step, const Rows *rows, const double *by_z, StepGradient gradient) {
+  int last = step->rule->formula->count - 1;
+  Registers r = registers_new(step, rows->count), by = r;
+  by.columns = g_new(double, r.n_columns *r.capacity);
+  for (size_t done = 0; done < rows->count; done += r.capacity) {
+    Rows part = {rows->node, rows->first + done, MIN(r.capacity, rows->count - done), rows->order};
+    for (int at = 0; at <= last; at++)
+      run(&r, at, &part);
+    memset(by.columns, 0, r.n_columns * r.capacity * sizeof *by.columns);
+    memcpy(column(&by, last, 0), by_z + done, part.count * sizeof *by_z);
+    for (int at = last; at >= 0; at--)
+      for (int k = 0; k < width(&r, at); k++)
+        for (size_t row = 0; row < part.count; row++)
+          reverse_entry(&r, &by, at, k, row, gradient);
+  }
+  g_free(by.columns);
+  registers_free(&r);
+}
+
+bool formula_uses(const Formula *formula, Opcode op) {
+  for (int at = 0; at < formula->count; at++)
+    if (formula->operations[at].op == op)
+      return true;
+  return false;
 }

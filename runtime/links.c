@@ -47,6 +47,22 @@ VECTORIZED static void partial_credit(const Node *node, size_t count, double *co
       columns[(size_t)s * stride + i] /= total[i];
 }
 
+// A step raises the logit of its own state and of all above it.
+static void derive_partial_credit(const Node *node, const LinkBlock *block,
+                                  G_GNUC_UNUSED LinkGradient *gradient) {
+  size_t count = block->count;
+  for (size_t i = 0; i < count; i++) {
+    const double *p = block->p + i;
+    double *by = block->by + i, mean = 0, above = 0;
+    for (size_t s = 0; s < (size_t)node->n_states; s++)
+      mean += by[s * count] * p[s * count];
+    for (size_t s = 0; s < (size_t)node->n_steps; s++) {
+      above += (by[s * count] - mean) * p[s * count];
+      by[s * count] = LOGISTIC_D * above;
+    }
+  }
+}
+
 // P(X >= s) and its complement for a block, each accurate where it is small.
 typedef struct {
   double above[BLOCK_ROWS], below[BLOCK_ROWS];
@@ -87,6 +103,21 @@ VECTORIZED static void graded_response(const Node *node, size_t count, double *c
   memcpy(columns, curve.below, count * sizeof *columns);
 }
 
+// A curve that rises takes probability from the state below it, and gives it to its own.
+static void derive_graded_response(const Node *node, const LinkBlock *block,
+                                   G_GNUC_UNUSED LinkGradient *gradient) {
+  size_t count = block->count;
+  double odds[BLOCK_ROWS];
+  for (size_t s = 0; s < (size_t)node->n_steps; s++) {
+    double *by = block->by + s * count;
+    for (size_t i = 0; i < count; i++)
+      odds[i] = -LOGISTIC_D * fabs(block->z[s * count + i]);
+    vmath_exp(odds, count);
+    for (size_t i = 0; i < count; i++)
+      by[i] = (by[i] - by[count + i]) * LOGISTIC_D * odds[i] / ((1 + odds[i]) * (1 + odds[i]));
+  }
+}
+
 // The lower edge of a state, where a standard normal variable gives all states the same share.
 static double normal_cut(int state, int n_states) {
   int above = state + 1, below = n_states - above;
@@ -113,6 +144,27 @@ VECTORIZED static void normal(const Node *node, size_t count, double *columns, s
   memcpy(columns, curve.below, count * sizeof *columns);
 }
 
+static void derive_normal(const Node *node, const LinkBlock *block, LinkGradient *gradient) {
+  size_t count = block->count;
+  double by_mean[BLOCK_ROWS], distance[BLOCK_ROWS], density[BLOCK_ROWS];
+  memset(by_mean, 0, count * sizeof *by_mean);
+  for (int s = 0; s < node->n_states - 1; s++) {
+    const double *by = block->by + (size_t)s * count;
+    double cut = normal_cut(s, node->n_states);
+    for (size_t i = 0; i < count; i++) {
+      distance[i] = CLAMP((block->z[i] - cut) / node->scale, -LARGEST_Z, LARGEST_Z);
+      density[i] = -distance[i] * distance[i] / 2;
+    }
+    vmath_exp(density, count);
+    for (size_t i = 0; i < count; i++) {
+      double change = (by[i] - by[count + i]) * density[i] / (sqrt(2 * M_PI) * node->scale);
+      by_mean[i] += change;
+      gradient->scale -= change * distance[i];
+    }
+  }
+  memcpy(block->by, by_mean, count * sizeof *by_mean);
+}
+
 static void mastery(G_GNUC_UNUSED const Node *node, size_t count, double *columns, size_t stride) {
   for (size_t i = 0; i < count; i++) {
     columns[i] = columns[i] > -MASTERY_TOLERANCE;
@@ -124,14 +176,14 @@ const Link builtin_links[] = {
     [LINK_PARTIAL_CREDIT] =
         {"partialCredit",
          "Generalised partial credit: each step compares a state with the one below it",
-         .apply = partial_credit},
+         .apply = partial_credit, .derive = derive_partial_credit},
     [LINK_GRADED_RESPONSE] =
         {"gradedResponse",
          "Graded response: each step gives the chance of its state or a higher one",
-         .apply = graded_response, .parallel = true},
+         .apply = graded_response, .derive = derive_graded_response, .parallel = true},
     [LINK_NORMAL] = {"normalLink",
                      "A regression: a normal variable with mean Z, cut into the states",
-                     .apply = normal, .one_step = true},
+                     .apply = normal, .derive = derive_normal, .one_step = true},
     [LINK_MASTERY] = {"masteryLink",
                       "All or nothing: the higher state where Z is 0 or more, as in DINA and DINO",
                       .apply = mastery, .two_states = true},
@@ -153,4 +205,20 @@ void link_apply(const Node *node, size_t count, double *columns, size_t stride) 
     columns[i] = node->guess + range * columns[i];
     columns[stride + i] = node->slip + range * columns[stride + i];
   }
+}
+
+void link_derive(const Node *node, size_t count, const double *z, double *by, double *spare,
+                 LinkGradient *gradient) {
+  double *p = memcpy(spare, z, count * (size_t)node->n_steps * sizeof *z);
+  node->link->apply(node, count, p, count);
+  for (size_t i = 0; node->n_states == 2 && i < count; i++) {
+    gradient->guess += (by[i] - by[count + i]) * p[count + i];
+    gradient->slip -= (by[i] - by[count + i]) * p[i];
+    by[i] *= 1 - node->guess - node->slip;
+    by[count + i] *= 1 - node->guess - node->slip;
+  }
+  if (node->link->derive)
+    node->link->derive(node, &(LinkBlock){count, z, p, by}, gradient);
+  else
+    memset(by, 0, count * (size_t)node->n_steps * sizeof *by);
 }

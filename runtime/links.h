@@ -3,12 +3,28 @@
 
 #include "runtime/rows.h"
 
+// Derivatives by the parameters that belong to a node and not to a step.
+typedef struct {
+  double scale, guess, slip;
+} LinkGradient;
+
+// A block of rows on the way back through a link. Each column has `count` entries.
+typedef struct {
+  size_t count;
+  const double *z; // by step
+  const double *p; // by state, before guess and slip
+  double *by;      // a derivative by each state's probability before, and by each step's Z after
+} LinkBlock;
+
 struct Link {
   const char *name, *summary;
 
   // Works in place on a block of `count` rows, stored by column: column s starts at
   // columns[s * stride]. It holds step s's Z before, and state s's probability after.
   void (*apply)(const Node *node, size_t count, double *columns, size_t stride);
+
+  // The derivative of `apply`; NULL where the probabilities move only in jumps.
+  void (*derive)(const Node *node, const LinkBlock *block, LinkGradient *gradient);
 
   bool one_step;   // one unnamed step and a scale, whatever the number of states
   bool two_states; // takes no more
@@ -30,3 +46,8 @@ const Link *link_find(const char *name);
 
 // The node's link, then its guess and slip.
 void link_apply(const Node *node, size_t count, double *columns, size_t stride);
+
+// The derivative of link_apply. It takes the steps' Zs, and turns `by` as a LinkBlock's is turned.
+// `spare` has room for the block's probabilities.
+void link_derive(const Node *node, size_t count, const double *z, double *by, double *spare,
+                 LinkGradient *gradient);

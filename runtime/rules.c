@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.h"
 #include "runtime/base/vmath.h"
+#include "runtime/formula.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,6 +18,43 @@ int step_slot(const Step *step, int parent) {
     if (step->parents[slot] == parent)
       return slot;
   return -1;
+}
+
+// The derivative of a fold: what each row's number is worth, and which parents' terms make it.
+typedef struct {
+  const Step *step;
+  const Rows *rows;
+  TermMaker make_terms;
+  double folded[BLOCK_ROWS], worth[BLOCK_ROWS];
+} Unfolding;
+
+// Sets counts[i] to 1 where the term of the parent in `slot` makes up row i, else to 0.
+static void mark_term(const Unfolding *u, int slot, double *counts) {
+  int parent = u->step->parents[slot];
+  double terms[MAX_STATES];
+  bool takes_part = u->make_terms(u->step, u->rows->node, parent, terms);
+  bool must_win = takes_part && u->step->rule->fold != FOLD_SUM;
+  if (must_win)
+    rows_spread(u->rows, parent, terms, counts);
+  for (size_t i = 0; i < u->rows->count; i++)
+    counts[i] = must_win ? counts[i] == u->folded[i] : takes_part;
+}
+
+static void unfold(Unfolding *u, const double *by_z) {
+  size_t count = u->rows->count;
+  memcpy(u->worth, by_z, count * sizeof *by_z);
+  rows_fold(u->rows, u->step->rule->fold, u->make_terms, u->step, u->folded);
+  if (u->step->rule->fold == FOLD_SUM)
+    return;
+  double winners[BLOCK_ROWS], counts[BLOCK_ROWS];
+  memset(winners, 0, count * sizeof *winners);
+  for (int slot = 0; slot < u->step->n_parents; slot++) {
+    mark_term(u, slot, counts);
+    for (size_t i = 0; i < count; i++)
+      winners[i] += counts[i];
+  }
+  for (size_t i = 0; i < count; i++)
+    u->worth[i] /= winners[i];
 }
 
 // The weighted rules: fold alpha * theta, then subtract beta.
@@ -54,6 +92,24 @@ static void weighted(const Step *step, const Rows *rows, double *z) {
   scale_and_shift(z, rows->count, fold_weight(step), step->beta[0]);
 }
 
+static void derive_weighted(const Step *step, const Rows *rows, const double *by_z,
+                            StepGradient gradient) {
+  Unfolding u;
+  u.step = step, u.rows = rows, u.make_terms = weighted_terms;
+  unfold(&u, by_z);
+  for (int slot = 0; slot < step->n_parents; slot++) {
+    int parent = step->parents[slot];
+    double counts[BLOCK_ROWS], theta[BLOCK_ROWS], sum = 0;
+    mark_term(&u, slot, counts);
+    rows_spread(rows, parent, rows->node->parents[parent]->values, theta);
+    for (size_t i = 0; i < rows->count; i++)
+      sum += u.worth[i] * counts[i] * theta[i];
+    gradient.alpha[slot] += sum * fold_weight(step);
+  }
+  for (size_t i = 0; i < rows->count; i++)
+    gradient.beta[0] -= by_z[i];
+}
+
 // The offset rules: fold theta - beta, then multiply by alpha.
 
 static bool offset_terms(const void *context, const Node *node, int parent, double *terms) {
@@ -71,6 +127,22 @@ static void offset(const Step *step, const Rows *rows, double *z) {
   scale_and_shift(z, rows->count, step->alpha[0], 0);
 }
 
+static void derive_offset(const Step *step, const Rows *rows, const double *by_z,
+                          StepGradient gradient) {
+  Unfolding u;
+  u.step = step, u.rows = rows, u.make_terms = offset_terms;
+  unfold(&u, by_z);
+  for (int slot = 0; slot < step->n_parents; slot++) {
+    double counts[BLOCK_ROWS], sum = 0;
+    mark_term(&u, slot, counts);
+    for (size_t i = 0; i < rows->count; i++)
+      sum += u.worth[i] * counts[i];
+    gradient.beta[slot] -= sum * step->alpha[0];
+  }
+  for (size_t i = 0; i < rows->count; i++)
+    gradient.alpha[0] += by_z[i] * u.folded[i];
+}
+
 // Inhibitor: Compensatory, but held at its floor while a gate is shut.
 
 static bool gate_terms(const void *context, const Node *node, int parent, double *is_open) {
@@ -83,9 +155,13 @@ static bool gate_terms(const void *context, const Node *node, int parent, double
   return true;
 }
 
+// In the last row every parent is in its lowest state.
+static Rows lowest_row(const Rows *rows) {
+  return (Rows){rows->node, rows->node->n_rows - 1, 1, rows->order};
+}
+
 static void inhibited(const Step *step, const Rows *rows, double *z) {
-  // In the last row every parent is in its lowest state.
-  Rows lowest = {rows->node, rows->node->n_rows - 1, 1, rows->order};
+  Rows lowest = lowest_row(rows);
   double floor_z, is_open[BLOCK_ROWS];
   weighted(step, &lowest, &floor_z);
   weighted(step, rows, z);
@@ -94,9 +170,24 @@ static void inhibited(const Step *step, const Rows *rows, double *z) {
     z[i] = is_open[i] != 0 ? z[i] : floor_z;
 }
 
+static void derive_inhibited(const Step *step, const Rows *rows, const double *by_z,
+                             StepGradient gradient) {
+  Rows lowest = lowest_row(rows);
+  double by_floor = 0, by_open[BLOCK_ROWS];
+  rows_fold(rows, FOLD_MIN, gate_terms, step, by_open);
+  for (size_t i = 0; i < rows->count; i++) {
+    by_floor += (1 - by_open[i]) * by_z[i];
+    by_open[i] *= by_z[i];
+  }
+  derive_weighted(step, rows, by_open, gradient);
+  derive_weighted(step, &lowest, &by_floor, gradient);
+}
+
 #define WEIGHTED                                                                                   \
-  .alpha = SHAPE_VECTOR, .beta = SHAPE_SCALAR, .evaluate = weighted, .allows_no_parents = true
-#define OFFSET .alpha = SHAPE_SCALAR, .beta = SHAPE_VECTOR, .evaluate = offset
+  .alpha = SHAPE_VECTOR, .beta = SHAPE_SCALAR, .evaluate = weighted, .derive = derive_weighted,    \
+  .allows_no_parents = true
+#define OFFSET                                                                                     \
+  .alpha = SHAPE_SCALAR, .beta = SHAPE_VECTOR, .evaluate = offset, .derive = derive_offset
 
 const Rule builtin_rules[] = {
     [RULE_COMPENSATORY] =
@@ -120,7 +211,7 @@ const Rule builtin_rules[] = {
                         "Compensatory, but the other skills count as lowest until those named in "
                         "threshold reach their states",
                         .alpha = SHAPE_VECTOR, .beta = SHAPE_SCALAR, .evaluate = inhibited,
-                        .fold = FOLD_SUM, .gated = true},
+                        .derive = derive_inhibited, .fold = FOLD_SUM, .gated = true},
 };
 
 const Rule *rule_find(const char *name) {
@@ -128,6 +219,10 @@ const Rule *rule_find(const char *name) {
     if (text_equal(builtin_rules[i].name, name))
       return &builtin_rules[i];
   return NULL;
+}
+
+void step_derive(const Step *step, const Rows *rows, const double *by_z, StepGradient gradient) {
+  (step->rule->formula ? formula_derive : step->rule->derive)(step, rows, by_z, gradient);
 }
 
 double rule_absent_beta(const Rule *rule) {

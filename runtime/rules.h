@@ -7,6 +7,11 @@ typedef struct Formula Formula; // runtime/formula.h
 
 typedef enum { SHAPE_SCALAR, SHAPE_VECTOR } Shape;
 
+// Derivatives by a step's alphas and betas, laid out like them.
+typedef struct {
+  double *alpha, *beta;
+} StepGradient;
+
 struct Rule {
   const char *name;
   const char *summary; // NULL for a user's rule
@@ -14,6 +19,9 @@ struct Rule {
 
   // Sets z[i] for each row of a block. A built-in rule's Z is always finite.
   void (*evaluate)(const Step *step, const Rows *rows, double *z);
+
+  // A built-in rule's derivative: see step_derive.
+  void (*derive)(const Step *step, const Rows *rows, const double *by_z, StepGradient gradient);
 
   Fold fold;              // how a built-in rule joins its parents' terms
   bool allows_no_parents; // Z is then -beta
@@ -38,6 +46,10 @@ const Rule *rule_find(const char *name);
 
 // The beta that takes a parent out under this rule (an infinity), or 0 if there is none.
 double rule_absent_beta(const Rule *rule);
+
+// Given some number's derivative by the Z of each row of a block, adds its derivatives by the
+// step's parameters. Parents that tie for a minimum or maximum share it.
+void step_derive(const Step *step, const Rows *rows, const double *by_z, StepGradient gradient);
 
 // Where the node's parent number `parent` stands among the step's parents, or -1.
 int step_slot(const Step *step, int parent);

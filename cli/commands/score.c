@@ -56,10 +56,11 @@ const Command command_score = {
     .name = "score",
     .arguments = "MODEL RESPONSES",
     .summary = "work out each person's skills from their responses",
-    .description = "Reads RESPONSES (CSV, TSV or Netica .cas; - for standard input), with one row a "
-                   "person and one column an item, and writes each person's exact posterior for "
-                   "every top-level skill, with its mean, standard deviation, mode and median. "
-                   "Columns that are no items, such as ids, are carried through.",
+    .description =
+        "Reads RESPONSES (CSV, TSV or Netica .cas; - for standard input), with one row a "
+        "person and one column an item, and writes each person's exact posterior for "
+        "every top-level skill, with its mean, standard deviation, mode and median. "
+        "Columns that are no items, such as ids, are carried through.",
     .example = "pnet score model.pnet responses.csv -o scores.csv",
     .min_arguments = 2,
     .max_arguments = 2,
@@ -72,7 +73,8 @@ const Command command_score = {
             {"digits", 0, 0, G_OPTION_ARG_INT, &options.digits,
              "Write N significant digits (default: 6)", "N"},
             RESPONSE_OPTIONS,
-            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Let -o overwrite a .pnet file", NULL},
+            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Let -o overwrite a .pnet file",
+             NULL},
             G_OPTION_ENTRY_NULL,
         },
     .run = run,

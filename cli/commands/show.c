@@ -13,10 +13,8 @@ typedef struct {
 } View;
 
 static const View views[] = {
-    {"frame", view_frame, .has_rows = true},
-    {"array", view_array, .has_rows = true},
-    {"theta", view_theta, .has_rows = true},
-    {"steps", view_steps, .has_rows = false},
+    {"frame", view_frame, .has_rows = true}, {"array", view_array, .has_rows = true},
+    {"theta", view_theta, .has_rows = true}, {"steps", view_steps, .has_rows = false},
     {"marginal", .print = print_marginals},
 };
 

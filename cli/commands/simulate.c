@@ -15,7 +15,8 @@ static Status read_options(Simulation *simulation) {
   if (!g_ascii_string_to_unsigned(options.people, 10, 0, MOST_PEOPLE, &people, NULL))
     return cli_usage_error("-n takes a whole number from 0 to 10^15, not '%s'", options.people);
   if (options.seed && !g_ascii_string_to_unsigned(options.seed, 10, 0, G_MAXUINT64, &seed, NULL))
-    return cli_usage_error("--seed takes a whole number from 0 to 2^64 - 1, not '%s'", options.seed);
+    return cli_usage_error("--seed takes a whole number from 0 to 2^64 - 1, not '%s'",
+                           options.seed);
   *simulation = (Simulation){.people = people, .seed = seed, .with_skills = options.skills};
   return STATUS_DONE;
 }
@@ -63,7 +64,8 @@ const Command command_simulate = {
              "Write each skill's state too, after the items", NULL},
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
              "Write to FILE (default: standard output)", "FILE"},
-            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Let -o overwrite a .pnet file", NULL},
+            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force, "Let -o overwrite a .pnet file",
+             NULL},
             G_OPTION_ENTRY_NULL,
         },
     .run = run,

@@ -19,7 +19,11 @@ static const double SMALLEST_PLAIN_LIKELIHOOD = 1e-230;
 // Added to a sum before dividing by it, so that a run of zeros stays one.
 static const double TINY = 1e-300;
 
+// A posterior below this is lost in the rounding of any sum that it could matter to.
+static const double NEGLIGIBLE = 1e-22;
+
 enum {
+  NARROW_TABLE = 8,          // vectors: no shorter table is searched for a negligible part
   MOST_PLAIN_ANSWERS = 1000, // with more, plain products are seldom worth trying
   LOG_BLOCK_RUNS = 64,
   TOGETHER = 4, // responses that enter a table in one pass
@@ -286,26 +290,45 @@ void beliefs_marginal(const Beliefs *beliefs, int node, int person, double *prob
     probabilities[s] = cells[s][person] / total;
 }
 
-SPECIALISED void count_person(const Network *network, const Person *person, double *own,
-                              double *counts) {
-  const double weight = person->weight;
-  for (size_t i = 0, end = network->shared_cells; i < end; i += LANES)
-    *(Lanes *)(counts + i) += *(Lanes *)(own + i) *= weight;
-  const Evidence *evidence = network->evidence;
-  for (size_t k = 0; k < person->count; k++) {
-    Answer answer = person->answers[k];
-    const Lanes *posterior = (const Lanes *)(own + evidence[answer.node].into);
-    Lanes *sums = (Lanes *)(counts + likelihood_of(evidence, answer));
-    for (size_t i = 0, width = evidence[answer.node].width / LANES; i < width; i++)
-      sums[i] += posterior[i];
+static inline bool is_negligible(const Lanes *posterior) {
+  return (*posterior)[0] + (*posterior)[1] + (*posterior)[2] + (*posterior)[3] < NEGLIGIBLE;
+}
+
+// Counts the answers from `next` on that enter the same table, and returns the one after them. On a
+// fine grid most of a posterior is negligible, and is left out at both ends.
+SPECIALISED const Answer *count_answers(const Evidence *evidence, const Answer *next,
+                                        const Answer *end, double weight, const double *own,
+                                        double *counts) {
+  uint32_t into = evidence[next->node].into;
+  const Lanes *posterior = (const Lanes *)(own + into);
+  size_t first = 0, last = evidence[next->node].width / LANES - 1;
+  if (last >= NARROW_TABLE) {
+    while (first < last && is_negligible(&posterior[first]))
+      first++;
+    while (first < last && is_negligible(&posterior[last]))
+      last--;
   }
+  for (; next < end && evidence[next->node].into == into; next++) {
+    Lanes *sums = (Lanes *)(counts + likelihood_of(evidence, *next));
+    for (size_t i = first; i <= last; i++)
+      sums[i] += weight * posterior[i];
+  }
+  return next;
+}
+
+SPECIALISED void count_person(const Network *network, Person person, const double *own,
+                              double *counts) {
+  for (size_t i = 0, end = network->shared_cells; i < end; i += LANES)
+    *(Lanes *)(counts + i) += person.weight * *(const Lanes *)(own + i);
+  for (const Answer *next = person.answers, *end = next + person.count; next < end;)
+    next = count_answers(network->evidence, next, end, person.weight, own, counts);
 }
 
 VECTORIZED static void count_people(const Beliefs *beliefs, const Person *people, int count,
                                     double *counts) {
   exchange(beliefs, false);
   for (int lane = 0; lane < count; lane++)
-    count_person(beliefs->network, &people[lane], beliefs->own[lane], counts);
+    count_person(beliefs->network, people[lane], beliefs->own[lane], counts);
 }
 
 void beliefs_count(Beliefs *beliefs, const Person *people, int count, double *counts) {

@@ -12,7 +12,8 @@ static Network *network_for(const Model *model, int first, int count, Diagnostic
     reported[i] = true;
     budget += CELLS_PER_OWN_CELL * node_cells(&model->nodes[i]);
   }
-  Query query = {.reported = reported, .most_cells = count > 1 ? MIN(budget, MAX_NETWORK_CELLS) : 0};
+  Query query = {.reported = reported,
+                 .most_cells = count > 1 ? MIN(budget, MAX_NETWORK_CELLS) : 0};
   return network_new(model, &query, count > 1 ? NULL : diagnostics);
 }
 

@@ -9,7 +9,7 @@
 #include <omp.h>
 
 enum {
-  WORK_PER_CELL = 8,          // bounds a person's time, and the maps, as the cells bound memory
+  WORK_PER_CELL = 8,           // bounds a person's time, and the maps, as the cells bound memory
   ALL_THREADS_CELLS = 1 << 27, // 4 GB
   PARALLEL_NODES = 256,
 };
@@ -83,8 +83,9 @@ static void place_table(Builder *b, const Node *node) {
   // A response to a variable is a likelihood over that variable alone, of one 1 and some 0s.
   Evidence *evidence = &network->evidence[node->index];
   evidence->width = (uint32_t)padded(place->is_leaf ? place->cells : (size_t)node->n_states);
-  evidence->into = (uint32_t)(place->is_leaf ? place->first
-                                             : shared_table(b, &(Scope){1, {b->ranks[node->index]}}));
+  evidence->into =
+      (uint32_t)(place->is_leaf ? place->first
+                                : shared_table(b, &(Scope){1, {b->ranks[node->index]}}));
 }
 
 static void place_likelihoods(Network *network, const Node *node) {
@@ -112,7 +113,8 @@ static bool plan(Builder *b) {
   for (int rank = 0; rank < schedule->n_variables; rank++) {
     const Node *node = schedule->variables[rank];
     if (is_marked(b->query->reported, node->index))
-      network->placements[node->index].marginal = schedule_reserve(schedule, (size_t)node->n_states);
+      network->placements[node->index].marginal =
+          schedule_reserve(schedule, (size_t)node->n_states);
     marginals[rank] = network->placements[node->index].marginal;
   }
   size_t most = b->query->most_cells ? b->query->most_cells : MAX_NETWORK_CELLS;
@@ -157,7 +159,8 @@ static void load_all(const Builder *b) {
   network->logs = lanes_new(network->n_numbers);
   for (size_t i = 0; i < network->shared_cells; i++)
     network->numbers[i] = 1;
-#pragma omp parallel for schedule(dynamic, 64) if (n_nodes > PARALLEL_NODES && !b->query->most_cells)
+#pragma omp parallel for schedule(dynamic,                                                         \
+                                  64) if (n_nodes > PARALLEL_NODES && !b->query->most_cells)
   for (int i = 0; i < n_nodes; i++)
     if (b->is_used[i])
       load_node(b, &network->model->nodes[i]);

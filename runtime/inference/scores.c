@@ -3,6 +3,7 @@
 #include "runtime/base/number.h"
 #include "runtime/base/text.h"
 #include "runtime/inference/beliefs.h"
+#include "runtime/inference/labels.h"
 #include "runtime/responses/inert.h"
 
 #include <math.h>
@@ -19,6 +20,9 @@ enum {
 // Probabilities that differ by less are tied, since rounding alone can part them.
 static const double TIE = 1e-12;
 
+// A mean that is so small beside its terms is what rounding has left of 0.
+static const double CANCELLED = 1e-14;
+
 static const char *const summary_columns[] = {"eap", "sd", "mode", "median"};
 
 typedef struct {
@@ -28,7 +32,7 @@ typedef struct {
   OutFile *file;
   Diagnostics *impossible;
 
-  const char ***labels; // for each reported node and state, a CSV cell
+  const Label **labels; // for each reported node
   size_t n_numbers, n_cells, longest_row;
   Arena arena;
 
@@ -36,18 +40,28 @@ typedef struct {
   size_t n_impossible;
 } Scorer;
 
+// Of tied states, the mode and the median take the higher.
+typedef struct {
+  int mode, median;
+  bool is_negative; // the mean
+} Summary;
+
 typedef struct {
   Beliefs *beliefs;
   GString *text;
   GArray *impossible; // of size_t: places in the batch
   double *numbers;    // of one row
   NumberCell *cells;
+  Summary *summaries; // of one row
 } Worker;
 
 static void *worker_new(const Scorer *scorer) {
-  Worker worker = {beliefs_new(scorer->network), g_string_new(NULL),
-                   g_array_new(FALSE, FALSE, sizeof(size_t)), g_new(double, scorer->n_numbers),
-                   g_new(NumberCell, scorer->n_numbers)};
+  Worker worker = {beliefs_new(scorer->network),
+                   g_string_new(NULL),
+                   g_array_new(FALSE, FALSE, sizeof(size_t)),
+                   g_new(double, scorer->n_numbers),
+                   g_new(NumberCell, scorer->n_numbers),
+                   g_new(Summary, (size_t)scorer->scoring->n_nodes)};
   return g_memdup2(&worker, sizeof worker);
 }
 
@@ -58,41 +72,44 @@ static void worker_free(void *state) {
   g_array_unref(worker->impossible);
   g_free(worker->numbers);
   g_free(worker->cells);
+  g_free(worker->summaries);
   g_free(worker);
 }
 
-// Puts the mean and the standard deviation after the node's probabilities.
-static void add_moments(const Node *node, double *p) {
-  double mean = 0, size = 0, variance = 0;
+// Puts the mean and the standard deviation after the node's probabilities. The mean is left without
+// its sign, since positive numbers are the quick ones to format. No branch depends on the numbers.
+static Summary summarise(const Node *node, double *p) {
+  double mean = 0, size = 0, most = 0, variance = 0, total = 0;
   for (int s = 0; s < node->n_states; s++) {
     mean += p[s] * node->values[s];
     size += p[s] * fabs(node->values[s]);
+    most = MAX(most, p[s]);
   }
-  for (int s = 0; s < node->n_states; s++)
+  Summary summary = {0};
+  bool before_mode = true;
+  for (int s = 0; s < node->n_states; s++) {
     variance += p[s] * (node->values[s] - mean) * (node->values[s] - mean);
-  p[node->n_states] = fabs(mean) < 1e-14 * size ? 0 : mean; // what is left of terms that cancel
+    summary.mode += before_mode &= p[s] < most - TIE;
+    summary.median += (total += p[s]) < 0.5 - TIE;
+  }
+  mean *= fabs(mean) > CANCELLED * size;
+  summary.is_negative = mean < 0;
+  p[node->n_states] = fabs(mean);
   p[node->n_states + 1] = sqrt(variance);
+  return summary;
 }
 
-// Of tied states, this and the median take the higher.
-static int mode(const double *p, int n_states) {
-  int best = 0;
-  for (int s = 1; s < n_states; s++)
-    best = p[s] > p[best] + TIE ? s : best;
-  return best;
-}
-
-static int median(const double *p, int n_states) {
-  int state = 0;
-  double total = 0;
-  for (int s = 0; s < n_states - 1; s++)
-    state += (total += p[s]) < 0.5 - TIE;
-  return state;
-}
-
-static char *put_label(char *at, const char *label) {
-  while (*label)
-    *at++ = *label++;
+static char *put_node(char *at, int n_states, const NumberCell *cells, Summary summary,
+                      const Label *labels) {
+  for (int s = 0; s < n_states; s++) {
+    at = number_put(at, &cells[s]);
+    *at++ = ',';
+  }
+  *at = '-';
+  at = number_put(at + summary.is_negative, &cells[n_states]);
+  *at++ = ',';
+  at = number_put(at, &cells[n_states + 1]);
+  at = label_put(label_put(at, labels[summary.mode]), labels[summary.median]);
   *at++ = ',';
   return at;
 }
@@ -102,21 +119,12 @@ static char *put_posteriors(const Scorer *scorer, const Worker *worker, int lane
   double *p = worker->numbers;
   for (int i = 0; i < scoring->n_nodes; p += scoring->nodes[i++]->n_states + 2) {
     beliefs_marginal(worker->beliefs, scoring->nodes[i]->index, lane, p);
-    add_moments(scoring->nodes[i], p);
+    worker->summaries[i] = summarise(scoring->nodes[i], p);
   }
   number_format_block(worker->numbers, scorer->n_numbers, scoring->digits, worker->cells);
-  const NumberCell *cell = worker->cells;
-  p = worker->numbers;
-  for (int i = 0; i < scoring->n_nodes; i++) {
-    int n_states = scoring->nodes[i]->n_states;
-    for (int s = 0; s < n_states + 2; s++) {
-      at = number_put(at, cell++);
-      *at++ = ',';
-    }
-    at = put_label(at, scorer->labels[i][mode(p, n_states)]);
-    at = put_label(at, scorer->labels[i][median(p, n_states)]);
-    p += n_states + 2;
-  }
+  const NumberCell *cells = worker->cells;
+  for (int i = 0; i < scoring->n_nodes; cells += scoring->nodes[i++]->n_states + 2)
+    at = put_node(at, scoring->nodes[i]->n_states, cells, worker->summaries[i], scorer->labels[i]);
   return at;
 }
 
@@ -201,30 +209,26 @@ static void append_heading(Scorer *scorer, const Node *node, const char *part) {
   scorer->n_cells++;
 }
 
-static const char **add_columns(Scorer *scorer, const Node *node) {
-  const char **labels = ARENA_NEW(&scorer->arena, const char *, node->n_states);
-  size_t longest = 0;
-  for (int s = 0; s < node->n_states; s++) {
-    GString *label = g_string_new(NULL);
-    text_append_csv(label, node->states[s]);
-    longest = MAX(longest, label->len);
-    labels[s] = arena_take(&scorer->arena, label);
+static const Label *add_columns(Scorer *scorer, const Node *node) {
+  for (int s = 0; s < node->n_states; s++)
     append_heading(scorer, node, node->states[s]);
-  }
   for (size_t i = 0; i < G_N_ELEMENTS(summary_columns); i++)
     append_heading(scorer, node, summary_columns[i]);
+  size_t longest = 0;
+  const Label *labels = labels_new(&scorer->arena, node, &longest);
   scorer->n_numbers += (size_t)node->n_states + 2;
-  scorer->longest_row += 2 * (longest + 1);
+  scorer->longest_row += 2 * longest;
   return labels;
 }
 
 static void lay_out_rows(Scorer *scorer) {
   const Columns *columns = &scorer->responses->columns;
   for (int i = 0; i < columns->n_carried; i++) {
-    text_append_inert_csv(scorer->held, scorer->responses->sheet->header.cells[columns->carried[i]]);
+    text_append_inert_csv(scorer->held,
+                          scorer->responses->sheet->header.cells[columns->carried[i]]);
     g_string_append_c(scorer->held, ',');
   }
-  scorer->labels = ARENA_NEW(&scorer->arena, const char **, scorer->scoring->n_nodes);
+  scorer->labels = ARENA_NEW(&scorer->arena, const Label *, scorer->scoring->n_nodes);
   for (int i = 0; i < scorer->scoring->n_nodes; i++)
     scorer->labels[i] = add_columns(scorer, scorer->scoring->nodes[i]);
   g_string_append(scorer->held, "answered,loglik\n");
@@ -250,8 +254,13 @@ bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
   g_autoptr(GString) held = g_string_new(NULL);
   Scorer scorer = {scoring, network, responses, file, impossible, .held = held};
   lay_out_rows(&scorer);
-  Consumer consumer = {&scorer, network_threads(network), batch_rows(&scorer),
-                       .wants_carried = true, scoring->progress, score_batch, deliver_batch,
+  Consumer consumer = {&scorer,
+                       network_threads(network),
+                       batch_rows(&scorer),
+                       .wants_carried = true,
+                       scoring->progress,
+                       score_batch,
+                       deliver_batch,
                        worker_free};
   bool whole = responses_read(responses, &consumer);
   if (whole)

@@ -3,24 +3,19 @@
 #include "runtime/base/number.h"
 #include "runtime/base/stream.h"
 #include "runtime/base/text.h"
+#include "runtime/inference/labels.h"
 #include "runtime/inference/network.h"
 #include "runtime/responses/inert.h"
 #include "runtime/table.h"
 
-enum { PIECE_DRAWS = 1 << 16, MOST_PIECE_PEOPLE = 256, SHORT_LABEL = 16, PARALLEL_NODES = 256 };
-
-// A comma and a state's name, padded so that a short one can be copied without a loop.
-typedef struct {
-  const char *text;
-  size_t length;
-} Label;
+enum { PIECE_DRAWS = 1 << 16, MOST_PIECE_PEOPLE = 256, PARALLEL_NODES = 256 };
 
 typedef struct {
   const Simulation *simulation;
   // For each node and row, the chance of each state but the last or an earlier one.
   double **cuts;
-  GPtrArray *written; // the nodes that have a column
-  Label **labels;     // for each of those, by state
+  GPtrArray *written;   // the nodes that have a column
+  const Label **labels; // for each of those, by state
   size_t longest_row, piece_people;
   Arena arena;
 } Sampler;
@@ -80,20 +75,14 @@ static void draw_node(const Node *node, const double *cuts, size_t count, uint64
   }
 }
 
-static void append_person(const Sampler *sampler, uint64_t id, const uint16_t *states, size_t stride,
-                          GString *out) {
+static void append_person(const Sampler *sampler, uint64_t id, const uint16_t *states,
+                          size_t stride, GString *out) {
   char *at = text_reserve(out, sampler->longest_row);
   at = number_write(at, (double)id, NUMBER_MAX_DIGITS);
   const Node *const *nodes = (const Node *const *)sampler->written->pdata;
-  Label *const *labels = sampler->labels;
-  for (guint i = 0, count = sampler->written->len; i < count; i++) {
-    Label label = labels[i][states[(size_t)nodes[i]->index * stride]];
-    if (label.length <= SHORT_LABEL)
-      memcpy(at, label.text, SHORT_LABEL);
-    else
-      memcpy(at, label.text, label.length);
-    at += label.length;
-  }
+  const Label *const *labels = sampler->labels;
+  for (guint i = 0, count = sampler->written->len; i < count; i++)
+    at = label_put(at, labels[i][states[(size_t)nodes[i]->index * stride]]);
   *at++ = '\n';
   text_commit(out, at);
 }
@@ -114,25 +103,12 @@ static void write_piece(const void *context, size_t piece, GString *out) {
   progress_report(&simulation->progress, (double)first / (double)simulation->people);
 }
 
-static Label *make_labels(Sampler *sampler, const Node *node, GString *scratch) {
-  Label *labels = ARENA_NEW(&sampler->arena, Label, node->n_states);
-  size_t longest = 0;
-  for (int s = 0; s < node->n_states; s++) {
-    text_append_csv(g_string_assign(scratch, ","), node->states[s]);
-    char *text = arena_alloc(&sampler->arena, MAX(scratch->len, SHORT_LABEL));
-    labels[s] = (Label){memcpy(text, scratch->str, scratch->len), scratch->len};
-    longest = MAX(longest, scratch->len);
-  }
-  sampler->longest_row += longest;
-  return labels;
-}
-
 static void choose_columns(Sampler *sampler, NodeKind kind) {
   const Model *model = sampler->simulation->model;
-  g_autoptr(GString) scratch = g_string_new(NULL);
   for (int i = 0; i < model->n_nodes; i++)
     if (model->nodes[i].kind == kind) {
-      sampler->labels[sampler->written->len] = make_labels(sampler, &model->nodes[i], scratch);
+      sampler->labels[sampler->written->len] =
+          labels_new(&sampler->arena, &model->nodes[i], &sampler->longest_row);
       g_ptr_array_add(sampler->written, &model->nodes[i]);
     }
 }
@@ -164,10 +140,10 @@ bool simulation_write(const Simulation *simulation, OutFile *file, Diagnostics *
     return false;
   }
   g_autoptr(GPtrArray) written = g_ptr_array_new();
-  Sampler sampler = {simulation, .written = written, .longest_row = NUMBER_ROOM + SHORT_LABEL,
+  Sampler sampler = {simulation, .written = written, .longest_row = NUMBER_ROOM + LABEL_ROOM,
                      .piece_people = CLAMP(PIECE_DRAWS / (n_nodes + 1), 16, MOST_PIECE_PEOPLE)};
   sampler.cuts = ARENA_NEW(&sampler.arena, double *, n_nodes);
-  sampler.labels = ARENA_NEW(&sampler.arena, Label *, n_nodes);
+  sampler.labels = ARENA_NEW(&sampler.arena, const Label *, n_nodes);
 #pragma omp parallel for schedule(dynamic, 64) if (n_nodes > PARALLEL_NODES)
   for (size_t i = 0; i < n_nodes; i++)
     sampler.cuts[i] = make_cuts(&model->nodes[i]);

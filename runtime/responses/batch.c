@@ -103,11 +103,10 @@ void decoder_fill(Decoder *d, const Responses *responses, const Consumer *consum
 
 static void report_weight(const Responses *responses, const Fault *fault) {
   double weight;
-  Diagnostic *d = diag_add_at(responses->diagnostics, SEVERITY_ERROR, responses->sheet->name,
-                              fault->line, "response",
-                              "column %d, '%s', has '%.60s', but takes a weight from 0 to 1e15",
-                              fault->column + 1, responses->sheet->header.cells[fault->column],
-                              fault->cell);
+  Diagnostic *d =
+      diag_add_at(responses->diagnostics, SEVERITY_ERROR, responses->sheet->name, fault->line,
+                  "response", "column %d, '%s', has '%.60s', but takes a weight from 0 to 1e15",
+                  fault->column + 1, responses->sheet->header.cells[fault->column], fault->cell);
   if (sheet_number(responses->sheet, fault->cell, &weight) == SHEET_AMBIGUOUS)
     diag_hint(responses->diagnostics, d, SHEET_AMBIGUOUS_HINT);
 }

@@ -123,8 +123,8 @@ static Reading read_number(const Coding *coding, const Vocabulary *vocabulary, c
 // Netica counts states from 0, in the order in which they are listed.
 static int netica_state(const Node *node, const char *cell) {
   guint64 index;
-  return cell[0] == '#' &&
-                 g_ascii_string_to_unsigned(cell + 1, 10, 0, (guint64)node->n_states - 1, &index, NULL)
+  return cell[0] == '#' && g_ascii_string_to_unsigned(cell + 1, 10, 0, (guint64)node->n_states - 1,
+                                                      &index, NULL)
              ? (int)index
              : -1;
 }
@@ -134,8 +134,8 @@ Reading coding_read_anew(const Coding *coding, const Vocabulary *vocabulary, con
   double number;
   bool is_number = sheet_number(coding->sheet, cell, &number) == SHEET_NUMBER;
   // Measurements are many, so they are spared the search among names that cannot be numbers.
-  bool is_measurement = is_number && vocabulary->node->bounds && isfinite(number) &&
-                        !strchr(cell, ',');
+  bool is_measurement =
+      is_number && vocabulary->node->bounds && isfinite(number) && !strchr(cell, ',');
   int state = is_measurement ? -1 : named_state(vocabulary, cell, scratch);
   if (is_number && (state < 0 || vocabulary->numbers))
     return read_number(coding, vocabulary, cell, number);
@@ -183,7 +183,8 @@ static const char *advise(const Coding *coding, const Vocabulary *vocabulary, co
                         number < (double)lowest ? lowest - 1 : lowest + 1, cell);
   if (is_code_number && !vocabulary->numbers)
     return "if it means not observed, name it with --missing; --lowest gives the lowest score";
-  const char *meant = kind == SHEET_NUMBER ? NULL : suggest_among(cell, node->states, node->n_states);
+  const char *meant =
+      kind == SHEET_NUMBER ? NULL : suggest_among(cell, node->states, node->n_states);
   return meant ? arena_printf(arena, "did you mean '%s'?", meant)
                : "empty, NA, *, ? and . mean not observed, and so does a code named with --missing";
 }
@@ -191,11 +192,11 @@ static const char *advise(const Coding *coding, const Vocabulary *vocabulary, co
 void coding_report(const Coding *coding, const Vocabulary *vocabulary, const char *cell,
                    size_t line, int column, Diagnostics *diagnostics) {
   Arena *arena = &diagnostics->arena;
-  g_autofree char *shown = g_utf8_substring(cell, 0, MIN(g_utf8_strlen(cell, -1), LONGEST_SHOWN_CELL));
-  Diagnostic *d = diag_add_at(diagnostics, SEVERITY_ERROR, coding->sheet->name, line, "response",
-                              "column %d, '%s', has '%s%s', but takes %s", column + 1,
-                              coding->sheet->header.cells[column], shown,
-                              strlen(shown) < strlen(cell) ? "..." : "",
-                              list_allowed(coding, vocabulary, arena));
+  g_autofree char *shown =
+      g_utf8_substring(cell, 0, MIN(g_utf8_strlen(cell, -1), LONGEST_SHOWN_CELL));
+  Diagnostic *d = diag_add_at(
+      diagnostics, SEVERITY_ERROR, coding->sheet->name, line, "response",
+      "column %d, '%s', has '%s%s', but takes %s", column + 1, coding->sheet->header.cells[column],
+      shown, strlen(shown) < strlen(cell) ? "..." : "", list_allowed(coding, vocabulary, arena));
   diag_hint(diagnostics, d, "%s", advise(coding, vocabulary, cell, arena));
 }

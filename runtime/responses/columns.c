@@ -18,7 +18,9 @@ typedef struct {
               "column", __VA_ARGS__)
 
 void columns_init(Columns *columns, const Model *model, const ResponseOptions *options) {
-  *columns = (Columns){.weight = NO_COLUMN, .model = model, .options = options,
+  *columns = (Columns){.weight = NO_COLUMN,
+                       .model = model,
+                       .options = options,
                        .exact = g_hash_table_new(g_str_hash, g_str_equal),
                        .folded = g_hash_table_new(g_str_hash, g_str_equal)};
   columns->observed = ARENA_NEW(&columns->arena, bool, model->n_nodes);
@@ -123,15 +125,16 @@ static void check_strangers(Matching *m) {
   for (guint i = 0; i < m->strangers->len && !diag_is_flooded(m->diagnostics); i++) {
     int column = g_array_index(m->strangers, int, i);
     const char *name = m->sheet->header.cells[column];
-    const char *meant = suggest_among(name, (const char *const *)m->wanting->pdata,
-                                      (int)m->wanting->len);
+    const char *meant =
+        suggest_among(name, (const char *const *)m->wanting->pdata, (int)m->wanting->len);
     if (meant)
-      diag_hint(m->diagnostics,
-                COLUMN_ERROR(m, "column %d, '%s', is nearly the name of an item without a column, '%s'",
-                             column + 1, name, meant),
-                "rename the column, or give the item column = \"%s\"; if it is something else, "
-                "add --carry '%s'",
-                name, name);
+      diag_hint(
+          m->diagnostics,
+          COLUMN_ERROR(m, "column %d, '%s', is nearly the name of an item without a column, '%s'",
+                       column + 1, name, meant),
+          "rename the column, or give the item column = \"%s\"; if it is something else, "
+          "add --carry '%s'",
+          name, name);
   }
 }
 

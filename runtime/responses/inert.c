@@ -24,6 +24,7 @@ static bool is_formula(const char *cell) {
 }
 
 void text_append_inert_csv(GString *out, const char *cell) {
-  g_autofree char *marked = !g_ascii_isalnum(cell[0]) && is_formula(cell) ? g_strconcat("'", cell, NULL) : NULL;
+  g_autofree char *marked =
+      !g_ascii_isalnum(cell[0]) && is_formula(cell) ? g_strconcat("'", cell, NULL) : NULL;
   text_append_csv(out, marked ? marked : cell);
 }

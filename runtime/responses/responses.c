@@ -12,14 +12,18 @@ static bool is_netica_name(const char *name) {
   return length >= 4 && g_ascii_strcasecmp(name + length - 4, ".cas") == 0;
 }
 
-static Responses *responses_new(const Model *model, const char *name, const ResponseOptions *options,
-                                Diagnostics *diagnostics, SheetOptions *sheet_options) {
+static Responses *responses_new(const Model *model, const char *name,
+                                const ResponseOptions *options, Diagnostics *diagnostics,
+                                SheetOptions *sheet_options) {
   Responses *responses = g_new(Responses, 1);
   *responses = (Responses){.options = *options, .diagnostics = diagnostics};
   bool netica = responses->options.netica |= is_netica_name(name);
   columns_init(&responses->columns, model, &responses->options);
-  *sheet_options = (SheetOptions){options->encoding, columns_score_header, &responses->columns,
-                                  .keep_blank = true, .comment = netica ? "//" : NULL,
+  *sheet_options = (SheetOptions){options->encoding,
+                                  columns_score_header,
+                                  &responses->columns,
+                                  .keep_blank = true,
+                                  .comment = netica ? "//" : NULL,
                                   .spaced = netica};
   return responses;
 }
@@ -57,8 +61,9 @@ Responses *responses_open(const Model *model, const char *path, const ResponseOp
   return read_header(responses);
 }
 
-Responses *responses_open_bytes(const Model *model, const char *name, const void *bytes, size_t size,
-                                const ResponseOptions *options, Diagnostics *diagnostics) {
+Responses *responses_open_bytes(const Model *model, const char *name, const void *bytes,
+                                size_t size, const ResponseOptions *options,
+                                Diagnostics *diagnostics) {
   SheetOptions sheet_options;
   Responses *responses = responses_new(model, name, options, diagnostics, &sheet_options);
   responses->sheet =

@@ -21,8 +21,9 @@ typedef struct {
 // path "-" is standard input. What is passed in must outlive the result.
 Responses *responses_open(const Model *model, const char *path, const ResponseOptions *options,
                           Diagnostics *diagnostics);
-Responses *responses_open_bytes(const Model *model, const char *name, const void *bytes, size_t size,
-                                const ResponseOptions *options, Diagnostics *diagnostics);
+Responses *responses_open_bytes(const Model *model, const char *name, const void *bytes,
+                                size_t size, const ResponseOptions *options,
+                                Diagnostics *diagnostics);
 
 void responses_free(Responses *responses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Responses, responses_free)

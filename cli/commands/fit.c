@@ -1,0 +1,113 @@
+#include "cli/fit/summary.h"
+#include "cli/responses.h"
+#include "compiler/edit/edit.h"
+#include "runtime/base/number.h"
+#include "runtime/base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static struct {
+  char *output, *only, *tolerance;
+  int most_iterations;
+  gboolean write, json, force;
+} options = {.most_iterations = DEFAULT_MOST_ITERATIONS};
+
+static Status read_options(FitOptions *fit) {
+  const char *end = "";
+  *fit = (FitOptions){.skills = !options.only || text_equal(options.only, "skills"),
+                      .items = !options.only || text_equal(options.only, "items"),
+                      .most_iterations = options.most_iterations,
+                      .tolerance = options.tolerance ? number_read(options.tolerance, &end)
+                                                     : DEFAULT_TOLERANCE};
+  if (options.output && options.write)
+    return cli_usage_error("-o and --write cannot be used together");
+  if (!fit->skills && !fit->items)
+    return cli_usage_error("--only takes skills or items, not '%s'", options.only);
+  if (fit->most_iterations < 1)
+    return cli_usage_error("--max-iterations takes a number from 1 up");
+  if (*end || !(fit->tolerance > 0) || isinf(fit->tolerance))
+    return cli_usage_error("--tolerance takes a number above 0, not '%s'", options.tolerance);
+  return STATUS_DONE;
+}
+
+static Status save(const Compilation *compilation, const Fit *fit) {
+  g_autoptr(Draft) draft = draft_from(compilation);
+  if (!draft_match(draft, &fit->model, FIT_DIGITS)) {
+    cli_report(draft_refusal(draft));
+    fputs("pnet: the fitted model does not pass the checker, so nothing was saved\n", stderr);
+    return STATUS_ERRORS;
+  }
+  GError *error = NULL;
+  if (options.write)
+    return draft_save(draft, &error) ? STATUS_DONE : cli_failure(error);
+  g_autoptr(GString) text = g_string_new(NULL);
+  draft_append_joined(draft, text);
+  return outfile_save(options.output, text->str, text->len, OUTFILE_DURABLE, &error)
+             ? STATUS_DONE
+             : cli_failure(error);
+}
+
+// Saving comes first, so that a reader who closes the pipe early does not cost the result.
+static Status conclude(const Compilation *compilation, const Fit *fit) {
+  bool wanted = options.write || options.output,
+       saves = wanted && (fit->converged || options.force);
+  Status saved = saves ? save(compilation, fit) : STATUS_DONE;
+  Status printed = options.json ? print_fit_json(fit) : print_fit_summary(fit);
+  if (!fit->converged)
+    fprintf(stderr, "pnet: the fit did not converge%s; --max-iterations allows more\n",
+            wanted && !saves ? ", so nothing was saved (--force saves it as it is)" : "");
+  return MAX(MAX(saved, printed), fit->converged ? STATUS_DONE : STATUS_ERRORS);
+}
+
+static Status run(char **arguments) {
+  FitOptions fit_options;
+  Status status = read_options(&fit_options);
+  Compilation *compilation = status == STATUS_DONE ? cli_load_quietly(arguments[0], &status) : NULL;
+  if (!compilation)
+    return status;
+  status = cli_check_responses_output(options.output, compilation, arguments[1], options.force);
+  Diagnostics diagnostics = {0};
+  g_autoptr(Responses) responses =
+      status == STATUS_DONE
+          ? cli_open_responses(&compilation->model, arguments[1], &diagnostics, &status)
+          : NULL;
+  if (!responses)
+    return status;
+  fit_options.progress = cli_progress_start("fitting");
+  g_autoptr(Fit) fit = fit_run(&compilation->model, responses, &fit_options);
+  cli_progress_end();
+  status = cli_report_responses(responses);
+  return fit ? conclude(compilation, fit) : status;
+}
+
+const Command command_fit = {
+    .name = "fit",
+    .arguments = "MODEL RESPONSES",
+    .summary = "calibrate a model's parameters to responses",
+    .description = "Finds the parameters that make RESPONSES most likely, with the written ones "
+                   "counting as prior_weight cases, and prints each before and after. Nothing is "
+                   "saved without --write or -o. What is fixed stays as it is.",
+    .example = "pnet fit model.pnet responses.csv --write",
+    .min_arguments = 2,
+    .max_arguments = 2,
+    .options =
+        (const GOptionEntry[]){
+            {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+             "Save the fitted model as one file", "OUT.pnet"},
+            {"write", 0, 0, G_OPTION_ARG_NONE, &options.write,
+             "Change the fitted numbers in the model's own files", NULL},
+            {"only", 0, 0, G_OPTION_ARG_FILENAME, &options.only, "Fit only the skills or the items",
+             "skills|items"},
+            {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print the summary as JSON", NULL},
+            RESPONSE_OPTIONS,
+            {"max-iterations", 0, 0, G_OPTION_ARG_INT, &options.most_iterations,
+             "Give up after N iterations (default: 5000)", "N"},
+            {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options.tolerance,
+             "Stop when an M step gains less than X (default: 1e-7)", "X"},
+            {"force", 0, 0, G_OPTION_ARG_NONE, &options.force,
+             "Save a fit that did not converge, and let -o overwrite a .pnet file", NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .run = run,
+};

@@ -1,0 +1,19 @@
+// What `pnet fit` prints on standard output.
+#pragma once
+
+#include "cli/cli.h"
+#include "runtime/fitting/fit.h"
+
+enum { FIT_DIGITS = 6 };
+
+Status print_fit_summary(const Fit *fit);
+Status print_fit_json(const Fit *fit);
+
+// "alpha", "beta" and so on.
+static inline const char *estimate_kind(const Estimate *estimate) {
+  return fixed_names[__builtin_ctz(estimate->kind)];
+}
+
+// NULL where the estimate is not of one step, or not of one parent.
+const char *estimate_step(const Estimate *estimate);
+const char *estimate_parent(const Estimate *estimate);

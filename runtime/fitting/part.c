@@ -1,0 +1,174 @@
+#include "runtime/fitting/part.h"
+
+#include "runtime/base/vmath.h"
+#include "runtime/table.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double NUDGE = 1e-5;       // of a coordinate's reach, to see what it does to the table
+static const double MOST_SHRINK = 0.01; // what an extrapolation must leave of a probability
+
+static double *new_frame(const Node *node, Arena *arena) {
+  return ARENA_NEW(arena, double, node_cells(node));
+}
+
+static void fill_frame(const Node *node, double *frame) {
+  table_probabilities(FRAME_ROWS(node, 0, node->n_rows), frame, node->n_rows);
+}
+
+// Rows that share a line are fitted one by one.
+static void give_rows_own_lines(Node *node, Arena *arena) {
+  node->table = (WrittenTable){ARENA_NEW(arena, uint32_t, node->n_rows), new_frame(node, arena)};
+  for (size_t row = 0; row < node->n_rows; row++)
+    node->table.line_of_row[row] = (uint32_t)row;
+}
+
+bool part_init(Part *part, Node *node, Arena *arena) {
+  *part = (Part){.node = node};
+  if (node->link)
+    parameters_init(&part->parameters, node, arena);
+  part->count = node->link                  ? (size_t)part->parameters.count
+                : node->fixed & FIXED_TABLE ? 0
+                                            : node_cells(node);
+  if (part->count == 0)
+    return false;
+  fill_frame(node, part->written = new_frame(node, arena));
+  part->frame = new_frame(node, arena);
+  part->expected = new_frame(node, arena);
+  if (!node->link)
+    give_rows_own_lines(node, arena);
+  return true;
+}
+
+void part_start(const Part *part, double *x) {
+  if (part->node->link)
+    parameters_start(&part->parameters, x);
+  else
+    memcpy(x, part->written, part->count * sizeof *x);
+}
+
+static double prior_cases_in_row(const Node *node) {
+  return node->prior_weight / (node->link ? (double)node->n_rows : 1);
+}
+
+static double log_prior(const Part *part) {
+  double sum = 0, logs[BLOCK_ROWS];
+  for (size_t first = 0, cells = node_cells(part->node); first < cells; first += BLOCK_ROWS) {
+    size_t count = MIN(BLOCK_ROWS, cells - first);
+    for (size_t i = 0; i < count; i++)
+      logs[i] = MAX(part->frame[first + i], SMALLEST_PROBABILITY);
+    vmath_log(logs, count);
+    for (size_t i = 0; i < count; i++)
+      sum += part->written[first + i] * logs[i];
+  }
+  return sum * prior_cases_in_row(part->node);
+}
+
+double part_set(Part *part, const double *x) {
+  Node *node = part->node;
+  size_t n_states = (size_t)node->n_states;
+  if (node->link)
+    parameters_set(&part->parameters, x);
+  for (size_t i = 0; !node->link && i < part->count; i++)
+    node->table.lines[i % node->n_rows * n_states + i / node->n_rows] = x[i];
+  fill_frame(node, part->frame);
+  return log_prior(part);
+}
+
+static double row_total(const Node *node, const double *frame, size_t row) {
+  double total = 0;
+  for (size_t s = 0; s < (size_t)node->n_states; s++)
+    total += frame[s * node->n_rows + row];
+  return total;
+}
+
+double part_row_cases(const Part *part, size_t row) {
+  return row_total(part->node, part->expected, row);
+}
+
+static double maximise_table(const Node *node, const double *counts, double *x, double *weights) {
+  double gain = 0;
+  for (size_t row = 0; row < node->n_rows; row++) {
+    double total = row_total(node, counts, row);
+    for (size_t i = row; i < node_cells(node); i += node->n_rows) {
+      double share = total > SMALLEST_PROBABILITY ? counts[i] / total : x[i];
+      bool counts_at_all = MIN(share, x[i]) > 1e-100;
+      gain += counts_at_all ? counts[i] * log(share / x[i]) : 0;
+      weights[i] = counts_at_all ? total / MAX(share, x[i]) : 0;
+      x[i] = share;
+    }
+  }
+  return MAX(gain, 0);
+}
+
+// Only a guide to the scale of each coordinate, so a difference quotient is exact enough.
+static void estimate_information(Part *part, const double *counts, double *x, double *weights) {
+  const Node *node = part->node;
+  g_autofree double *nudged = g_new(double, node_cells(node) + node->n_rows);
+  double *totals = nudged + node_cells(node);
+  for (size_t row = 0; row < node->n_rows; row++)
+    totals[row] = row_total(node, counts, row);
+  for (size_t k = 0; k < part->count; k++) {
+    double kept = x[k], nudge = NUDGE * part->parameters.ranges[k].reach, sum = 0;
+    x[k] += nudge;
+    parameters_set(&part->parameters, x);
+    x[k] = kept;
+    fill_frame(node, nudged);
+    for (size_t first = 0; first < node_cells(node); first += node->n_rows)
+      for (size_t row = 0; row < node->n_rows; row++) {
+        double a = part->frame[first + row], b = nudged[first + row];
+        sum += totals[row] * (a - b) * (a - b) / (MAX(a, b) + SMALLEST_PROBABILITY);
+      }
+    weights[k] = isfinite(sum / nudge / nudge) ? sum / nudge / nudge : 0;
+  }
+}
+
+typedef struct {
+  Parameters *parameters;
+  const double *counts;
+} Weighing;
+
+static double height_at(void *context, const double *x, double *gradient) {
+  const Weighing *weighing = context;
+  parameters_set(weighing->parameters, x);
+  return parameters_height(weighing->parameters, weighing->counts, gradient);
+}
+
+double part_maximise(Part *part, double *x, double *weights) {
+  const Node *node = part->node;
+  g_autofree double *counts = g_new(double, node_cells(node));
+  for (size_t i = 0; i < node_cells(node); i++)
+    counts[i] = part->expected[i] + prior_cases_in_row(node) * part->written[i];
+  if (!node->link)
+    return maximise_table(node, counts, x, weights);
+  estimate_information(part, counts, x, weights);
+  Weighing weighing = {&part->parameters, counts};
+  return climb(&(Hill){(int)part->count, part->parameters.ranges, weights, height_at, &weighing},
+               x);
+}
+
+static void confine_table(const Node *node, double *x, const double *safe) {
+  for (size_t i = 0; i < node_cells(node); i++)
+    x[i] = safe[i] > 0 ? CLAMP(x[i], MOST_SHRINK * safe[i], 1) : 0;
+  for (size_t row = 0; row < node->n_rows; row++) {
+    double total = row_total(node, x, row);
+    for (size_t i = row; i < node_cells(node); i += node->n_rows)
+      x[i] /= total;
+  }
+}
+
+void part_confine(Part *part, double *x, const double *safe) {
+  if (!part->node->link) {
+    confine_table(part->node, x, safe);
+    return;
+  }
+  for (size_t k = 0; k < part->count; k++) {
+    const Extent *range = &part->parameters.ranges[k];
+    x[k] = CLAMP(x[k], safe[k] - range->reach, safe[k] + range->reach);
+    x[k] = CLAMP(x[k], range->lower, range->upper);
+  }
+  g_autofree double *gradient = g_new(double, part->count);
+  if (!isfinite(height_at(&(Weighing){&part->parameters, part->written}, x, gradient)))
+    memcpy(x, safe, part->count * sizeof *x);
+}

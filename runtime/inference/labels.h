@@ -1,0 +1,25 @@
+// A node's states as CSV cells, made ready for inner loops.
+#pragma once
+
+#include "runtime/model.h"
+
+#include <string.h>
+
+enum { LABEL_ROOM = 16 }; // the bytes that label_put may touch, however short the label
+
+// A comma, then the state's name.
+typedef struct {
+  const char *text;
+  size_t length;
+} Label;
+
+// One for each state. Adds the length of the longest to `longest_row`.
+const Label *labels_new(Arena *arena, const Node *node, size_t *longest_row);
+
+static inline char *label_put(char *out, Label label) {
+  if (label.length <= LABEL_ROOM)
+    memcpy(out, label.text, LABEL_ROOM);
+  else
+    memcpy(out, label.text, label.length);
+  return out + label.length;
+}

@@ -1,0 +1,40 @@
+// All the people of a response file, packed to be read again and again: a response takes one byte,
+// or two where many columns lie empty before it, and a person two more.
+#pragma once
+
+#include "runtime/responses/responses.h"
+
+enum { STORE_BLOCK_PEOPLE = 16 };
+
+// People without a response, or with a weight of 0, are left out.
+typedef struct {
+  size_t n_blocks;
+  double cases; // the sum of the weights
+
+  // The rest is private. Each state of each column of evidence has a code, rising with the columns.
+  Answer *answer_of;    // by code
+  uint32_t *first_code; // by node index
+  _Atomic bool *seen;   // by code
+  int n_columns;
+  GString *bytes;
+  GArray *starts; // of size_t: where each block starts in `bytes`
+} Store;
+
+// Reads the rest of the file. Returns NULL after a failure, which the responses tell of.
+Store *store_read(Responses *responses, Progress progress);
+void store_free(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+// Whether anyone gave that answer. The node must have a column.
+bool store_has(const Store *store, Answer answer);
+
+typedef struct {
+  int count;
+  Person people[STORE_BLOCK_PEOPLE];
+  size_t lines[STORE_BLOCK_PEOPLE];
+  Answer answers[];
+} StoreBlock;
+
+// Room for any block of the store. g_free frees it.
+StoreBlock *store_block_new(const Store *store);
+void store_unpack(const Store *store, size_t index, StoreBlock *block);
