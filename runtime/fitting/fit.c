@@ -158,7 +158,7 @@ static bool choose_parts(Fitter *f, const Model *model, Responses *responses) {
   return !responses_failed(responses);
 }
 
-// Evaluates the model as it is written. Returns false if that makes someone's responses impossible.
+// Evaluates the model as it is written. Returns false if someone's responses are impossible.
 static bool start(Fitter *f) {
   double **vectors[] = {&f->x, &f->stepped, &f->guess, &f->weights};
   for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
@@ -168,6 +168,11 @@ static bool start(Fitter *f) {
     part_start(part, f->x + part->first);
   f->objective = evaluate(f, f->x);
   f->fit->loglik_before = f->fit->loglik;
+  bool moved = false;
+  for (const Part *part = f->parts; part < f->parts + f->n_parts; part++)
+    moved |= part_leave_zeros(part, f->x + part->first);
+  if (moved)
+    f->objective = evaluate(f, f->x);
   return isfinite(f->fit->loglik);
 }
 

@@ -8,6 +8,7 @@
 
 static const double NUDGE = 1e-5;       // of a coordinate's reach, to see what it does to the table
 static const double MOST_SHRINK = 0.01; // what an extrapolation must leave of a probability
+static const double FIRST_CHANCE = 0.05;
 
 static double *new_frame(const Node *node, Arena *arena) {
   return ARENA_NEW(arena, double, node_cells(node));
@@ -46,6 +47,17 @@ void part_start(const Part *part, double *x) {
     parameters_start(&part->parameters, x);
   else
     memcpy(x, part->written, part->count * sizeof *x);
+}
+
+bool part_leave_zeros(const Part *part, double *x) {
+  const Node *node = part->node;
+  bool moved = false;
+  for (size_t k = 0; node->link && !node->link->derive && k < part->count; k++)
+    if (x[k] == 0) {
+      x[k] = FIRST_CHANCE * (1 - node->guess - node->slip);
+      moved = true;
+    }
+  return moved;
 }
 
 static double prior_cases_in_row(const Node *node) {

@@ -22,6 +22,10 @@ bool part_init(Part *part, Node *node, Arena *arena);
 
 void part_start(const Part *part, double *x);
 
+// Under masteryLink a guess or slip of 0 rules out the very cases that would raise it, so EM could
+// never leave it. Moves such a start a little, and returns whether there was one.
+bool part_leave_zeros(const Part *part, double *x);
+
 // Sets the node and its frame. Returns the prior's term of the objective.
 double part_set(Part *part, const double *x);
 

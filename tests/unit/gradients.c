@@ -1,0 +1,116 @@
+// Each rule's and link's derivative, against finite differences.
+#include "runtime/fitting/parameters.h"
+#include "runtime/links.h"
+#include "tests/unit/unit.h"
+
+#include <math.h>
+#include <stdio.h>
+
+// The values are uneven, so that no two parents tie for a minimum or maximum.
+#define SKILLS                                                                                     \
+  "skill A { values = [1.1, 0.13, -0.9] }\n"                                                       \
+  "skill B { states = [B3, B2, B1, B0]; values = [1.41, 0.37, -0.29, -1.23] }\n"                   \
+  "skill C { states = [Yes, No]; values = [0.71, -0.57] }\n"
+
+static const char *const rules[] = {
+    "rule = Compensatory; alpha = (1.2, 0.7, 0.9)",
+    "rule = Conjunctive; alpha = (1.2, 0.7, 0.9)",
+    "rule = Disjunctive; alpha = (1.2, 0.7, 0.9)",
+    "rule = OffsetConjunctive; alpha = 1.3",
+    "rule = OffsetDisjunctive; alpha = 1.3",
+    "rule = Inhibitor; threshold = (B: B2); alpha = (A: 1.2, C: 0.6)",
+    "rule = Smooth; alpha = (1.2, 0.7, 0.9)",
+    "rule = Rough; alpha = 0.8",
+};
+
+static const char own_rules[] =
+    "rule Smooth(alpha: vector, beta: scalar) = log(sum(exp(alpha * theta))) + prod(alpha) / "
+    "sqrt(K + alpha[2]) + -alpha[1] ^ alpha[3] + mean(alpha * theta) ^ 2 / 9 - beta\n"
+    "rule Rough(alpha: scalar, beta: vector) = ifelse(theta[1] > 0, alpha * log(theta[1] * alpha), "
+    "-abs(alpha - 2)) + max(theta - beta) + min(alpha * theta[2], 0.1) + min(theta - beta) * "
+    "alpha\n";
+
+static const char *const links[] = {
+    "states = [Full, Most, Some, None]; link = partialCredit",
+    "states = [Full, Most, Some, None]; link = gradedResponse",
+    "states = [Full, Most, Some, None]; link = normalLink; scale = 0.8",
+    "link = partialCredit; guess = 0.2; slip = 0.1",
+    "link = gradedResponse; guess = 0.2",
+    "link = masteryLink; guess = 0.2; slip = 0.1",
+};
+
+static double height_at(Parameters *parameters, const double *x, const double *counts,
+                        double *gradient) {
+  parameters_set(parameters, x);
+  return parameters_height(parameters, counts, gradient);
+}
+
+// Compares the gradient of the last node, and returns its number of parameters.
+static int check_gradient(const char *text) {
+  g_autoptr(Compilation) compilation = unit_compile(text);
+  Node node = compilation->model.nodes[compilation->model.n_nodes - 1];
+  Arena arena = {0};
+  Parameters parameters;
+  parameters_init(&parameters, &node, &arena);
+  double *counts = ARENA_NEW(&arena, double, node_cells(&node));
+  for (size_t i = 0; i < node_cells(&node); i++)
+    counts[i] = (double)(i * 7 % 11);
+  double x[32], gradient[32], unused[32];
+  const double h = 1e-6;
+  parameters_start(&parameters, x);
+  double height = height_at(&parameters, x, counts, gradient);
+  CU_ASSERT(isfinite(height));
+  for (int k = 0; k < parameters.count; k++) {
+    x[k] += h;
+    double above = height_at(&parameters, x, counts, unused);
+    x[k] -= 2 * h;
+    double slope = (above - height_at(&parameters, x, counts, unused)) / (2 * h);
+    x[k] += h;
+    bool agrees = fabs(slope - gradient[k]) < 1e-7 * fabs(height);
+    if (!agrees)
+      fprintf(stderr, "%sparameter %d: %.9g, but %.9g by differences\n", text, k, gradient[k],
+              slope);
+    CU_ASSERT(agrees);
+  }
+  arena_free(&arena);
+  return parameters.count;
+}
+
+TEST(every_rule_under_every_link) {
+  for (size_t r = 0; r < G_N_ELEMENTS(rules); r++)
+    for (size_t l = 0; l < G_N_ELEMENTS(links); l++) {
+      g_autofree char *text =
+          g_strdup_printf(SKILLS "%sitem X(A, B, C) { %s; %s }\n", own_rules, rules[r], links[l]);
+      CU_ASSERT(check_gradient(text) >= 2);
+    }
+}
+
+TEST(a_table_of_several_blocks) {
+  CU_ASSERT_EQUAL(check_gradient(SKILLS
+                                 "skill D\nskill E\nskill F\n"
+                                 "item X(A, B, C, D, E, F) { states = [Full, Some, None] }\n"),
+                  8);
+}
+
+TEST(what_counts_as_one_parameter) {
+  static const struct {
+    const char *fields;
+    int count;
+  } cases[] = {
+      {"", 4},
+      {"alpha = 1.5; beta = 0.3", 3},
+      {"alpha = [(1, 2), (2, 1)]", 6},
+      {"alpha = [(1, 2), (1, 2)]; link = gradedResponse", 4},
+      {"alpha = (1, 0)", 3},
+      {"fixed = alpha", 2},
+      {"fixed = all", 0},
+      {"q = [Full: (1, 0), Some: (0, 0)]", 3},
+      {"rule = OffsetConjunctive; beta = [(0.5, -inf), (0, 0.2)]", 4},
+      {"rule = [OffsetDisjunctive, Compensatory]; beta = [(0.5, 0.1), 0]", 6},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = g_strdup_printf(
+        SKILLS "item X(A, B) {\n states = [Full, Some, None]\n %s\n}\n", cases[i].fields);
+    CU_ASSERT_EQUAL(check_gradient(text), cases[i].count);
+  }
+}
