@@ -1,6 +1,7 @@
 #include "runtime/fitting/part.h"
 
 #include "runtime/base/vmath.h"
+#include "runtime/links.h"
 #include "runtime/table.h"
 
 #include <math.h>
