@@ -162,11 +162,14 @@ static Splice splice_between(guint file, const Source *old, const Source *now) {
   size_t start = 0, end = 0, shorter = MIN(old->length, now->length);
   while (start < shorter && old->text[start] == now->text[start])
     start++;
-  while (start + end < shorter && old->text[old->length - end - 1] == now->text[now->length - end - 1])
+  while (start + end < shorter &&
+         old->text[old->length - end - 1] == now->text[now->length - end - 1])
     end++;
-  return (Splice){file, start,
+  return (Splice){file,
+                  start,
                   {g_string_new_len(old->text + start, (gssize)(old->length - start - end)),
-                   g_string_new_len(now->text + start, (gssize)(now->length - start - end))}, false};
+                   g_string_new_len(now->text + start, (gssize)(now->length - start - end))},
+                  false};
 }
 
 // Makes `result` the draft's model. Returns whether any text has changed.
@@ -237,7 +240,7 @@ static const Compilation *apply_run(Draft *draft, const Compilation *from, const
   guint planned = editor.edits->len;
   if (changes->in_rubric && result->diagnostics.errors) {
     const Compilation *broken = result;
-    if (!plan_mends(&editor, changes, count, broken))
+    if (!plan_mends(&editor, changes->node, broken))
       result = from;
     else if (editor.edits->len > planned)
       result = compile_edits(draft, &editor);
@@ -360,7 +363,8 @@ bool draft_save(Draft *draft, GError **error) {
   g_autofree Replacement *files = g_new(Replacement, count);
   for (guint i = 0; i < count; i++) {
     const Source *read = draft->saved->pdata[i];
-    files[i] = (Replacement){read, source_equal(read, now[i]) ? NULL : now[i]->text, now[i]->length};
+    files[i] =
+        (Replacement){read, source_equal(read, now[i]) ? NULL : now[i]->text, now[i]->length};
   }
   if (!sources_replace(files, count, error))
     return false;

@@ -89,8 +89,9 @@ const Compilation *draft_compilation(const Draft *draft);
 // Makes all the changes, in order, or none. It takes one compilation, and time in proportion to the
 // number of changes. A value that came from a default, a `let` or a rubric becomes an override on
 // the node; comments, layout and spellings stay. With `merge`, one undo takes back both this call
-// and the one before it, as the moves of one slider want; and while such calls set the same numbers,
-// each starts again from the text before the first, so that a slider put back leaves no trace.
+// and the one before it, as the moves of one slider want; and while such calls set the same
+// numbers, each starts again from the text before the first, so that a slider put back leaves no
+// trace.
 bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
 
 // Gives every node the alphas, betas, scale, guess, slip and written table of the node with its

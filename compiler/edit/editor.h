@@ -63,12 +63,13 @@ typedef struct {
 // The node or rubric that is being edited.
 typedef struct {
   Editor *editor;
-  const Node *node;           // for a rubric, one that uses it
-  const Block *blocks[TEXTS]; // the second is NULL for a rubric, and for a node without one
+  const Node *node;            // for a rubric, one that uses it
+  const Block *blocks[TEXTS];  // the second is NULL for a rubric, and for a node without one
   const Level **levels[TEXTS]; // by state
   Listing *listings[TEXTS];    // by step: those that each text's unnamed vectors were written for
   const Link *link;            // that the target's own text was written for
   int digits;                  // or NUMBER_EXACT
+  bool has_new_rubric;
   Values values;
   Listing *new_listings; // by step
 
@@ -122,8 +123,8 @@ typedef struct {
   const Value *leaves[MAX_PARENTS]; // by the node's parents, as in StepValues; NULL for none
 } Written;
 
-// Under the link in the target's values.
-Written find_written(const Target *t, Setting setting, int step);
+// Under the link in the target's values, looking from the text `first` on.
+Written find_written(const Target *t, Text first, Setting setting, int step);
 
 // The target's field, else its rubric's, else NULL.
 const Given *find_given(const Target *t, Setting setting);
@@ -165,8 +166,8 @@ void match_values(Target *t, const Node *fitted);
 
 // A value as it is to be written.
 typedef struct Form {
-  const Value *old; // what is written in its place, in any text; or NULL
-  bool stays;       // that is right as it is
+  const Value *old;   // what is written in its place, in any text; or NULL
+  bool stays;         // that is right as it is
   const char *label;  // as an entry of brackets
   const Value *place; // the entry of the old brackets that it follows, or NULL
 
@@ -175,10 +176,10 @@ typedef struct Form {
   int count;
   struct Form *entries;
 
-  double number;    // a leaf's, as in StepValues
-  int parent;       // whose state a threshold's leaf is
-  bool is_old;      // the number is that of `old`, or of the default, and must not be rounded
-  bool copies;      // the text of `old` can be used
+  double number;     // a leaf's, as in StepValues
+  int parent;        // whose state a threshold's leaf is
+  bool is_old;       // the number is that of `old`, or of the default, and must not be rounded
+  bool copies;       // the text of `old` can be used
   bool keeps_parens; // `old` may stay written as (x)
 } Form;
 
@@ -236,8 +237,9 @@ bool can_add_levels(const Target *t);
 // The changes are all for nodes, or all for the rubric of one node.
 bool plan_changes(Editor *editor, const Change *changes, size_t count);
 
-// After changes to a rubric have given `broken`: mends the overrides that no longer fit.
-bool plan_mends(Editor *editor, const Change *changes, size_t count, const Compilation *broken);
+// After changes to the rubric of `node` have given `broken`: mends the overrides that no longer
+// fit.
+bool plan_mends(Editor *editor, const char *node, const Compilation *broken);
 
 // `digits` has an entry for each node.
 bool plan_match(Editor *editor, const Model *fitted, const int *digits);

@@ -123,11 +123,11 @@ void insert_members(Target *t, const Stmt *owner, const Stmt *anchor, const GPtr
     text = arena_printf(scratch, "%s%s%s", indent, join_texts(t, texts, separator), end);
   } else {
     const char *before = anchor ? "; " : owner->brace ? " " : " { ";
-    const char *behind = anchor                      ? ""
-                         : !owner->brace             ? " }"
-                         : owner->first              ? ";"
+    const char *behind = anchor                       ? ""
+                         : !owner->brace              ? " }"
+                         : owner->first               ? ";"
                          : source->text[after] == '}' ? " "
-                                                     : "";
+                                                      : "";
     text = arena_printf(scratch, "%s%s%s", before, join_texts(t, texts, "; "), behind);
   }
   insert_text(t, source, line ? line : after, text);
@@ -180,11 +180,21 @@ static void edit_braces(Target *t, const Stmt *owner, const GPtrArray *added) {
   insert_members(t, owner, last_field, added);
 }
 
+// Whether a level that only refined a state would say nothing any more.
+static bool is_spent(Target *t, const Stmt *level, int s) {
+  const Block *rubric = t->blocks[RUBRIC_TEXT];
+  bool refines = find_given(t, SETTING_STATES) || (rubric && rubric->n_levels > 0);
+  return refines && !level->title && !level->parents && !t->new_listings[s].by_level &&
+         is_left_empty(t, level, t->added[s]);
+}
+
 static void edit_levels(Target *t) {
   for (int s = 0; s < t->node->n_states; s++) {
     const Level *level = t->levels[OWN_TEXT][s];
     Arena *scratch = &t->editor->scratch;
-    if (level) {
+    if (level && t->values.link && is_spent(t, level->stmt, s)) {
+      remove_member(t, level->stmt);
+    } else if (level) {
       edit_braces(t, level->stmt, t->added[s]);
     } else if (t->added[s] || t->added_parents[s]) {
       const char *block =

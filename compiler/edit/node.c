@@ -62,7 +62,8 @@ static void write_link(Target *t) {
   if (link == (given ? given->value.link : t->link))
     return;
   if (is_defined(t->editor, link->name))
-    refuse(t, "cannot be given the link %s, because the model has a value of that name", link->name);
+    refuse(t, "cannot be given the link %s, because the model has a value of that name",
+           link->name);
   else if (given && given == t->blocks[OWN_TEXT]->given[SETTING_LINK])
     replace_text(t, given->stmt, given->value.expr->span, link->name);
   else
@@ -73,8 +74,8 @@ static void write_link(Target *t) {
 static double explained_variance(const Target *t) {
   const StepValues *step = t->values.steps;
   double sum = 0;
-  FOR_BITS (k, step_rule(t, step) == &builtin_rules[RULE_COMPENSATORY] ? step->parents : 0)
-    sum += isnan(step->numbers[SETTING_ALPHA][k]) ? 1 : pow(step->numbers[SETTING_ALPHA][k], 2);
+  FOR_BITS(k, step_rule(t, step) == &builtin_rules[RULE_COMPENSATORY] ? step->parents : 0)
+  sum += isnan(step->numbers[SETTING_ALPHA][k]) ? 1 : pow(step->numbers[SETTING_ALPHA][k], 2);
   return sum > 0 ? sum / t->node->n_parents : 0;
 }
 
@@ -140,8 +141,8 @@ static void write_level_parents(Target *t, int s) {
   for (int i = 0; i < old.count; i++)
     if (parents >> old.parents[i] & 1)
       now->parents[now->count++] = old.parents[i];
-  FOR_BITS (k, parents & ~listing_bits(&old))
-    now->parents[now->count++] = (int)k;
+  FOR_BITS(k, parents & ~listing_bits(&old))
+  now->parents[now->count++] = (int)k;
   GString *names = g_string_new("(");
   for (int i = 0; i < now->count; i++)
     g_string_append_printf(names, "%s%s", i ? ", " : "", parent_label(t, now->parents[i]));
@@ -161,7 +162,8 @@ static bool has_new_parents(const Target *t, int s) {
 
 static bool write_step_parents(Target *t) {
   int n = t->values.n_steps;
-  t->new_listings = arena_copy(&t->editor->scratch, t->listings[RUBRIC_TEXT], sizeof(Listing) * (size_t)n);
+  t->new_listings = arena_copy(&t->editor->scratch, t->listings[RUBRIC_TEXT],
+                               sizeof(Listing) * (size_t)t->node->n_states);
   if (t->values.link->one_step) {
     t->new_listings[0] = listing_of(all_parents_of(t->node));
     return true;

@@ -50,23 +50,24 @@ bool plan_changes(Editor *editor, const Change *changes, size_t count) {
 // Whether the node follows its rubric in a setting that decides the shape of others.
 static bool follows(const Target *t, Setting setting, int step) {
   return setting == SETTING_Q ? !t->values.link->one_step
-                              : find_written(t, setting, step).text == RUBRIC_TEXT;
+                              : find_written(t, OWN_TEXT, setting, step).text == RUBRIC_TEXT;
 }
 
 // Gives a step the rule, gates and parents that it now inherits.
 static bool inherit_shape(Target *t, int s) {
   const StepValues *step = &t->values.steps[s];
-  Change change = {.setting = SETTING_Q, .step = s, .parents = listing_bits(&t->listings[RUBRIC_TEXT][s])};
+  Change change = {
+      .setting = SETTING_Q, .step = s, .parents = listing_bits(&t->listings[RUBRIC_TEXT][s])};
   if (follows(t, SETTING_Q, s) && !change_values(t, &change))
     return false;
-  Written rule = find_written(t, SETTING_RULE, s);
+  Written rule = find_written(t, OWN_TEXT, SETTING_RULE, s);
   change = (Change){.setting = SETTING_RULE, .step = s};
   change.name = rule.value ? rule.value->rule->name : builtin_rules[RULE_COMPENSATORY].name;
   if (follows(t, SETTING_RULE, s) && !change_values(t, &change))
     return false;
-  Written gates = find_written(t, SETTING_THRESHOLD, s);
+  Written gates = find_written(t, OWN_TEXT, SETTING_THRESHOLD, s);
   bool has_gates = step_rule(t, step)->gated && gates.given && follows(t, SETTING_THRESHOLD, s);
-  FOR_BITS (k, has_gates ? step->parents : 0) {
+  FOR_BITS(k, has_gates ? step->parents : 0) {
     const Value *leaf = gates.leaves[k];
     change = (Change){.setting = SETTING_THRESHOLD, .step = s, .parent = (int)k};
     change.state = leaf ? (int)leaf_number(t, gates.given->field, leaf, (int)k) : NO_THRESHOLD;
@@ -76,14 +77,19 @@ static bool inherit_shape(Target *t, int s) {
   return true;
 }
 
-// What the node does not override is left to the rubric.
+// What the node does not override is left to the rubric, where that has the right shape.
 static void inherit_numbers(Target *t, int s) {
   for (Setting setting = SETTING_ALPHA; setting <= SETTING_BETA; setting++) {
-    Written written = find_written(t, setting, s);
+    Written written = find_written(t, OWN_TEXT, setting, s);
     double *numbers = t->values.steps[s].numbers[setting];
-    for (int k = 0; written.text == RUBRIC_TEXT && k < MAX_PARENTS; k++)
+    bool fits = takes_vector(t, setting, &t->values.steps[s]) || !written.value ||
+                written.value->kind != VALUE_VECTOR;
+    fits &= !(setting == SETTING_ALPHA && t->values.link->parallel &&
+              (written.in_level || written.in_list));
+    for (int k = 0; fits && written.text == RUBRIC_TEXT && k < MAX_PARENTS; k++)
       if (!written.given || written.leaves[k])
-        numbers[k] = written.given ? leaf_number(t, written.given->field, written.leaves[k], k) : OPEN;
+        numbers[k] =
+            written.given ? leaf_number(t, written.given->field, written.leaves[k], k) : OPEN;
   }
 }
 
@@ -103,16 +109,12 @@ static bool mend(Target *t, const Stmt *rubric) {
   return write_target(t);
 }
 
-bool plan_mends(Editor *editor, const Change *changes, size_t count, const Compilation *broken) {
+bool plan_mends(Editor *editor, const char *node, const Compilation *broken) {
   const Compilation *compilation = editor->compilation;
   const Model *model = &compilation->model;
-  const Stmt *rubric = compilation->origins[model_find(model, changes->node)->index].rubric;
-  bool reshapes = false, well = true;
-  for (const Change *change = changes; change < changes + count; change++)
-    reshapes |= change->setting == SETTING_RULE || change->setting == SETTING_THRESHOLD ||
-                change->setting == SETTING_LINK || change->setting == SETTING_Q;
-  reshapes &= broken->model.n_nodes == model->n_nodes;
-  for (int i = 0; reshapes && well && i < model->n_nodes; i++) {
+  const Stmt *rubric = compilation->origins[model_find(model, node)->index].rubric;
+  bool well = true;
+  for (int i = 0; well && i < MIN(model->n_nodes, broken->model.n_nodes); i++) {
     const NodeOrigins *origins = &compilation->origins[i], *now = &broken->origins[i];
     if (origins->rubric != rubric || !origins->declaration->brace || now->complete || !now->rubric)
       continue;

@@ -7,8 +7,8 @@ typedef struct {
   Setting setting;
   int n_steps;
   Written *written;
-  bool *wrong;  // the text does not give the step its values
-  bool *free;   // the step has no such field in a level of the target's own
+  bool *wrong; // the text does not give the step its values
+  bool *free;  // the step has no such field in a level of the target's own
 } Writer;
 
 // What one value must give to the steps that take it.
@@ -35,8 +35,8 @@ static bool merge(const Writer *w, double *into, double number) {
 static bool is_uniform(const Writer *w, const Demand *d, double *number) {
   bool agree = true;
   *number = OPEN;
-  FOR_BITS (k, d->places)
-    agree &= merge(w, number, d->numbers[k]);
+  FOR_BITS(k, d->places)
+  agree &= merge(w, number, d->numbers[k]);
   return agree;
 }
 
@@ -51,8 +51,8 @@ static Demand demand_of(const Writer *w, const bool *chosen, int only) {
     if (chosen && (!chosen[s] || (is_threshold && !gated)))
       continue;
     uint32_t places = needed_places(w->t, w->setting, step);
-    FOR_BITS (k, is_threshold ? step->parents : places)
-      d.conflict |= !merge(w, &d.numbers[k], step->numbers[w->setting][k]);
+    FOR_BITS(k, is_threshold ? step->parents : places)
+    d.conflict |= !merge(w, &d.numbers[k], step->numbers[w->setting][k]);
     d.places |= places;
     d.gated |= gated;
     d.several |= __builtin_popcount(places) > 1;
@@ -160,9 +160,11 @@ static Form list_form(const Writer *w, const Field *field) {
     list.named |= looks_like_a_vector(w, entry, s);
   }
   list.named |= looks_lowest_first(w, &list);
-  list.named &= !w->t->values.link->one_step;
   form_finish(&list);
-  return list;
+  bool is_unsayable = list.named && w->t->values.link->one_step; // its step has no name
+  if (is_unsayable)
+    list.entries->keeps_parens = false;
+  return is_unsayable ? list.entries[0] : list;
 }
 
 // Whether the text gives a step its values.
@@ -179,8 +181,8 @@ static bool single_serves(const Writer *w, int s) {
   bool serves = true;
   for (int i = 0; i < form.count; i++)
     serves &= form.entries[i].stays;
-  FOR_BITS (k, w->setting == SETTING_THRESHOLD ? step_of(w, s)->parents & ~d.places : 0)
-    serves &= !old->leaves[k];
+  FOR_BITS(k, w->setting == SETTING_THRESHOLD ? step_of(w, s)->parents & ~d.places : 0)
+  serves &= !old->leaves[k];
   return serves;
 }
 
@@ -267,14 +269,21 @@ static int count_steps(const Writer *w, const bool *a, const bool *b) {
 }
 
 // A single beta may not replace different ones of a rubric.
+static bool would_flatten(const Writer *w, const bool *chosen) {
+  const Value *last = NULL;
+  for (int s = 0, seen = 0; w->setting == SETTING_BETA && s < w->n_steps; s++) {
+    if (!chosen[s])
+      continue;
+    const Value *inherited = find_written(w->t, RUBRIC_TEXT, SETTING_BETA, s).value;
+    if (seen++ && inherited != last)
+      return true;
+    last = inherited;
+  }
+  return false;
+}
+
 static bool may_be_single(const Writer *w, const bool *chosen) {
-  Demand d = demand_of(w, chosen, 0);
-  if (d.conflict || w->setting != SETTING_BETA || !w->t->blocks[RUBRIC_TEXT])
-    return !d.conflict;
-  for (int s = 0; s < w->n_steps; s++)
-    if (chosen[s] && w->written[s].value != w->written[d.step].value)
-      return false;
-  return true;
+  return !demand_of(w, chosen, 0).conflict && !would_flatten(w, chosen);
 }
 
 // A list cannot stand beside levels with the same setting. Otherwise levels are chosen where their
@@ -298,14 +307,16 @@ static bool prefers_levels(const Writer *w) {
 static void change_own_field(const Writer *w) {
   const Written *first = w->written;
   Demand d = demand_of(w, w->free, 0);
+  bool is_unchecked = w->t->has_new_rubric || w->t->link->one_step; // against the rubric's steps
+  bool flattens = is_unchecked && would_flatten(w, w->free);
   bool *right = ARENA_NEW(&w->t->editor->scratch, bool, w->n_steps);
   for (int s = 0; s < w->n_steps; s++)
-    right[s] = w->free[s] && !w->wrong[s];
+    right[s] = w->free[s] && !w->wrong[s] && !flattens;
   if (first->in_list && !first->misfit && d.step >= 0)
     write_list(w);
-  else if (!d.conflict && (!first->misfit || w->n_steps == 1 || w->setting != SETTING_BETA))
+  else if (!d.conflict && !flattens)
     write_single(w, w->free);
-  else if (prefers_levels(w))
+  else if (flattens ? count_steps(w, w->free, w->free) < w->n_steps : prefers_levels(w))
     write_single(w, right);
   else
     write_list(w);
@@ -355,10 +366,14 @@ static void write_once(const Writer *w) {
 void write_step_setting(Target *t, Setting setting) {
   Arena *scratch = &t->editor->scratch;
   int n = t->values.n_steps;
-  Writer w = {t, setting, n, ARENA_NEW(scratch, Written, n), ARENA_NEW(scratch, bool, n),
+  Writer w = {t,
+              setting,
+              n,
+              ARENA_NEW(scratch, Written, n),
+              ARENA_NEW(scratch, bool, n),
               ARENA_NEW(scratch, bool, n)};
   for (int s = 0; s < n; s++) {
-    w.written[s] = find_written(t, setting, s);
+    w.written[s] = find_written(t, OWN_TEXT, setting, s);
     w.free[s] = !(w.written[s].in_level && w.written[s].text == OWN_TEXT);
     w.wrong[s] = !serves(&w, s);
   }

@@ -59,8 +59,8 @@ static const char *copy_pattern(const Target *t, const Stmt *line) {
   GString *text = g_string_new("(");
   FOR_CHILDREN (choice, line->parents) {
     if (choice->label)
-      g_string_append_printf(text, "%s: ",
-                             parent_label(t, find_parent(t, RUBRIC_TEXT, choice->label)));
+      g_string_append_printf(text,
+                             "%s: ", parent_label(t, find_parent(t, RUBRIC_TEXT, choice->label)));
     g_string_append(text, choice->kind == EXPR_ANY ? "_" : "");
     FOR_CHILDREN (state, choice)
       g_string_append_printf(text, "%.*s%s", span_length(state->span), span_text(state->span),
@@ -119,8 +119,8 @@ static bool group_rows(Table *table) {
   size_t n_lines = 0;
   FOR_STATEMENTS (line, table->table)
     n_lines++;
-  table->first_row = memset(ARENA_NEW(&t->editor->scratch, size_t, n_lines), 0xFF,
-                            n_lines * sizeof(size_t));
+  table->first_row =
+      memset(ARENA_NEW(&t->editor->scratch, size_t, n_lines), 0xFF, n_lines * sizeof(size_t));
   table->next_row = ARENA_NEW(&t->editor->scratch, size_t, t->node->n_rows);
   bool changed = false;
   for (size_t row = t->node->n_rows; row-- > 0;) {

@@ -175,9 +175,9 @@ static bool find_in_text(const Target *t, Setting setting, int step, Written *w)
   return true;
 }
 
-Written find_written(const Target *t, Setting setting, int step) {
+Written find_written(const Target *t, Text first, Setting setting, int step) {
   Written w = {0};
-  for (w.text = OWN_TEXT; w.text < TEXTS && t->blocks[w.text]; w.text++)
+  for (w.text = first; w.text < TEXTS && t->blocks[w.text]; w.text++)
     if (find_in_text(t, setting, step, &w))
       return w;
   return (Written){.text = RUBRIC_TEXT};
@@ -187,8 +187,8 @@ Written find_written(const Target *t, Setting setting, int step) {
 
 Listing listing_of(uint32_t bits) {
   Listing listing = {0};
-  FOR_BITS (k, bits)
-    listing.parents[listing.count++] = (int)k;
+  FOR_BITS(k, bits)
+  listing.parents[listing.count++] = (int)k;
   return listing;
 }
 
@@ -262,15 +262,15 @@ static void read_step(Target *t, int s) {
     double *numbers = step->numbers[*setting];
     for (int k = 0; k < MAX_PARENTS; k++)
       numbers[k] = is_threshold ? NO_THRESHOLD : OPEN;
-    Written w = find_written(t, *setting, s);
+    Written w = find_written(t, OWN_TEXT, *setting, s);
     uint32_t places = !is_threshold               ? needed_places(t, *setting, step)
                       : step_rule(t, step)->gated ? step->parents
                                                   : 0;
-    FOR_BITS (k, places)
-      if (w.leaves[k])
-        numbers[k] = leaf_number(t, w.given->field, w.leaves[k], (int)k);
-      else if (!w.given || *setting == SETTING_RULE)
-        numbers[k] = default_number(t, *setting, s);
+    FOR_BITS(k, places)
+    if (w.leaves[k])
+      numbers[k] = leaf_number(t, w.given->field, w.leaves[k], (int)k);
+    else if (!w.given || *setting == SETTING_RULE)
+      numbers[k] = default_number(t, *setting, s);
   }
 }
 
@@ -279,8 +279,8 @@ static const Link *read_link(const Target *t) {
   const Given *given = find_given(t, SETTING_LINK);
   if (own->table || (rubric && rubric->table))
     return NULL;
-  bool is_normal = t->node->kind == NODE_SKILL ||
-                   (own->stmt->kind == STMT_RUBRIC && own->given[SETTING_SCALE]);
+  bool is_normal =
+      t->node->kind == NODE_SKILL || (own->stmt->kind == STMT_RUBRIC && own->given[SETTING_SCALE]);
   return given ? given->value.link : &builtin_links[is_normal ? LINK_NORMAL : LINK_PARTIAL_CREDIT];
 }
 
@@ -319,6 +319,7 @@ void target_open(Target *t, Editor *editor, const Node *node, bool in_rubric) {
 void target_inherit(Target *t, const Stmt *rubric) {
   read_text(t, RUBRIC_TEXT, rubric);
   t->listings[RUBRIC_TEXT] = read_listings(t);
+  t->has_new_rubric = true;
 }
 
 void target_close(Target *t) {
