@@ -1,0 +1,273 @@
+// Where a difference was made. If a setting is worded the same on both sides, a `let` or rule in it
+// has changed; otherwise it is the node's doing, or its rubric's if neither side has it in the
+// node.
+#include "compiler/diff/comparison.h"
+
+#include "runtime/base/number.h"
+
+// Wording
+
+static bool same_exprs(const Expr *a, const Expr *b);
+
+static bool same_expr(const Expr *a, const Expr *b) {
+  if (a->kind != b->kind || a->op != b->op || a->count != b->count)
+    return false;
+  return a->count > 0                                     ? same_exprs(a->first, b->first)
+         : a->kind == EXPR_NUMBER                         ? a->number == b->number
+         : a->kind == EXPR_NAME || a->kind == EXPR_STRING ? text_equal(a->text, b->text)
+                                                          : true;
+}
+
+// With their labels and later siblings.
+static bool same_exprs(const Expr *a, const Expr *b) {
+  for (; a && b; a = a->next, b = b->next)
+    if (!same_expr(a, b) || !same_exprs(a->label, b->label))
+      return false;
+  return !a && !b;
+}
+
+// A level's wording is its head alone, since its fields are settings of their own.
+static bool same_stmt(const Stmt *a, const Stmt *b) {
+  if (a->kind != b->kind || !same_exprs(a->name, b->name) || !same_exprs(a->parents, b->parents) ||
+      !same_exprs(a->value, b->value))
+    return false;
+  if (a->kind != STMT_TABLE)
+    return true;
+  for (a = a->first, b = b->first; a && b; a = a->next, b = b->next)
+    if (!same_stmt(a, b))
+      return false;
+  return !a && !b;
+}
+
+static bool is_reworded(const Wording *w) {
+  if (!w->stmts[OLD] || !w->stmts[NEW])
+    return w->stmts[OLD] != w->stmts[NEW];
+  if (!w->values[OLD] || !w->values[NEW])
+    return !same_stmt(w->stmts[OLD], w->stmts[NEW]);
+  return !same_exprs(w->stmts[OLD]->name, w->stmts[NEW]->name) ||
+         !same_expr(w->values[OLD], w->values[NEW]);
+}
+
+static bool is_in_rubric(const Stmt *stmt) {
+  while (stmt->owner)
+    stmt = stmt->owner;
+  return stmt->kind == STMT_RUBRIC;
+}
+
+static bool is_inherited(const Pair *pair, const Wording *w) {
+  const char *old = pair->move.nodes[OLD]->rubric, *now = pair->move.nodes[NEW]->rubric;
+  return old && now && text_equal(old, now) && (!w->stmts[OLD] || is_in_rubric(w->stmts[OLD])) &&
+         (!w->stmts[NEW] || is_in_rubric(w->stmts[NEW]));
+}
+
+Wording field_wording(const Pair *pair, Setting setting) {
+  return (Wording){
+      .stmts = {pair->origins[OLD]->fields[setting], pair->origins[NEW]->fields[setting]}};
+}
+
+Wording own_wording(const Pair *pair) {
+  return (Wording){.stmts = {pair->origins[OLD]->declaration, NULL}};
+}
+
+// Lets and rules
+
+void find_definitions(Comparison *c) {
+  for (Side side = OLD; side < SIDES; side++)
+    for (guint i = 0; i < c->sides[side]->declarations->len; i++) {
+      Stmt *stmt = c->sides[side]->declarations->pdata[i];
+      if (stmt->kind == STMT_LET || stmt->kind == STMT_RULE)
+        g_hash_table_insert(c->definitions[side], (char *)stmt->name->text, stmt);
+    }
+}
+
+// Its value on one line, without comments.
+static Datum definition_datum(Comparison *c, const Stmt *stmt) {
+  if (!stmt)
+    return (Datum){DATUM_NONE};
+  const Expr *value = stmt->value, *digits = value->kind == EXPR_UNARY ? value->first : value;
+  if (digits->kind == EXPR_NUMBER)
+    return number_datum(value->kind == EXPR_UNARY && value->op == OP_NEGATE ? -digits->number
+                                                                            : digits->number);
+  GString *text = g_string_new(NULL);
+  bool quoted = false;
+  for (const char *at = span_text(value->span), *end = at + span_length(value->span); at < end;
+       at++) {
+    if (!quoted && *at == '#')
+      at += strcspn(at, "\n");
+    if (quoted || !g_ascii_isspace(*at))
+      g_string_append_c(text, *at);
+    else if (text->str[text->len - 1] != ' ')
+      g_string_append_c(text, ' ');
+    if (quoted && *at == '\\')
+      g_string_append_c(text, *++at);
+    else
+      quoted ^= *at == '"';
+  }
+  return text_datum(DATUM_NAME, arena_take(c->arena, text));
+}
+
+// Lists of causes hold the names of definitions, or findings. They are kept short, since a web of
+// lets could otherwise make them long for every node.
+enum { MOST_CAUSES = 32 };
+
+static Cause *with_cause(Comparison *c, Cause *list, const void *item) {
+  int count = 0;
+  for (const Cause *cause = list; cause; cause = cause->next, count++)
+    if (cause->item == item || count == MOST_CAUSES)
+      return list;
+  return arena_copy(c->arena, &(Cause){item, list}, sizeof(Cause));
+}
+
+static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int depth);
+
+// The changed definitions that a name stands for or depends on.
+static const Cause *changed_under(Comparison *c, const char *name, int depth) {
+  const Stmt *old = g_hash_table_lookup(c->definitions[OLD], name),
+             *now = g_hash_table_lookup(c->definitions[NEW], name);
+  void *known = NULL;
+  if ((!old && !now) || depth > MAX_NESTING * 2 ||
+      g_hash_table_lookup_extended(c->changed_under, name, NULL, &known))
+    return known;
+  g_hash_table_insert(c->changed_under, (char *)name, NULL); // a state may have its let's name
+  Cause *found = !old || !now || !same_stmt(old, now)
+                     ? with_cause(c, NULL, (now ? now : old)->name->text)
+                     : changed_in(c, now->value, NULL, depth + 1);
+  g_hash_table_insert(c->changed_under, (char *)name, found);
+  return found;
+}
+
+static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int depth) {
+  if (expr->kind == EXPR_NAME)
+    for (const Cause *cause = changed_under(c, expr->text, depth); cause; cause = cause->next)
+      found = with_cause(c, found, cause->item);
+  FOR_CHILDREN (child, expr)
+    found = changed_in(c, child, found, depth + 1);
+  return found;
+}
+
+static Cause *changed_definitions(Comparison *c, const Wording *w) {
+  const Stmt *stmt = w->stmts[NEW];
+  if (!stmt || is_reworded(w))
+    return NULL;
+  const Expr *value = w->values[NEW] ? w->values[NEW] : stmt->value;
+  Cause *found = value ? changed_in(c, value, NULL, 0) : NULL;
+  for (const Stmt *line = stmt->kind == STMT_TABLE ? stmt->first : NULL; line; line = line->next)
+    found = changed_in(c, line->value, found, 0);
+  return found;
+}
+
+static Finding *definition_finding(Comparison *c, const char *name) {
+  const Stmt *old = g_hash_table_lookup(c->definitions[OLD], name),
+             *now = g_hash_table_lookup(c->definitions[NEW], name);
+  Finding *finding = shared_finding(c, stmt_keyword((now ? now : old)->kind), name);
+  if (!finding->differences)
+    add_difference(
+        c, finding,
+        &(Difference){"value", .values = {definition_datum(c, old), definition_datum(c, now)}});
+  return finding;
+}
+
+// Rubrics
+
+static const char *placeholder(const Pair *pair, Side side, int parent) {
+  const Expr *names = pair->origins[side]->rubric->parents, *name = names ? names->first : NULL;
+  for (int k = 0; name && k < parent; k++)
+    name = name->next;
+  return name ? name->text : NULL;
+}
+
+// What the rubric calls one of the node's parents. One for any parents knows them by number.
+static const char *role_of(Comparison *c, const Pair *pair, Side side, const char *name) {
+  const Node *node = pair->move.nodes[side];
+  for (int k = 0; k < node->n_parents; k++)
+    if (text_equal(node->parents[k]->name, name))
+      return placeholder(pair, side, k) ? placeholder(pair, side, k)
+                                        : arena_printf(c->arena, "parent %d", k + 1);
+  return side == NEW ? role_of(c, pair, OLD, name) : name;
+}
+
+static void append_key(GString *key, const Datum *datum) {
+  g_string_append_c(key, '\n');
+  if (datum->kind == DATUM_NUMBER) // a shift, put on and taken off, leaves noise
+    number_append(key, round(datum->number * 1e9) / 1e9, 9);
+  else if (datum->kind == DATUM_TEXT || datum->kind == DATUM_NAME)
+    g_string_append(key, datum->text);
+  for (int i = 0; i < datum->count; i++)
+    g_string_append_printf(key, "%s\t",
+                           datum->kind == DATUM_NAMES ? datum->names[i]
+                                                      : number_text(datum->numbers[i], 12).text);
+}
+
+static Finding *tell_rubric(Comparison *c, const Pair *pair, Difference d) {
+  Finding *finding = shared_finding(c, "rubric", pair->move.nodes[NEW]->rubric);
+  d.parent = d.parent ? role_of(c, pair, NEW, d.parent) : NULL;
+  for (Side side = OLD; text_equal(d.field, "parents") && side < SIDES; side++) {
+    const char **roles = ARENA_NEW(c->arena, const char *, d.values[side].count);
+    for (int i = 0; i < d.values[side].count; i++)
+      roles[i] = role_of(c, pair, side, d.values[side].names[i]);
+    d.values[side].names = roles;
+  }
+  g_autoptr(GString) key = g_string_new(NULL);
+  g_string_printf(key, "%s %s %s\n%s", finding->name, d.field, d.parent ? d.parent : "",
+                  d.step ? d.step : "");
+  append_key(key, &d.values[OLD]);
+  append_key(key, &d.values[NEW]);
+  if (!g_hash_table_contains(c->told, key->str)) {
+    g_hash_table_add(c->told, arena_strdup(c->arena, key->str));
+    add_difference(c, finding, &d);
+  }
+  return finding;
+}
+
+// Telling
+
+static void reach(Comparison *c, Pair *pair, Finding *finding, const char *field) {
+  add_reached(finding, pair);
+  if (text_equal(field, "values") || text_equal(field, "states"))
+    pair->new_thetas = with_cause(c, pair->new_thetas, finding);
+}
+
+static void tell_node(Comparison *c, Pair *pair, const Difference *d) {
+  add_difference(c, own_finding(c, pair), d);
+  reach(c, pair, pair->finding, d->field);
+}
+
+void tell(Comparison *c, Pair *pair, Wording wording, Difference difference) {
+  const Cause *definitions = changed_definitions(c, &wording);
+  for (const Cause *cause = definitions; cause; cause = cause->next)
+    reach(c, pair, definition_finding(c, cause->item), difference.field);
+  if (!definitions && is_inherited(pair, &wording))
+    reach(c, pair, tell_rubric(c, pair, difference), difference.field);
+  else if (!definitions)
+    tell_node(c, pair, &difference);
+}
+
+static bool is_own_doing(Comparison *c, const Pair *pair, const Wording *w) {
+  return !is_inherited(pair, w) && !changed_definitions(c, w);
+}
+
+// The node's own betas are told as they act, with the shift. A rubric's are told without it, since
+// each of its nodes may have another.
+void tell_beta(Comparison *c, Pair *pair, Wording wording, Difference difference) {
+  Wording shift_wording = field_wording(pair, SETTING_SHIFT);
+  Difference beta = difference, shift = {.field = "shift"};
+  for (Side side = OLD; side < SIDES; side++) {
+    shift.values[side] = number_datum(pair->origins[side]->shift);
+    beta.values[side].number -= pair->origins[side]->shift;
+    if (fabs(beta.values[side].number) < DIFF_TOLERANCE)
+      beta.values[side].number = 0;
+  }
+  bool beta_moved = !same_datum(&beta.values[OLD], &beta.values[NEW]);
+  bool shift_moved = !same_datum(&shift.values[OLD], &shift.values[NEW]);
+  bool own_beta = beta_moved && is_own_doing(c, pair, &wording);
+  bool own_shift = shift_moved && is_own_doing(c, pair, &shift_wording);
+  if (own_shift && !pair->shift_is_told)
+    tell_node(c, pair, &shift);
+  pair->shift_is_told |= own_shift;
+  if (own_beta || own_shift || (!beta_moved && !shift_moved))
+    tell_node(c, pair, &difference);
+  if (beta_moved && !own_beta)
+    tell(c, pair, wording, beta);
+  if (shift_moved && !own_shift)
+    tell(c, pair, shift_wording, shift);
+}

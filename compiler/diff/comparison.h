@@ -1,0 +1,125 @@
+// What the parts of the diff share:
+//   diff.c     pairs the nodes, and gathers the findings
+//   nodes.c    the states, parents and fields of one pair
+//   steps.c    its rules and parameters
+//   moves.c    the probabilities of one pair
+//   causes.c   where a difference was made: in the node, its rubric, or a let
+//   render.c   text and JSON
+#pragma once
+
+#include "compiler/diff/diff.h"
+#include "runtime/base/text.h"
+#include "runtime/links.h"
+#include "runtime/rules.h"
+
+#include <math.h>
+
+// Two spellings of one value may differ by this much.
+#define DIFF_TOLERANCE 1e-12
+
+enum { UNMATCHED = -1 };
+
+typedef struct Cause {
+  const void *item;
+  struct Cause *next;
+} Cause;
+
+// A node that both models have.
+typedef struct {
+  Move move;
+  const NodeOrigins *origins[SIDES];
+  const int *old_states;   // for each new state; NULL if the states are the same
+  bool has_new_parameters; // so its table may have moved
+  bool shift_is_told;
+  Finding *finding;  // for what was changed in its own text
+  Cause *new_thetas; // the findings that changed what its children see: its values or states
+  int *old_parents;  // for each new parent, or UNMATCHED
+} Pair;
+
+typedef struct {
+  const Compilation *sides[SIDES];
+  Diff *diff;
+  Arena *arena;
+  Pair **pairs;                   // by the new nodes' indices; NULL for those that were added
+  GHashTable *definitions[SIDES]; // of Stmt, by name
+  GHashTable *changed_under;      // by definition's name: the changed ones that it depends on
+  GHashTable *shared;             // the findings that are not a node's, by "what name"
+  GHashTable *told;               // their differences, so that each is added once
+} Comparison;
+
+static inline bool same_number(double a, double b) {
+  return a == b || fabs(a - b) <= DIFF_TOLERANCE * fmax(1, fmin(fabs(a), fabs(b)));
+}
+
+static inline int old_state(const Pair *pair, int state) {
+  return pair->old_states ? pair->old_states[state] : state;
+}
+
+static inline Datum number_datum(double number) {
+  return (Datum){DATUM_NUMBER, .number = number};
+}
+
+static inline Datum text_datum(DatumKind kind, const char *text) {
+  return (Datum){text ? kind : DATUM_NONE, .text = text};
+}
+
+static inline Datum names_datum(const char *const *names, int count) {
+  return (Datum){DATUM_NAMES, count, .names = names};
+}
+
+// diff.c
+
+bool same_datum(const Datum *a, const Datum *b);
+
+// The names in a fixed order, for sets.
+Datum sorted_names(Comparison *c, const char *const *names, int count);
+
+// The finding for a pair's own text, and for anything else; each is made when first asked for.
+Finding *own_finding(Comparison *c, Pair *pair);
+Finding *shared_finding(Comparison *c, const char *what, const char *name);
+
+void add_difference(Comparison *c, Finding *finding, const Difference *difference);
+void add_reached(Finding *finding, const Pair *pair);
+
+// nodes.c
+
+void match_pair(Comparison *c, Pair *pair);
+void compare_pair(Comparison *c, Pair *pair);
+
+// A step's parents, or with NULL the node's.
+Datum parents_datum(Comparison *c, const Node *node, const Step *step);
+bool differs(const Difference *difference);
+
+// steps.c
+
+void compare_steps(Comparison *c, Pair *pair);
+
+// After the moves are known: the differences that only they can show.
+void compare_outcome(Comparison *c, Pair *pair);
+
+// Whether the table must be worked out to know if it has moved.
+bool may_have_moved(const Comparison *c, const Pair *pair);
+
+// moves.c: it may run for several pairs at once.
+void find_move(const Comparison *c, Pair *pair);
+
+// causes.c
+
+// Where a value is written on each side: a field, level or table, and the part of it that counts.
+typedef struct {
+  const Stmt *stmts[SIDES];
+  const Expr *values[SIDES]; // NULL for the whole statement
+} Wording;
+
+void find_definitions(Comparison *c);
+
+// Adds a difference to the finding of the text that made it.
+void tell(Comparison *c, Pair *pair, Wording wording, Difference difference);
+
+// The same for a beta, which the shift moves too.
+void tell_beta(Comparison *c, Pair *pair, Wording wording, Difference difference);
+
+Wording field_wording(const Pair *pair, Setting setting);
+
+// For what is the node's own doing, wherever it is written.
+Wording own_wording(const Pair *pair);

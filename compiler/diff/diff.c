@@ -1,0 +1,259 @@
+// Pairs the nodes of two models, and gathers the findings.
+#include "compiler/diff/comparison.h"
+
+#include <stdlib.h>
+
+enum { PARALLEL_NODES = 64 };
+
+bool same_datum(const Datum *a, const Datum *b) {
+  if (a->kind != b->kind || a->count != b->count)
+    return false;
+  bool same = a->kind == DATUM_NUMBER                          ? same_number(a->number, b->number)
+              : a->kind == DATUM_TEXT || a->kind == DATUM_NAME ? text_equal(a->text, b->text)
+                                                               : true;
+  for (int i = 0; same && i < a->count; i++)
+    same = a->kind == DATUM_NAMES ? text_equal(a->names[i], b->names[i])
+                                  : same_number(a->numbers[i], b->numbers[i]);
+  return same;
+}
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Datum sorted_names(Comparison *c, const char *const *names, int count) {
+  if (count < 2)
+    return names_datum(names, count);
+  const char **sorted = arena_copy(c->arena, names, sizeof *names * (size_t)count);
+  qsort(sorted, (size_t)count, sizeof *sorted, compare_names);
+  int kept = 1;
+  for (int i = 1; i < count; i++)
+    if (!text_equal(sorted[i], sorted[kept - 1]))
+      sorted[kept++] = sorted[i];
+  return names_datum(sorted, kept);
+}
+
+// Findings
+
+static Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const char *name) {
+  Finding *finding = ARENA_NEW(c->arena, Finding, 1);
+  *finding = (Finding){kind, what, name, .moves = g_ptr_array_new()};
+  g_ptr_array_add(c->diff->findings, finding);
+  return finding;
+}
+
+Finding *own_finding(Comparison *c, Pair *pair) {
+  const Node *node = pair->move.nodes[NEW];
+  if (!pair->finding)
+    pair->finding = new_finding(c, FINDING_CHANGED, node_kind_name(node->kind), node->name);
+  return pair->finding;
+}
+
+Finding *shared_finding(Comparison *c, const char *what, const char *name) {
+  char *key = arena_printf(c->arena, "%s %s", what, name);
+  Finding *finding = g_hash_table_lookup(c->shared, key);
+  if (!finding)
+    g_hash_table_insert(c->shared, key, finding = new_finding(c, FINDING_CHANGED, what, name));
+  return finding;
+}
+
+void add_difference(Comparison *c, Finding *finding, const Difference *difference) {
+  Difference *copy = arena_copy(c->arena, difference, sizeof *difference);
+  *(finding->last ? &finding->last->next : &finding->differences) = copy;
+  finding->last = copy;
+}
+
+// Repeats that are not next to each other are dropped when the moves are sorted.
+void add_reached(Finding *finding, const Pair *pair) {
+  GPtrArray *moves = finding->moves;
+  if (moves->len == 0 || moves->pdata[moves->len - 1] != &pair->move)
+    g_ptr_array_add(moves, (Move *)&pair->move);
+}
+
+static void compare_field(Comparison *c, const char *what, const char *name, const char *field,
+                          Datum old, Datum now) {
+  if (!same_datum(&old, &now))
+    add_difference(c, shared_finding(c, what, name), &(Difference){field, .values = {old, now}});
+}
+
+static void compare_text(Comparison *c, const char *what, const char *name, const char *field,
+                         const char *old, const char *now) {
+  compare_field(c, what, name, field, text_datum(DATUM_TEXT, old), text_datum(DATUM_TEXT, now));
+}
+
+// The model and its tasks
+
+static bool declares_name(const Compilation *compilation) {
+  for (guint i = 0; i < compilation->declarations->len; i++)
+    if (((const Stmt *)compilation->declarations->pdata[i])->kind == STMT_MODEL)
+      return true;
+  return false;
+}
+
+static void compare_heads(Comparison *c) {
+  const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
+  if (!text_equal(old->name, now->name))
+    compare_field(c, "model", now->name, "name",
+                  text_datum(DATUM_NAME, declares_name(c->sides[OLD]) ? old->name : NULL),
+                  text_datum(DATUM_NAME, declares_name(c->sides[NEW]) ? now->name : NULL));
+  compare_text(c, "model", now->name, "title", old->title, now->title);
+  compare_text(c, "model", now->name, "description", old->description, now->description);
+  compare_field(c, "model", now->name, "prior_weight", number_datum(old->prior_weight),
+                number_datum(now->prior_weight));
+}
+
+static void compare_tasks(Comparison *c) {
+  const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
+  g_autoptr(GHashTable) left = g_hash_table_new(g_str_hash, g_str_equal);
+  for (int i = 0; i < old->n_tasks; i++)
+    g_hash_table_insert(left, (char *)old->tasks[i].name, &old->tasks[i]);
+  for (int i = 0; i < now->n_tasks; i++) {
+    const Task *b = &now->tasks[i], *a = g_hash_table_lookup(left, b->name);
+    if (!g_hash_table_remove(left, b->name)) {
+      new_finding(c, FINDING_ADDED, "task", b->name);
+      continue;
+    }
+    compare_text(c, "task", b->name, "title", a->title, b->title);
+    compare_text(c, "task", b->name, "description", a->description, b->description);
+    compare_field(c, "task", b->name, "labels", sorted_names(c, a->labels, a->n_labels),
+                  sorted_names(c, b->labels, b->n_labels));
+  }
+  for (int i = 0; i < old->n_tasks; i++)
+    if (g_hash_table_contains(left, old->tasks[i].name))
+      new_finding(c, FINDING_REMOVED, "task", old->tasks[i].name);
+}
+
+// Nodes
+
+static void tell_lone_node(Comparison *c, const Node *node, Side side) {
+  Finding *finding = new_finding(c, side == NEW ? FINDING_ADDED : FINDING_REMOVED,
+                                 node_kind_name(node->kind), node->name);
+  Difference parents = {.field = "parents"}, states = {.field = "states"};
+  parents.values[side] = parents_datum(c, node, NULL);
+  states.values[side] = names_datum(node->states, node->n_states);
+  add_difference(c, finding, &parents);
+  add_difference(c, finding, &states);
+}
+
+// Nodes mostly keep their order, so the one after the last that was found is tried first.
+static const Node *find_old(const Model *old, GHashTable *by_name, int next, const char *name) {
+  if (next < old->n_nodes && text_equal(old->nodes[next].name, name))
+    return &old->nodes[next];
+  for (int i = (int)g_hash_table_size(by_name); i < old->n_nodes; i++)
+    g_hash_table_insert(by_name, (char *)old->nodes[i].name, &old->nodes[i]);
+  return g_hash_table_lookup(by_name, name);
+}
+
+static void pair_nodes(Comparison *c) {
+  const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
+  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  bool *paired = ARENA_NEW(c->arena, bool, old->n_nodes);
+  c->pairs = ARENA_NEW(c->arena, Pair *, now->n_nodes);
+  for (int i = 0, next = 0; i < now->n_nodes; i++) {
+    const Node *node = find_old(old, by_name, next, now->nodes[i].name);
+    if (!node) {
+      tell_lone_node(c, &now->nodes[i], NEW);
+      continue;
+    }
+    paired[node->index] = true;
+    next = node->index + 1;
+    c->pairs[i] = ARENA_NEW(c->arena, Pair, 1);
+    *c->pairs[i] =
+        (Pair){{.nodes = {node, &now->nodes[i]}},
+               .origins = {&c->sides[OLD]->origins[node->index], &c->sides[NEW]->origins[i]}};
+  }
+  for (int i = 0; i < old->n_nodes; i++)
+    if (!paired[i])
+      tell_lone_node(c, &old->nodes[i], OLD);
+}
+
+static void for_pairs(Comparison *c, void (*visit)(Comparison *, Pair *)) {
+  for (int i = 0; i < c->sides[NEW]->model.n_nodes; i++)
+    if (c->pairs[i])
+      visit(c, c->pairs[i]);
+}
+
+static void find_moves(const Comparison *c) {
+  int n_nodes = c->sides[NEW]->model.n_nodes;
+#pragma omp parallel for schedule(                                                                 \
+    dynamic, n_nodes / PARALLEL_NODES + 1) if (model_cells(&c->sides[NEW]->model) > 1 << 16)
+  for (int i = 0; i < n_nodes; i++)
+    if (c->pairs[i] && may_have_moved(c, c->pairs[i]))
+      find_move(c, c->pairs[i]);
+}
+
+// Order
+
+static int compare_sizes(double a, double b) {
+  return (a < b) - (a > b);
+}
+
+static int compare_moves(const void *first, const void *second) {
+  const Move *a = *(const Move *const *)first, *b = *(const Move *const *)second;
+  int order = compare_sizes(a->size, b->size);
+  return order ? order : strcmp(a->nodes[NEW]->name, b->nodes[NEW]->name);
+}
+
+static void sort_moves(GPtrArray *moves) {
+  if (moves->len < 2)
+    return;
+  g_ptr_array_sort(moves, compare_moves);
+  guint kept = 1;
+  for (guint i = 1; i < moves->len; i++)
+    if (moves->pdata[i] != moves->pdata[kept - 1])
+      moves->pdata[kept++] = moves->pdata[i];
+  g_ptr_array_set_size(moves, (int)kept);
+}
+
+static int compare_findings(const void *first, const void *second) {
+  const Finding *a = *(const Finding *const *)first, *b = *(const Finding *const *)second;
+  int order = compare_sizes(a->largest, b->largest);
+  order = order ? order : (int)a->kind - (int)b->kind;
+  order = order ? order : strcmp(a->name, b->name);
+  return order ? order : strcmp(a->what, b->what);
+}
+
+static void sort_findings(GPtrArray *findings) {
+  for (guint i = 0; i < findings->len; i++) {
+    Finding *finding = findings->pdata[i];
+    sort_moves(finding->moves);
+    finding->largest = finding->moves->len ? ((const Move *)finding->moves->pdata[0])->size : 0;
+  }
+  g_ptr_array_sort(findings, compare_findings);
+}
+
+static void free_finding(void *finding) {
+  g_ptr_array_unref(((Finding *)finding)->moves);
+}
+
+Diff *diff_models(const Compilation *old, const Compilation *now) {
+  Diff *diff = g_new0(Diff, 1);
+  diff->findings = g_ptr_array_new_with_free_func(free_finding);
+  Comparison c = {.sides = {old, now}, diff, &diff->arena};
+  GHashTable **tables[] = {&c.definitions[OLD], &c.definitions[NEW], &c.changed_under, &c.shared,
+                           &c.told};
+  for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+    *tables[i] = g_hash_table_new(g_str_hash, g_str_equal);
+
+  find_definitions(&c);
+  compare_heads(&c);
+  compare_tasks(&c);
+  pair_nodes(&c);
+  for_pairs(&c, match_pair);
+  for_pairs(&c, compare_pair);
+  find_moves(&c);
+  for_pairs(&c, compare_outcome);
+  sort_findings(diff->findings);
+
+  for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+    g_hash_table_unref(*tables[i]);
+  return diff;
+}
+
+void diff_free(Diff *diff) {
+  if (!diff)
+    return;
+  g_ptr_array_unref(diff->findings);
+  arena_free(&diff->arena);
+  g_free(diff);
+}

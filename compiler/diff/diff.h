@@ -1,0 +1,71 @@
+// What differs between the meanings of two models. Each difference is told where it was made: a
+// changed rubric, `let` or rule once, with the nodes that it reaches.
+#pragma once
+
+#include "compiler/compile.h"
+
+typedef enum { OLD, NEW, SIDES } Side;
+
+typedef enum {
+  DATUM_NONE,
+  DATUM_NUMBER,
+  DATUM_TEXT,
+  DATUM_NAME,
+  DATUM_NUMBERS,
+  DATUM_NAMES
+} DatumKind;
+
+// A field's value. A name, unlike a text, is shown without quotes.
+typedef struct {
+  DatumKind kind;
+  int count;
+  union {
+    double number;
+    const char *text;
+    const double *numbers;
+    const char *const *names;
+  };
+} Datum;
+
+typedef struct Difference {
+  const char *field;
+  const char *step;   // NULL for the whole node, and for all its steps alike
+  const char *parent; // or NULL
+  Datum values[SIDES];
+  struct Difference *next;
+} Difference;
+
+// The probability of one node that has moved the most.
+typedef struct {
+  const Node *nodes[SIDES];
+  double size; // 0 if none has moved, or if the tables have no row in common
+  size_t rows[SIDES];
+  const char *state;
+  double probabilities[SIDES];
+} Move;
+
+typedef enum { FINDING_CHANGED, FINDING_ADDED, FINDING_REMOVED } FindingKind;
+
+// One thing that was changed.
+typedef struct {
+  FindingKind kind;
+  const char *what; // "model", "task", "skill", "item", "rubric", "let" or "rule"
+  const char *name;
+  Difference *differences, *last;
+  GPtrArray *moves; // of Move, for the nodes that it reaches, largest first
+  double largest;   // the first one's size, or 0
+} Finding;
+
+typedef struct {
+  GPtrArray *findings; // largest move first, then by name; empty if the models mean the same
+  Arena arena;
+} Diff;
+
+// Neither compilation may have errors, and both must outlive the result.
+Diff *diff_models(const Compilation *old, const Compilation *now);
+void diff_free(Diff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+// Of the nodes that one finding reaches, the text shows the first few unless `all`.
+void diff_render(const Diff *diff, bool all, bool colour, GString *out);
+void diff_render_json(const Diff *diff, GString *out);

@@ -1,0 +1,217 @@
+// The states, parents and fields of one pair of nodes.
+#include "compiler/diff/comparison.h"
+
+#include "compiler/codes.h"
+
+// Matching
+
+// By name. Where the number of states is the same, one that stands in the place of a lost one is
+// taken for that one, renamed.
+static const int *match_states(Comparison *c, const Node *old, const Node *now) {
+  Datum a = names_datum(old->states, old->n_states), b = names_datum(now->states, now->n_states);
+  if (same_datum(&a, &b))
+    return NULL;
+  int *states = ARENA_NEW(c->arena, int, now->n_states);
+  for (int s = 0; s < now->n_states; s++) {
+    states[s] = text_find(old->states, old->n_states, now->states[s]);
+    if (states[s] == UNMATCHED && old->n_states == now->n_states &&
+        text_find(now->states, now->n_states, old->states[s]) < 0)
+      states[s] = s;
+  }
+  return states;
+}
+
+void match_pair(Comparison *c, Pair *pair) {
+  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  pair->old_states = match_states(c, old, now);
+  pair->old_parents = ARENA_NEW(c->arena, int, now->n_parents);
+  for (int k = 0; k < now->n_parents; k++) {
+    const Pair *parent = c->pairs[now->parents[k]->index];
+    pair->old_parents[k] = UNMATCHED;
+    for (int j = 0; parent && j < old->n_parents; j++)
+      if (old->parents[j] == parent->move.nodes[OLD])
+        pair->old_parents[k] = j;
+  }
+}
+
+// Fields
+
+Datum parents_datum(Comparison *c, const Node *node, const Step *step) {
+  int count = step ? step->n_parents : node->n_parents;
+  const char **names = ARENA_NEW(c->arena, const char *, count);
+  for (int i = 0; i < count; i++)
+    names[i] = node->parents[step ? step->parents[i] : i]->name;
+  return names_datum(names, count);
+}
+
+static Datum bits_datum(Comparison *c, unsigned bits, const char *(*name_of)(int)) {
+  const char **names = ARENA_NEW(c->arena, const char *, __builtin_popcount(bits));
+  int count = 0;
+  for (int bit = 0; bits >> bit; bit++)
+    if (bits >> bit & 1)
+      names[count++] = name_of(bit);
+  return names_datum(names, count);
+}
+
+static const char *fixed_name(int bit) {
+  return fixed_names[bit];
+}
+
+static const char *check_name(int bit) {
+  return codes[bit].name;
+}
+
+static Datum numbers_datum(const double *numbers, int count) {
+  return numbers ? (Datum){DATUM_NUMBERS, count, .numbers = numbers} : (Datum){DATUM_NONE};
+}
+
+static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting setting) {
+  const Node *node = pair->move.nodes[side];
+  switch (setting) {
+  case SETTING_LINK:
+    return text_datum(DATUM_NAME, node->link ? node->link->name : "table");
+  case SETTING_GUESS:
+    return number_datum(node->guess);
+  case SETTING_SLIP:
+    return number_datum(node->slip);
+  case SETTING_STATES:
+    return names_datum(node->states, node->n_states);
+  case SETTING_VALUES: // the effective thetas follow from the states
+    return numbers_datum(pair->move.nodes[OLD]->has_values || pair->move.nodes[NEW]->has_values
+                             ? node->values
+                             : NULL,
+                         node->n_states);
+  case SETTING_BOUNDS:
+    return numbers_datum(node->bounds, node->n_states + 1);
+  case SETTING_PRIOR_WEIGHT:
+    return number_datum(node->prior_weight);
+  case SETTING_FIXED:
+    return bits_datum(c, node->fixed == FIXED_ALL ? FIXED_ALL + 1 : node->fixed, fixed_name);
+  case SETTING_COLUMN:
+    return text_datum(DATUM_TEXT, node->column);
+  case SETTING_LABELS:
+    return sorted_names(c, node->labels, node->n_labels);
+  case SETTING_ALLOW:
+    return bits_datum(c, pair->origins[side]->allowed, check_name);
+  case SETTING_DESCRIPTION:
+    return text_datum(DATUM_TEXT, node->description);
+  default:
+    return (Datum){DATUM_NONE};
+  }
+}
+
+bool differs(const Difference *d) {
+  return !same_datum(&d->values[OLD], &d->values[NEW]);
+}
+
+static const Stmt *first_level(const Stmt *owner, const char *state, Arena *arena) {
+  for (const Stmt *stmt = owner ? owner->first : NULL; stmt; stmt = stmt->next)
+    if (stmt->kind == STMT_LEVEL && (!state || text_equal(expr_state(arena, stmt->name), state)))
+      return stmt;
+  return NULL;
+}
+
+// States that levels declare are the rubric's if it has any.
+static Wording wording_of(const Pair *pair, Setting setting) {
+  Wording wording = field_wording(pair, setting);
+  for (Side side = OLD; side < SIDES; side++) {
+    const NodeOrigins *origins = pair->origins[side];
+    if (setting == SETTING_LINK && origins->table)
+      wording.stmts[side] = origins->table;
+    if (setting == SETTING_STATES && !wording.stmts[side] &&
+        !first_level(origins->rubric, NULL, NULL))
+      wording.stmts[side] = first_level(origins->declaration, NULL, NULL);
+  }
+  return wording;
+}
+
+static void compare_fields(Comparison *c, Pair *pair) {
+  for (Setting setting = SETTING_LINK; setting < SETTING_COUNT; setting++) {
+    Difference d = {
+        .values = {field_datum(c, pair, OLD, setting), field_datum(c, pair, NEW, setting)}};
+    if (!differs(&d))
+      continue;
+    Wording wording = wording_of(pair, setting);
+    d.field = setting_name(setting);
+    pair->has_new_parameters |= setting <= SETTING_STATES;
+    if (setting == SETTING_PRIOR_WEIGHT && !wording.stmts[OLD] && !wording.stmts[NEW])
+      add_reached(shared_finding(c, "model", c->sides[NEW]->model.name), pair);
+    else
+      tell(c, pair, wording, d);
+  }
+}
+
+// An unchanged r2 gives a new scale when the slopes change, and those are told already.
+static void compare_scale(Comparison *c, Pair *pair) {
+  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  if (same_number(old->scale, now->scale))
+    return;
+  bool as_r2 = old->r2 > 0 && now->r2 > 0;
+  Difference d = {.field = as_r2 ? "r2" : "scale"};
+  for (Side side = OLD; side < SIDES; side++) {
+    const Node *node = pair->move.nodes[side];
+    if (node->link && node->link->one_step)
+      d.values[side] = number_datum(as_r2 ? node->r2 : node->scale);
+  }
+  pair->has_new_parameters = true;
+  if (differs(&d))
+    tell(c, pair, field_wording(pair, SETTING_SCALE), d);
+}
+
+static void compare_level_descriptions(Comparison *c, Pair *pair) {
+  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  for (int s = 0; (old->level_descriptions || now->level_descriptions) && s < now->n_states; s++) {
+    const int states[SIDES] = {old_state(pair, s), s};
+    Difference d = {"description", .step = now->states[s]};
+    for (Side side = OLD; side < SIDES; side++)
+      if (states[side] != UNMATCHED && pair->move.nodes[side]->level_descriptions)
+        d.values[side] =
+            text_datum(DATUM_TEXT, pair->move.nodes[side]->level_descriptions[states[side]]);
+    if (!differs(&d))
+      continue;
+    Wording wording = {0};
+    for (Side side = OLD; side < SIDES; side++) {
+      const Stmt *own = states[side] == UNMATCHED
+                            ? NULL
+                            : first_level(pair->origins[side]->declaration,
+                                          pair->move.nodes[side]->states[states[side]], c->arena);
+      wording.stmts[side] = own && (own->title || stmt_field(own, "description")) ? own : NULL;
+    }
+    tell(c, pair, wording, d);
+  }
+}
+
+static bool has_same_parents(const Pair *pair) {
+  bool same = pair->move.nodes[OLD]->n_parents == pair->move.nodes[NEW]->n_parents;
+  for (int k = 0; same && k < pair->move.nodes[NEW]->n_parents; k++)
+    same = pair->old_parents[k] != UNMATCHED;
+  return same;
+}
+
+static void compare_head(Comparison *c, Pair *pair) {
+  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  Difference kind = {"kind", .values = {text_datum(DATUM_NAME, node_kind_name(old->kind)),
+                                        text_datum(DATUM_NAME, node_kind_name(now->kind))}};
+  Difference title = {
+      "title", .values = {text_datum(DATUM_TEXT, old->title), text_datum(DATUM_TEXT, now->title)}};
+  if (differs(&kind))
+    tell(c, pair, own_wording(pair), kind);
+  if (differs(&title))
+    tell(c, pair, own_wording(pair), title);
+  if (has_same_parents(pair))
+    return;
+  bool is_bound_by_name =
+      !pair->origins[OLD]->declaration->parents && !pair->origins[NEW]->declaration->parents;
+  pair->has_new_parameters = true;
+  tell(c, pair, is_bound_by_name ? (Wording){0} : own_wording(pair),
+       (Difference){"parents",
+                    .values = {parents_datum(c, old, NULL), parents_datum(c, now, NULL)}});
+}
+
+void compare_pair(Comparison *c, Pair *pair) {
+  compare_head(c, pair);
+  compare_fields(c, pair);
+  compare_steps(c, pair);
+  compare_scale(c, pair);
+  compare_level_descriptions(c, pair);
+}

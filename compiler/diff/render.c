@@ -1,0 +1,236 @@
+// A diff as text for a reviewer, and as JSON.
+#include "compiler/diff/comparison.h"
+
+#include "runtime/base/number.h"
+
+enum { SHOWN_MOVES = 3, SHOWN_NAMES = 20, PARAMETER_DIGITS = 6, PROBABILITY_DIGITS = 3 };
+
+static const char *const kind_names[] = {"changed", "added", "removed"};
+
+// Calls `append` for each parent in a move's row: the new node's, then those that it has lost.
+static void append_row(GString *out, const Move *move,
+                       void (*append)(GString *, const char *, const char *)) {
+  const char *names[MAX_PARENTS];
+  const Node *now = move->nodes[NEW], *old = move->nodes[OLD];
+  size_t start = out->len;
+  for (int k = 0; k < now->n_parents; k++) {
+    names[k] = now->parents[k]->name;
+    g_string_append(out, k ? ", " : "");
+    append(out, names[k], now->parents[k]->states[node_parent_state(now, move->rows[NEW], k)]);
+  }
+  for (int k = 0; k < old->n_parents; k++)
+    if (text_find(names, now->n_parents, old->parents[k]->name) < 0)
+      append(g_string_append(out, out->len > start ? ", " : ""), old->parents[k]->name,
+             old->parents[k]->states[node_parent_state(old, move->rows[OLD], k)]);
+}
+
+// Text
+
+// At least `digits`, and as many as it takes to tell the two apart.
+static int digits_for(double a, double b, int digits) {
+  while (digits < NUMBER_DEFAULT_DIGITS && !same_number(a, b) && fabs(a - b) < fabs(a) * 0.1 &&
+         text_equal(number_text(a, digits).text, number_text(b, digits).text))
+    digits++;
+  return digits;
+}
+
+static void append_plain(GString *out, const char *text) {
+  text_append_printable(out, text, strlen(text));
+}
+
+static void append_datum(GString *out, const Datum *datum, const Datum *other, bool are_parents) {
+  bool alike = other->kind == datum->kind && other->count == datum->count;
+  if (datum->kind == DATUM_NUMBER) {
+    number_append(out, datum->number,
+                  digits_for(datum->number, alike ? other->number : 0, PARAMETER_DIGITS));
+  } else if (datum->kind == DATUM_NAME) {
+    append_plain(out, datum->text);
+  } else if (datum->kind == DATUM_TEXT) {
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    syntax_append_string(quoted, datum->text);
+    append_plain(out, quoted->str);
+  } else if (datum->count == 0) {
+    g_string_append(out, "none");
+  }
+  for (int i = 0; i < datum->count; i++) {
+    g_string_append(out, i ? ", " : are_parents ? "(" : "[");
+    if (datum->kind == DATUM_NUMBERS)
+      number_append(out, datum->numbers[i],
+                    digits_for(datum->numbers[i], alike ? other->numbers[i] : 0, PARAMETER_DIGITS));
+    else if (are_parents)
+      g_string_append(out, datum->names[i]);
+    else
+      syntax_append_state(out, datum->names[i]);
+    g_string_append(out, i + 1 < datum->count ? "" : are_parents ? ")" : "]");
+  }
+}
+
+static void append_difference(GString *out, const Difference *d, FindingKind kind) {
+  g_string_append(g_string_append(out, "  "), d->field);
+  if (d->parent)
+    g_string_append(g_string_append(out, " for "), d->parent);
+  if (d->step)
+    syntax_append_state(
+        g_string_append(out, text_equal(d->field, "description") ? " of level " : " of step "),
+        d->step);
+  g_string_append(out, ": ");
+  bool are_parents = text_equal(d->field, "parents");
+  if (d->values[OLD].kind == DATUM_NONE && d->values[NEW].kind == DATUM_NONE) {
+    g_string_append(out, "other probabilities\n");
+    return;
+  }
+  if (kind != FINDING_ADDED)
+    append_datum(out, &d->values[OLD], &d->values[NEW], are_parents);
+  if (kind == FINDING_CHANGED)
+    g_string_append(out, " -> ");
+  if (kind != FINDING_REMOVED)
+    append_datum(out, &d->values[NEW], &d->values[OLD], are_parents);
+  g_string_append_c(out, '\n');
+}
+
+static void append_choice(GString *out, const char *parent, const char *state) {
+  syntax_append_state(g_string_append(g_string_append(out, parent), ": "), state);
+}
+
+static void append_move(GString *out, const Move *move) {
+  const double *p = move->probabilities;
+  int digits = digits_for(p[OLD], p[NEW], PROBABILITY_DIGITS);
+  number_append(g_string_append(out, "up to "), move->size, PROBABILITY_DIGITS);
+  syntax_append_state(g_string_append(out, ": P("), move->state);
+  number_append(g_string_append(out, ") "), p[OLD], digits);
+  number_append(g_string_append(out, " -> "), p[NEW], digits);
+  if (move->nodes[OLD]->n_parents + move->nodes[NEW]->n_parents > 0) {
+    append_row(g_string_append(out, " at ("), move, append_choice);
+    g_string_append_c(out, ')');
+  }
+  g_string_append_c(out, '\n');
+}
+
+static bool is_own_move(const Finding *finding, const Move *move) {
+  const Node *node = move->nodes[NEW];
+  return text_equal(finding->name, node->name) &&
+         text_equal(finding->what, node_kind_name(node->kind));
+}
+
+// The largest moves in full, then the names of the rest.
+static void append_reached(GString *out, const Finding *finding, guint count, bool all) {
+  g_string_append_printf(out, "  reaches %u node%s:\n", count, plural(count));
+  guint shown = 0, named = 0;
+  for (guint i = 0; i < finding->moves->len && (all || named < SHOWN_NAMES); i++) {
+    const Move *move = finding->moves->pdata[i];
+    if (is_own_move(finding, move))
+      continue;
+    bool in_full = move->size > 0 && (all || shown < SHOWN_MOVES);
+    g_string_append(out, in_full ? "    " : named ? ", " : shown ? "    and " : "    ");
+    g_string_append(out, move->nodes[NEW]->name);
+    if (in_full)
+      append_move(g_string_append(out, " moves by "), move);
+    shown += in_full;
+    named += !in_full;
+  }
+  if (shown + named < count)
+    g_string_append_printf(out, " and %u more (--all lists them)", count - shown - named);
+  g_string_append(out, named ? "\n" : "");
+}
+
+static void append_finding(GString *out, const Finding *finding, bool all, bool colour) {
+  static const char *const colours[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
+  g_string_append(out, colour ? colours[finding->kind] : "");
+  g_string_append_c(g_string_append(out, kind_names[finding->kind]), ' ');
+  append_plain(g_string_append_c(g_string_append(out, finding->what), ' '), finding->name);
+  g_string_append(out, colour ? "\033[0m\n" : "\n");
+  for (const Difference *d = finding->differences; d; d = d->next)
+    append_difference(out, d, finding->kind);
+  guint others = finding->moves->len;
+  for (guint i = 0; i < finding->moves->len; i++) {
+    const Move *move = finding->moves->pdata[i];
+    if (is_own_move(finding, move) && others-- && move->size > 0)
+      append_move(g_string_append(out, "  probabilities move by "), move);
+  }
+  if (others > 0)
+    append_reached(out, finding, others, all);
+}
+
+void diff_render(const Diff *diff, bool all, bool colour, GString *out) {
+  for (guint i = 0; i < diff->findings->len; i++)
+    append_finding(g_string_append(out, i ? "\n" : ""), diff->findings->pdata[i], all, colour);
+}
+
+// JSON
+
+// JSON has no infinity.
+static void append_json_number(GString *out, double number) {
+  if (isinf(number))
+    g_string_append(out, number > 0 ? "\"inf\"" : "\"-inf\"");
+  else
+    number_append(out, number, NUMBER_DEFAULT_DIGITS);
+}
+
+static void append_json_datum(GString *out, const Datum *datum) {
+  if (datum->kind == DATUM_NUMBER) {
+    append_json_number(out, datum->number);
+    return;
+  }
+  if (datum->kind != DATUM_NAMES && datum->kind != DATUM_NUMBERS) {
+    text_append_json(out, datum->kind == DATUM_NONE ? NULL : datum->text);
+    return;
+  }
+  g_string_append_c(out, '[');
+  for (int i = 0; i < datum->count; i++) {
+    g_string_append(out, i ? ", " : "");
+    if (datum->kind == DATUM_NAMES)
+      text_append_json(out, datum->names[i]);
+    else
+      append_json_number(out, datum->numbers[i]);
+  }
+  g_string_append_c(out, ']');
+}
+
+static void append_json_difference(GString *out, const Difference *d) {
+  text_append_json(g_string_append(out, "\n    {\"field\": "), d->field);
+  text_append_json(g_string_append(out, ", \"step\": "), d->step);
+  text_append_json(g_string_append(out, ", \"parent\": "), d->parent);
+  append_json_datum(g_string_append(out, ", \"old\": "), &d->values[OLD]);
+  append_json_datum(g_string_append(out, ", \"new\": "), &d->values[NEW]);
+  g_string_append(out, d->next ? "}," : "}");
+}
+
+static void append_json_choice(GString *out, const char *parent, const char *state) {
+  text_append_json(out, parent);
+  text_append_json(g_string_append(out, ": "), state);
+}
+
+static void append_json_move(GString *out, const Move *move) {
+  text_append_json(g_string_append(out, "\n    {\"name\": "), move->nodes[NEW]->name);
+  append_json_number(g_string_append(out, ", \"largest\": "), move->size);
+  if (move->size == 0) {
+    g_string_append(out, ", \"row\": null, \"state\": null, \"old\": null, \"new\": null}");
+    return;
+  }
+  append_row(g_string_append(out, ", \"row\": {"), move, append_json_choice);
+  text_append_json(g_string_append(out, "}, \"state\": "), move->state);
+  append_json_number(g_string_append(out, ", \"old\": "), move->probabilities[OLD]);
+  append_json_number(g_string_append(out, ", \"new\": "), move->probabilities[NEW]);
+  g_string_append_c(out, '}');
+}
+
+static void append_json_finding(GString *out, const Finding *finding) {
+  text_append_json(g_string_append(out, "\n  {\"status\": "), kind_names[finding->kind]);
+  text_append_json(g_string_append(out, ", \"kind\": "), finding->what);
+  text_append_json(g_string_append(out, ", \"name\": "), finding->name);
+  append_json_number(g_string_append(out, ", \"largest\": "), finding->largest);
+  g_string_append(out, ", \"fields\": [");
+  for (const Difference *d = finding->differences; d; d = d->next)
+    append_json_difference(out, d);
+  g_string_append(out, "], \"nodes\": [");
+  for (guint i = 0; i < finding->moves->len; i++)
+    append_json_move(g_string_append(out, i ? "," : ""), finding->moves->pdata[i]);
+  g_string_append(out, "]}");
+}
+
+void diff_render_json(const Diff *diff, GString *out) {
+  g_string_append(out, "{\"format\": \"pnet-diff\", \"version\": 1, \"changes\": [");
+  for (guint i = 0; i < diff->findings->len; i++)
+    append_json_finding(g_string_append(out, i ? "," : ""), diff->findings->pdata[i]);
+  g_string_append(out, "]}\n");
+}
