@@ -12,10 +12,12 @@ char *path_of_uri(const char *uri) {
 }
 
 // A file that has never been saved gets the key that it will have afterwards.
-char *key_of_path(const char *path) {
-  char *real = realpath(path, NULL);
+char *key_of_path(const Workspace *workspace, const char *path) {
+  char *real = g_hash_table_lookup(workspace->keys, path);
+  if (!real && (real = realpath(path, NULL)))
+    g_hash_table_insert(workspace->keys, g_strdup(path), real);
   if (real)
-    return real;
+    return g_strdup(real);
   g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
   g_autofree char *real_folder = realpath(folder, NULL);
   return real_folder ? g_build_filename(real_folder, name, NULL)
@@ -26,7 +28,7 @@ Document *document_open(Workspace *workspace, const char *uri) {
   Document *document = g_hash_table_lookup(workspace->documents, uri);
   if (document)
     return document;
-  char *path = path_of_uri(uri), *key = path ? key_of_path(path) : NULL;
+  char *path = path_of_uri(uri), *key = path ? key_of_path(workspace, path) : NULL;
   if (key && g_hash_table_contains(workspace->open, key))
     g_clear_pointer(&key, g_free); // a second window on one file has a text of its own
   document = g_new(Document, 1);

@@ -34,7 +34,7 @@ void importers_update(Workspace *workspace, const char *key, const Tree *tree) {
   FOR_STATEMENTS (stmt, tree)
     if (stmt->kind == STMT_IMPORT && !stmt->broken) {
       g_autofree char *path = import_path(stmt);
-      g_ptr_array_add(importer->imports, key_of_path(path));
+      g_ptr_array_add(importer->imports, key_of_path(workspace, path));
     }
 }
 
@@ -89,7 +89,7 @@ static void visit_folder(Survey *survey, const char *folder, GQueue *deeper) {
         !(is_model || may_be_folder))
       continue;
     g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
-    g_autofree char *key = is_model ? key_of_path(path) : NULL;
+    g_autofree char *key = is_model ? key_of_path(survey->workspace, path) : NULL;
     if (key)
       visit_file(survey, key, path);
     else
@@ -117,6 +117,7 @@ void importers_survey(Workspace *workspace) {
   Survey survey = {workspace, earlier, visited, 0};
   workspace->importers = importers_new();
   workspace->survey_due = false;
+  g_hash_table_remove_all(workspace->keys);
   for (const GList *link = documents; link; link = link->next)
     visit_file(&survey, ((Document *)link->data)->key, ((Document *)link->data)->path);
   for (const GList *link = documents; link; link = link->next)

@@ -100,7 +100,7 @@ GArray *names_at(Request *request) {
     const Tree *tree = analysis_file(analysis, request->file->key)->tree;
     const GArray *uses = analysis->compilation->uses;
     bool is_use = false;
-    for (guint k = 0; k < uses->len; k++) {
+    for (guint k = 0; k < uses->len && names->len < MAX_MEANINGS; k++) {
       const Use *use = &g_array_index(uses, Use, k);
       if (use->at.source != tree->source || !covers(use->at, offset))
         continue;
@@ -118,9 +118,35 @@ GPtrArray *name_analyses(const Request *request, const Name *name) {
   return workspace_analyses(request->workspace, name->file->key, name->file->tree->source->path);
 }
 
+static void find_in_brackets(const Expr *expr, const char *name, GArray *spans) {
+  if (expr->kind != EXPR_VECTOR && expr->kind != EXPR_LIST)
+    return;
+  FOR_CHILDREN (entry, expr) {
+    if (entry->kind == EXPR_NAME && text_equal(entry->text, name))
+      g_array_append_val(spans, entry->span);
+    find_in_brackets(entry, name, spans);
+  }
+}
+
+// The checker looks up the names in a let's brackets only where the let is used, since they might
+// be states. In a let that nothing uses, they are taken for the values that have those names.
+static void find_in_unused_lets(const Name *name, const Compilation *compilation, GArray *spans) {
+  g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < compilation->uses->len; i++)
+    g_hash_table_add(used, (Expr *)g_array_index(compilation->uses, Use, i).declared);
+  for (guint i = 0; i < compilation->declarations->len; i++) {
+    const Stmt *stmt = compilation->declarations->pdata[i];
+    if (stmt->kind == STMT_LET && !stmt->broken && !g_hash_table_contains(used, stmt->name))
+      find_in_brackets(stmt->value, name->expr->text, spans);
+  }
+}
+
 void name_find_uses(const Name *name, const Analysis *analysis, GArray *spans) {
   const GArray *uses = analysis->compilation->uses;
   for (guint i = 0; i < uses->len; i++)
     if (name_is(name, analysis, g_array_index(uses, Use, i).declared))
       g_array_append_val(spans, g_array_index(uses, Use, i).at);
+  if (name->kind == NAME_OF_STATEMENT &&
+      (name->stmt->kind == STMT_LET || name->stmt->kind == STMT_RULE))
+    find_in_unused_lets(name, analysis->compilation, spans);
 }

@@ -14,6 +14,8 @@ Spot spot_at(const Tree *tree, uint32_t offset);
 
 typedef enum { NAME_OF_STATEMENT, NAME_OF_PLACEHOLDER, NAME_OF_STATE } NameKind;
 
+enum { MAX_MEANINGS = 100 }; // of one word
+
 // A name where it is declared.
 typedef struct {
   NameKind kind;

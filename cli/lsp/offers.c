@@ -6,6 +6,8 @@
 #include "runtime/links.h"
 #include "runtime/rules.h"
 
+enum { LONGEST_DETAIL = 200 };
+
 // Editors do the filtering. But a list that may be cut short must hold what has been begun.
 static bool is_begun(const Offers *offers, const char *name) {
   return g_ascii_strncasecmp(name, span_text(offers->replaced),
@@ -151,7 +153,7 @@ void offer_lets(Offers *offers, Takes takes) {
     if (stmt->kind == STMT_LET && guess == takes && !span_touches(stmt->span, offers->replaced))
       offer_name(offers, OFFER_LET, stmt->name->text, "",
                  arena_strndup(&offers->request->arena, span_text(stmt->value->span),
-                               (size_t)span_length(stmt->value->span)));
+                               (size_t)MIN(span_length(stmt->value->span), LONGEST_DETAIL)));
   }
 }
 

@@ -169,7 +169,8 @@ static bool find_name(Request *request, Name *name) {
   if (names->len == 1)
     *name = g_array_index(names, Name, 0);
   else if (names->len > 1)
-    request_fail(request, RPC_FAILED, "this name means %u different declarations", names->len);
+    request_fail(request, RPC_FAILED,
+                 "this name means different declarations for different nodes or models");
   else
     request_fail(
         request, RPC_FAILED,

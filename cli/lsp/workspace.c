@@ -8,6 +8,7 @@ void workspace_init(Workspace *workspace) {
       .documents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GFreeFunc)document_free),
       .open = g_hash_table_new(g_str_hash, g_str_equal),
       .folders = g_ptr_array_new_with_free_func(g_free),
+      .keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
       .importers = importers_new(),
       .analyses = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GFreeFunc)analysis_free),
   };
@@ -16,6 +17,7 @@ void workspace_init(Workspace *workspace) {
 void workspace_clear(Workspace *workspace) {
   g_hash_table_unref(workspace->analyses);
   g_hash_table_unref(workspace->importers);
+  g_hash_table_unref(workspace->keys);
   g_ptr_array_unref(workspace->folders);
   g_hash_table_unref(workspace->open);
   g_hash_table_unref(workspace->documents);
@@ -29,7 +31,8 @@ typedef struct {
 
 static Source *read_file(void *context, const char *path, GError **error) {
   Reader *reader = context;
-  char *key = g_hash_table_size(reader->read) ? key_of_path(path) : g_strdup(reader->main_key);
+  char *key = g_hash_table_size(reader->read) ? key_of_path(reader->workspace, path)
+                                              : g_strdup(reader->main_key);
   uint64_t stamp = file_stamp(reader->workspace, key);
   if (!g_hash_table_replace(reader->read, key, g_memdup2(&stamp, sizeof stamp)))
     return source_new(path, "", 0); // a second path to one file adds nothing
@@ -57,7 +60,7 @@ static Analysis *analyse(const Workspace *workspace, const char *key, const char
   File *files = ARENA_NEW(arena, File, compilation->trees->len);
   for (guint i = 0; i < compilation->trees->len; i++) {
     const Tree *tree = compilation->trees->pdata[i];
-    g_autofree char *own_key = i == 0 ? g_strdup(key) : key_of_path(tree->source->path);
+    g_autofree char *own_key = i == 0 ? g_strdup(key) : key_of_path(workspace, tree->source->path);
     files[i] = describe_file(workspace, arena, own_key, tree);
   }
   Analysis analysis = {files[0].key, files[0].tree->source->path, compilation, files,
@@ -120,7 +123,8 @@ GPtrArray *workspace_analyses(Workspace *workspace, const char *key, const char 
   g_autoptr(GPtrArray) paths = importers_find(workspace, key);
   for (guint i = 0; i < paths->len; i++) {
     const Document *pathless = g_hash_table_lookup(workspace->documents, paths->pdata[i]);
-    g_autofree char *main_key = pathless ? g_strdup(pathless->key) : key_of_path(paths->pdata[i]);
+    g_autofree char *main_key =
+        pathless ? g_strdup(pathless->key) : key_of_path(workspace, paths->pdata[i]);
     Analysis *analysis = load(workspace, main_key, paths->pdata[i]);
     if (analysis && analysis_file(analysis, key))
       g_ptr_array_add(analyses, analysis);

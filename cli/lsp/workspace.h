@@ -40,6 +40,7 @@ typedef struct {
   uint64_t serial;
 
   GPtrArray *folders;    // the editor's, as paths
+  GHashTable *keys;      // by path, for files that exist; forgotten at each survey
   GHashTable *importers; // private to importers.c
   bool survey_due;       // files may have come, gone or changed on disk
 
@@ -50,7 +51,7 @@ typedef struct {
 
 // NULL for a URI that is not a local file's.
 char *path_of_uri(const char *uri);
-char *key_of_path(const char *path);
+char *key_of_path(const Workspace *workspace, const char *path);
 
 Document *document_open(Workspace *workspace, const char *uri);
 void document_close(Workspace *workspace, Document *document);

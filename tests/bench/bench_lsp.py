@@ -12,10 +12,12 @@ ROUNDS = 21
 REQUESTS = ["completion", "hover", "references", "rename"]
 
 
-def measure(name: str, model: Path) -> None:
-    """Types a letter into a parent's name in the middle of the model, and takes it out again."""
-    text, uri = model.read_text(encoding="utf-8"), model.as_uri()
-    found = re.compile(r"item \w+( = \w+)?\(\w").search(text, len(text) // 2)
+def measure(name: str, model: Path, edited: Path) -> None:
+    """Types a letter into a parent's name in the middle of a file, and takes it out again."""
+    text, uri = edited.read_text(encoding="utf-8"), edited.as_uri()
+    found = re.compile(r"item \w+( = \w+)?\(\w").search(
+        text, len(text) // 2 if edited == model else 0
+    )
     assert found
     start = position(text, found.end())
     end = {**start, "character": start["character"] + 1}
@@ -47,6 +49,20 @@ def measure(name: str, model: Path) -> None:
     client.close()
 
 
+def split_by_task(model: Path, folder: Path) -> tuple[Path, Path]:
+    """Writes the model with a file for each task. Returns the main file and the middle task's."""
+    head, *tasks = re.split(r"(?m)^(?=task )", model.read_text(encoding="utf-8"))
+    (folder / "tasks").mkdir()
+    for number, task in enumerate(tasks):
+        (folder / f"tasks/{number}.pnet").write_text(task, encoding="utf-8")
+        head += f'import "tasks/{number}.pnet"\n'
+    (folder / "main.pnet").write_text(head, encoding="utf-8")
+    return folder / "main.pnet", folder / f"tasks/{len(tasks) // 2}.pnet"
+
+
 def run(folder: Path) -> None:
-    measure("Physics Playground", TABLES / "physics.pnet")
-    measure("bank", workload(folder, "bank"))
+    physics = TABLES / "physics.pnet"
+    measure("Physics Playground", physics, physics)
+    measure("Physics in parts", *split_by_task(physics, folder))
+    bank = workload(folder, "bank")
+    measure("bank", bank, bank)

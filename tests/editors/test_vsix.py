@@ -14,7 +14,8 @@ const seen = new Set([require.resolve("./extension")]);
 for (const file of seen) {
   if (!file.startsWith("/")) continue;
   const resolve = require("module").createRequire(file).resolve;
-  for (const [, name] of require("fs").readFileSync(file, "utf8").matchAll(/require\(["'](.*?)["']/g))
+  const code = require("fs").readFileSync(file, "utf8");
+  for (const [, name] of code.matchAll(/require\(["'](.*?)["']/g))
     if (name !== "vscode") seen.add(resolve(name));
 }
 console.log(JSON.stringify([...seen].filter((file) => file.startsWith("/"))));

@@ -64,6 +64,11 @@ class Rename(ServerTest):
             self.open(before)
             self.assertEqual(self.rename("N"), {"model.pnet": after})
 
+    def test_a_let_is_renamed_in_lets_that_nothing_uses(self):
+        text = "let ‸§ = 1; let Spare = [(§, 0), §]; let S = [E, F]; skill A { states = S }"
+        self.open(text.replace("§", "E"))
+        self.assertEqual(self.rename("N")["model.pnet"], text.replace("§", "N").replace("‸", ""))
+
     def test_a_state_gets_the_quotes_that_it_needs(self):
         self.open('skill A { states = [‸Up, 0]; values = ["Up": 1, 0: 0] }')
         wanted = 'skill A { states = ["Way up", 0]; values = ["Way up": 1, 0: 0] }'
@@ -116,11 +121,10 @@ class Rename(ServerTest):
                 "would change item 'S'",
             ),
             (
-                f"skill A {{ states = [High, X] }}; skill B {{ states = [High, Y] }}; {shared}".replace(
-                    "(High", "(‸High"
-                ),
+                "skill A { states = [High, X] }; skill B { states = [High, Y] };"
+                + shared.replace("High", "‸High"),
                 "Top",
-                "2 different",
+                "different declarations",
             ),
         ]:
             with self.subTest(text):
