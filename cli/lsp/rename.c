@@ -181,10 +181,10 @@ static bool find_name(Request *request, Name *name) {
 // A state may be given with or without its quotes.
 static const char *spell_state(Request *request, char *state) {
   size_t length = strlen(state);
-  g_autofree char *unquoted = NULL;
   if (length >= 2 && state[0] == '"' && state[length - 1] == '"') {
     state[length - 1] = '\0';
-    state = unquoted = g_strcompress(state + 1);
+    g_autofree char *unquoted = g_strcompress(state + 1);
+    state = arena_strdup(&request->arena, unquoted);
   }
   const char *fault = g_utf8_validate(state, -1, NULL) ? syntax_state_fault(state) : "is not text";
   if (fault) {
