@@ -33,6 +33,8 @@ static const struct {
     [DAMAGE_EXTRA_CELL] = {"csv", "is outside the header's columns",
                            "name the column in the header, or put quotes round a cell that holds "
                            "the separator"},
+    [DAMAGE_CUT_OFF] = {"csv", "the file ends in the middle of this row",
+                        "it may have been cut off; if the row is complete, end it with a line end"},
 };
 
 static const char *damage_message(Sheet *sheet, Damage damage) {
@@ -242,6 +244,8 @@ static Damage split_row(SheetChunk *chunk, const RawRow *row) {
     damage.kind = cells_split(cells, chunk->text->str, row, layout->separator);
   if (damage.kind || cells->end == 0)
     return damage;
+  if (row->unended && layout->rows_whole && cells->count < layout->first + layout->count)
+    return (Damage){.kind = DAMAGE_CUT_OFF, .line = row->line};
   int extra = cells->first < layout->first                 ? cells->first
               : cells->end > layout->first + layout->count ? cells->end - 1
                                                            : -1;

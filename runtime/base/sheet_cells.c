@@ -4,6 +4,11 @@
 
 #include <csv.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { BLOCK = 64 };
 
 static bool is_plain_ascii(const char *text, size_t length) {
   uint8_t odd = 0;
@@ -26,7 +31,7 @@ static void reserve_text(Cells *cells, size_t length) {
   if (length < cells->text_room)
     return;
   cells->text_room = length + length / 2 + 1;
-  cells->text = g_realloc(cells->text, cells->text_room);
+  cells->text = g_realloc(cells->text, cells->text_room + BLOCK);
   cells->ends = g_renew(uint32_t, cells->ends, cells->text_room);
 }
 
@@ -38,24 +43,43 @@ static void reserve_cells(Cells *cells, size_t count) {
   cells->lengths = g_renew(uint32_t, cells->lengths, cells->cell_room);
 }
 
-// All ways of cutting leave the cells in `text`, one byte apart, and their ends in `ends`.
-static void cut_at_separators(Cells *cells, const char *row, uint32_t length, char separator) {
-  memcpy(cells->text, row, length);
-  uint32_t *restrict ends = cells->ends;
-  size_t count = 0;
-#pragma GCC unroll 4
-  for (uint32_t i = 0; i < length; i++) {
-    ends[count] = i; // without a branch, which cells of unequal length would defeat
-    count += row[i] == separator;
+// All ways of cutting add cells to `text`, one byte apart, and their ends to `ends`.
+static uint32_t next_start(const Cells *cells) {
+  return cells->count ? cells->ends[cells->count - 1] + 1 : 0;
+}
+
+// A bit for each separator among BLOCK bytes.
+static inline uint64_t find_separators(const char *text, char separator) {
+  uint64_t bits = 0;
+#ifdef __SSE2__
+  for (int i = 0; i < BLOCK; i += 16) {
+    __m128i equal =
+        _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(text + i)), _mm_set1_epi8(separator));
+    bits |= (uint64_t)_mm_movemask_epi8(equal) << i;
   }
-  ends[count] = length;
-  cells->count = (int)count + 1;
+#else
+  for (int i = 0; i < BLOCK; i++)
+    bits |= (uint64_t)(text[i] == separator) << i;
+#endif
+  return bits;
+}
+
+static void cut_at_separators(Cells *cells, const char *row, size_t length, char separator) {
+  uint32_t start = next_start(cells), end = start + (uint32_t)length;
+  uint32_t *next = cells->ends + cells->count;
+  char *text = cells->text;
+  memset(mempcpy(text + start, row, length), 0, BLOCK);
+  for (uint32_t at = start; at < end; at += BLOCK)
+    for (uint64_t bits = find_separators(text + at, separator); bits; bits &= bits - 1)
+      *next++ = at + (uint32_t)__builtin_ctzll(bits);
+  *next++ = end;
+  cells->count = (int)(next - cells->ends);
 }
 
 static void add_cell(void *bytes, size_t size, void *context) {
   Cells *cells = context;
   const char *from = bytes;
-  uint32_t end = cells->count ? cells->ends[cells->count - 1] + 1 : 0;
+  uint32_t end = next_start(cells);
   for (size_t i = 0; i < size; i++) {
     if (from[i] != '\r')
       cells->text[end++] = from[i];
@@ -76,18 +100,31 @@ static void cut_at_blanks(Cells *cells, const char *row, uint32_t length) {
     add_cell("", 0, cells);
 }
 
-// A row of several lines must follow RFC 4180 to the letter, or a lost quote would join two rows.
-static bool cut_with_libcsv(Cells *cells, const char *text, const RawRow *row, char separator) {
+static bool cut_with_libcsv(Cells *cells, const char *text, size_t length, char separator,
+                            bool strict) {
   struct csv_parser parser;
-  csv_init(&parser, row->lines > 1 ? CSV_STRICT : 0);
+  csv_init(&parser, strict ? CSV_STRICT : 0);
   csv_set_delim(&parser, (unsigned char)separator);
-  csv_set_blk_size(&parser, row->length + 1);
-  cells->count = 0;
-  bool whole = csv_parse(&parser, text, row->length, add_cell, NULL, cells) == row->length;
+  csv_set_blk_size(&parser, length + 1);
+  bool whole = csv_parse(&parser, text, length, add_cell, NULL, cells) == length;
   csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
   whole = whole && csv_fini(&parser, add_cell, NULL, cells) == 0;
   csv_free(&parser);
   return whole;
+}
+
+// Often only a name near the start is quoted, so libcsv gets no more than the last quote's cell.
+// A row of several lines must follow RFC 4180 to the letter, or a lost quote would join two rows.
+static bool cut_quoted(Cells *cells, const char *text, const RawRow *row, char separator) {
+  const char *end = text + row->length, *quote = memrchr(text, '"', row->length);
+  const char *rest = quote ? memchr(quote, separator, (size_t)(end - quote)) : NULL;
+  cells->count = 0;
+  if (!cut_with_libcsv(cells, text, (size_t)((rest ? rest : end) - text), separator,
+                       row->lines > 1))
+    return false;
+  if (rest)
+    cut_at_separators(cells, rest + 1, (size_t)(end - rest - 1), separator);
+  return true;
 }
 
 static inline bool is_space(char c) {
@@ -126,6 +163,7 @@ static void find_filled(Cells *cells) {
 }
 
 static bool split_simply(Cells *cells, const char *text, const RawRow *row, char separator) {
+  cells->count = 0;
   cut_at_separators(cells, text, row->length, separator);
   if (row->lines > 1 || cells->count > SHEET_MAX_COLUMNS)
     return false;
@@ -138,7 +176,7 @@ DamageKind cells_split(Cells *cells, const char *text, const RawRow *row, char s
   if (separator == ' ' || !split_simply(cells, text, row, separator)) {
     if (separator == ' ')
       cut_at_blanks(cells, text, row->length);
-    else if (!cut_with_libcsv(cells, text, row, separator))
+    else if (!cut_quoted(cells, text, row, separator))
       return DAMAGE_STRAY_QUOTE;
     if (cells->count > SHEET_MAX_COLUMNS)
       return DAMAGE_WIDE_ROW;

@@ -99,11 +99,25 @@ static const char *measure_row(const char *start, const char *end, bool comment,
     row->length = (uint32_t)(stop - start);
     bool open = row->quotes % 2 && (row->lines > 0 || opens_quote(start, stop));
     row->lines++;
+    row->unended = stop == end;
     row->damage = open ? DAMAGE_OPEN_QUOTE : DAMAGE_NONE;
     at = stop == end ? end : stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
     if (!open || at == end)
       return at;
   }
+}
+
+// A fence of Markdown comes along when a table is copied from a page, and is never data.
+static bool is_fence(const char *line) {
+  if (strncmp(line, "```", 3) != 0)
+    return false;
+  for (line += 3; g_ascii_isalpha(*line);)
+    line++;
+  return *line == '\0' || *line == '\r' || *line == '\n';
+}
+
+static bool is_comment(const char *line, const char *comment) {
+  return is_fence(line) || (comment && strncmp(line, comment, strlen(comment)) == 0);
 }
 
 RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_bytes,
@@ -115,7 +129,7 @@ RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_by
     if (at == end && input->ended)
       break;
     RawRow row = next;
-    bool skipped = comment && strncmp(at, comment, strlen(comment)) == 0;
+    bool skipped = is_comment(at, comment);
     const char *after = measure_row(at, end, skipped, &row);
     if (row.length > SHEET_MAX_ROW_BYTES) {
       row.damage = row.damage ? row.damage : DAMAGE_LONG_ROW;

@@ -120,12 +120,14 @@ static void spare_decimal_commas(Sample *sample, SheetLayout *layout) {
 static void survey_body(Sample *sample, SheetLayout *layout) {
   const Cells *cells = split(sample, layout->header, layout->separator);
   int named = cells->count, first = cells->first, end = cells->end;
+  int shortest = G_MAXINT;
   bool all_longer = true;
   for (guint i = layout->header + 1; i < sample->count; i++) {
     if (cells_split(&sample->cells, sample->text, &sample->rows[i], layout->separator) ||
         !cells->end)
       continue;
     all_longer &= cells->count == named + 1 && cells->first == 0;
+    shortest = sample->rows[i].unended ? shortest : MIN(shortest, cells->count);
     first = MIN(first, cells->first);
     end = MAX(end, cells->end);
     for (int k = cells->first; k < cells->end; k++)
@@ -134,6 +136,7 @@ static void survey_body(Sample *sample, SheetLayout *layout) {
   layout->short_header = all_longer && end > named;
   layout->first = first;
   layout->count = MIN(end, named + layout->short_header) - first;
+  layout->rows_whole = shortest != G_MAXINT && shortest >= first + layout->count;
 }
 
 bool layout_find(SheetLayout *layout, const char *text, const GArray *rows,
@@ -150,5 +153,5 @@ bool layout_find(SheetLayout *layout, const char *text, const GArray *rows,
     spare_decimal_commas(&sample, layout);
   survey_body(&sample, layout);
   cells_free(&sample.cells);
-  return true;
+  return layout->count > 0;
 }

@@ -16,6 +16,7 @@ typedef enum {
   DAMAGE_LONG_ROW,
   DAMAGE_WIDE_ROW,
   DAMAGE_EXTRA_CELL,
+  DAMAGE_CUT_OFF,
 } DamageKind;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
   uint32_t quotes, lines;
   size_t line;
   DamageKind damage; // a damaged row is the last
+  bool unended;      // the file ends without a line end
 } RawRow;
 
 typedef struct {
@@ -92,6 +94,7 @@ typedef struct {
   guint header; // its index among the sampled rows
   bool recognised;
   bool short_header; // it has no cell over the row names
+  bool rows_whole;   // the body has rows with line ends, and none of those is short
   int first, count;  // the body's columns that are in use
   DecimalMarks marks;
 } SheetLayout;

@@ -76,6 +76,8 @@ TEST(finds_the_header_under_a_title) {
 
 TEST(fits_rows_to_the_header) {
   READS("a,b,,\n1,2,,\n3\n", "1:a/b 2:1/2 3:3/");
+  READS("a,b\n1\n3", "1:a/b 2:1/ 3:3/");
+  READS("```csv\na,b\n```,2\n```\n", "2:a/b 3:```/2");
   READS("a,b\n1,2,\n3,4,\n", "1:a/b 2:1/2 3:3/4");
   READS("a,b,\n1,2,note\n", "1:a/b/ 2:1/2/note");
   READS(",,\n,a,b\n,1,2\n", "2:a/b 3:1/2");
@@ -99,6 +101,8 @@ TEST(names_the_line_of_damage) {
   READS("a,b\n\"1\"x,2\n", "1:a/b 2!a quoted cell in this row does not end at its closing quote");
   READS("a,b\n\"1\n\xE9\",2\n", "3!this line is not UTF-8 text");
   READS("a,b\n1\0,2\n", "2!this line is not UTF-8 text");
+  READS("a,b\n1,2\n3", "1:a/b 2:1/2 3!the file ends in the middle of this row");
+  READS("\"\n\"", "1!there is no header: the file is empty, or starts with blank rows only");
   READS("PK\3\4abc", "1!this is a workbook or an archive, not CSV text");
 }
 
