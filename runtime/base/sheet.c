@@ -69,8 +69,11 @@ static bool check_damage(Sheet *sheet, Damage damage) {
 
 static bool check_read(Sheet *sheet) {
   int cause = sheet->reader->input.cause;
-  sheet->failed |= cause != 0;
-  return !cause || file_error(&sheet->error, "read", sheet->name, cause);
+  if (!cause)
+    return true;
+  file_error(&sheet->error, "read", sheet->name, cause);
+  sheet->failed = true;
+  return false;
 }
 
 static bool check_sample(Sheet *sheet, const GArray *rows) {
@@ -84,18 +87,17 @@ static bool check_sample(Sheet *sheet, const GArray *rows) {
   return true;
 }
 
-static void name_row_names(Sheet *sheet) {
-  SheetReader *reader = sheet->reader;
-  SheetRow *header = &sheet->header;
-  const char **cells = ARENA_NEW(&reader->arena, const char *, header->count);
-  uint32_t *lengths = ARENA_NEW(&reader->arena, uint32_t, header->count);
-  cells[0] = "";
-  memcpy(cells + 1, header->cells, (size_t)(header->count - 1) * sizeof *cells);
-  memcpy(lengths + 1, header->lengths, (size_t)(header->count - 1) * sizeof *lengths);
-  header->cells = cells;
-  header->lengths = lengths;
-  diag_add_at(reader->diagnostics, SEVERITY_NOTE, sheet->name, header->line, "csv",
-              "the header is one cell short, so the first column is read as R's row names");
+// Moves the names one cell to the right.
+static SheetRow with_row_names(Arena *arena, SheetRow header) {
+  const char **cells = ARENA_NEW(arena, const char *, header.count);
+  uint32_t *lengths = ARENA_NEW(arena, uint32_t, header.count);
+  for (int i = 0; i < header.count; i++) {
+    cells[i] = i ? header.cells[i - 1] : "";
+    lengths[i] = i ? header.lengths[i - 1] : 0;
+  }
+  header.cells = cells;
+  header.lengths = lengths;
+  return header;
 }
 
 static void keep_header(Sheet *sheet, const RawRow *row) {
@@ -105,11 +107,13 @@ static void keep_header(Sheet *sheet, const RawRow *row) {
       cells_split(&reader->header, input_text(&reader->input), row, layout->separator);
   if (!check_damage(sheet, (Damage){.kind = kind, .line = row->line}))
     return;
-  sheet->header = cells_row(&reader->header, layout->first, layout->count, row->line);
+  SheetRow header = cells_row(&reader->header, layout->first, layout->count, row->line);
+  sheet->header = layout->short_header ? with_row_names(&reader->arena, header) : header;
   sheet->recognised = layout->recognised;
   sheet->separator = layout->separator;
   if (layout->short_header)
-    name_row_names(sheet);
+    diag_add_at(reader->diagnostics, SEVERITY_NOTE, sheet->name, row->line, "csv",
+                "the header is one cell short, so the first column is read as R's row names");
 }
 
 static void read_header(Sheet *sheet) {

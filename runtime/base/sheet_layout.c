@@ -44,7 +44,7 @@ static void list_top_rows(Sample *sample, guint from) {
 
 // The one that splits the most rows.
 static char likeliest_separator(Sample *sample, const char *separators) {
-  char best = strchr(separators, ',') ? ',' : *separators;
+  char best = *(strchr(separators, ',') ? "," : separators);
   for (int most = 0; *separators; separators++) {
     int rows = 0;
     for (int i = 0; i < sample->n_top; i++) {

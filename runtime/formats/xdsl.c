@@ -34,13 +34,12 @@ static void write_appearance(const void *context, const Rows *rows, GString *out
   Place place = plan->places[node->index];
   APPEND(out, "      <node id=\"", plan->names->nodes[node->index], "\">\n");
   xml_element(out, "        ", "name", node->name); // titles need not differ, but these must
-  APPEND(out, "        <interior color=\"", node->kind == NODE_SKILL ? "e5f6f7" : "ffffcc",
-         "\" />\n"
-         "        <outline color=\"000080\" />\n"
-         "        <font color=\"000000\" name=\"Arial\" size=\"8\" />\n"
-         "        <position>",
-         WHOLE(place.x), " ", WHOLE(place.y), " ", WHOLE(place.x + NODE_WIDTH), " ",
-         WHOLE(place.y + NODE_HEIGHT), "</position>\n");
+  const char *colour = node->kind == NODE_SKILL ? "e5f6f7" : "ffffcc";
+  APPEND(out, "        <interior color=\"", colour, "\" />\n");
+  APPEND(out, "        <outline color=\"000080\" />\n");
+  APPEND(out, "        <font color=\"000000\" name=\"Arial\" size=\"8\" />\n");
+  APPEND(out, "        <position>", WHOLE(place.x), " ", WHOLE(place.y), " ",
+         WHOLE(place.x + NODE_WIDTH), " ", WHOLE(place.y + NODE_HEIGHT), "</position>\n");
   g_autofree char *comment = node->title && node->description
                                  ? g_strconcat(node->title, "\n", node->description, NULL)
                                  : g_strdup(node->title ? node->title : node->description);

@@ -15,7 +15,7 @@ ALL = ",".join(["csv", "json", "spokes", *READERS])
 LARGE = """
 skill A; skill B { states = [Yes, No] }; skill C { states = [V, W, X, Y, Longest] }
 skill D; skill E; skill F; skill G; skill H
-item Big(A, B, C, D, E, F, G, H) { states = [P, Q, R]; alpha = (1, 2, 0.5, 0.3, 0.7, 0.2, 1.1, 0.4) }
+item Big(A, B, C, D, E, F, G, H) { states = [P, Q, R]; alpha = (1, 2, 0.5, 0.3, 0.7, 0.2, 3, 0.4) }
 item Small(B, C)
 item Bigger(H, G, F, E, D, C, B, A, Small) { alpha = (1, 2, 0.5, 0.3, 0.7, 0.2, 1.1, 0.4, 0.9) }
 """
