@@ -134,6 +134,14 @@ static void report_missing_hub(const Reader *r) {
       "name the hub's file too%s%s", hub ? "; this file calls it " : "", hub ? hub : "");
 }
 
+// A file without stubs that has one of the hub's nodes is a whole network, whatever its Hub says.
+static bool rivals_hub(const Net *net, const Net *hub) {
+  for (guint i = 0; net->n_stubs == 0 && i < net->nodes->len; i++)
+    if (g_hash_table_contains(hub->entries, ((Entry *)net->nodes->pdata[i])->in.block->name))
+      return true;
+  return spoke_rank(net) == spoke_rank(hub);
+}
+
 static void choose_hub(Reader *r) {
   r->hub = r->nets;
   for (Net *net = r->nets; net < r->nets + r->n_nets; net++)
@@ -142,7 +150,7 @@ static void choose_hub(Reader *r) {
   if (r->hub->needs_hub)
     report_missing_hub(r);
   for (const Net *net = r->nets; net < r->nets + r->n_nets && !r->hub->needs_hub; net++)
-    if (net != r->hub && spoke_rank(net) == spoke_rank(r->hub))
+    if (net != r->hub && rivals_hub(net, r->hub))
       SKETCH_HINT(r->sketch,
                   sketch_error(r->sketch, netica_where(&net->in, NULL), "unsupported",
                                "this file and %s are both networks without stubs, so either could "

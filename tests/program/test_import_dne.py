@@ -265,6 +265,8 @@ class Spokes(DneTest):
         hub = self.write("hub.dne", net(SKILL))
         self.refused("A.dne:2: error: 'A' is a spoke", self.spoke("A"))
         self.refused("either could be the hub", hub, self.write("other.dne", net(SKILL)))
+        whole = self.write("whole.dne", net(user(Hub="Net") + SKILL + ITEM, "Whole"))
+        self.refused("either could be the hub", hub, whole)
         self.refused("same name as the spoke", hub, self.spoke("A"), self.spoke("A"))
         self.refused("A.dne:3: .*'Gone'", hub, self.spoke("A", STUB.replace("Skill", "Gone")))
         swapped = STUB.replace("High, Low", "Low, High")
