@@ -38,8 +38,8 @@ static bool match_rows(Matrix *m) {
     if (skill < 0 && number_read(row->cells[0], NULL) == i + 1)
       skill = i;
     if (skill < 0 || m->rows[skill])
-      return !sketch_error(m->sketch, row->where, "damaged", "the row '%s' %s", row->cells[0],
-                           skill < 0 ? "has no column of that name" : "is there twice");
+      return SKETCH_FAIL(m->sketch, row->where, "damaged", "the row '%s' %s", row->cells[0],
+                         skill < 0 ? "has no column of that name" : "is there twice");
     m->rows[skill] = row;
   }
   return true;
@@ -54,13 +54,13 @@ static bool read_shape(Matrix *m) {
                sheet_number(ws->sheet, worksheet_row(ws, 0)->cells[0], &number) == SHEET_NOT_NUMBER;
   named |= !*ws->header.cells[0];
   if (m->n == 0 || m->first_column != named)
-    return !sketch_error(m->sketch, ws->header.where, "damaged",
-                         "the matrix is not square: the header names %d skills, and there are %d "
-                         "rows",
-                         ws->n_columns - named, m->n);
+    return SKETCH_FAIL(m->sketch, ws->header.where, "damaged",
+                       "the matrix is not square: the header names %d skills, and there are %d "
+                       "rows",
+                       ws->n_columns - named, m->n);
   if (m->n > MOST_SKILLS)
-    return !sketch_error(m->sketch, ws->header.where, "limit",
-                         "the matrix has more skills than the limit of %d", MOST_SKILLS);
+    return SKETCH_FAIL(m->sketch, ws->header.where, "limit",
+                       "the matrix has more skills than the limit of %d", MOST_SKILLS);
   m->names = ws->header.cells + m->first_column;
   m->rows = ARENA_NEW(&m->sketch->arena, const WorksheetRow *, m->n);
   m->r = ARENA_NEW(&m->sketch->arena, double, m->n * m->n);
@@ -225,9 +225,9 @@ static bool find_parents(const Matrix *m, const int *order, int place, Regressio
     if (!m->joined[regression->skill * m->n + order[before]])
       continue;
     if (regression->count == MAX_PARENTS)
-      return !sketch_error(m->sketch, m->rows[regression->skill]->where, "limit",
-                           "'%s' would have more parents than the limit of %d; raise --threshold",
-                           m->names[regression->skill], MAX_PARENTS);
+      return SKETCH_FAIL(m->sketch, m->rows[regression->skill]->where, "limit",
+                         "'%s' would have more parents than the limit of %d; raise --threshold",
+                         m->names[regression->skill], MAX_PARENTS);
     regression->parents[regression->count++] = order[before];
   }
   return true;

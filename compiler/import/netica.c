@@ -96,12 +96,12 @@ static bool has_stub_as_parent(const Net *net) {
   return false;
 }
 
-static void open_net(Sketch *sketch, const Source *source, Net *net) {
+static bool open_net(Sketch *sketch, const Source *source, Net *net) {
   *net = (Net){{sketch, source->path, find_network(sketch, source)},
                .entries = g_hash_table_new(g_str_hash, g_str_equal),
                .nodes = g_ptr_array_new()};
   if (!net->in.block)
-    return;
+    return false;
   net->name = netica_true_name(&net->in);
   for (const DneBlock *block = net->in.block->blocks; block; block = block->next)
     if (block->inherits)
@@ -115,6 +115,7 @@ static void open_net(Sketch *sketch, const Source *source, Net *net) {
     else if (!text_equal(block->keyword, "user") && !text_equal(block->keyword, "NodeSet"))
       sketch_drop(sketch, arena_printf(&sketch->arena, "'%s' blocks", block->keyword));
   net->needs_hub = has_stub_as_parent(net);
+  return true;
 }
 
 // The lower, the more a file looks like the hub. The Hub field is often missing or wrong, so it
@@ -142,7 +143,7 @@ static bool rivals_hub(const Net *net, const Net *hub) {
   return spoke_rank(net) == spoke_rank(hub);
 }
 
-static void choose_hub(Reader *r) {
+static bool choose_hub(Reader *r) {
   r->hub = r->nets;
   for (Net *net = r->nets; net < r->nets + r->n_nets; net++)
     if (spoke_rank(net) < spoke_rank(r->hub))
@@ -157,6 +158,7 @@ static void choose_hub(Reader *r) {
                                "be the hub",
                                r->hub->in.file),
                   "import one network, or one hub with its spokes");
+  return !sketch_failed(r->sketch);
 }
 
 static void add_spoke(Reader *r, Net *net) {
@@ -322,11 +324,10 @@ void read_netica(Sketch *sketch) {
   g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
   int count = sketch->request->n_files;
   Reader r = {sketch, count, ARENA_NEW(&sketch->arena, Net, count), .shared = shared};
+  bool parsed = true;
   for (int i = 0; i < count; i++)
-    open_net(sketch, sketch->request->files[i], &r.nets[i]);
-  if (!sketch_failed(sketch))
-    choose_hub(&r);
-  if (!sketch_failed(sketch))
+    parsed &= open_net(sketch, sketch->request->files[i], &r.nets[i]);
+  if (parsed && !sketch_failed(sketch) && choose_hub(&r))
     read_nets(&r);
   for (int i = 0; i < count; i++) {
     g_hash_table_unref(r.nets[i].entries);

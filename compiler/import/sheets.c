@@ -75,12 +75,13 @@ static void add_file(Sheets *sheets, const Source *source) {
     sheets->worksheets[kind] = g_steal_pointer(&ws);
 }
 
-static void require(const Sheets *sheets, SheetKind kind) {
+static bool require(const Sheets *sheets, SheetKind kind) {
   if (!sheets->worksheets[kind])
     SKETCH_HINT(sheets->sketch,
                 sketch_error(sheets->sketch, sheets->sketch->where, "unsupported",
                              "Peanut's %s sheet is not among the files", kinds[kind].name),
                 "give the Nodes, Omega and Q sheets together; Nets is optional");
+  return sheets->worksheets[kind];
 }
 
 static char *node_key(const char *model, const char *name) {
@@ -155,7 +156,7 @@ bool sheets_check_count(const Worksheet *ws, const NodeRows *node, int n_states)
 }
 
 // The hub is the model of the Nodes sheet that holds Omega's first skill.
-static void find_hub(Sheets *sheets) {
+static bool find_hub(Sheets *sheets) {
   const Worksheet *omega = sheets->worksheets[SHEET_OMEGA],
                   *nodes = sheets->worksheets[SHEET_NODES];
   int skills = worksheet_column(omega, "Node"), names = worksheet_column(nodes, "NodeName");
@@ -169,6 +170,7 @@ static void find_hub(Sheets *sheets) {
   if (!sheets->hub)
     sketch_error(sheets->sketch, omega->header.where, "damaged",
                  "the Omega sheet does not begin with a node that the Nodes sheet has");
+  return sheets->hub;
 }
 
 static void index_nodes(Sheets *sheets) {
@@ -226,11 +228,7 @@ static void read_parameters(Sheets *sheets) {
 
 static void read_worksheets(Sheets *sheets) {
   Sketch *sketch = sheets->sketch;
-  require(sheets, SHEET_NODES);
-  require(sheets, SHEET_OMEGA);
-  if (!sketch_failed(sketch))
-    find_hub(sheets);
-  if (sketch_failed(sketch))
+  if (!require(sheets, SHEET_NODES) || !require(sheets, SHEET_OMEGA) || !find_hub(sheets))
     return;
   sketch->name = sheets->hub;
   sketch->where = sheets->worksheets[SHEET_NODES]->header.where;

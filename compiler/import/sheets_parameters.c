@@ -111,12 +111,12 @@ static bool read_parents(Reader *r, const char *model, const SkillColumns **own)
     SketchNode *parent = sheets_find(r->sheets, model, skill->name);
     parent = parent ? parent : skill->in_hub;
     if (!parent)
-      return !sketch_error(r->sketch, first->where, "damaged",
-                           "'%s' has the parent '%s', which the Nodes sheet does not have",
-                           node->name, skill->name);
+      return SKETCH_FAIL(r->sketch, first->where, "damaged",
+                         "'%s' has the parent '%s', which the Nodes sheet does not have",
+                         node->name, skill->name);
     if (node->n_parents == MAX_PARENTS)
-      return !sketch_error(r->sketch, first->where, "limit",
-                           "'%s' has more parents than the limit of %d", node->name, MAX_PARENTS);
+      return SKETCH_FAIL(r->sketch, first->where, "limit",
+                         "'%s' has more parents than the limit of %d", node->name, MAX_PARENTS);
     r->parents[node->n_parents] = skill;
     parents[node->n_parents++] = parent;
   }
@@ -130,9 +130,8 @@ static bool start_node(Reader *r, const NodeRows *rows, const char *model, NodeK
   SketchNode *node = r->node = sheets_find(r->sheets, model, rows->name);
   r->rows = rows;
   if (!node || node->link)
-    return !sketch_error(
-        r->sketch, where, "damaged", "'%s' of the model '%s' %s", rows->name, model,
-        node ? "is in both the Omega and the Q sheet" : "is not in the Nodes sheet");
+    return SKETCH_FAIL(r->sketch, where, "damaged", "'%s' of the model '%s' %s", rows->name, model,
+                       node ? "is in both the Omega and the Q sheet" : "is not in the Nodes sheet");
   node->where = where;
   node->kind = node->kind_is_guessed ? kind : node->kind;
   read_weight(r);
@@ -187,15 +186,17 @@ static bool check_states(const Reader *r) {
   if (!sheets_check_count(r->ws, r->rows, steps + 1))
     return false;
   if (steps != node->n_states - 1)
-    return !sketch_error(r->sketch, node->where, "damaged",
-                         "'%s' has %d row%s, but needs %d for its %d states in the Nodes sheet",
-                         node->name, steps, plural((size_t)steps), node->n_states - 1,
-                         node->n_states);
+    return SKETCH_FAIL(r->sketch, node->where, "damaged",
+                       "'%s' has %d row%s, but needs %d for its %d states in the Nodes sheet",
+                       node->name, steps, plural((size_t)steps), node->n_states - 1,
+                       node->n_states);
   for (int s = 0; s < steps; s++) {
     const WorksheetRow *row = node_row(r->rows, s);
-    if (*row->cells[states] && g_ascii_strcasecmp(row->cells[states], node->states[s].name) != 0)
-      return !worksheet_error(r->ws, row, states, "by the Nodes sheet this row is for '%s'",
-                              node->states[s].name);
+    if (*row->cells[states] && g_ascii_strcasecmp(row->cells[states], node->states[s].name) != 0) {
+      worksheet_error(r->ws, row, states, "by the Nodes sheet this row is for '%s'",
+                      node->states[s].name);
+      return false;
+    }
   }
   return true;
 }

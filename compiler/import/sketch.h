@@ -130,6 +130,7 @@ static inline const char *text_or_null(const char *text) {
 
 Diagnostic *sketch_error(Sketch *sketch, Where where, const char *code, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+#define SKETCH_FAIL(...) (sketch_error(__VA_ARGS__), false)
 #define SKETCH_HINT(sketch, error, ...) diag_hint((sketch)->diagnostics, error, __VA_ARGS__)
 
 void sketch_remark(Sketch *sketch, Severity severity, Where where, const char *code,

@@ -36,10 +36,11 @@ Worksheet *worksheet_read(Sketch *sketch, const Source *source, HeaderScore scor
     sketch_error(sketch, (Where){source->path, 1}, "encoding", "%s", ws->sheet->error->message);
   if (ws->sheet->failed)
     return NULL;
-  ws->header = copy_row(sketch, source->path, &ws->sheet->header);
-  ws->n_columns = ws->sheet->header.count;
-  for (int i = ws->n_columns - 1; i >= 0; i--)
-    g_hash_table_insert(ws->columns, (char *)text_fold(&sketch->arena, ws->header.cells[i]),
+  const SheetRow *header = &ws->sheet->header;
+  ws->header = copy_row(sketch, source->path, header);
+  ws->n_columns = header->count;
+  for (int i = header->count - 1; i >= 0; i--)
+    g_hash_table_insert(ws->columns, (char *)text_fold(&sketch->arena, header->cells[i]),
                         GINT_TO_POINTER(i + 1));
   return read_rows(ws, source->path) ? g_steal_pointer(&ws) : NULL;
 }

@@ -1,15 +1,18 @@
-"""pnet import of a .dne beside pyAgrum loading the same network as BIF, and on ten times the input."""
+"""pnet import of a .dne beside pyAgrum loading it as BIF, and on ten times the input."""
 
+import signal
 import subprocess
 from pathlib import Path
 
 from harness import PEERS, PNET, Skipped, megabytes, ratio, report, seconds, workload
 
 BANK = 20000
+PATIENCE = 25  # seconds; pyAgrum's time grows much faster than the number of nodes
 
 # Only the load is timed, not Python's start or the import of the library.
 LOAD = """
-import sys, time, pyagrum
+import signal, sys, time, pyagrum
+signal.alarm(int(sys.argv[2]))
 start = time.perf_counter()
 pyagrum.loadBN(sys.argv[1])
 print(time.perf_counter() - start)
@@ -25,11 +28,15 @@ def exported(folder: Path, size: int) -> Path:
 
 
 def pyagrum_seconds(bif: Path) -> float:
-    """One run: the whole bank takes it over a minute."""
+    """The time of one load, or PATIENCE if it was stopped then."""
     python = PEERS / "bin" / "python"
     if not python.exists():
         raise Skipped("pyAgrum is absent; make peers installs it")
-    return float(subprocess.check_output([python, "-c", LOAD, bif]))
+    load = subprocess.run([python, "-c", LOAD, bif, str(PATIENCE)], stdout=subprocess.PIPE)
+    if load.returncode == -signal.SIGALRM:
+        return PATIENCE
+    load.check_returncode()
+    return float(load.stdout)
 
 
 def run(folder: Path) -> None:
@@ -40,4 +47,5 @@ def run(folder: Path) -> None:
     report("bank: memory", megabytes([PNET, "import", large]), "MB")
     for dne, own, goal in (small, quick, ""), (large, slow, ">= 10"):
         peer = pyagrum_seconds(dne.with_suffix(".bif"))
-        ratio(f"{dne.stem}: pyAgrum loading BIF / import of .dne", peer, own, goal)
+        stopped = " (stopped)" if peer == PATIENCE else ""
+        ratio(f"{dne.stem}: pyAgrum loading BIF{stopped} / import", peer, own, goal)

@@ -6,7 +6,8 @@ import re
 from import_support import ImportTest
 from support import CASES, DATA, needs_data, read_tables
 
-NODES = """Model,NodeName,NodeTitle,NodeLabels,Continuous,Nstates,StateName,StateValue,LowerBound,UpperBound
+NODES = """Model,NodeName,NodeTitle,NodeLabels,Continuous,\
+Nstates,StateName,StateValue,LowerBound,UpperBound
 Hub,Add,Adding,"pnodes,Core",FALSE,2,Yes,1,NA,NA
 Hub,Add,,,NA,NA,No,-1,NA,NA
 Hub,Carry,,,FALSE,3,High,0.967421566101701,,
@@ -23,7 +24,8 @@ OMEGA = """,Node,Carry,Add,Link,Rules,A.Carry,A.Add,Intercept,PriorWeight
 1,Add,0,1,normalLink,Compensatory,0,1,0,
 2,Carry,1,1,normalLink,Compensatory,0.6,0.8,0.25,20
 """
-Q = '''Model,Node,NStates,State,Link,LinkScale,Add,Carry,Rules,A.Add,A.Carry,A,B.Add,B.Carry,B,PriorWeight
+Q = '''Model,Node,NStates,State,Link,LinkScale,Add,Carry,Rules,\
+A.Add,A.Carry,A,B.Add,B.Carry,B,PriorWeight
 Two-step,Score,3,Full,partialCredit,,0,1,"""Compensatory""",,1.2,,,,0.5,
 Two-step,Score,,Partial,,,1,1,“OffsetConjunctive”,,,0.9,-0.5,0,,
 Two-step,Time,3,Quick,gradedResponse,,1,1,Conjunctive,0.7,1.1,,,,1,5L

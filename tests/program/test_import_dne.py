@@ -189,7 +189,7 @@ class Parameters(DneTest):
         parameters = user(
             link='c(Task = "partialCredit")',
             rules='list("Compensatory", "OffsetConjunctive")',
-            Q="structure(c(FALSE, TRUE, TRUE, TRUE), .Dim = c(2L, 2L), .Dimnames = list(NULL, 3:2))",
+            Q="structure(c(FALSE, TRUE, TRUE, TRUE), .Dim = c(2L, 2L), .Dimnames = list(3:2))",
             lnAlphas='list(structure(-0.22314355131421, .Names = "Misspelt"), c(`a b` = 0))',
             betas="list(-2L, 3:2)",
             priorWeight="c(Task = 5)",
@@ -216,7 +216,7 @@ class Parameters(DneTest):
         self.assertIn("beta = [F: -1, P: 1]", source)
 
     def test_the_table_decides_whether_parameters_are_kept(self):
-        # The thetas are 0.6744898 and its negative, and 1 / (1 + exp(-1.7 * 0.6744898)) = 0.7588953.
+        # The thetas are ±0.6744898, and 1 / (1 + exp(-1.7 * 0.6744898)) = 0.7588953.
         for high, kept in [(0.7588953, True), (0.7588973, False)]:
             probs = f"probs = ({high}, {1 - high}, 0.2411047, 0.7588953);"
             result = self.one(SKILL + node(probs + user(betas="0")))
