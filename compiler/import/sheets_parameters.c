@@ -21,7 +21,7 @@ typedef struct {
   // The node that is being read.
   const NodeRows *rows;
   SketchNode *node;
-  const SkillColumns *parents[MAX_PARENTS];
+  SkillColumns parents[MAX_PARENTS];
 } Reader;
 
 static int prefixed_column(const Worksheet *ws, const char *prefix, const char *name) {
@@ -117,7 +117,7 @@ static bool read_parents(Reader *r, const char *model, const SkillColumns **own)
     if (node->n_parents == MAX_PARENTS)
       return SKETCH_FAIL(r->sketch, first->where, "limit",
                          "'%s' has more parents than the limit of %d", node->name, MAX_PARENTS);
-    r->parents[node->n_parents] = skill;
+    r->parents[node->n_parents] = *skill;
     parents[node->n_parents++] = parent;
   }
   node->parents = arena_copy(&r->sketch->arena, parents, sizeof *parents * (size_t)node->n_parents);
@@ -166,7 +166,7 @@ static void read_skill(Reader *r, const NodeRows *rows) {
   if (step->rule->alpha == SHAPE_SCALAR)
     worksheet_error(r->ws, row, r->rules, "Omega has no columns for an offset rule's parameters");
   for (int k = 0; k < node->n_parents; k++)
-    read_optional(r, row, r->parents[k]->a, &step->alpha[k]);
+    read_optional(r, row, r->parents[k].a, &step->alpha[k]);
   // Peanut subtracts the Intercept, and keeps the scale on the diagonal.
   step->beta[0] = 0;
   read_optional(r, row, worksheet_column(r->ws, "Intercept"), step->beta);
@@ -222,7 +222,7 @@ static bool has_one_row_of_slopes(const Reader *r) {
         step->n_parents < node->n_parents)
       return false;
     for (int k = 0; s > 0 && k < node->n_parents; k++)
-      if (worksheet_text(node_row(r->rows, s), r->parents[k]->a))
+      if (worksheet_text(node_row(r->rows, s), r->parents[k].a))
         return false;
   }
   return true;
@@ -233,7 +233,7 @@ static void read_step_form(const Reader *r, int index, bool one_rule) {
   Step *step = &r->node->steps[index];
   bool uses[MAX_PARENTS];
   for (int k = 0; k < r->node->n_parents; k++)
-    uses[k] = worksheet_truth(r->ws, row->cells[r->parents[k]->mark]) > 0;
+    uses[k] = worksheet_truth(r->ws, row->cells[r->parents[k].mark]) > 0;
   sketch_set_step_parents(r->sketch, r->node, step, uses);
   step->rule = one_rule && index > 0 ? r->node->steps->rule : read_rule(r, row);
 }
@@ -248,7 +248,7 @@ static void read_step_numbers(const Reader *r, int index, bool one_row_of_slopes
     read_required(r, row, worksheet_column(r->ws, "B"), "B", "", step->beta);
   step->alpha_shared = one_row_of_slopes;
   for (int slot = 0; slot < step->n_parents; slot++) {
-    const SkillColumns *skill = r->parents[step->parents[slot]];
+    const SkillColumns *skill = &r->parents[step->parents[slot]];
     if (is_offset)
       read_required(r, row, skill->b, "B.", skill->name, &step->beta[slot]);
     else if (one_row_of_slopes && index > 0)
