@@ -44,7 +44,9 @@ Diagnostic *fault(Resolver *r, const Stmt *stmt, const Expr *at, const char *cod
                   const char *format, ...) {
   Checker *c = r->c;
   r->decl->failed = true;
-  if (stmt ? !g_hash_table_add(c->faulted, (Stmt *)stmt) : r->trial)
+  // What a node lacks may be in the part of it that could not be read.
+  bool may_lack = r->trial || r->blocks[OWN]->stmt->broken;
+  if (stmt ? !g_hash_table_add(c->faulted, (Stmt *)stmt) : may_lack)
     return NULL;
   va_list args;
   va_start(args, format);

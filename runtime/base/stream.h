@@ -6,5 +6,5 @@
 // Appends piece number `piece` to `out`. It runs on several threads at once.
 typedef void (*PieceWriter)(const void *context, size_t piece, GString *out);
 
-// Holds one piece a thread in memory, and stops early if a write fails.
+// Holds two pieces a thread in memory, and stops early if a write fails.
 void stream_pieces(OutFile *file, size_t count, PieceWriter writer, const void *context);
