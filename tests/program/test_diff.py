@@ -1,0 +1,273 @@
+"""pnet diff, and the hook and CI step of docs/git.md."""
+
+import itertools
+import json
+import os
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import PNET, ROOT, ProgramTest
+
+SKILLS = "skill A\nskill B\n"
+THREE = "states = [F, P, N]"
+MANUAL = (ROOT / "docs" / "git.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", MANUAL, re.M | re.S)
+
+
+def fields(change):
+    return [tuple(f.values()) for f in change["fields"]]
+
+
+def reached(change):
+    return sorted(node["name"] for node in change["nodes"])
+
+
+class Diff(ProgramTest):
+    def changes(self, old, new, start=SKILLS):
+        self.write("old.pnet", start + old)
+        self.write("new.pnet", start + new)
+        run = self.pnet("diff", "old.pnet", "new.pnet", "--json", status=1)
+        return json.loads(run.stdout)["changes"]
+
+    def only(self, old, new, **options):
+        (change,) = self.changes(old, new, **options)
+        return change
+
+    def largest(self, node):
+        """From the built tables: over all pairs of rows that agree in the parents of both."""
+        tables = []
+        for model in ("old.pnet", "new.pnet"):
+            header, *rows = self.build(model)[node]
+            cells = [dict(zip(header, row)) for row in rows]
+            tables.append(
+                [
+                    (
+                        {k: v for k, v in row.items() if v[0].isalpha()},
+                        {k: float(v) for k, v in row.items() if not v[0].isalpha()},
+                    )
+                    for row in cells
+                ]
+            )
+        return max(
+            abs(p.get(state, 0) - q.get(state, 0))
+            for (a, p), (b, q) in itertools.product(*tables)
+            if all(b.get(parent, a[parent]) == a[parent] for parent in a)
+            for state in {**p, **q}
+        )
+
+    def test_what_is_no_change(self):
+        own = "rule %s(alpha: vector, beta: scalar) = %s - beta\nitem X(A) { rule = %s }"
+        pairs = [
+            ("item X(A)\nitem Y(B)", "# note\nitem Y(B) { alpha = 1 }; item X( A )"),
+            ("item X(A, B) { alpha = (1, 2) }", "item X(B, A) { ln_alpha = (log(2), 0) }"),
+            ("item X(A) { beta = 0.3 }", "item X(A) { intercept = -0.1; shift = 0.2 }"),
+            ("item X(A) { beta = 0.3 }", "item X(A) { beta = 0.3000000000001 }"),
+            ("skill X(A) { r2 = 0.5 }", "skill X(A) { scale = 1 }"),
+            ("item X(A) { beta = 1 }", "let H = 1\nrubric R(S) { beta = H }\nitem X = R(A)"),
+            ("let Unused = 1", "let Unused = 2"),
+            ("item X(A) { labels = a, b; guess = 0 }", 'item X(A) { labels = b, a; column = "X" }'),
+            (
+                f"item X(A, B) {{ {THREE}; q = [F: 1, P: (1, 0)] }}",
+                "item X(A, B) { level F(B, A); level P(A); level N }",
+            ),
+            (
+                "item X(A, B) { table { () -> [0.2, 0.8]; (High, _) -> [0.9, 0.1] } }",
+                "item X(B, A) { table { () -> [0.9, 0.1]; (A: Low | Medium) -> [0.2, 0.8] } }",
+            ),
+            (own % ("M", "mean(alpha * theta)", "M"), own % ("W", "mean(alpha * theta)", "W")),
+            (own % ("M", "mean(alpha * theta)", "M"), own % ("M", "sum(theta * alpha) / K", "M")),
+        ]
+        for old, new in pairs:
+            with self.subTest(new):
+                files = self.write("old.pnet", SKILLS + old), self.write("new.pnet", SKILLS + new)
+                self.assertEqual(self.pnet("diff", *files).stdout, "")
+
+    def test_a_parameter_by_step_and_parent(self):
+        item = f"item X(A, B) {{{{ {THREE}; alpha = [(1, 1), (1, {{}})] }}}}"
+        change = self.only(item.format(1), item.format(1.5))
+        self.assertEqual(fields(change), [("alpha", "P", "B", 1, 1.5)])
+        self.assertAlmostEqual(change["largest"], self.largest("X"), places=12)
+        move = change["nodes"][0]
+        header, *rows = self.build("new.pnet")["X"]
+        (row,) = [r for r in rows if r[:2] == [move["row"]["A"], move["row"]["B"]]]
+        self.assertAlmostEqual(float(row[header.index(move["state"])]), move["new"], places=12)
+
+    def test_tables_of_other_shapes(self):
+        for old, new in [
+            ("item X(A)", "item X(A, B) { alpha = (1, 0) }"),  # only through the root of K
+            ("item X(A, B) { alpha = (1, 2) }", "item X(B)"),
+            ("item X(A)", "item X(B) { beta = 1 }"),
+            ("item X(A) { states = [F, N] }", f"item X(A) {{ {THREE} }}"),
+            (f"item X(B, A) {{ {THREE} }}", "item X(A, B) { states = [F, N] }"),
+            ("item X(A)", "item X(A) { table { () -> [0.1, 0.9]; (High) -> [0.5, 0.5] } }"),
+            ("skill X(A) { scale = 1 }", "skill X(A) { link = gradedResponse }"),
+        ]:
+            with self.subTest(new):
+                largest = self.only(old, new)["largest"]
+                self.assertGreater(largest, 0.01)
+                self.assertAlmostEqual(largest, self.largest("X"), places=12)
+
+    def test_every_other_field(self):
+        for text, wanted in [
+            ('"Title"', ("title", None, None, None, "Title")),
+            ("{ bounds = [0, 5, inf] }", ("bounds", None, None, None, [0, 5, "inf"])),
+            ('{ column = "q1" }', ("column", None, None, "X", "q1")),
+            ("{ fixed = all }", ("fixed", None, None, [], ["all"])),
+            ("{ allow = monotonic }", ("allow", None, None, [], ["monotonic"])),
+            ("{ labels = hard }", ("labels", None, None, [], ["hard"])),
+            ("{ prior_weight = 3 }", ("prior_weight", None, None, 10, 3)),
+            ('{ description = "d" }', ("description", None, None, None, "d")),
+            ('{ level Correct "d"; level Incorrect }', ("description", "Correct", None, None, "d")),
+            ("{ guess = 0.2 }", ("guess", None, None, 0, 0.2)),
+            ("{ rule = Conjunctive }", ("rule", "Correct", None, "Compensatory", "Conjunctive")),
+            ("{ link = masteryLink }", ("link", None, None, "partialCredit", "masteryLink")),
+        ]:
+            self.assertEqual(fields(self.only("item X(A)", f"item X(A) {text}")), [wanted])
+
+    def test_added_and_removed(self):
+        changes = self.changes("item X(A)", "task T { item X(A) }")
+        self.assertEqual(
+            [(c["status"], c["kind"], c["name"]) for c in changes],
+            [("added", "task", "T"), ("added", "item", "T.X"), ("removed", "item", "X")],
+        )
+
+    def test_largest_first(self):
+        items = "".join(f"item {name}(A) {{{{ beta = {{}} }}}}\n" for name in "XYZ")
+        changes = self.changes(items.format(0, 0, 0), items.format(0.1, 2, 0.5))
+        self.assertEqual([c["name"] for c in changes], ["Y", "Z", "X"])
+
+    def test_a_rubric_is_told_once(self):
+        rubric = f"rubric R(S) {{{{ {THREE}; beta = [{{}}, 0] }}}}\n"
+        items = "".join(
+            f"item I{i} = R({'AB'[i % 2]}) {{ shift = {i / 700} }}\n" for i in range(500)
+        )
+        items += "item Own = R(A) { beta = [2, 1] }\n"
+        change = self.only(rubric.format(1), rubric.format(1.5), start=SKILLS + items)
+        self.assertEqual(
+            (change["kind"], fields(change)), ("rubric", [("beta", "F", None, 1, 1.5)])
+        )
+        self.assertEqual(reached(change), sorted(f"I{i}" for i in range(500)))
+        text = self.pnet("diff", "old.pnet", "new.pnet", status=1).stdout
+        self.assertLess(text.count("\n"), 10)
+        self.assertIn("500 nodes", text)
+        text = self.pnet("diff", "old.pnet", "new.pnet", "--all", status=1).stdout
+        self.assertEqual(text.count("moves by"), 500)
+
+    def test_a_let_is_told_once_however_it_is_used(self):
+        users = (
+            "let Twice = 2 * V\nrubric R(S) { alpha = Twice }\nitem X = R(A)\n"
+            "item Y(A) { shift = V }\nitem Z(A) { table { () -> [V, 1 - V] } }\n"
+            "rule M(alpha: vector, beta: scalar) = V * sum(theta)\nitem W(A) { rule = M }\n"
+            "item Spared(A) { beta = 0.25 }\n"
+        )
+        change = self.only("let V = 0.25", "let V = 0.5", start=SKILLS + users)
+        self.assertEqual((change["kind"], change["name"]), ("let", "V"))
+        self.assertEqual(fields(change), [("value", None, None, 0.25, 0.5)])
+        self.assertEqual(reached(change), ["W", "X", "Y", "Z"])
+
+    def test_a_rule_that_picks_parents_by_number_sees_their_order(self):
+        rule = SKILLS + "rule G(alpha: scalar, beta: scalar) = theta[1] + theta[2] / 2\n"
+        change = self.only("item X(A, B) { rule = G }", "item X(B, A) { rule = G }", start=rule)
+        self.assertEqual(fields(change), [("parents", "Correct", None, ["A", "B"], ["B", "A"])])
+
+    def test_values_reach_the_children(self):
+        items = "item X(S)\nitem Written(S) { table { () -> [0.5, 0.5] } }\n"
+        change = self.only("skill S", "skill S { values = [2, 0, -1] }", start=items)
+        self.assertEqual(reached(change), ["S", "X"])
+        self.assertAlmostEqual(change["largest"], self.largest("X"), places=12)
+
+    def test_renamed_states_move_nothing(self):
+        change = self.only("skill S", "skill S { states = [H, M, L] }", start="item X(S)\n")
+        self.assertEqual((change["name"], change["largest"]), ("S", 0))
+
+    def test_trouble(self):
+        self.write("good.pnet", SKILLS)
+        self.write("bad.pnet", "item X(Nobody)")
+        self.assertIn("bad.pnet:1:", self.pnet("diff", "good.pnet", "bad.pnet", status=2).stderr)
+        self.pnet("diff", "lost.pnet", "good.pnet", status=2)
+        self.assertIn("usage", self.pnet("diff", "good.pnet", status=2).stderr)
+
+    def test_the_manuals_example(self):
+        files = [self.write(f"{i}.pnet", text) for i, text in enumerate(blocks("pnet")[:2])]
+        self.assertEqual(self.pnet("diff", *files, status=1).stdout, blocks("text")[0])
+
+
+@unittest.skipUnless(shutil.which("git"), "git is absent")
+class Git(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
+        self.env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+        self.env["PATH"] = f"{Path(PNET).parent}{os.pathsep}{self.env['PATH']}"
+        self.git("init", "-q")
+        self.write("model.pnet", 'import "parts/the skills.pnet"\nitem X(A) { beta = Hard }\n')
+        self.write("parts/the skills.pnet", "skill A\nlet Hard = 1\n")
+        self.commit()
+
+    def git(self, *arguments, check=True):
+        words = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments]
+        return subprocess.run(
+            words, cwd=self.folder, env=self.env, check=check, capture_output=True
+        )
+
+    def commit(self, check=True):
+        self.git("add", "-A")
+        return self.git("commit", "-qm", "change", check=check)
+
+    def diff(self, revision, model="model.pnet", **options):
+        return self.pnet("diff", f"--git={revision}", model, env=self.env, **options)
+
+    def test_imports_come_from_the_revision(self):
+        self.diff("HEAD")
+        self.write("parts/the skills.pnet", "skill A\nlet Hard = 2\n")
+        for folder, model in [
+            (".", "model.pnet"),
+            ("parts", "../model.pnet"),
+            ("/", self.folder / "model.pnet"),
+        ]:
+            run = self.diff("HEAD", model, status=1, cwd=self.folder / folder)
+            self.assertIn("value: 1 -> 2", run.stdout)
+
+    def test_an_import_that_is_gone_and_a_link(self):
+        (self.folder / "link.pnet").symlink_to("model.pnet")
+        self.commit()
+        shutil.rmtree(self.folder / "parts")
+        self.write("model.pnet", "skill A\nitem X(A) { beta = 1 }\n")
+        self.diff("HEAD~1")
+        self.diff("HEAD", "link.pnet")
+
+    def test_a_revision_is_only_a_name(self):
+        for revision in ("nonesuch", "HEAD; touch made", "$(touch made)", "--output=made", ""):
+            self.assertIn("no revision", self.diff(revision, status=2).stderr)
+        self.assertFalse((self.folder / "made").exists())
+
+    def test_trouble(self):
+        self.write("fresh.pnet", "skill A\n")
+        self.assertIn("no file 'fresh.pnet'", self.diff("HEAD", "fresh.pnet", status=2).stderr)
+        self.env["PATH"] = str(self.folder)
+        self.assertIn("needs the program git", self.diff("HEAD", status=2).stderr)
+
+    def test_the_manuals_hook_checks_what_is_staged(self):
+        (hook,) = [b for b in blocks("sh") if b.startswith("#!")]
+        self.write(".git/hooks/pre-commit", hook).chmod(0o755)
+        for text, passes in [("skill  A\n", False), ("item X(B)\n", False), ("skill B\n", True)]:
+            self.write("model.pnet", text)
+            self.git("add", "-A")
+            self.write("model.pnet", "skill A\n" if not passes else "skill (")
+            self.assertEqual(self.git("commit", "-qm", "m", check=False).returncode == 0, passes)
+
+    def test_the_manuals_ci_step(self):
+        (step,) = [b for b in blocks("sh") if "merge-base" in b]
+        self.git("update-ref", "refs/remotes/origin/main", "HEAD")
+        for text, passes in [("let Hard = 2\n", True), ("let Hard=2\n", False)]:
+            self.write("parts/the skills.pnet", "skill A\n" + text)
+            run = subprocess.run(
+                ["sh", "-c", step], cwd=self.folder, env=self.env, capture_output=True
+            )
+            self.assertEqual((run.returncode == 0, b"1 -> 2" in run.stdout), (passes, passes))
