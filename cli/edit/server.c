@@ -16,8 +16,8 @@
   X(start_daemon)                                                                                  \
   X(stop_daemon)                                                                                   \
   X(run_wait)                                                                                      \
-  X(lookup_connection_value) X(create_response_from_buffer) X(add_response_header)                 \
-      X(queue_response) X(destroy_response)
+  X(lookup_connection_value)                                                                       \
+  X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
 
 enum { SECRET_BYTES = 16, SECRET_LENGTH = 2 * SECRET_BYTES, HTTP_PORT = 80, TOO_LARGE = 413 };
 

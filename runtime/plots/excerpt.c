@@ -59,15 +59,14 @@ static void append_head(GString *out, const Node *node, int n_z) {
   markup(out, "<thead><tr class=\"over\">");
   if (node->n_parents)
     markup(out, "<th colspan=\"%d\">Given%m", node->n_parents, n_z ? " (θ)" : "");
-  if (n_z)
-    markup(out, "<th colspan=\"%d\">Effective θ (Z)", n_z);
-  markup(out, "<th colspan=\"%d\">Probability<tr>", node->n_states);
+  markup(out, "<th colspan=\"%d\">Probability", node->n_states);
+  markup(out, n_z ? "<th colspan=\"%d\">Effective θ (Z)<tr>" : "<tr>", n_z);
   for (int k = 0; k < node->n_parents; k++)
     markup(out, "<th scope=\"col\" class=\"given\">%s", node_parent_name(node, k));
-  for (int s = 0; s < n_z; s++)
-    markup(out, "<th scope=\"col\">%s", node_step_name(node, s) ?: "Mean");
   for (int s = 0; s < node->n_states; s++)
     markup(out, "<th scope=\"col\">%s", node->states[s]);
+  for (int s = 0; s < n_z; s++)
+    markup(out, "<th scope=\"col\">%s", node_step_name(node, s) ?: "Mean");
   markup(out, "</thead>");
 }
 
@@ -89,12 +88,12 @@ void excerpt_append_table(GString *out, const Excerpt *e, bool with_z) {
       int state = excerpt_state(e, i, k);
       markup(out, "<th>%s", node->parents[k]->states[state]);
       if (n_z)
-        append_theta(out, " <small>", node->parents[k]->values[state], "</small>");
+        append_theta(out, "&nbsp;<small>", node->parents[k]->values[state], "</small>");
     }
-    for (size_t s = 0; s < (size_t)n_z; s++)
-      append_theta(out, "<td class=\"z\">", z[s * e->count + i], "");
     for (size_t s = 0; s < (size_t)node->n_states; s++)
       markup(out, "<td>%p", e->p[s * e->count + i]);
+    for (size_t s = 0; s < (size_t)n_z; s++)
+      append_theta(out, "<td class=\"z\">", z[s * e->count + i], "");
   }
   markup(out, "</table>\n");
 }

@@ -9,12 +9,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { TANGLED_ARROWS = 200 };
 static const double POINTS_PER_INCH = 72;
 
 // nslimit and mclimit bound the work on a tangled graph, by iterations rather than by time.
 static void write_graph(GString *out, const Layout *layout) {
-  markup(out, "digraph {rankdir=LR; nodesep=0.16; ranksep=0.5; nslimit=6; mclimit=2\n"
-              "node [shape=box, fixedsize=true, label=\"\"]; edge [arrowsize=0.7]\n");
+  markup(out,
+         "digraph {rankdir=LR; nodesep=0.16; ranksep=0.5; %m\n"
+         "node [shape=box, fixedsize=true, label=\"\"]; edge [arrowsize=0.7]\n",
+         layout->n_arrows > TANGLED_ARROWS ? "nslimit=1; mclimit=0.25" : "nslimit=6; mclimit=2");
   for (int f = 0; f < layout->n_frames; f++)
     markup(out,
            "subgraph cluster%d {margin=10; label=<<table border=\"0\" cellpadding=\"0\" "

@@ -6,6 +6,8 @@
 #include "runtime/plots/sections.h"
 #include "runtime/rules.h"
 
+enum { LONG_ROWS = 36 }; // more do not fit on one printed page
+
 // A table of levels. A rubric's has its placeholders for parents, and leaves the numbers out.
 typedef struct {
   const Node *node;
@@ -168,7 +170,7 @@ static void append_figures(GString *out, const Node *node, Colour colour) {
 void section_node(GString *out, const Node *node, Colour colour, const char *warnings) {
   markup(out, "<article id=\"%s\" data-find=\"%s %s %s\"%m>", node->name, node->name,
          node->title ?: "", node->task && node->task->title ? node->task->title : "",
-         node->n_rows > 18 ? " class=\"long\"" : "");
+         node->n_rows > LONG_ROWS ? " class=\"long\"" : "");
   append_heading(out, node_kind_name(node->kind), node->name, node->title);
   append_notes(out, node->description, node->labels, node->n_labels);
   append_facts(out, node);

@@ -96,10 +96,13 @@ class EditorPage(BrowserTest):
         self.assertFalse(self.element("save").is_enabled())
         self.press("y", "s", control=True)
         self.assertEqual(self.changed_lines(), ["- " + BETA, "+ " + BETA.replace("-0.25", "-0.4")])
+        self.press(Keys.TAB, "-1")
+        self.press("s", control=True)
+        self.assertIn("Partial: -1]", self.read("m.pnet"))
 
     def test_crossing_curves_are_refused_beside_the_control(self):
         self.open(RUBRIC, "Essay")
-        self.type("beta:1:-1-box", "2")
+        self.type("beta:1:-1-box", "0.9")  # the "0" alone would pass
         (message,) = self.select('.control:has([id="beta:1:-1"]) + .messages .error')
         self.assertIn("cross", message.text)
         self.assertEqual(self.value("beta:1:-1-box"), "-0.25")

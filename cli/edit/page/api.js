@@ -51,6 +51,7 @@ export class Connection {
     if (reply.failure || reply.reading !== this.seen.reading) {
       this.queue = this.queue.filter((next) => next.request.action === "view");
     }
+    if (reply.refusal) this.queue = this.queue.filter((next) => next.request.action !== "save");
     if (reply.revision !== this.seen.revision) this.lastGesture = reply.failure ? null : gesture;
     this.seen = { revision: reply.revision, reading: reply.reading };
     this.receive(reply, request);

@@ -92,8 +92,10 @@ export class Panel {
     this.host.change(change, gesture);
   }
 
-  // For inputs that give many values in a row. Once the user lets go, they show what was accepted.
+  // The handlers of a slider or number box. A slider sends each value that it passes, and a box
+  // only a finished one. Once the user lets go, either shows what was accepted.
   live(onValue) {
+    const send = ({ valueAsNumber: value }) => Number.isFinite(value) && onValue(value);
     const release = () => {
       this.active = this.gesture = null;
       this.host.choose({});
@@ -102,8 +104,9 @@ export class Panel {
       oninput: ({ target }) => {
         if (this.active !== target) this.gesture = Symbol("gesture");
         this.active = target;
-        if (Number.isFinite(target.valueAsNumber)) onValue(target.valueAsNumber, this.gesture);
+        if (target.type === "range") send(target);
       },
+      onchange: ({ target }) => target.type === "number" && send(target),
       onpointerup: ({ target }) => this.active === target && target.type === "range" && release(),
       onblur: ({ target }) => this.active === target && release(),
     };
@@ -115,8 +118,7 @@ export class Panel {
 
   slider(control, key, read) {
     const [low, high, step] = control.range;
-    const { change } = control;
-    const live = this.live((value, gesture) => this.ask(key, { ...change, value }, gesture));
+    const live = this.live((value) => this.ask(key, { ...control.change, value }, this.gesture));
     const named = { "aria-labelledby": `${key}-group ${key}-label` };
     const range = make("input", { id: key, type: "range", step, ...named, ...live });
     const box = make("input", { id: `${key}-box`, type: "number", step: "any", ...named, ...live });
@@ -252,7 +254,7 @@ export class Panel {
       const value = boxes.map((box) => box.valueAsNumber || 0);
       this.ask(key, { setting: "row", row, value, rescale, in_rubric: cells.in_rubric }, gesture);
     };
-    const live = this.live((value, gesture) => send(false, gesture));
+    const live = this.live(() => send(false, this.gesture));
     const boxes = states.map((state, s) =>
       make("input", {
         id: `${key}:${s}`,
@@ -269,9 +271,8 @@ export class Panel {
     const mend = make("button", { id: `${key}-rescale`, onclick }, "Scale this row to sum to 1");
     this.updates.push((node) => {
       const unfinished = this.touched === key && this.refusal.length > 0;
-      const typing = boxes.includes(this.active) && this.host.isBusy();
       mend.hidden = !unfinished;
-      if (unfinished || typing) return;
+      if (unfinished || (this.touched === key && this.host.isWaiting())) return;
       boxes.forEach((box, s) => this.set(box, short(node.cells.rows[r].p[s])));
     });
     const below = make("td", { colspan: given.length + states.length }, this.place(key), mend);

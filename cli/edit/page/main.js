@@ -23,7 +23,7 @@ const panel = new Panel(byId("controls"), {
     choices = { ...choices, ...more };
     send("view");
   },
-  isBusy: () => connection.queue.length > 0,
+  isWaiting: () => connection.queue.some(({ request }) => request.action === "change"),
 });
 
 function showFailure(text) {
@@ -110,7 +110,7 @@ function showFrame(saved) {
 
 function receive(reply, request) {
   if (reply.reading !== state.reading) nodes = reply.nodes || [];
-  if (!["change", "view"].includes(request.action) || reply.failure) panel.forget();
+  if (!["change", "view", "save"].includes(request.action) || reply.failure) panel.forget();
   state = reply;
   showFrame(request.action === "save" && !reply.failure);
   // The user may have picked another node since.
@@ -142,9 +142,14 @@ byId("find").addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const key = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
+  const key = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + (event.key || "").toLowerCase();
   const action = key === "ctrl+z" && event.shiftKey ? "redo" : SHORTCUTS[key];
   if (event.target === byId("find") && action !== "save") return;
+  // Leaving a number box finishes the number in it.
+  if (action === "save" && event.target.type === "number") {
+    event.target.blur();
+    event.target.focus();
+  }
   if (action) send(action);
   else if (key === "/") byId("find").select();
   else return;
