@@ -2,6 +2,7 @@
 
 #include "runtime/base/number.h"
 #include "runtime/base/text.h"
+#include "runtime/rules.h"
 
 #include <math.h>
 
@@ -77,6 +78,22 @@ static bool read_change(const json_t *wanted, const Node *node, Change *change, 
          read_value(field, json_object_get(wanted, "value"), node, change);
 }
 
+// One parent of an Inhibitor step must stay without a threshold. Where the last such parent gets
+// one, this names a parent that gives its own up; else it returns EVERY.
+static int displaced_gate(const Node *node, const Change *change) {
+  if (change->setting != SETTING_THRESHOLD || change->state == NO_THRESHOLD)
+    return EVERY;
+  const Step *step = &node->steps[MAX(change->step, 0)];
+  int gate = EVERY;
+  for (int slot = 0; slot < step->n_parents; slot++) {
+    if (step_is_gate(step, slot) == (step->parents[slot] == change->parent))
+      return EVERY;
+    if (step_is_gate(step, slot))
+      gate = step->parents[slot];
+  }
+  return gate;
+}
+
 // What the numbers of steps, parents, states and rows in a change stand for.
 static char *node_outline(const Node *node) {
   GString *text = g_string_new(node->rubric);
@@ -114,7 +131,11 @@ static ChangeResult make_change(Draft *draft, const json_t *request, json_t *log
   g_autofree char *outline = node_outline(node);
   if (!log && !text_equal(outline, member_text(request, "outline")))
     return CHANGE_MALFORMED;
-  if (!draft_apply(draft, &change, 1, json_is_true(json_object_get(request, "merge"))))
+  Change both[] = {change, change};
+  both[1].parent = displaced_gate(node, &change);
+  both[1].state = NO_THRESHOLD;
+  if (!draft_apply(draft, both, both[1].parent == EVERY ? 1 : 2,
+                   json_is_true(json_object_get(request, "merge"))))
     return CHANGE_REFUSED;
   if (log)
     add_to_log(log, request, outline);

@@ -41,6 +41,12 @@ static bool is_in_rubric(const Panel *p, const Stmt *stmt) {
   return stmt && p->origins->rubric && span_contains(p->origins->rubric->span, stmt->span);
 }
 
+// A rubric without a list of parents takes any, so what is about one of them stays on the node.
+static bool goes_to_rubric(const Panel *p, bool own, bool about_a_parent) {
+  const Stmt *rubric = p->origins->rubric;
+  return p->choices.in_rubric && rubric && !own && (rubric->parents || !about_a_parent);
+}
+
 // The field that gives a setting in the last group; for all steps, the node's own if any has one.
 static const Stmt *origin_of(const Panel *p, Setting setting) {
   if ((int)setting >= STEP_SETTING_COUNT)
@@ -64,7 +70,7 @@ static json_t *add_control(Panel *p, const char *field_name, const char *label, 
       : origin ? "rubric"
                : "default",
       "value", value, "change", "setting", field_name, "step", p->step, "parent", parent,
-      "in_rubric", p->choices.in_rubric && p->node->rubric && !own);
+      "in_rubric", goes_to_rubric(p, own, parent != EVERY));
   json_array_append_new(p->controls, control);
   return control;
 }
@@ -208,8 +214,7 @@ static json_t *describe_grid(const Panel *p) {
                           json_pack("{ss si so}", "label", one_row ? "All steps" : node->states[s],
                                     "step", one_row ? EVERY : s, "marks", parents));
   }
-  return json_pack("{sb so}", "in_rubric",
-                   in_rubric || (p->choices.in_rubric && node->rubric && !own), "rows", rows);
+  return json_pack("{sb so}", "in_rubric", in_rubric || goes_to_rubric(p, own, true), "rows", rows);
 }
 
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,

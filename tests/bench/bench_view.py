@@ -20,7 +20,7 @@ class Page:
 
     def __init__(self, address: str) -> None:
         self.url = urlsplit(address)
-        self.socket = socket.create_connection(("127.0.0.1", self.url.port))
+        self.socket = socket.create_connection(("127.0.0.1", self.url.port or 80))
         self.seen: dict[str, int] = {}
         self.ask({"action": "view"})
 

@@ -205,6 +205,19 @@ class Controls(EditorTest):
         self.assertEqual(self.settings(editor, "Story"), usual | {"threshold", "guess", "slip"})
         self.assertNotIn("groups", editor.ask("view", "Post.Context")["node"])
 
+    def test_a_threshold_can_move_to_the_other_parent(self):
+        editor = self.start(CASES / "tables" / "features.pnet")
+        patch = editor.change("Story", "threshold", 0, step=0, parent=1)["patch"]
+        self.assertIn("threshold = (Number: High)", patch)
+
+    def test_a_rubric_for_any_parents_leaves_their_slopes_to_the_node(self):
+        editor = self.start(CASES / "tables" / "features.pnet")
+        node = editor.ask("view", "Pre.Duration", in_rubric=True)["node"]
+        changes = [control["change"] for group in node["groups"] for control in group["controls"]]
+        places = {(change["setting"], change["in_rubric"]) for change in changes}
+        self.assertLessEqual({("alpha", False), ("rule", True)}, places)
+        self.assertFalse(node["grid"]["in_rubric"])
+
     def test_each_slider_gives_its_own_number_the_value(self):
         self.write("parts/skills.pnet", (CASES / "tables/parts/skills.pnet").read_bytes())
         self.write("parts/levels.pnet", (CASES / "tables/parts/levels.pnet").read_bytes())
