@@ -13,7 +13,7 @@ enum {
   INSET = 8,
   MARGIN = 16,
   KEY_HEIGHT = 34,
-  WIDEST_NAME = 260,
+  WIDEST_NAME = 380,
   GROUP_WIDTH = 440, // of a group's text
   MAX_LISTED = 24,
 };
