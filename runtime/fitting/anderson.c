@@ -39,6 +39,10 @@ void anderson_record(Anderson *a, const double *from, const double *to) {
     step[i] = to[i] - from[i], end[i] = to[i];
 }
 
+void anderson_forget(Anderson *a) {
+  a->recorded = 0;
+}
+
 // The normal equations for the newest step in terms of the differences between successive ones.
 static void form_equations(const Anderson *a, const double *weights, size_t count, double *matrix,
                            double *right) {

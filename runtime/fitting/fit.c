@@ -21,12 +21,14 @@ typedef struct {
   bool *answered; // by node index
   Part *parts;
   size_t n_parts, dimension, cells;
+  bool rugged;   // some part may have several tops
   double *terms; // one for each part, so that their sum has one order
 
   double *x;       // the best point so far
   double *stepped; // where EM leads from it
   double *guess, *weights;
   double objective;
+  double first_gain;
   double trust; // how much of the way from `stepped` to the guess is tried
 } Fitter;
 
@@ -53,12 +55,12 @@ static double evaluate(Fitter *f, const double *x) {
 }
 
 // The M step from `x`, which was evaluated last. Returns its gain.
-static double maximise(Fitter *f) {
+static double maximise(Fitter *f, bool explore) {
   memcpy(f->stepped, f->x, f->dimension * sizeof *f->x);
-#pragma omp parallel for schedule(dynamic) if (f->cells > PARALLEL_CELLS)
+#pragma omp parallel for schedule(dynamic) if (explore || f->cells > PARALLEL_CELLS)
   for (size_t i = 0; i < f->n_parts; i++) {
     Part *part = &f->parts[i];
-    f->terms[i] = part_maximise(part, f->stepped + part->first, f->weights + part->first);
+    f->terms[i] = part_maximise(part, f->stepped + part->first, f->weights + part->first, explore);
   }
   return sum_terms(f);
 }
@@ -87,30 +89,39 @@ static bool try_guess(Fitter *f, const Anderson *anderson, double gain) {
 }
 
 // The bar shows how far the gain has fallen toward the tolerance, on a scale of logarithms.
-static void report_progress(const Fitter *f, double first_gain, double gain, double tolerance) {
-  if (first_gain > tolerance)
-    progress_report(&f->options->progress, log(first_gain / gain) / log(first_gain / tolerance));
+static void report_progress(Fitter *f, double gain, double tolerance) {
+  f->first_gain = MAX(f->first_gain, gain);
+  if (gain > tolerance)
+    progress_report(&f->options->progress,
+                    log(f->first_gain / gain) / log(f->first_gain / tolerance));
+}
+
+typedef enum { RISING, AT_REST, STUCK } Outcome;
+
+static Outcome iterate_once(Fitter *f, Anderson *anderson, bool explore) {
+  double before = f->objective, gain = maximise(f, explore);
+  double tolerance = MAX(f->options->tolerance, ROUNDING * fabs(before));
+  report_progress(f, gain, tolerance);
+  if (explore)
+    anderson_forget(anderson); // a leap to another top tells nothing about the slopes
+  else
+    anderson_record(anderson, f->x, f->stepped);
+  if (try_guess(f, anderson, gain) || try_point(f, f->stepped, before))
+    return gain <= tolerance && f->objective - before <= LAST_RISE * tolerance ? AT_REST : RISING;
+  // Only rounding can make a plain step fall, and then nothing should be left to gain.
+  evaluate(f, f->x);
+  return gain <= LAST_RISE * tolerance ? AT_REST : STUCK;
 }
 
 static void iterate(Fitter *f) {
   Fit *fit = f->fit;
   Anderson *anderson = anderson_new(f->dimension);
-  double first_gain = 0;
-  for (int i = 0; i < f->options->most_iterations && !fit->converged; i++) {
-    double before = f->objective, gain = maximise(f);
-    double tolerance = MAX(f->options->tolerance, ROUNDING * fabs(before));
-    first_gain = MAX(first_gain, gain);
-    report_progress(f, first_gain, MAX(gain, tolerance), tolerance);
-    anderson_record(anderson, f->x, f->stepped);
-    // Only rounding can make a plain step fall, and then nothing is left to gain.
-    bool stuck = !try_guess(f, anderson, gain) && !try_point(f, f->stepped, before);
+  Outcome outcome = RISING;
+  for (int i = 0; i < f->options->most_iterations && outcome != STUCK && !fit->converged; i++) {
+    bool explore = outcome == AT_REST;
+    outcome = iterate_once(f, anderson, explore);
     g_array_append_val(fit->objective, f->objective);
-    fit->converged = gain <= (stuck ? LAST_RISE : 1) * tolerance &&
-                     f->objective - before <= LAST_RISE * tolerance;
-    if (stuck) {
-      evaluate(f, f->x);
-      break;
-    }
+    fit->converged = outcome == AT_REST && (explore || !f->rugged);
   }
   anderson_free(anderson);
 }
@@ -153,6 +164,7 @@ static bool choose_parts(Fitter *f, const Model *model, Responses *responses) {
     part->first = f->dimension;
     f->dimension += part->count;
     f->cells += node_cells(node);
+    f->rugged |= part_is_rugged(part);
     f->n_parts++;
   }
   return !responses_failed(responses);

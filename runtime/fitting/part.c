@@ -2,6 +2,7 @@
 
 #include "runtime/base/vmath.h"
 #include "runtime/links.h"
+#include "runtime/rules.h"
 #include "runtime/table.h"
 
 #include <math.h>
@@ -10,6 +11,12 @@
 static const double NUDGE = 1e-5;       // of a coordinate's reach, to see what it does to the table
 static const double MOST_SHRINK = 0.01; // what an extrapolation must leave of a probability
 static const double FIRST_CHANCE = 0.05;
+
+// Other starts lie this share of a coordinate's reach to either side. A top that is found from one
+// must be higher by so much, lest the fit wander over level ground.
+static const double SIDE_STEP = 0.5, CLEARLY_HIGHER = 1e-3;
+
+enum { MOST_EXPLORED_WORK = 1 << 20 }; // cells times the square of the number of parameters
 
 static double *new_frame(const Node *node, Arena *arena) {
   return ARENA_NEW(arena, double, node_cells(node));
@@ -148,7 +155,45 @@ static double height_at(void *context, const double *x, double *gradient) {
   return parameters_height(weighing->parameters, weighing->counts, gradient);
 }
 
-double part_maximise(Part *part, double *x, double *weights) {
+bool part_is_rugged(const Part *part) {
+  bool rugged = false;
+  for (int s = 0; s < part->node->n_steps; s++) {
+    const Step *step = &part->node->steps[s];
+    rugged |= step->rule->formula || (step->rule->fold != FOLD_SUM && step->n_parents > 1);
+  }
+  return rugged && part->node->link->derive &&
+         node_cells(part->node) * part->count * part->count <= MOST_EXPLORED_WORK;
+}
+
+// Start 0 is the node as it was written; the others move one coordinate of `x` each.
+static void choose_start(const Part *part, size_t number, const double *x, double *start) {
+  if (number == 0) {
+    part_start(part, start);
+    return;
+  }
+  size_t k = (number - 1) / 2;
+  const Extent *range = &part->parameters.ranges[k];
+  memcpy(start, x, part->count * sizeof *x);
+  start[k] += (number % 2 ? SIDE_STEP : -SIDE_STEP) * range->reach;
+  start[k] = CLAMP(start[k], range->lower, range->upper);
+}
+
+static double climb_from_other_starts(const Part *part, const Hill *hill, double *x) {
+  g_autofree double *start = g_new(double, 2 * part->count);
+  double *gradient = start + part->count;
+  double first = height_at(hill->context, x, gradient), best = first;
+  for (size_t number = 0; number <= 2 * part->count; number++) {
+    choose_start(part, number, x, start);
+    double height = height_at(hill->context, start, gradient);
+    if (isfinite(height) && (height += climb(hill, start)) > best + CLEARLY_HIGHER - 1e-12 * best) {
+      memcpy(x, start, part->count * sizeof *x);
+      best = height;
+    }
+  }
+  return best - first;
+}
+
+double part_maximise(Part *part, double *x, double *weights, bool explore) {
   const Node *node = part->node;
   g_autofree double *counts = g_new(double, node_cells(node));
   for (size_t i = 0; i < node_cells(node); i++)
@@ -157,8 +202,9 @@ double part_maximise(Part *part, double *x, double *weights) {
     return maximise_table(node, counts, x, weights);
   estimate_information(part, counts, x, weights);
   Weighing weighing = {&part->parameters, counts};
-  return climb(&(Hill){(int)part->count, part->parameters.ranges, weights, height_at, &weighing},
-               x);
+  Hill hill = {(int)part->count, part->parameters.ranges, weights, height_at, &weighing};
+  double gain = climb(&hill, x);
+  return gain + (explore && part_is_rugged(part) ? climb_from_other_starts(part, &hill, x) : 0);
 }
 
 static void confine_table(const Node *node, double *x, const double *safe) {

@@ -31,7 +31,12 @@ double part_set(Part *part, const double *x);
 
 // The M step: moves `x`, which is what was last set, to the top of the expected log-likelihood plus
 // the prior, and returns the gain. Each coordinate's weight becomes its expected information.
-double part_maximise(Part *part, double *x, double *weights);
+// With `explore`, a node that may have several tops is climbed from other starts too.
+double part_maximise(Part *part, double *x, double *weights, bool explore);
+
+// Whether a minimum, a maximum or a user's rule can give the node several tops, and it is small
+// enough for them to be looked for.
+bool part_is_rugged(const Part *part);
 
 // Makes an extrapolated `x` valid, falling back on `safe`, which is.
 void part_confine(Part *part, double *x, const double *safe);

@@ -76,6 +76,14 @@ static void worker_free(void *state) {
   g_free(worker);
 }
 
+// For values so large that their squares overflow.
+static double careful_deviation(const Node *node, const double *p, double mean) {
+  double deviation = 0;
+  for (int s = 0; s < node->n_states; s++)
+    deviation = hypot(deviation, sqrt(p[s]) * node->values[s] - sqrt(p[s]) * mean);
+  return deviation;
+}
+
 // Puts the mean and the standard deviation after the node's probabilities. The mean is left without
 // its sign, since positive numbers are the quick ones to format. No branch depends on the numbers.
 static Summary summarise(const Node *node, double *p) {
@@ -95,7 +103,7 @@ static Summary summarise(const Node *node, double *p) {
   mean *= fabs(mean) > CANCELLED * size;
   summary.is_negative = mean < 0;
   p[node->n_states] = fabs(mean);
-  p[node->n_states + 1] = sqrt(variance);
+  p[node->n_states + 1] = isfinite(variance) ? sqrt(variance) : careful_deviation(node, p, mean);
   return summary;
 }
 

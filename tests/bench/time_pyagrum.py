@@ -1,4 +1,4 @@
-"""Times pyAgrum's exact engines: time_pyagrum.py MODEL.json RESPONSES.csv.
+"""Times pyAgrum's junction-tree engines: time_pyagrum.py MODEL.json RESPONSES.csv.
 
 MODEL.json is what `pnet build --format json` writes, and the responses are states' names. It prints
 the seconds a person of the fastest engine, for the posteriors of all skills. Loading is left out.
@@ -45,7 +45,7 @@ def main() -> None:
     skills = [node["name"] for node in nodes if node["kind"] == "skill"]
     rows = csv.DictReader(Path(sys.argv[2]).read_text().splitlines())
     people = [{name: cell for name, cell in row.items() if name != "id"} for row in rows]
-    engines = [gum.LazyPropagation, gum.ShaferShenoyInference, gum.VariableElimination]
+    engines = [gum.LazyPropagation, gum.ShaferShenoyInference]
     net = network(nodes)
     print(min(seconds_a_person(engine(net), skills, people) for engine in engines))
 
