@@ -115,7 +115,7 @@ static void load_parameter(const Registers *r, int at) {
 
 static Registers registers_new(const Step *step, size_t rows) {
   const Formula *formula = step->rule->formula;
-  Registers r = {step, formula->operations, .first_column = g_new(size_t, formula->count)};
+  Registers r = {step, formula->operations, .first_column = g_new0(size_t, formula->count)};
   size_t total = 0;
   for (int at = 0; at < formula->count; total += (size_t)width(&r, at++))
     r.first_column[at] = total;

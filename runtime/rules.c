@@ -28,16 +28,16 @@ typedef struct {
   double folded[BLOCK_ROWS], worth[BLOCK_ROWS];
 } Unfolding;
 
-// Sets counts[i] to 1 where the term of the parent in `slot` makes up row i, else to 0.
-static void mark_term(const Unfolding *u, int slot, double *counts) {
+// Sets marks[i] to 1 where the term of the parent in `slot` makes up row i, else to 0.
+static void mark_term(const Unfolding *u, int slot, size_t count, double *marks) {
   int parent = u->step->parents[slot];
   double terms[MAX_STATES];
   bool takes_part = u->make_terms(u->step, u->rows->node, parent, terms);
   bool must_win = takes_part && u->step->rule->fold != FOLD_SUM;
   if (must_win)
-    rows_spread(u->rows, parent, terms, counts);
-  for (size_t i = 0; i < u->rows->count; i++)
-    counts[i] = must_win ? counts[i] == u->folded[i] : takes_part;
+    rows_spread(u->rows, parent, terms, marks);
+  for (size_t i = 0; i < count; i++)
+    marks[i] = must_win ? marks[i] == u->folded[i] : takes_part;
 }
 
 static void unfold(Unfolding *u, const double *by_z) {
@@ -46,12 +46,12 @@ static void unfold(Unfolding *u, const double *by_z) {
   rows_fold(u->rows, u->step->rule->fold, u->make_terms, u->step, u->folded);
   if (u->step->rule->fold == FOLD_SUM)
     return;
-  double winners[BLOCK_ROWS], counts[BLOCK_ROWS];
+  double winners[BLOCK_ROWS], marks[BLOCK_ROWS];
   memset(winners, 0, count * sizeof *winners);
   for (int slot = 0; slot < u->step->n_parents; slot++) {
-    mark_term(u, slot, counts);
+    mark_term(u, slot, count, marks);
     for (size_t i = 0; i < count; i++)
-      winners[i] += counts[i];
+      winners[i] += marks[i];
   }
   for (size_t i = 0; i < count; i++)
     u->worth[i] /= winners[i];
@@ -94,19 +94,20 @@ static void weighted(const Step *step, const Rows *rows, double *z) {
 
 static void derive_weighted(const Step *step, const Rows *rows, const double *by_z,
                             StepGradient gradient) {
+  size_t count = rows->count;
   Unfolding u;
   u.step = step, u.rows = rows, u.make_terms = weighted_terms;
   unfold(&u, by_z);
   for (int slot = 0; slot < step->n_parents; slot++) {
     int parent = step->parents[slot];
-    double counts[BLOCK_ROWS], theta[BLOCK_ROWS], sum = 0;
-    mark_term(&u, slot, counts);
+    double marks[BLOCK_ROWS], theta[BLOCK_ROWS], sum = 0;
+    mark_term(&u, slot, count, marks);
     rows_spread(rows, parent, rows->node->parents[parent]->values, theta);
-    for (size_t i = 0; i < rows->count; i++)
-      sum += u.worth[i] * counts[i] * theta[i];
+    for (size_t i = 0; i < count; i++)
+      sum += u.worth[i] * marks[i] * theta[i];
     gradient.alpha[slot] += sum * fold_weight(step);
   }
-  for (size_t i = 0; i < rows->count; i++)
+  for (size_t i = 0; i < count; i++)
     gradient.beta[0] -= by_z[i];
 }
 
@@ -129,17 +130,18 @@ static void offset(const Step *step, const Rows *rows, double *z) {
 
 static void derive_offset(const Step *step, const Rows *rows, const double *by_z,
                           StepGradient gradient) {
+  size_t count = rows->count;
   Unfolding u;
   u.step = step, u.rows = rows, u.make_terms = offset_terms;
   unfold(&u, by_z);
   for (int slot = 0; slot < step->n_parents; slot++) {
-    double counts[BLOCK_ROWS], sum = 0;
-    mark_term(&u, slot, counts);
-    for (size_t i = 0; i < rows->count; i++)
-      sum += u.worth[i] * counts[i];
+    double marks[BLOCK_ROWS], sum = 0;
+    mark_term(&u, slot, count, marks);
+    for (size_t i = 0; i < count; i++)
+      sum += u.worth[i] * marks[i];
     gradient.beta[slot] -= sum * step->alpha[0];
   }
-  for (size_t i = 0; i < rows->count; i++)
+  for (size_t i = 0; i < count; i++)
     gradient.alpha[0] += by_z[i] * u.folded[i];
 }
 

@@ -16,7 +16,10 @@ static const double FIRST_CHANCE = 0.05;
 // must be higher by so much, lest the fit wander over level ground.
 static const double SIDE_STEP = 0.5, CLEARLY_HIGHER = 1e-3;
 
-enum { MOST_EXPLORED_WORK = 1 << 20 }; // cells times the square of the number of parameters
+enum {
+  STARTS_EACH = 3,
+  MOST_EXPLORED_WORK = 1 << 20, // cells times the square of the number of parameters
+};
 
 static double *new_frame(const Node *node, Arena *arena) {
   return ARENA_NEW(arena, double, node_cells(node));
@@ -165,24 +168,36 @@ bool part_is_rugged(const Part *part) {
          node_cells(part->node) * part->count * part->count <= MOST_EXPLORED_WORK;
 }
 
-// Start 0 is the node as it was written; the others move one coordinate of `x` each.
+// The next parameter of the same setting and step, which is another parent's; else `k` itself.
+static size_t rival_of(const Part *part, size_t k) {
+  const Parameter *list = part->parameters.list;
+  size_t rival = k;
+  do
+    rival = (rival + 1) % part->count;
+  while (list[rival].kind != list[k].kind || list[rival].step != list[k].step);
+  return rival;
+}
+
+// Start 0 is the node as it was written. The others move one coordinate of `x` each: up, down, or
+// level with its rival, which brings back a parent that wins in no row and so has no gradient.
 static void choose_start(const Part *part, size_t number, const double *x, double *start) {
   if (number == 0) {
     part_start(part, start);
     return;
   }
-  size_t k = (number - 1) / 2;
+  size_t k = (number - 1) / STARTS_EACH;
   const Extent *range = &part->parameters.ranges[k];
+  const double choices[STARTS_EACH] = {x[k] + SIDE_STEP * range->reach,
+                                       x[k] - SIDE_STEP * range->reach, x[rival_of(part, k)]};
   memcpy(start, x, part->count * sizeof *x);
-  start[k] += (number % 2 ? SIDE_STEP : -SIDE_STEP) * range->reach;
-  start[k] = CLAMP(start[k], range->lower, range->upper);
+  start[k] = CLAMP(choices[number % STARTS_EACH], range->lower, range->upper);
 }
 
 static double climb_from_other_starts(const Part *part, const Hill *hill, double *x) {
   g_autofree double *start = g_new(double, 2 * part->count);
   double *gradient = start + part->count;
   double first = height_at(hill->context, x, gradient), best = first;
-  for (size_t number = 0; number <= 2 * part->count; number++) {
+  for (size_t number = 0; number <= STARTS_EACH * part->count; number++) {
     choose_start(part, number, x, start);
     double height = height_at(hill->context, start, gradient);
     if (isfinite(height) && (height += climb(hill, start)) > best + CLEARLY_HIGHER - 1e-12 * best) {

@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum {
-  MOST_BATCH_ROWS = 1024,
+  MOST_BATCH_ROWS = 512,
   BATCH_WORK = 4 << 20,       // cells of inference
   BATCH_TEXT_BYTES = 4 << 20, // at the most
   MOST_HELD_BYTES = 32 << 20, // of output that waits until the coding of the scores is certain

@@ -5,6 +5,8 @@
 
 static const char WEIGHT_COLUMN[] = "NumCases";
 
+enum { MANY_STRANGERS = 5 }; // more than the usual ids and groups
+
 typedef struct {
   Columns *columns;
   const Sheet *sheet;
@@ -64,6 +66,15 @@ static bool takes_evidence(const Columns *columns, const Node *node) {
   return node->kind == NODE_ITEM || (observe && observe[node->index]);
 }
 
+// Also as "Num Cases" or "num_cases": weights that are passed over change a fit without a word.
+static bool is_weight_name(const char *name) {
+  const char *wanted = WEIGHT_COLUMN;
+  for (; *name; name++)
+    if (!strchr(" _.-", *name) && g_ascii_tolower(*name) != g_ascii_tolower(*wanted++))
+      return false;
+  return !*wanted;
+}
+
 static void take_weight(Matching *m, int column) {
   if (m->columns->weight != NO_COLUMN)
     COLUMN_ERROR(m, "columns %d and %d are both %s", m->columns->weight + 1, column + 1,
@@ -86,7 +97,7 @@ static void sort_column(Matching *m, int column) {
   Columns *columns = m->columns;
   const char *name = m->sheet->header.cells[column];
   const Node *node = find_node(columns, name);
-  bool is_weight = !node && g_ascii_strcasecmp(name, WEIGHT_COLUMN) == 0;
+  bool is_weight = !node && is_weight_name(name);
   bool is_evidence = node && takes_evidence(columns, node);
   bool asked_for = columns->options->carry && g_strv_contains(columns->options->carry, name);
   if (is_weight)
@@ -138,6 +149,17 @@ static void check_strangers(Matching *m) {
   }
 }
 
+static void note_wanting(Matching *m, int count, const char *names) {
+  Diagnostic *note =
+      diag_add_at(m->diagnostics, SEVERITY_NOTE, m->sheet->name, 0, "column",
+                  "%d item%s no column: %s", count, count == 1 ? " has" : "s have", names);
+  if (m->strangers->len >= MANY_STRANGERS)
+    diag_hint(m->diagnostics, note,
+              "%u columns match no node and are not read as responses; if they are these items, "
+              "give each item its column = \"NAME\"",
+              m->strangers->len);
+}
+
 static void report_wanting(Matching *m) {
   Arena *arena = &m->columns->arena;
   const SheetRow *header = &m->sheet->header;
@@ -151,8 +173,7 @@ static void report_wanting(Matching *m) {
               count ? "the first row must name the items, such as " : "the model has no items",
               names);
   else if (count > 0 && !m->diagnostics->errors)
-    diag_add_at(m->diagnostics, SEVERITY_NOTE, m->sheet->name, 0, "column",
-                "%d item%s no column: %s", count, count == 1 ? " has" : "s have", names);
+    note_wanting(m, count, names);
 }
 
 bool columns_match(Columns *columns, const Sheet *sheet, Diagnostics *diagnostics) {

@@ -117,7 +117,8 @@ class Recovery(FitTest):
         model = ANCHORS + (
             "skill C(A, B) { %s }\n"
             "item Table(C) { table { %s } }\n"
-            "task T { skill Context { fixed = all }; item X(A, Context) { %s }; item Y(B, X) { %s } }\n"
+            "task T { skill Context { fixed = all }; item X(A, Context) { %s }\n"
+            "item Y(B, X) { %s } }\n"
             "item Guess(C) { %s }\n"
         )
         truth = (
@@ -129,6 +130,16 @@ class Recovery(FitTest):
         )
         start = ("r2 = 0.5", "() -> [0.5, 0.5]", "", "", "guess = 0.1")
         self.recover(model % truth, model % start, 30000, 0.025, "--observe", "C,T.Context")
+
+
+class Tops(FitTest):
+    def test_a_parent_that_never_wins_at_the_start_is_brought_back(self):
+        item = "item I(A, B) { rule = OffsetConjunctive; beta = %s; allow = unused_parent }\n"
+        self.write("true.pnet", ANCHORS + item % "(0, 0.2)")
+        self.pnet("simulate", "true.pnet", "-n", 5000, "--skills", "-o", "r.csv")
+        self.write("m.pnet", ANCHORS + item % "(0, -1.95)")
+        results = [self.fit(m, "r.csv", "--observe", "A,B") for m in ("m.pnet", "true.pnet")]
+        self.assertAlmostEqual(results[0]["loglik"], results[1]["loglik"], 3)
 
 
 class Method(FitTest):
@@ -149,7 +160,7 @@ class Method(FitTest):
 
     def test_weights_count_as_rows(self):
         model = "skill S\nitem A(S)\nitem B(S)\n"
-        weighted = self.fit_text(model, "A,B,NumCases\n1,1,3\n0,1,2\n0,0,0\n,0,1\n")
+        weighted = self.fit_text(model, "A,B,num cases\n1,1,3\n0,1,2\n0,0,0\n,0,1\n")
         repeated = self.fit_text(model, "id,A,B\n" + "1,1,1\n" * 3 + "2,0,1\n" * 2 + "3,,0\n4,,\n")
         self.assertAlmostEqual(weighted["objective"][-1], repeated["objective"][-1], 5)
         self.assertEqual(repeated["people"], 6)
