@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/revision.h"
 
+#include <omp.h>
 #include <unistd.h>
 
 enum { STATUS_DIFFERENT = 1 };
@@ -24,14 +25,35 @@ static const Compilation *usable(const Compilation *compilation, const char *pat
   return NULL;
 }
 
-static const Compilation *load_old(const char *path) {
-  if (!options.revision)
-    return usable(cli_compile(path), path, NULL);
-  static Compilation *volatile kept; // lasts until the program ends, like those of cli_compile
-  GError *error = NULL;
-  if (!(kept = revision_compile(options.revision, path, &error)))
-    cli_failure(error);
-  return usable(kept, path, options.revision);
+// The old side, which is compiled beside the new one and lasts until the program ends.
+static struct {
+  const char *path;
+  int threads;
+  Compilation *compilation;
+  GError *error;
+} old_side;
+
+static void *compile_old(G_GNUC_UNUSED void *nothing) {
+  omp_set_num_threads(old_side.threads); // a new thread does not inherit -j
+  old_side.compilation = options.revision
+                             ? revision_compile(options.revision, old_side.path, &old_side.error)
+                             : compile(old_side.path, NULL, &old_side.error);
+  return NULL;
+}
+
+// Returns the new side.
+static const Compilation *compile_both(const char *old_path, const char *new_path) {
+  old_side.path = old_path;
+  old_side.threads = omp_get_max_threads();
+  GThread *thread = old_side.threads > 1 ? g_thread_try_new("old", compile_old, NULL, NULL) : NULL;
+  if (!thread)
+    compile_old(NULL);
+  const Compilation *now = cli_compile(new_path);
+  if (thread)
+    g_thread_join(thread);
+  if (old_side.error)
+    cli_failure(old_side.error);
+  return now;
 }
 
 static Status run(char **arguments) {
@@ -39,9 +61,9 @@ static Status run(char **arguments) {
     return cli_usage_error(options.revision ? "--git REV takes one MODEL"
                                             : "diff takes OLD and NEW, or --git REV and one MODEL");
   const char *path = arguments[options.revision ? 0 : 1];
-  const Compilation *old = load_old(arguments[0]);
-  const Compilation *now = old ? usable(cli_compile(path), path, NULL) : NULL;
-  if (!now)
+  const Compilation *now = compile_both(arguments[0], path);
+  const Compilation *old = usable(old_side.compilation, arguments[0], options.revision);
+  if (!usable(now, path, NULL) || !old)
     return STATUS_TROUBLE;
   g_autoptr(Diff) diff = diff_models(old, now);
   g_autoptr(GString) text = g_string_new(NULL);

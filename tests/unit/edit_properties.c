@@ -140,7 +140,7 @@ static Change random_change(const Node *node, double *probabilities) {
 }
 
 // Whether the language has no way to say what was asked. Anything else is the editor's fault.
-static bool is_fair_refusal(const Change *c, const Diagnostics *refusal) {
+static bool is_fair_refusal(const Change *c, const Compilation *old, const Diagnostics *refusal) {
   const Diagnostic *d = refusal->items[0];
   for (size_t i = refusal->count; i-- > 0;)
     d = refusal->items[i]->severity == SEVERITY_ERROR ? refusal->items[i] : d;
@@ -159,6 +159,10 @@ static bool is_fair_refusal(const Change *c, const Diagnostics *refusal) {
   for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++)
     if (strstr(d->message, reasons[i]))
       return true;
+  const Stmt *rubric = old->origins[model_find(&old->model, c->node)->index].rubric;
+  const Stmt *link = c->in_rubric ? stmt_field(rubric, "link") : NULL;
+  if (link && text_equal(link->value->text, "gradedResponse") && text_equal(d->code, "step_order"))
+    return true; // the rubric's curves cross, and a node with another link is the first to say so
   if (strstr(d->message, "'threshold' of rubric")) // under normalLink, nothing can cancel it
     return strstr(d->message, "one unnamed step") || strstr(d->message, "the rule of the node");
   return (c->setting >= SETTING_SCALE && text_equal(d->code, "not_applicable")) ||
@@ -359,7 +363,7 @@ static int edit_at_random(const char *text) {
     Change c = random_change(&old->model.nodes[roll(old->model.n_nodes)], probabilities);
     bool done = draft_apply(draft, &c, 1, false);
     if (done ? !is_right(&c, old, draft_compilation(draft))
-             : !is_fair_refusal(&c, draft_refusal(draft))) {
+             : !is_fair_refusal(&c, old, draft_refusal(draft))) {
       show_failure(&c, old, draft, done);
       return -1;
     }
