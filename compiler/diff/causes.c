@@ -26,13 +26,14 @@ static bool same_exprs(const Expr *a, const Expr *b) {
   return !a && !b;
 }
 
-// A level's wording is its head alone, since its fields are settings of their own.
+static bool same_head(const Stmt *a, const Stmt *b) {
+  return a->kind == b->kind && same_exprs(a->name, b->name) && same_exprs(a->parents, b->parents) &&
+         same_exprs(a->title, b->title) && same_exprs(a->value, b->value);
+}
+
 static bool same_stmt(const Stmt *a, const Stmt *b) {
-  if (a->kind != b->kind || !same_exprs(a->name, b->name) || !same_exprs(a->parents, b->parents) ||
-      !same_exprs(a->value, b->value))
+  if (!same_head(a, b))
     return false;
-  if (a->kind != STMT_TABLE)
-    return true;
   for (a = a->first, b = b->first; a && b; a = a->next, b = b->next)
     if (!same_stmt(a, b))
       return false;
@@ -54,10 +55,21 @@ static bool is_in_rubric(const Stmt *stmt) {
   return stmt->kind == STMT_RUBRIC;
 }
 
-static bool is_inherited(const Pair *pair, const Wording *w) {
-  const char *old = pair->move.nodes[OLD]->rubric, *now = pair->move.nodes[NEW]->rubric;
-  return old && now && text_equal(old, now) && (!w->stmts[OLD] || is_in_rubric(w->stmts[OLD])) &&
-         (!w->stmts[NEW] || is_in_rubric(w->stmts[NEW]));
+static bool has_changed_rubric(Comparison *c, const Pair *pair) {
+  const Stmt *old = pair->origins[OLD]->rubric, *now = pair->origins[NEW]->rubric;
+  if (!old || !now || !text_equal(old->name->text, now->name->text))
+    return false;
+  void *changed;
+  if (!g_hash_table_lookup_extended(c->rubrics, now->name->text, NULL, &changed))
+    g_hash_table_insert(c->rubrics, (char *)now->name->text,
+                        changed = GINT_TO_POINTER(!same_stmt(old, now)));
+  return changed;
+}
+
+// Under an unchanged rubric it is the node's doing: its new link, say, has dropped a setting.
+static bool is_inherited(Comparison *c, const Pair *pair, const Wording *w) {
+  return (!w->stmts[OLD] || is_in_rubric(w->stmts[OLD])) &&
+         (!w->stmts[NEW] || is_in_rubric(w->stmts[NEW])) && has_changed_rubric(c, pair);
 }
 
 Wording field_wording(const Pair *pair, Setting setting) {
@@ -236,14 +248,14 @@ void tell(Comparison *c, Pair *pair, Wording wording, Difference difference) {
   const Cause *definitions = changed_definitions(c, &wording);
   for (const Cause *cause = definitions; cause; cause = cause->next)
     reach(c, pair, definition_finding(c, cause->item), difference.field);
-  if (!definitions && is_inherited(pair, &wording))
+  if (!definitions && is_inherited(c, pair, &wording))
     reach(c, pair, tell_rubric(c, pair, difference), difference.field);
   else if (!definitions)
     tell_node(c, pair, &difference);
 }
 
 static bool is_own_doing(Comparison *c, const Pair *pair, const Wording *w) {
-  return !is_inherited(pair, w) && !changed_definitions(c, w);
+  return !is_inherited(c, pair, w) && !changed_definitions(c, w);
 }
 
 // The node's own betas are told as they act, with the shift. A rubric's are told without it, since

@@ -43,6 +43,7 @@ typedef struct {
   Pair **pairs;                   // by the new nodes' indices; NULL for those that were added
   GHashTable *definitions[SIDES]; // of Stmt, by name
   GHashTable *changed_under;      // by definition's name: the changed ones that it depends on
+  GHashTable *rubrics;            // by name: whether its wording has changed
   GHashTable *shared;             // the findings that are not a node's, by "what name"
   GHashTable *told;               // their differences, so that each is added once
 } Comparison;

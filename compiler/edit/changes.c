@@ -17,8 +17,8 @@ bool takes_vector(const Target *t, Setting setting, const StepValues *step) {
 
 static uint32_t gates_of(const StepValues *step) {
   uint32_t gates = 0;
-  FOR_BITS(k, step->parents)
-  gates |= (uint32_t)(step->numbers[SETTING_THRESHOLD][k] != NO_THRESHOLD) << k;
+  FOR_BITS (k, step->parents)
+    gates |= (uint32_t)(step->numbers[SETTING_THRESHOLD][k] != NO_THRESHOLD) << k;
   return gates;
 }
 
@@ -58,8 +58,8 @@ static void forget_unneeded(const Target *t, StepValues *step) {
     if (!step_rule(t, step)->gated || !(step->parents >> k & 1))
       step->numbers[SETTING_THRESHOLD][k] = NO_THRESHOLD;
   for (Setting setting = SETTING_ALPHA; setting <= SETTING_BETA; setting++)
-    FOR_BITS(k, ((1U << MAX_PARENTS) - 1) & ~needed_places(t, setting, step))
-  step->numbers[setting][k] = OPEN;
+    FOR_BITS (k, ((1U << MAX_PARENTS) - 1) & ~needed_places(t, setting, step))
+      step->numbers[setting][k] = OPEN;
 }
 
 // An Inhibitor step needs a gate, and a parent that is none.
@@ -107,7 +107,7 @@ static double spread_beta(double centre, int step, int n_steps) {
 static void order_betas(Target *t) {
   Values *v = &t->values;
   double *betas = ARENA_NEW(&t->editor->scratch, double, v->n_steps);
-  FOR_BITS(k, needed_places(t, SETTING_BETA, v->steps)) {
+  FOR_BITS (k, needed_places(t, SETTING_BETA, v->steps)) {
     int absent = 0;
     for (int s = 0; s < v->n_steps; s++) {
       double beta = v->steps[s].numbers[SETTING_BETA][k];
@@ -133,13 +133,13 @@ static bool align_steps(Target *t, uint32_t parents) {
   first->parents = parents;
   if (!mend_gates(t, first))
     return false;
-  FOR_BITS(k, needed_places(t, SETTING_ALPHA, first))
-  for (int s = 1; s < v->n_steps && isnan(first->numbers[SETTING_ALPHA][k]); s++)
-    if (takes_vector(t, SETTING_ALPHA, &v->steps[s]))
-      first->numbers[SETTING_ALPHA][k] = v->steps[s].numbers[SETTING_ALPHA][k];
-  FOR_BITS(k, needed_places(t, SETTING_ALPHA, first))
-  if (isnan(first->numbers[SETTING_ALPHA][k]) && v->n_steps > 1)
-    first->numbers[SETTING_ALPHA][k] = likely_number(t, SETTING_ALPHA, first);
+  FOR_BITS (k, needed_places(t, SETTING_ALPHA, first))
+    for (int s = 1; s < v->n_steps && isnan(first->numbers[SETTING_ALPHA][k]); s++)
+      if (takes_vector(t, SETTING_ALPHA, &v->steps[s]))
+        first->numbers[SETTING_ALPHA][k] = v->steps[s].numbers[SETTING_ALPHA][k];
+  FOR_BITS (k, needed_places(t, SETTING_ALPHA, first))
+    if (isnan(first->numbers[SETTING_ALPHA][k]) && v->n_steps > 1)
+      first->numbers[SETTING_ALPHA][k] = likely_number(t, SETTING_ALPHA, first);
   for (StepValues *step = first + 1; step < first + v->n_steps; step++) {
     step->parents = parents;
     set_rule(t, step, (int)first->numbers[SETTING_RULE][0]);
@@ -156,7 +156,7 @@ static bool join_steps(Target *t) {
   if (!align_steps(t, all_parents_of(t->node)))
     return false;
   double *betas = ARENA_NEW(&t->editor->scratch, double, v->n_steps);
-  FOR_BITS(k, v->n_steps > 1 ? needed_places(t, SETTING_BETA, v->steps) : 0) {
+  FOR_BITS (k, v->n_steps > 1 ? needed_places(t, SETTING_BETA, v->steps) : 0) {
     for (int s = 0; s < v->n_steps; s++)
       betas[s] = v->steps[s].numbers[SETTING_BETA][k];
     v->steps[0].numbers[SETTING_BETA][k] = typical(betas, v->n_steps);
@@ -176,8 +176,8 @@ static bool split_step(Target *t) {
     StepValues *step = &v->steps[s];
     *step = one;
     step->parents = listing_bits(&t->listings[RUBRIC_TEXT][s]);
-    FOR_BITS(k, needed_places(t, SETTING_BETA, step))
-    step->numbers[SETTING_BETA][k] = spread_beta(one.numbers[SETTING_BETA][k], s, v->n_steps);
+    FOR_BITS (k, needed_places(t, SETTING_BETA, step))
+      step->numbers[SETTING_BETA][k] = spread_beta(one.numbers[SETTING_BETA][k], s, v->n_steps);
     if (!mend_gates(t, step))
       return false;
   }
@@ -224,8 +224,8 @@ static Outcome change_parameter(Target *t, const Change *change, StepValues *ste
   if (change->parent != EVERY)
     places &= takes_vector(t, change->setting, step) ? 1U << change->parent : 0;
   double shift = change->setting == SETTING_BETA ? t->values.shift : 0;
-  FOR_BITS(k, places)
-  step->numbers[change->setting][k] = change->number - shift;
+  FOR_BITS (k, places)
+    step->numbers[change->setting][k] = change->number - shift;
   return places ? APPLIED : PASSED_OVER;
 }
 
@@ -361,8 +361,8 @@ static void match_step(Target *t, StepValues *values, const Step *step) {
     const double *numbers = setting == SETTING_ALPHA ? step->alpha : step->beta;
     double shift = setting == SETTING_BETA ? t->values.shift : 0;
     bool is_vector = takes_vector(t, setting, values);
-    FOR_BITS(k, needed_places(t, setting, values))
-    values->numbers[setting][k] = numbers[is_vector ? step_slot(step, (int)k) : 0] - shift;
+    FOR_BITS (k, needed_places(t, setting, values))
+      values->numbers[setting][k] = numbers[is_vector ? step_slot(step, (int)k) : 0] - shift;
   }
 }
 

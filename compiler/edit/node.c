@@ -74,8 +74,8 @@ static void write_link(Target *t) {
 static double explained_variance(const Target *t) {
   const StepValues *step = t->values.steps;
   double sum = 0;
-  FOR_BITS(k, step_rule(t, step) == &builtin_rules[RULE_COMPENSATORY] ? step->parents : 0)
-  sum += isnan(step->numbers[SETTING_ALPHA][k]) ? 1 : pow(step->numbers[SETTING_ALPHA][k], 2);
+  FOR_BITS (k, step_rule(t, step) == &builtin_rules[RULE_COMPENSATORY] ? step->parents : 0)
+    sum += isnan(step->numbers[SETTING_ALPHA][k]) ? 1 : pow(step->numbers[SETTING_ALPHA][k], 2);
   return sum > 0 ? sum / t->node->n_parents : 0;
 }
 
@@ -141,8 +141,8 @@ static void write_level_parents(Target *t, int s) {
   for (int i = 0; i < old.count; i++)
     if (parents >> old.parents[i] & 1)
       now->parents[now->count++] = old.parents[i];
-  FOR_BITS(k, parents & ~listing_bits(&old))
-  now->parents[now->count++] = (int)k;
+  FOR_BITS (k, parents & ~listing_bits(&old))
+    now->parents[now->count++] = (int)k;
   GString *names = g_string_new("(");
   for (int i = 0; i < now->count; i++)
     g_string_append_printf(names, "%s%s", i ? ", " : "", parent_label(t, now->parents[i]));

@@ -67,7 +67,7 @@ static bool inherit_shape(Target *t, int s) {
     return false;
   Written gates = find_written(t, OWN_TEXT, SETTING_THRESHOLD, s);
   bool has_gates = step_rule(t, step)->gated && gates.given && follows(t, SETTING_THRESHOLD, s);
-  FOR_BITS(k, has_gates ? step->parents : 0) {
+  FOR_BITS (k, has_gates ? step->parents : 0) {
     const Value *leaf = gates.leaves[k];
     change = (Change){.setting = SETTING_THRESHOLD, .step = s, .parent = (int)k};
     change.state = leaf ? (int)leaf_number(t, gates.given->field, leaf, (int)k) : NO_THRESHOLD;

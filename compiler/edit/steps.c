@@ -35,8 +35,8 @@ static bool merge(const Writer *w, double *into, double number) {
 static bool is_uniform(const Writer *w, const Demand *d, double *number) {
   bool agree = true;
   *number = OPEN;
-  FOR_BITS(k, d->places)
-  agree &= merge(w, number, d->numbers[k]);
+  FOR_BITS (k, d->places)
+    agree &= merge(w, number, d->numbers[k]);
   return agree;
 }
 
@@ -51,8 +51,8 @@ static Demand demand_of(const Writer *w, const bool *chosen, int only) {
     if (chosen && (!chosen[s] || (is_threshold && !gated)))
       continue;
     uint32_t places = needed_places(w->t, w->setting, step);
-    FOR_BITS(k, is_threshold ? step->parents : places)
-    d.conflict |= !merge(w, &d.numbers[k], step->numbers[w->setting][k]);
+    FOR_BITS (k, is_threshold ? step->parents : places)
+      d.conflict |= !merge(w, &d.numbers[k], step->numbers[w->setting][k]);
     d.places |= places;
     d.gated |= gated;
     d.several |= __builtin_popcount(places) > 1;
@@ -181,8 +181,8 @@ static bool single_serves(const Writer *w, int s) {
   bool serves = true;
   for (int i = 0; i < form.count; i++)
     serves &= form.entries[i].stays;
-  FOR_BITS(k, w->setting == SETTING_THRESHOLD ? step_of(w, s)->parents & ~d.places : 0)
-  serves &= !old->leaves[k];
+  FOR_BITS (k, w->setting == SETTING_THRESHOLD ? step_of(w, s)->parents & ~d.places : 0)
+    serves &= !old->leaves[k];
   return serves;
 }
 

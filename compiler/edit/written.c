@@ -187,8 +187,8 @@ Written find_written(const Target *t, Text first, Setting setting, int step) {
 
 Listing listing_of(uint32_t bits) {
   Listing listing = {0};
-  FOR_BITS(k, bits)
-  listing.parents[listing.count++] = (int)k;
+  FOR_BITS (k, bits)
+    listing.parents[listing.count++] = (int)k;
   return listing;
 }
 
@@ -266,11 +266,11 @@ static void read_step(Target *t, int s) {
     uint32_t places = !is_threshold               ? needed_places(t, *setting, step)
                       : step_rule(t, step)->gated ? step->parents
                                                   : 0;
-    FOR_BITS(k, places)
-    if (w.leaves[k])
-      numbers[k] = leaf_number(t, w.given->field, w.leaves[k], (int)k);
-    else if (!w.given || *setting == SETTING_RULE)
-      numbers[k] = default_number(t, *setting, s);
+    FOR_BITS (k, places)
+      if (w.leaves[k])
+        numbers[k] = leaf_number(t, w.given->field, w.leaves[k], (int)k);
+      else if (!w.given || *setting == SETTING_RULE)
+        numbers[k] = default_number(t, *setting, s);
   }
 }
 

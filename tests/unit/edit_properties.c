@@ -1,6 +1,7 @@
 // Random edits to random models: the edited node has the asked value, and nothing else moves.
 #include "tests/unit/unit.h"
 
+#include "compiler/diff/diff.h"
 #include "compiler/edit/edit.h"
 #include "compiler/format/format.h"
 #include "runtime/base/text.h"
@@ -279,10 +280,24 @@ static bool keeps_style(const Compilation *old, const Compilation *now) {
   return well;
 }
 
+// The diff lays a change to one node at that node's door.
+static bool is_blamed(const Change *c, const Compilation *old, const Compilation *now) {
+  g_autoptr(Diff) diff = diff_models(old, now);
+  g_autoptr(GString) text = g_string_new(NULL);
+  diff_render(diff, true, false, text);
+  diff_render_json(diff, text);
+  const Finding *first = diff->findings->len ? diff->findings->pdata[0] : NULL;
+  if (c->in_rubric)
+    return true;
+  return first ? diff->findings->len == 1 && text_equal(first->name, c->node)
+               : has_change(&(Change){.setting = SETTING_STATES}, model_find(&old->model, c->node),
+                            model_find(&now->model, c->node));
+}
+
 static bool is_right(const Change *c, const Compilation *old, const Compilation *now) {
   const Change nothing = {.setting = SETTING_STATES};
   const Node *edited = model_find(&old->model, c->node);
-  bool well = now->diagnostics.errors == 0 && keeps_style(old, now);
+  bool well = now->diagnostics.errors == 0 && keeps_style(old, now) && is_blamed(c, old, now);
   for (int i = 0; well && i < old->model.n_nodes; i++) {
     const Node *a = &old->model.nodes[i], *b = &now->model.nodes[i];
     bool is_bare = !old->origins[i].declaration->brace;
