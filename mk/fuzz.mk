@@ -5,7 +5,7 @@
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 300
 FUZZ_MAKE = $(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
-FUZZ_FLAGS := -timeout=20 -max_len=4096 -print_final_stats=1
+FUZZ_FLAGS := -timeout=20 -max_len=8192 -print_final_stats=1
 
 .PHONY: fuzz fuzz-replay
 .PRECIOUS: $(BUILD)/fuzz-% $(BUILD)/obj/%.o $(BUILD)/corpus/%
@@ -26,7 +26,7 @@ run-fuzzer-%: $(BUILD)/fuzz-% $(BUILD)/corpus/%
 	@echo "$*: $$(grep '^Done' $<.log)"
 
 $(BUILD)/corpus/%: tests/fuzz/seeds.py
-	@PNET=$(SEEDING_PNET) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 $(PYTHON) $< $* $@
+	@PNET=$(SEEDING_PNET) PYTHONPATH=tests:tests/program PYTHONDONTWRITEBYTECODE=1 $(PYTHON) $< $* $@
 	@touch $@
 
 $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libcli.a $(BUILD)/libpnet.a

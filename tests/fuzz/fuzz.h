@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/compile.h"
+#include "compiler/import/import.h"
 
 #include <gsl/gsl_errno.h>
 #include <omp.h>
@@ -20,3 +21,43 @@ static inline void fuzz_render(const Diagnostics *diagnostics) {
   diag_render_json(text, diagnostics);
   g_assert_true(g_utf8_validate_len(text->str, text->len, NULL));
 }
+
+// An input holds several files or messages, with `separator` between them. Each is a Source.
+static inline GPtrArray *fuzz_split(const uint8_t *data, size_t size, char separator) {
+  GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+  for (size_t start = 0, end = 0; end <= size; end++) {
+    if (end < size && data[end] != (uint8_t)separator)
+      continue;
+    g_autofree char *name = g_strdup_printf("part%u", parts->len);
+    g_ptr_array_add(parts, source_new(name, (const char *)data + start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+// Whatever is imported passes check, and whatever is not gets an error.
+static inline void fuzz_import(const uint8_t *data, size_t size, const ImportKind *kind) {
+  g_autoptr(GPtrArray) files = fuzz_split(data, size, '\f');
+  ImportRequest request = {(Source *const *)files->pdata, kind->one_file ? 1 : (int)files->len,
+                           kind, .threshold = DEFAULT_CORRELATION_THRESHOLD};
+  g_autoptr(GString) text = g_string_new(NULL);
+  Diagnostics diagnostics = {0};
+  g_assert_true(import_model(&request, text, &diagnostics) == !diagnostics.errors);
+  fuzz_render(&diagnostics);
+  diag_free(&diagnostics);
+  g_autoptr(Compilation) compilation = compile_text("imported.pnet", text->str);
+  g_assert_cmpuint(compilation->diagnostics.count, ==, 0);
+}
+
+// A little of everything, for the fuzzers whose input is not the model.
+#define FUZZ_MODEL                                                                                 \
+  "let Easy = -1\n"                                                                                \
+  "rule Mean(alpha: vector, beta: scalar) = mean(alpha * theta) - beta\n"                          \
+  "skill A\nskill B(A) { r2 = 0.5 }\n"                                                             \
+  "rubric R(X, Y) { level Full(Y, X) { rule = OffsetConjunctive }; level Partial(X); level None "  \
+  "}\n"                                                                                            \
+  "item P = R(A, B) { shift = 0.5 }\n"                                                             \
+  "item Q(A, B) { states = [2, 1, 0]; link = gradedResponse; ln_alpha = (0, 0.1) }\n"              \
+  "item S(P) { table { () -> [0.5, 0.5]; (Full) -> [1, 0] } }\n"                                   \
+  "task T { skill C; item Time(C, B) { states = [Fast, Slow]; bounds = [0, 9, inf]; beta = Easy "  \
+  "} }\n"
