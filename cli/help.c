@@ -67,8 +67,7 @@ Status print_overview(void) {
       g_string_new("pnet compiles assessment models written as text into probability tables.\n\n"
                    "Usage: pnet COMMAND [ARGUMENT...] [OPTION...]\n\nCommands:\n");
   for (int i = 0; i < n_commands; i++)
-    if (commands[i])
-      g_string_append_printf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    g_string_append_printf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
   g_string_append(
       out, "\n'pnet COMMAND --help' shows a command's options, and 'pnet --version' the version.\n"
            "\nExample:\n  pnet build model.pnet -o tables\n"

@@ -9,8 +9,7 @@
 static const Command *find_command(const char *name) {
   Suggestion suggestion = suggest_for(name);
   for (int i = 0; i < n_commands; i++) {
-    if (!commands[i])
-      continue;
+
     if (text_equal(commands[i]->name, name))
       return commands[i];
     suggest_consider(&suggestion, commands[i]->name);

@@ -30,7 +30,7 @@ install: all
 	install -Dm644 $(BUILD)/manual/zsh "$(SHARE)/$(ZSH_FUNCTIONS)/_pnet"
 	find README.md CHANGELOG.md docs examples -type f \
 	  -exec install -Dm644 {} "$(SHARE)/doc/pnet/{}" \;
-	for file in $(patsubst grammar/%,%,$(call find,grammar/vim,*.vim)); do \
+	for file in $(patsubst grammar/%,%,$(call find,grammar/vim,*.*)); do \
 	  install -Dm644 grammar/$$file "$(SHARE)/pnet/$$file"; done
 
 uninstall:

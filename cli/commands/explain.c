@@ -1,5 +1,4 @@
 #include "cli/cli.h"
-#include "compiler/codes.h"
 #include "runtime/base/text.h"
 
 static void append_example(GString *out, const char *heading, const char *model) {
@@ -10,34 +9,40 @@ static void append_example(GString *out, const char *heading, const char *model)
     g_string_append_printf(out, "    %s\n", *line);
 }
 
-static Status report_unknown(const char *name) {
-  g_autofree const char **names = g_new(const char *, (size_t)n_codes);
-  for (int i = 0; i < n_codes; i++)
-    names[i] = codes[i].name;
-  return cli_unknown("code", name, names, n_codes);
+static const Code *code_at(int index) {
+  return index < n_codes ? &codes[index] : &file_codes[index - n_codes];
 }
 
-static Status run(char **arguments) {
+static Status explain(const Code *code) {
   g_autoptr(GString) out = g_string_new(NULL);
-  if (!arguments[0]) {
-    for (int i = 0; i < n_codes; i++)
-      g_string_append_printf(out, "%-16s%-9s%s\n", codes[i].name, severity_name(codes[i].severity),
-                             codes[i].summary);
-    return cli_print(out);
-  }
-  const char *name = g_strstrip(g_strdelimit(arguments[0], "[]", ' '));
-  const Code *code = code_find(name);
-  if (!code)
-    return report_unknown(name);
   g_string_printf(out, "%s (%s): %s\n\n", code->name, severity_name(code->severity), code->summary);
   cli_append_wrapped(out, code->reason, 0);
-  append_example(out, "Wrong:", code->wrong);
-  append_example(out, "Right:", code->right);
+  if (code->wrong) {
+    append_example(out, "Wrong:", code->wrong);
+    append_example(out, "Right:", code->right);
+  }
   return cli_print(out);
 }
 
+static Status run(char **arguments) {
+  int count = n_codes + n_file_codes;
+  g_autofree const char **names = g_new(const char *, (size_t)count);
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (int i = 0; i < count; i++) {
+    const Code *code = code_at(i);
+    names[i] = code->name;
+    g_string_append_printf(list, "%-16s%-9s%s\n", code->name, severity_name(code->severity),
+                           code->summary);
+  }
+  if (!arguments[0])
+    return cli_print(list);
+  const char *name = g_strstrip(g_strdelimit(arguments[0], "[]", ' '));
+  int found = text_find(names, count, name);
+  return found < 0 ? cli_unknown("code", name, names, count) : explain(code_at(found));
+}
+
 static const char *choice(const char *option, int index) {
-  return !*option && index < n_codes ? codes[index].name : NULL;
+  return !*option && index < n_codes + n_file_codes ? code_at(index)->name : NULL;
 }
 
 const Command command_explain = {

@@ -1,6 +1,7 @@
 #include "compiler/import/import.h"
 #include "cli/cli.h"
 #include "runtime/base/number.h"
+#include "runtime/base/text.h"
 #include "runtime/links.h"
 #include "runtime/rules.h"
 
@@ -111,6 +112,14 @@ static Status run(char **arguments) {
   return status;
 }
 
+static const char *choice(const char *option, int index) {
+  if (text_equal(option, "from"))
+    return index < IMPORT_KIND_COUNT ? import_kinds[index].name : NULL;
+  if (text_equal(option, "rule"))
+    return index < RULE_INHIBITOR ? builtin_rules[index].name : NULL;
+  return text_equal(option, "link") && index < LINK_COUNT ? builtin_links[index].name : NULL;
+}
+
 const Command command_import = {
     .name = "import",
     .arguments = "FILE...",
@@ -145,5 +154,6 @@ const Command command_import = {
              NULL},
             G_OPTION_ENTRY_NULL,
         },
+    .choice = choice,
     .run = run,
 };

@@ -8,12 +8,6 @@
 
 enum { MARK_SPACING = 128, READ_SIZE = 64 << 10 };
 
-bool file_error(GError **error, const char *verb, const char *path, int cause) {
-  g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot %s '%s': %s", verb, path,
-              g_strerror(cause));
-  return false;
-}
-
 static Source *source_adopt(const char *path, GString *text) {
   Source *source = g_new0(Source, 1);
   source->path = g_strdup(path);

@@ -62,4 +62,8 @@ static inline bool span_contains(Span outer, Span inner) {
 }
 
 // Sets `error` to "cannot VERB 'PATH': CAUSE" for an errno value, and returns false.
-bool file_error(GError **error, const char *verb, const char *path, int cause);
+static inline bool file_error(GError **error, const char *verb, const char *path, int cause) {
+  g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot %s '%s': %s", verb, path,
+              g_strerror(cause));
+  return false;
+}

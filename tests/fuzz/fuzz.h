@@ -43,6 +43,8 @@ static inline void fuzz_import(const uint8_t *data, size_t size, const ImportKin
   g_autoptr(GString) text = g_string_new(NULL);
   Diagnostics diagnostics = {0};
   g_assert_true(import_model(&request, text, &diagnostics) == !diagnostics.errors);
+  for (size_t i = 0; i < diagnostics.count; i++)
+    g_assert_cmpstr(diagnostics.items[i]->code, !=, "internal");
   fuzz_render(&diagnostics);
   diag_free(&diagnostics);
   g_autoptr(Compilation) compilation = compile_text("imported.pnet", text->str);
