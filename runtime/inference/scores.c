@@ -13,6 +13,7 @@ enum {
   BATCH_WORK = 4 << 20,       // cells of inference
   BATCH_TEXT_BYTES = 4 << 20, // at the most
   MOST_HELD_BYTES = 32 << 20, // of output that waits until the coding of the scores is certain
+  LARGE_NETWORK_CELLS = 1 << 15,
   MOST_NAMED_PEOPLE = 50,
   LONGEST_SHOWN_ID = 60,
 };
@@ -269,7 +270,8 @@ bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
                        scoring->progress,
                        score_batch,
                        deliver_batch,
-                       worker_free};
+                       worker_free,
+                       .has_large_state = network->schedule.cells > LARGE_NETWORK_CELLS};
   bool whole = responses_read(responses, &consumer);
   if (whole)
     outfile_drain(file, held);

@@ -1,8 +1,9 @@
 #include "runtime/responses/responses.h"
 
+#include "runtime/base/pipeline.h"
 #include "runtime/responses/batch.h"
 
-#include <stdatomic.h>
+enum { MOST_SPARE_BATCHES = 8 };
 
 // So many scores without one 0 are more likely coded from 1 than all above the lowest state.
 enum { DOUBTFUL_SCORES = 50 };
@@ -81,84 +82,91 @@ void responses_free(Responses *responses) {
 }
 
 typedef struct {
+  SheetChunk *chunk;
+  Decoder decoder;
+  void *state; // the consumer's
+} Slot;
+
+typedef struct {
   Responses *responses;
   const Consumer *consumer;
-  atomic_bool stopped;
+  Slot *slots;
+  GMutex sheet_lock;
+  size_t pending_empty, scores, zeros; // of all that was delivered
+} Reader;
 
-  GMutex input; // guards the sheet and `taken`
-  size_t taken;
-
-  GMutex output; // guards all below
-  GCond turn_passed;
-  size_t delivered, pending_empty, scores, zeros;
-} Pipeline;
-
-static bool take(Pipeline *p, SheetChunk *chunk, size_t *turn) {
-  g_mutex_lock(&p->input);
-  bool taken = !p->stopped && sheet_take(p->responses->sheet, chunk, p->consumer->batch_rows);
-  *turn = p->taken;
-  p->taken += taken;
-  progress_report(&p->consumer->progress, sheet_progress(p->responses->sheet));
-  g_mutex_unlock(&p->input);
+static bool take(void *context, size_t index) {
+  Reader *reader = context;
+  Slot *slot = &reader->slots[index];
+  Sheet *sheet = reader->responses->sheet;
+  if (!slot->chunk)
+    slot->chunk = sheet_chunk_new();
+  g_mutex_lock(&reader->sheet_lock);
+  bool taken = sheet_take(sheet, slot->chunk, reader->consumer->batch_rows);
+  progress_report(&reader->consumer->progress, sheet_progress(sheet));
+  g_mutex_unlock(&reader->sheet_lock);
   return taken;
 }
 
-static bool is_in_doubt(const Pipeline *p) {
-  return !p->responses->options.has_lowest && p->scores > 0 && p->zeros == 0;
+static void prepare(void *context, size_t index) {
+  const Reader *reader = context;
+  Slot *slot = &reader->slots[index];
+  decoder_fill(&slot->decoder, reader->responses, reader->consumer, slot->chunk);
+  if (slot->decoder.n_faults == 0 && slot->decoder.batch.count > 0)
+    reader->consumer->prepare(reader->consumer->context, &slot->state, &slot->decoder.batch);
 }
 
-static bool deliver(Pipeline *p, Decoder *decoder, const SheetChunk *chunk, void *state) {
-  decoder_report_faults(decoder, p->responses);
-  g_mutex_lock(&p->input);
-  bool whole = decoder->n_faults == 0 && sheet_chunk_check(p->responses->sheet, chunk);
-  g_mutex_unlock(&p->input);
-  p->scores += decoder->scores;
-  p->zeros += decoder->zeros;
+static bool is_in_doubt(const Reader *reader) {
+  return !reader->responses->options.has_lowest && reader->scores > 0 && reader->zeros == 0;
+}
+
+static bool deliver(void *context, size_t index) {
+  Reader *reader = context;
+  Slot *slot = &reader->slots[index];
+  Decoder *decoder = &slot->decoder;
+  decoder_report_faults(decoder, reader->responses);
+  g_mutex_lock(&reader->sheet_lock);
+  bool whole = decoder->n_faults == 0 && sheet_chunk_check(reader->responses->sheet, slot->chunk);
+  g_mutex_unlock(&reader->sheet_lock);
+  reader->scores += decoder->scores;
+  reader->zeros += decoder->zeros;
   Batch *batch = &decoder->batch;
-  batch->empty_before = p->pending_empty;
-  batch->in_doubt = is_in_doubt(p);
-  p->pending_empty = (batch->count ? 0 : p->pending_empty) + decoder->trailing_empty;
-  return whole && (batch->count == 0 || p->consumer->deliver(p->consumer->context, state, batch));
+  batch->empty_before = reader->pending_empty;
+  batch->in_doubt = is_in_doubt(reader);
+  reader->pending_empty = (batch->count ? 0 : reader->pending_empty) + decoder->trailing_empty;
+  return whole && (batch->count == 0 ||
+                   reader->consumer->deliver(reader->consumer->context, slot->state, batch));
 }
 
-static void work(Pipeline *p) {
-  const Consumer *consumer = p->consumer;
-  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
-  g_autofree Decoder *decoder = g_new0(Decoder, 1);
-  void *state = NULL;
-  for (size_t turn; take(p, chunk, &turn);) {
-    decoder_fill(decoder, p->responses, consumer, chunk);
-    if (decoder->n_faults == 0 && decoder->batch.count > 0)
-      consumer->prepare(consumer->context, &state, &decoder->batch);
-    g_mutex_lock(&p->output);
-    while (p->delivered != turn)
-      g_cond_wait(&p->turn_passed, &p->output);
-    if (!p->stopped)
-      p->stopped = !deliver(p, decoder, chunk, state);
-    p->delivered++;
-    g_cond_broadcast(&p->turn_passed);
-    g_mutex_unlock(&p->output);
+static void free_slots(const Reader *reader, size_t count) {
+  for (Slot *slot = reader->slots; slot < reader->slots + count; slot++) {
+    if (slot->state)
+      reader->consumer->free_state(slot->state);
+    g_clear_pointer(&slot->chunk, sheet_chunk_free);
+    decoder_clear(&slot->decoder);
   }
-  if (state)
-    consumer->free_state(state);
-  decoder_clear(decoder);
+  g_free(reader->slots);
 }
 
-static void report_doubt(const Pipeline *p) {
-  Diagnostics *diagnostics = p->responses->diagnostics;
-  diag_hint(diagnostics,
-            diag_add_at(diagnostics, SEVERITY_ERROR, p->responses->sheet->name, 0, "response",
-                        "there are %zu scores but not one 0, so the coding is in doubt", p->scores),
+static void report_doubt(const Responses *responses, size_t scores) {
+  diag_hint(responses->diagnostics,
+            diag_add_at(responses->diagnostics, SEVERITY_ERROR, responses->sheet->name, 0,
+                        "response", "there are %zu scores but not one 0, so the coding is in doubt",
+                        scores),
             "add --lowest 1 if the lowest state is coded 1, or --lowest 0 if nobody is in it");
 }
 
 bool responses_read(Responses *responses, const Consumer *consumer) {
-  Pipeline p = {.responses = responses, .consumer = consumer};
-#pragma omp parallel num_threads(consumer->threads)
-  work(&p);
+  int spare = consumer->has_large_state ? 0 : MIN(2 * (consumer->threads - 1), MOST_SPARE_BATCHES);
+  size_t n_slots = (size_t)consumer->threads + (size_t)spare;
+  Reader reader = {responses, consumer, .slots = g_new0(Slot, n_slots)};
+  bool whole = pipeline_run(&(Pipeline){&reader, consumer->threads, spare, take, prepare, deliver});
+  free_slots(&reader, n_slots);
+  g_mutex_clear(&reader.sheet_lock);
   if (!responses->diagnostics->errors)
     pass_on_sheet_errors(responses);
-  if (!p.stopped && !responses_failed(responses) && is_in_doubt(&p) && p.scores >= DOUBTFUL_SCORES)
-    report_doubt(&p);
-  return !p.stopped && !responses_failed(responses);
+  if (whole && !responses_failed(responses) && is_in_doubt(&reader) &&
+      reader.scores >= DOUBTFUL_SCORES)
+    report_doubt(responses, reader.scores);
+  return whole && !responses_failed(responses);
 }

@@ -60,6 +60,7 @@ typedef struct {
   void (*prepare)(void *context, void **state, const Batch *batch);
   bool (*deliver)(void *context, void *state, const Batch *batch);
   void (*free_state)(void *state);
+  bool has_large_state; // so that there should be no more states than threads
 } Consumer;
 
 // Hands over all people, or those in the batches before the first error. Returns false after an

@@ -117,7 +117,7 @@ Store *store_read(Responses *responses, Progress progress) {
   Consumer consumer = {store,      omp_get_max_threads(),
                        BATCH_ROWS, .wants_carried = false,
                        progress,   pack_batch,
-                       keep_batch, packer_free};
+                       keep_batch, .free_state = packer_free};
   return responses_read(responses, &consumer) ? g_steal_pointer(&store) : NULL;
 }
 
