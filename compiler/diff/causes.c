@@ -148,12 +148,20 @@ static const Cause *changed_under(Comparison *c, const char *name, int depth) {
   return found;
 }
 
-static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int depth) {
+static void find_names(const Expr *expr, GPtrArray *names) {
   if (expr->kind == EXPR_NAME)
-    for (const Cause *cause = changed_under(c, expr->text, depth); cause; cause = cause->next)
-      found = with_cause(c, found, cause->item);
+    g_ptr_array_add(names, (char *)expr->text);
   FOR_CHILDREN (child, expr)
-    found = changed_in(c, child, found, depth + 1);
+    find_names(child, names);
+}
+
+// The names are gathered first, so that the depths of lets and of expressions do not multiply.
+static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int depth) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  find_names(expr, names);
+  for (guint i = 0; i < names->len; i++)
+    for (const Cause *cause = changed_under(c, names->pdata[i], depth); cause; cause = cause->next)
+      found = with_cause(c, found, cause->item);
   return found;
 }
 

@@ -30,8 +30,8 @@ uint32_t needed_places(const Target *t, Setting setting, const StepValues *step)
 
 // Numbers that nobody asked for are kept short.
 static double tidy(double x) {
-  double rounded = round(x * 1000) / 1000;
-  return isfinite(rounded) ? rounded : x;
+  double thousandths = round(x * 1000) / 1000;
+  return isfinite(thousandths) && (thousandths != 0 || fabs(x) < 1e-12) ? thousandths : x;
 }
 
 // The mean of the finite ones, or OPEN without any.

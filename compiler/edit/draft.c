@@ -320,7 +320,7 @@ bool draft_match(Draft *draft, const Model *fitted, int digits) {
   forget_refusal(draft);
   end_drag(draft);
   int n_nodes = draft->compilation->model.n_nodes;
-  g_autofree int *node_digits = g_new(int, (size_t)n_nodes);
+  g_autofree int *node_digits = g_new0(int, (size_t)n_nodes);
   for (int i = 0; i < n_nodes; i++)
     node_digits[i] = digits;
   const Compilation *result = draft->compilation;

@@ -80,8 +80,11 @@ typedef struct {
   bool reshaped;              // more has changed than numbers
 } Target;
 
+// Runs `k` over the numbers of the bits that are set.
+// NOLINTBEGIN(bugprone-macro-parentheses): `k` is being declared
 #define FOR_BITS(k, bits)                                                                          \
   for (uint32_t rest = (bits), k; rest && (k = (uint32_t)__builtin_ctz(rest), 1); rest &= rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline uint32_t all_parents_of(const Node *node) {
   return (1U << node->n_parents) - 1;

@@ -312,11 +312,11 @@ static void change_own_field(const Writer *w) {
   bool *right = ARENA_NEW(&w->t->editor->scratch, bool, w->n_steps);
   for (int s = 0; s < w->n_steps; s++)
     right[s] = w->free[s] && !w->wrong[s] && !flattens;
-  if (first->in_list && !first->misfit && d.step >= 0)
-    write_list(w);
-  else if (!d.conflict && !flattens)
+  bool stays_list = first->in_list && !first->misfit && d.step >= 0;
+  bool has_levels = count_steps(w, w->free, w->free) < w->n_steps;
+  if (!stays_list && !d.conflict && !flattens)
     write_single(w, w->free);
-  else if (flattens ? count_steps(w, w->free, w->free) < w->n_steps : prefers_levels(w))
+  else if (!stays_list && (flattens ? has_levels : prefers_levels(w)))
     write_single(w, right);
   else
     write_list(w);

@@ -171,6 +171,11 @@ class Diff(ProgramTest):
         self.assertEqual(fields(change), [("value", None, None, 0.25, 0.5)])
         self.assertEqual(reached(change), ["W", "X", "Y", "Z"])
 
+    def test_a_let_at_the_end_of_a_long_chain(self):
+        chain = "".join(f"let L{i + 1} = (L{i} + L{i}) / 2\n" for i in range(190))
+        start = SKILLS + chain + "item X(A) { beta = L190 }\n"
+        self.assertEqual(self.only("let L0 = 1", "let L0 = 2", start=start)["name"], "L0")
+
     def test_a_rule_that_picks_parents_by_number_sees_their_order(self):
         rule = SKILLS + "rule G(alpha: scalar, beta: scalar) = theta[1] + theta[2] / 2\n"
         change = self.only("item X(A, B) { rule = G }", "item X(B, A) { rule = G }", start=rule)
