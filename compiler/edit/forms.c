@@ -70,7 +70,8 @@ static bool has_old_entries(const Form *form) {
 void form_finish(Form *form) {
   if (form->old && form->named)
     g_qsort_with_data(form->entries, form->count, sizeof(Form), compare_places, form);
-  form->stays = form->old && has_old_entries(form) && (form->count == 0 || form->named == is_named(form->old));
+  form->stays = form->old && has_old_entries(form) &&
+                (form->count == 0 || form->named == is_named(form->old));
   for (int i = 0; i < form->count; i++)
     form->stays &= form->entries[i].stays;
 }
