@@ -95,7 +95,7 @@ void find_definitions(Comparison *c) {
 // Its value on one line, without comments.
 static Datum definition_datum(Comparison *c, const Stmt *stmt) {
   if (!stmt)
-    return (Datum){DATUM_NONE};
+    return (Datum){0};
   const Expr *value = stmt->value, *digits = value->kind == EXPR_UNARY ? value->first : value;
   if (digits->kind == EXPR_NUMBER)
     return number_datum(value->kind == EXPR_UNARY && value->op == OP_NEGATE ? -digits->number

@@ -143,7 +143,7 @@ void find_move(const Comparison *c, Pair *pair) {
   }
   Keys keys = keys_of(c, pair);
   size_t count = keys.n_keys * (size_t)pair->move.nodes[OLD]->n_states;
-  g_autofree Extremes *extremes = g_new(Extremes, count);
+  g_autofree Extremes *extremes = g_new0(Extremes, count);
   for (size_t i = 0; i < count; i++)
     extremes[i] = (Extremes){.values = {INFINITY, -INFINITY}};
   visit_rows(&keys, OLD, extremes);

@@ -62,7 +62,7 @@ static const char *check_name(int bit) {
 }
 
 static Datum numbers_datum(const double *numbers, int count) {
-  return numbers ? (Datum){DATUM_NUMBERS, count, .numbers = numbers} : (Datum){DATUM_NONE};
+  return numbers ? (Datum){DATUM_NUMBERS, count, .numbers = numbers} : (Datum){0};
 }
 
 static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting setting) {
@@ -96,7 +96,7 @@ static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting set
   case SETTING_DESCRIPTION:
     return text_datum(DATUM_TEXT, node->description);
   default:
-    return (Datum){DATUM_NONE};
+    return (Datum){0};
   }
 }
 

@@ -68,12 +68,12 @@ static Datum parameter_datum(const Pair *pair, const StepPair *p, Side side, Set
             ? pair->move.nodes[side]->parents[parents[side]]->states[step->threshold[slot]]
             : NULL);
   if (!step)
-    return (Datum){DATUM_NONE};
+    return (Datum){0};
   const double *numbers = setting == SETTING_ALPHA ? step->alpha : step->beta;
   if (is_scalar(step, setting) && (!other || is_scalar(other, setting) || other->n_parents == 0))
-    return parents ? (Datum){DATUM_NONE} : number_datum(numbers[0]);
+    return parents ? (Datum){0} : number_datum(numbers[0]);
   if (slot < 0 || step_is_gate(step, slot))
-    return (Datum){DATUM_NONE};
+    return (Datum){0};
   return number_datum(numbers[is_scalar(step, setting) ? 0 : slot]);
 }
 
@@ -113,7 +113,7 @@ static bool compare_step(Comparison *c, const Pair *pair, const StepPair *p, Set
     if (has_same_step_parents(pair, p) ||
         (uses_all_parents(pair, p, OLD) && uses_all_parents(pair, p, NEW)))
       return false;
-    d->values[OLD] = old ? parents_datum(c, pair->move.nodes[OLD], old) : (Datum){DATUM_NONE};
+    d->values[OLD] = old ? parents_datum(c, pair->move.nodes[OLD], old) : (Datum){0};
     d->values[NEW] = parents_datum(c, pair->move.nodes[NEW], now);
     return true;
   }

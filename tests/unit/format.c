@@ -110,7 +110,7 @@ TEST(any_scatter_of_comments_and_line_ends_is_kept_and_stable) {
   for (int i = 0; i < 5000 && well; i++) {
     g_autofree char *text = scatter(dice), *once = formatted(text);
     g_autofree char *twice = once ? formatted(once) : NULL;
-    well = unit_same_text(twice, once ? once : text) && !strstr(once, " \n");
+    well = unit_same_text(twice, once ? once : text) && once && !strstr(once, " \n");
   }
   CU_ASSERT(well);
   g_rand_free(dice);
