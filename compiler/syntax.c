@@ -19,6 +19,12 @@ StmtKind stmt_kind_of(const char *keyword) {
   return STMT_UNKNOWN;
 }
 
+const Stmt *stmt_rubric(const Stmt *stmt) {
+  while (stmt->owner)
+    stmt = stmt->owner;
+  return stmt->kind == STMT_RUBRIC ? stmt : NULL;
+}
+
 const Stmt *stmt_field(const Stmt *owner, const char *name) {
   FOR_STATEMENTS (stmt, owner)
     if (stmt->kind == STMT_FIELD && text_equal(stmt->name->text, name))

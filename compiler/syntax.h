@@ -92,6 +92,9 @@ static inline bool stmt_is_node(const Stmt *stmt) {
   return stmt->kind == STMT_SKILL || stmt->kind == STMT_ITEM;
 }
 
+// The rubric that a statement stands in, or NULL.
+const Stmt *stmt_rubric(const Stmt *stmt);
+
 // The first field called `name` in the owner's braces, or NULL.
 const Stmt *stmt_field(const Stmt *owner, const char *name);
 

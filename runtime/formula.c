@@ -77,6 +77,18 @@ double formula_arithmetic(Opcode op, double a, double b) {
   return result;
 }
 
+bool formula_equal(const Formula *a, const Formula *b) {
+  bool same = a->count == b->count;
+  for (int i = 0; same && i < a->count; i++) {
+    const Operation *x = &a->operations[i], *y = &b->operations[i];
+    same = x->op == y->op && x->shape == y->shape && x->reducer == y->reducer &&
+           x->index == y->index &&
+           (x->constant == y->constant || fabs(x->constant - y->constant) <= 1e-12) &&
+           memcmp(x->operands, y->operands, sizeof x->operands) == 0;
+  }
+  return same;
+}
+
 // The results of all operations for a few rows: for each, one column a scalar and K a vector.
 typedef struct {
   const Step *step;

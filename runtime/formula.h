@@ -53,6 +53,9 @@ struct Formula {
 // One of the operations from OP_NEGATE to OP_MAX on plain numbers; those of one operand ignore `b`.
 double formula_arithmetic(Opcode op, double a, double b);
 
+// Constants count as equal within 1e-12, since one value can be spelt in many ways.
+bool formula_equal(const Formula *a, const Formula *b);
+
 // A Rule's `evaluate` for users' rules. Z can be infinite or not a number; a checked model's is
 // not.
 void formula_evaluate(const Step *step, const Rows *rows, double *z);

@@ -227,6 +227,12 @@ void step_derive(const Step *step, const Rows *rows, const double *by_z, StepGra
   (step->rule->formula ? formula_derive : step->rule->derive)(step, rows, by_z, gradient);
 }
 
+bool rule_equal(const Rule *a, const Rule *b) {
+  if (!a->formula || !b->formula)
+    return a == b;
+  return a->alpha == b->alpha && a->beta == b->beta && formula_equal(a->formula, b->formula);
+}
+
 double rule_absent_beta(const Rule *rule) {
   if (rule->evaluate != offset)
     return 0;

@@ -44,6 +44,9 @@ extern const Rule builtin_rules[RULE_COUNT];
 // The built-in rule of that name, or NULL.
 const Rule *rule_find(const char *name);
 
+// Whether two rules, perhaps of two models, compute the same. Users' rules may differ in name.
+bool rule_equal(const Rule *a, const Rule *b);
+
 // The beta that takes a parent out under this rule (an infinity), or 0 if there is none.
 double rule_absent_beta(const Rule *rule);
 

@@ -73,7 +73,7 @@ static Status run(char **arguments) {
                    .colour = options.colour,
                    .network = lack ? NULL : network->str,
                    .network_lack = lack ? lack->message : NULL,
-                   .rubrics = (ReportRubric *)(void *)rubrics->data,
+                   .rubrics = ARRAY_ITEMS(rubrics, ReportRubric),
                    .n_rubrics = (int)rubrics->len,
                    .warnings = &compilation->diagnostics,
                    .warned = warned};

@@ -66,6 +66,10 @@ static Status run(char **arguments) {
   return arguments[1] ? show_node(&showing, view, arguments[1]) : show_model(&showing, view);
 }
 
+static const char *choice(const char *option, int index) {
+  return text_equal(option, "view") && index < (int)G_N_ELEMENTS(views) ? views[index].name : NULL;
+}
+
 const Command command_show = {
     .name = "show",
     .arguments = "MODEL [NODE]",
@@ -90,5 +94,6 @@ const Command command_show = {
              "Print N significant digits (default: 6, and 15 in CSV)", "N"},
             G_OPTION_ENTRY_NULL,
         },
+    .choice = choice,
     .run = run,
 };

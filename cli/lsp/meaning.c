@@ -10,19 +10,8 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
   return size == 0 || (a && b ? memcmp(a, b, size) == 0 : a == b);
 }
 
-static bool same_rule(const Rule *a, const Rule *b) {
-  if (!a->formula || !b->formula)
-    return a == b;
-  bool same = a->alpha == b->alpha && a->beta == b->beta && a->formula->count == b->formula->count;
-  for (int i = 0; same && i < a->formula->count; i++) {
-    const Operation *x = &a->formula->operations[i], *y = &b->formula->operations[i];
-    same = x->op == y->op && x->constant == y->constant && SAME(x->operands, y->operands, 3);
-  }
-  return same;
-}
-
 static bool same_step(const Step *a, const Step *b) {
-  return same_rule(a->rule, b->rule) && a->n_parents == b->n_parents &&
+  return rule_equal(a->rule, b->rule) && a->n_parents == b->n_parents &&
          SAME(a->parents, b->parents, a->n_parents) &&
          SAME(a->alpha, b->alpha, step_alpha_count(a)) &&
          SAME(a->beta, b->beta, step_beta_count(a)) &&

@@ -73,7 +73,7 @@ static GArray *find_references(Request *request, bool everywhere) {
     add_references(found, name, analyses);
   }
   g_array_sort(found, compare_references);
-  Reference *all = (Reference *)(void *)found->data;
+  Reference *all = ARRAY_ITEMS(found, Reference);
   guint kept = 0;
   for (guint i = 0; i < found->len; i++)
     if (kept == 0 || compare_references(&all[kept - 1], &all[i]) != 0)

@@ -10,10 +10,9 @@ static void append_line(GString *out, const Showing *showing, const Stmt *stmt) 
   g_string_append_printf(out, "line %u", span_line(stmt->span));
   if (source != ((const Tree *)showing->compilation->trees->pdata[0])->source)
     text_append_printable(g_string_append(out, " of "), source->path, strlen(source->path));
-  while (stmt->owner && !stmt_is_node(stmt))
-    stmt = stmt->owner;
-  if (stmt->kind == STMT_RUBRIC)
-    g_string_append_printf(out, " (rubric %s)", stmt->name->text);
+  const Stmt *rubric = stmt_rubric(stmt);
+  if (rubric)
+    g_string_append_printf(out, " (rubric %s)", rubric->name->text);
 }
 
 // `from` is NULL for a default; `shift` is the field that was added to it, or NULL.

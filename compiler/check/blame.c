@@ -3,9 +3,7 @@
 #include "compiler/check/resolver.h"
 
 Layer layer_of(const Stmt *stmt) {
-  while (stmt->owner && !stmt_is_node(stmt))
-    stmt = stmt->owner;
-  return stmt->kind == STMT_RUBRIC ? INHERITED : OWN;
+  return stmt_rubric(stmt) ? INHERITED : OWN;
 }
 
 const Given *in_force(const Resolver *r, Setting setting) {

@@ -193,10 +193,6 @@ static bool drop_negative(const Matrix *m, Regression *regression) {
   return true;
 }
 
-static double rounded(double value) {
-  return number_read(number_text(value, DIGITS).text, NULL);
-}
-
 static SketchNode *add_skill(const Matrix *m, const Regression *regression, SketchNode **skills) {
   Sketch *sketch = m->sketch;
   SketchNode *node =
@@ -204,13 +200,14 @@ static SketchNode *add_skill(const Matrix *m, const Regression *regression, Sket
   node->kind = NODE_SKILL;
   node->n_parents = regression->count;
   node->parents = ARENA_NEW(&sketch->arena, SketchNode *, node->n_parents);
-  node->scale = rounded(sqrt(regression->residual));
+  node->scale = number_round(sqrt(regression->residual), DIGITS);
   sketch_set_states(sketch, node, usual_states(NODE_SKILL));
   sketch_set_parameters(sketch, node, &builtin_links[LINK_NORMAL], builtin_rules);
   GString *comment = g_string_new(NULL);
   for (int k = 0; k < node->n_parents; k++) {
     node->parents[k] = skills[regression->parents[k]];
-    node->steps->alpha[k] = rounded(regression->coefficients[k] * sqrt(node->n_parents));
+    node->steps->alpha[k] =
+        number_round(regression->coefficients[k] * sqrt(node->n_parents), DIGITS);
     g_string_append_printf(comment, "%s%s %s", k ? " + " : "Regression: ",
                            number_text(regression->coefficients[k], COMMENT_DIGITS).text,
                            node->parents[k]->name);

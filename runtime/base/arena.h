@@ -16,6 +16,9 @@ void *arena_alloc(Arena *arena, size_t size) G_GNUC_MALLOC __attribute__((return
 
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
 
+// The items of a GArray, which may be empty.
+#define ARRAY_ITEMS(array, Type) ((Type *)(void *)(array)->data)
+
 void *arena_copy(Arena *arena, const void *data, size_t size);
 char *arena_strndup(Arena *arena, const char *text, size_t length);
 char *arena_strdup(Arena *arena, const char *text);

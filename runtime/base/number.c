@@ -185,6 +185,10 @@ NumberText number_text(double value, int digits) {
   return number;
 }
 
+double number_round(double value, int digits) {
+  return isfinite(value) ? number_read(number_text(value, digits).text, NULL) : value;
+}
+
 double number_read(const char *text, const char **end) {
   // Up to fifteen figures and a power of ten up to 10^22 are exact doubles, so one division rounds
   // rightly.

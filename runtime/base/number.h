@@ -40,5 +40,8 @@ typedef struct {
 
 NumberText number_text(double value, int digits);
 
+// The number that the value reads back as, once it is written with that many digits.
+double number_round(double value, int digits);
+
 // Reads a decimal number, as g_ascii_strtod does but faster on short ones. `end` may be NULL.
 double number_read(const char *text, const char **end);

@@ -2,14 +2,14 @@
 // next to a power of ten, more than 15 digits, another processor) is left to number_write.
 #include "runtime/base/number.h"
 
+#include "runtime/base/vmath.h"
+
 static void format_one(double value, int digits, NumberCell *cell) {
   cell->length = (uint8_t)(number_write(cell->text, value, digits) - cell->text);
 }
 
 #ifdef __x86_64__
 #include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2,fma")))
 
 enum { LANES = 4, FIGURES = 15 };
 
@@ -111,8 +111,7 @@ AVX2 static size_t format_fours(const double *values, size_t count, int digits, 
 void number_format_block(const double *values, size_t count, int digits, NumberCell *cells) {
   size_t done = 0;
 #ifdef __x86_64__
-  if (digits != NUMBER_EXACT && digits <= FIGURES && __builtin_cpu_supports("avx2") &&
-      __builtin_cpu_supports("fma"))
+  if (digits != NUMBER_EXACT && digits <= FIGURES && HAS_AVX2)
     done = format_fours(values, count, digits, cells);
 #endif
   for (; done < count; done++)

@@ -60,7 +60,19 @@ static void work(Run *run) {
   g_mutex_unlock(&run->lock);
 }
 
+// Many small files each come through here, and one thread needs no lock.
+static bool run_alone(const Pipeline *pipeline) {
+  while (pipeline->take(pipeline->context, 0)) {
+    pipeline->make(pipeline->context, 0);
+    if (!pipeline->deliver(pipeline->context, 0))
+      return false;
+  }
+  return true;
+}
+
 bool pipeline_run(const Pipeline *pipeline) {
+  if (pipeline->threads == 1)
+    return run_alone(pipeline);
   size_t n_slots = (size_t)pipeline->threads + (size_t)pipeline->spare_slots;
   Run run = {pipeline, n_slots, .finished = g_new0(bool, n_slots)};
 #pragma omp parallel num_threads(pipeline->threads)

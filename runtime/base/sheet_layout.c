@@ -143,7 +143,7 @@ bool layout_find(SheetLayout *layout, const char *text, const GArray *rows,
                  const SheetOptions *options) {
   if (rows->len == 0)
     return false;
-  Sample sample = {.text = text, .rows = &g_array_index(rows, RawRow, 0), .count = rows->len};
+  Sample sample = {.text = text, .rows = ARRAY_ITEMS(rows, RawRow), .count = rows->len};
   char declared[] = {declared_separator(&sample), '\0'};
   list_top_rows(&sample, *declared ? 1 : 0);
   if (sample.n_top == 0)

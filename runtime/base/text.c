@@ -5,7 +5,7 @@ enum { LONGEST_LIST = 12, REPLACEMENT_CHARACTER = 0xFFFD };
 void text_append_csv(GString *out, const char *cell) {
   size_t plain = strcspn(cell, ",\"\r\n");
   if (!cell[plain]) {
-    text_commit(out, mempcpy(text_reserve(out, plain), cell, plain));
+    text_append(out, cell, plain);
     return;
   }
   g_string_append_c(out, '"');
@@ -15,6 +15,32 @@ void text_append_csv(GString *out, const char *cell) {
     g_string_append_c(out, *c);
   }
   g_string_append_c(out, '"');
+}
+
+static bool is_xml_character(gunichar c) {
+  return c < ' ' ? c == '\t' || c == '\n' || c == '\r' : c != 0xFFFE && c != 0xFFFF;
+}
+
+void text_append_xml_part(GString *out, const char *text, size_t length) {
+  size_t plain = 0;
+  while (plain < length && (g_ascii_isalnum(text[plain]) || text[plain] == ' ' ||
+                            text[plain] == '_' || text[plain] == '.'))
+    plain++;
+  text_append(out, text, plain);
+  if (plain == length)
+    return;
+  g_autofree char *valid = g_utf8_make_valid(text + plain, (gssize)(length - plain));
+  g_autoptr(GString) allowed = g_string_new(NULL);
+  for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    gunichar c = g_utf8_get_char(at);
+    g_string_append_unichar(allowed, is_xml_character(c) ? c : REPLACEMENT_CHARACTER);
+  }
+  g_autofree char *escaped = g_markup_escape_text(allowed->str, (gssize)allowed->len);
+  g_string_append(out, escaped);
+}
+
+void text_append_xml(GString *out, const char *text) {
+  text_append_xml_part(out, text, strlen(text));
 }
 
 void text_append_json(GString *out, const char *text) {

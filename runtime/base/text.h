@@ -20,6 +20,15 @@ static inline void text_commit(GString *text, char *end) {
   text->len = (size_t)(end - text->str);
 }
 
+static inline void text_append(GString *out, const char *bytes, size_t size) {
+  text_commit(out, mempcpy(text_reserve(out, size), bytes, size));
+}
+
+// These append text for an element or attribute of XML or HTML. What XML 1.0 cannot hold becomes
+// U+FFFD.
+void text_append_xml(GString *out, const char *text);
+void text_append_xml_part(GString *out, const char *text, size_t length);
+
 // Appends a CSV cell, in quotes where RFC 4180 needs them.
 void text_append_csv(GString *out, const char *cell);
 

@@ -1,7 +1,6 @@
 #include "runtime/base/vmath.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 static void apply_scalar(double (*function)(double), double *x, size_t count) {
@@ -10,7 +9,6 @@ static void apply_scalar(double (*function)(double), double *x, size_t count) {
 }
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2,fma")))
 
 enum { LANES = 4 };
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double))));
@@ -33,12 +31,8 @@ AVX2 static void apply_avx2(Lanes (*function)(Lanes), double *x, size_t count) {
   }
 }
 
-static bool has_avx2(void) {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
-
 #define APPLY(scalar, vector, x, count)                                                            \
-  (has_avx2() ? apply_avx2(vector, x, count) : apply_scalar(scalar, x, count))
+  (HAS_AVX2 ? apply_avx2(vector, x, count) : apply_scalar(scalar, x, count))
 #else
 #define APPLY(scalar, vector, x, count) apply_scalar(scalar, x, count)
 #endif

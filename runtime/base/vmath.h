@@ -11,6 +11,10 @@
 #define VECTORIZED
 #endif
 
+// For x86-64 functions that use AVX2 by hand, and whether they may be called.
+#define AVX2 __attribute__((target("avx2,fma")))
+#define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+
 // Each works in place. An entry's result does not depend on its place in the array.
 void vmath_exp(double *x, size_t count);
 void vmath_log(double *x, size_t count);

@@ -220,7 +220,7 @@ static bool write_files(Build *build, GError **error) {
 bool folder_write(const Folder *folder, const Export *export, GError **error) {
   Build build = {folder,
                  export,
-                 (PlannedFile *)(void *)export->files->data,
+                 ARRAY_ITEMS(export->files, PlannedFile),
                  export->files->len,
                  .fd = -1,
                  .present = g_hash_table_new(g_str_hash, g_str_equal)};

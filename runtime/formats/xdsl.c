@@ -1,4 +1,5 @@
 // GeNIe's and SMILE's XML format.
+#include "runtime/base/text.h"
 #include "runtime/formats/layout.h"
 #include "runtime/formats/names.h"
 #include "runtime/formats/xml.h"
@@ -56,7 +57,7 @@ static void write_network(const Export *export, const void *data, OutFile *file)
   stream_tables(export, list, LAST_PARENT_FASTEST, write_cpt, plan->names, file);
   g_autoptr(GString) text =
       g_string_new("  </nodes>\n  <extensions>\n    <genie version=\"1.0\" app=\"pnet\" name=\"");
-  xml_text(text, model->title ? model->title : model->name);
+  text_append_xml(text, model->title ? model->title : model->name);
   APPEND(text, "\">\n");
   xml_element(text, "      ", "comment", model->description);
   outfile_drain(file, text);

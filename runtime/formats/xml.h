@@ -5,8 +5,5 @@
 
 #define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 
-// Appends text for an element or an attribute. What XML 1.0 cannot hold becomes U+FFFD.
-void xml_text(GString *out, const char *text);
-
 // Appends a line with one element of text, or nothing for a NULL text.
 void xml_element(GString *out, const char *indent, const char *tag, const char *text);

@@ -1,4 +1,5 @@
 // XMLBIF 0.3. Its names are text, so they stay as they are.
+#include "runtime/base/text.h"
 #include "runtime/formats/names.h"
 #include "runtime/formats/xml.h"
 
@@ -13,7 +14,7 @@ static void write_variable(G_GNUC_UNUSED const void *context, const Rows *rows, 
     xml_element(out, "  ", "OUTCOME", node->states[s]);
   if (node->title) {
     APPEND(out, "  <PROPERTY>description = ");
-    xml_text(out, node->title);
+    text_append_xml(out, node->title);
     APPEND(out, "</PROPERTY>\n");
   }
   APPEND(out, "</VARIABLE>\n");

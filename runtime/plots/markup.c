@@ -5,34 +5,7 @@
 
 #include <math.h>
 
-enum { PARAMETER_DIGITS = 4, LONGEST_ESCAPE = 6 };
-
-static void append_bytes(GString *out, const char *bytes, size_t size) {
-  text_commit(out, mempcpy(text_reserve(out, size), bytes, size));
-}
-
-// XML has no way to write most control characters, nor U+FFFE and U+FFFF.
-static bool is_forbidden(gunichar c) {
-  return (c < ' ' && c != '\n' && c != '\t') || c == 0xFFFE || c == 0xFFFF || c > 0x10FFFF;
-}
-
-static void append_escaped(GString *out, const char *text, size_t length) {
-  char *to = text_reserve(out, length * LONGEST_ESCAPE);
-  for (const char *at = text, *end = text + length; at < end;) {
-    gunichar c = (guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char_validated(at, end - at);
-    size_t size = c > 0x10FFFF ? 1 : (size_t)(g_utf8_next_char(at) - at);
-    const char *escape = c == '<'          ? "&lt;"
-                         : c == '>'        ? "&gt;"
-                         : c == '&'        ? "&amp;"
-                         : c == '"'        ? "&quot;"
-                         : c == '\''       ? "&#39;"
-                         : is_forbidden(c) ? "\uFFFD"
-                                           : NULL;
-    to = escape ? stpcpy(to, escape) : mempcpy(to, at, size);
-    at += size;
-  }
-  text_commit(out, to);
-}
+enum { PARAMETER_DIGITS = 4 };
 
 // Appends `units` / 10^decimals with all of its decimals.
 static void append_scaled(GString *out, long long units, int decimals) {
@@ -44,7 +17,7 @@ static void append_scaled(GString *out, long long units, int decimals) {
   }
   if (units < 0)
     *--at = '-';
-  append_bytes(out, at, (size_t)(end - at));
+  text_append(out, at, (size_t)(end - at));
 }
 
 static void append_coordinate(GString *out, double value) {
@@ -76,13 +49,13 @@ void markup(GString *out, const char *format, ...) {
   va_start(args, format);
   for (const char *at = format;; at += 2) {
     const char *mark = strchrnul(at, '%');
-    append_bytes(out, at, (size_t)(mark - at));
+    text_append(out, at, (size_t)(mark - at));
     if (!*(at = mark))
       break;
     const char *text = at[1] == 's' || at[1] == 'm' ? va_arg(args, const char *) : "%";
     switch (at[1]) {
     case 's':
-      append_escaped(out, text, strlen(text));
+      text_append_xml(out, text);
       break;
     case 'd':
       append_scaled(out, va_arg(args, int), 0);
@@ -102,7 +75,7 @@ void markup(GString *out, const char *format, ...) {
       append_probability(out, va_arg(args, double));
       break;
     default:
-      append_bytes(out, text, strlen(text));
+      text_append(out, text, strlen(text));
     }
   }
   va_end(args);
@@ -145,7 +118,7 @@ void markup_fitted(GString *out, const char *text, double size, double room) {
   const char *tail = text + strlen(text);
   for (double left = half; tail > text && (left -= character_width(g_utf8_prev_char(tail))) >= 0;)
     tail = g_utf8_prev_char(tail);
-  append_escaped(out, text, (size_t)(fitting_end(text, half) - text));
+  text_append_xml_part(out, text, (size_t)(fitting_end(text, half) - text));
   markup(out, "…%s<title>%s</title>", tail, text);
 }
 

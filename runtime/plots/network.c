@@ -164,7 +164,7 @@ static void measure(Picture *p) {
   p->framed = ARENA_NEW(&p->arena, const Task *, count);
   p->layout = (Layout){.boxes = ARENA_NEW(&p->arena, LayoutBox, count),
                        .frames = ARENA_NEW(&p->arena, Rectangle, count),
-                       .arrows = (LayoutArrow *)(void *)p->boxes.arrows->data,
+                       .arrows = ARRAY_ITEMS(p->boxes.arrows, LayoutArrow),
                        .n_boxes = count,
                        .n_arrows = (int)p->boxes.arrows->len};
   for (int b = 0; b < count; b++) {
