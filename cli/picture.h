@@ -11,26 +11,16 @@ typedef struct {
 } PictureOptions;
 
 // The entries for a PictureOptions.
+// clang-format off
 #define PICTURE_OPTIONS(options)                                                                   \
-  {"output",                                                                                       \
-   'o',                                                                                            \
-   0,                                                                                              \
-   G_OPTION_ARG_FILENAME,                                                                          \
-   &(options).output,                                                                              \
-   "Write to FILE (default: standard output)",                                                     \
-   "FILE"},                                                                                        \
-      {"color",                                                                                    \
-       0,                                                                                          \
-       0,                                                                                          \
-       G_OPTION_ARG_FILENAME,                                                                      \
-       &(options).colour_name,                                                                     \
-       "Draw in shades of a CSS colour name or #rrggbb",                                           \
-       "COLOUR"},                                                                                  \
-      {"colour", 0,   G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &(options).colour_name,         \
-       NULL,     NULL},                                                                            \
-  {                                                                                                \
-    "force", 0, 0, G_OPTION_ARG_NONE, &(options).force, "Overwrite a .pnet file", NULL             \
-  }
+  {"output", 'o', 0, G_OPTION_ARG_FILENAME, &(options).output,                                     \
+   "Write to FILE (default: standard output)", "FILE"},                                            \
+  {"color", 0, 0, G_OPTION_ARG_FILENAME, &(options).colour_name,                                   \
+   "Draw in shades of a CSS colour name or #rrggbb", "COLOUR"},                                    \
+  {"colour", 0, 0, G_OPTION_ARG_FILENAME, &(options).colour_name,                                  \
+   "The same as --color", "COLOUR"},                                                               \
+  {"force", 0, 0, G_OPTION_ARG_NONE, &(options).force, "Let -o overwrite a .pnet file", NULL}
+// clang-format on
 
 // Checks the options and loads the model, for a command that writes `format` ("svg").
 // Returns NULL and sets `status` if either is wrong.

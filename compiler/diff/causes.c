@@ -49,12 +49,6 @@ static bool is_reworded(const Wording *w) {
          !same_expr(w->values[OLD], w->values[NEW]);
 }
 
-static bool is_in_rubric(const Stmt *stmt) {
-  while (stmt->owner)
-    stmt = stmt->owner;
-  return stmt->kind == STMT_RUBRIC;
-}
-
 static bool has_changed_rubric(Comparison *c, const Pair *pair) {
   const Stmt *old = pair->origins[OLD]->rubric, *now = pair->origins[NEW]->rubric;
   if (!old || !now || !text_equal(old->name->text, now->name->text))
@@ -68,8 +62,8 @@ static bool has_changed_rubric(Comparison *c, const Pair *pair) {
 
 // Under an unchanged rubric it is the node's doing: its new link, say, has dropped a setting.
 static bool is_inherited(Comparison *c, const Pair *pair, const Wording *w) {
-  return (!w->stmts[OLD] || is_in_rubric(w->stmts[OLD])) &&
-         (!w->stmts[NEW] || is_in_rubric(w->stmts[NEW])) && has_changed_rubric(c, pair);
+  return (!w->stmts[OLD] || stmt_rubric(w->stmts[OLD])) &&
+         (!w->stmts[NEW] || stmt_rubric(w->stmts[NEW])) && has_changed_rubric(c, pair);
 }
 
 Wording field_wording(const Pair *pair, Setting setting) {

@@ -35,22 +35,6 @@ static Wording step_wording(const StepPair *p, Setting setting) {
   return wording;
 }
 
-static bool same_formula(const Formula *a, const Formula *b) {
-  bool same = a->count == b->count;
-  for (int i = 0; same && i < a->count; i++) {
-    const Operation *x = &a->operations[i], *y = &b->operations[i];
-    same = x->op == y->op && x->shape == y->shape && x->reducer == y->reducer &&
-           x->index == y->index && same_number(x->constant, y->constant) &&
-           memcmp(x->operands, y->operands, sizeof x->operands) == 0;
-  }
-  return same;
-}
-
-// A rule of the user's own is what it computes, whatever its name.
-static bool same_rule(const Rule *a, const Rule *b) {
-  return a == b || (a->formula && b->formula && same_formula(a->formula, b->formula));
-}
-
 static bool is_scalar(const Step *step, Setting setting) {
   return (setting == SETTING_ALPHA ? step->rule->alpha : step->rule->beta) == SHAPE_SCALAR;
 }
@@ -107,7 +91,7 @@ static bool compare_step(Comparison *c, const Pair *pair, const StepPair *p, Set
   if (setting == SETTING_RULE) {
     d->values[OLD] = text_datum(DATUM_NAME, old ? old->rule->name : NULL);
     d->values[NEW] = text_datum(DATUM_NAME, now->rule->name);
-    return differs(d) && !(old && same_rule(old->rule, now->rule));
+    return differs(d) && !(old && rule_equal(old->rule, now->rule));
   }
   if (setting == SETTING_Q) {
     if (has_same_step_parents(pair, p) ||
@@ -245,7 +229,7 @@ static void compare_own_rule(Comparison *c, Pair *pair, int s) {
   Difference d = {
       "rule", node_step_name(pair->move.nodes[NEW], s),
       .values = {text_datum(DATUM_NAME, old->rule->name), text_datum(DATUM_NAME, now->rule->name)}};
-  if (!same_rule(old->rule, now->rule))
+  if (!rule_equal(old->rule, now->rule))
     tell(c, pair, step_wording(&p, SETTING_RULE), d);
 }
 

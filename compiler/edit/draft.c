@@ -209,7 +209,7 @@ static bool travel(Draft *draft, bool forwards) {
   if (!(forwards ? draft_can_redo(draft) : draft_can_undo(draft)))
     return false;
   Texts texts = edited_texts(draft, draft->compilation, NULL);
-  const Splice *history = &g_array_index(draft->history, Splice, 0);
+  const Splice *history = ARRAY_ITEMS(draft->history, Splice);
   do
     apply_splice(&texts, &history[forwards ? draft->done++ : --draft->done], forwards);
   while (draft_can_redo(draft) && !history[draft->done].begins);

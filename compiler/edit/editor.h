@@ -205,7 +205,6 @@ void patch_field(Target *t, const Given *given, const Field *field, const Form *
 const char *field_text(Target *t, const Field *field, const Form *form);
 
 bool is_close(const Target *t, Setting setting, double a, double b);
-double rounded(double number, int digits);
 const char *state_text(const Target *t, const char *state);
 
 // members.c

@@ -21,10 +21,6 @@ static double spelled(const Field *field, double number) {
   return field ? field_from_setting(field, number) : number;
 }
 
-double rounded(double number, int digits) {
-  return isfinite(number) ? number_read(number_text(number, digits).text, NULL) : number;
-}
-
 Form leaf_form(const Target *t, const Field *field, double number, const Field *old_field,
                const Value *old, int parent) {
   Form form = {.old = old, .number = number, .parent = parent, .keeps_parens = true};
@@ -34,7 +30,7 @@ Form leaf_form(const Target *t, const Field *field, double number, const Field *
   form.is_old = (isnan(number) && isfinite(old_number)) ||
                 is_close(t, setting_of(field), number, old_number) ||
                 (t->digits && old->kind == VALUE_NUMBER &&
-                 rounded(spelled(old_field, number), t->digits) == old->number);
+                 number_round(spelled(old_field, number), t->digits) == old->number);
   form.number = form.is_old ? old_number : number;
   form.stays = form.copies = form.is_old && field == old_field;
   return form;
@@ -92,7 +88,7 @@ static NumberText digits_of(const Target *t, const Field *field, double number, 
   if (digits != NUMBER_EXACT || isinf(written))
     return number_text(written, MAX(digits, 1));
   for (digits = FEWEST_DIGITS; digits < NUMBER_MAX_DIGITS; digits++) {
-    double back = rounded(written, digits);
+    double back = number_round(written, digits);
     if (is_close(t, setting_of(field), number, field ? field_to_setting(field, back) : back))
       break;
   }

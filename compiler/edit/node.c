@@ -92,7 +92,7 @@ static void write_scale(Target *t) {
   }
   bool is_lacking = as_r2 ? variance == 0 : !given && t->node->n_parents > 0;
   if (isnan(scale) && v->link->one_step && is_lacking)
-    scale = as_r2 && t->node->scale > 0 ? rounded(t->node->scale, DERIVED_DIGITS) : 1;
+    scale = as_r2 && t->node->scale > 0 ? number_round(t->node->scale, DERIVED_DIGITS) : 1;
   write_number(t, "scale", scale, t->node->n_parents == 0 && v->link->one_step ? 1 : OPEN);
 }
 

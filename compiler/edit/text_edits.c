@@ -14,7 +14,7 @@ static int compare_places(const void *first, const void *second) {
 
 bool text_edits_sort(GArray *edits) {
   g_array_sort(edits, compare_places); // which is stable
-  TextEdit *all = (TextEdit *)(void *)edits->data;
+  TextEdit *all = ARRAY_ITEMS(edits, TextEdit);
   guint kept = 0;
   bool apart = true;
   for (guint i = 0; i < edits->len; i++) {

@@ -113,8 +113,8 @@ static void append_patch(GString *out, const Source *before, const Source *after
   Lines old = split_lines(before), now = split_lines(after);
   g_autoptr(GArray) gaps = find_gaps(old, now);
   g_string_append_printf(out, "--- %s\n+++ %s\n", before->path, after->path);
-  const Gap *end = &g_array_index(gaps, Gap, gaps->len);
-  for (const Gap *first = &g_array_index(gaps, Gap, 0), *last; first < end; first = last + 1) {
+  const Gap *end = gaps->len ? ARRAY_ITEMS(gaps, Gap) + gaps->len : ARRAY_ITEMS(gaps, Gap);
+  for (const Gap *first = ARRAY_ITEMS(gaps, Gap), *last; first < end; first = last + 1) {
     for (last = first; last + 1 < end && last[1].old - last->old_end <= 2 * context;)
       last++;
     append_hunk(out, old, now, first, last, context);
