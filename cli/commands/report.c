@@ -25,7 +25,7 @@ static ReportRubric new_rubric(Arena *arena, const Stmt *stmt, const Node *first
     FOR_CHILDREN (name, stmt->parents)
       placeholders[count++] = name->text;
   return (ReportRubric){stmt->name->text, stmt->title ? stmt->title->text : NULL, placeholders,
-                        first_user, g_ptr_array_new()};
+                        first_user, g_ptr_array_new(), false};
 }
 
 static void clear_rubric(gpointer rubric) {
@@ -50,9 +50,10 @@ static GArray *find_rubrics(Compilation *compilation) {
     ReportRubric *rubric = &g_array_index(rubrics, ReportRubric,
                                           GPOINTER_TO_UINT(g_hash_table_lookup(places, stmt)) - 1);
     g_ptr_array_add(rubric->users, node);
-    if (!keeps_levels(compilation->origins[rubric->sample->index].declaration) &&
-        keeps_levels(compilation->origins[i].declaration))
-      rubric->sample = node;
+    if (!rubric->as_written && keeps_levels(compilation->origins[i].declaration)) {
+ rubric->sample = node;
+ rubric->as_written = true;
+}
   }
   return rubrics;
 }

@@ -1,6 +1,8 @@
 // Writes the link, the steps' parents, and the settings that are one number.
 #include "compiler/edit/editor.h"
 
+#include "runtime/base/number.h"
+
 enum { DERIVED_DIGITS = 12 }; // of a scale that takes the place of r2
 
 bool can_add_levels(const Target *t) {

@@ -185,7 +185,9 @@ void section_rubric(GString *out, const ReportRubric *rubric) {
   markup(out, "<article id=\"rubric-%s\" data-find=\"%s %s\">", rubric->name, rubric->name,
          rubric->title ?: "");
   append_heading(out, "rubric", rubric->name, rubric->title);
-  append_levels(out, &(Levels){rubric->sample, rubric});
+  if (!rubric->as_written)
+ markup(out, "<p>Each of its users changes some of it. These are the levels of %s.</p>", rubric->sample->name);
+append_levels(out, &(Levels){rubric->sample, rubric});
   markup(out, "<dl class=\"facts\"><div><dt>Used by<dd>");
   append_links(out, (const Node *const *)rubric->users->pdata, (int)rubric->users->len);
   markup(out, "</div></dl></article>\n");

@@ -167,6 +167,11 @@ class Reports(ProgramTest):
         for row in read_tables(TABLES / "rubric.tables")["Essay"][1:]:
             self.assertIn(" ".join(row[:2] + [f"{float(p):.3f}" for p in row[2:]]), words("Essay"))
 
+    def test_a_rubric_that_all_users_override_says_so(self):
+        text = "skill A\nrubric R(S) { level Y; level N }\nitem X = R(A) { rule = Conjunctive }\n"
+        self.assertIn("the levels of X", self.report(self.write("m.pnet", text)))
+        self.assertNotIn("the levels of X", self.report(self.write("m.pnet", text + "item Z = R(A)")))
+
     def test_text_warnings_and_large_tables(self):
         page = Page(self.report(AWKWARD))
         self.assertEqual([page.tags.count(tag) for tag in ("script", "img", "i")], [1, 0, 0])
