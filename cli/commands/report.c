@@ -24,8 +24,9 @@ static ReportRubric new_rubric(Arena *arena, const Stmt *stmt, const Node *first
   if (placeholders)
     FOR_CHILDREN (name, stmt->parents)
       placeholders[count++] = name->text;
-  return (ReportRubric){stmt->name->text, stmt->title ? stmt->title->text : NULL, placeholders,
-                        first_user, g_ptr_array_new(), false};
+  return (ReportRubric){stmt->name->text,  stmt->title ? stmt->title->text : NULL,
+                        placeholders,      first_user,
+                        g_ptr_array_new(), false};
 }
 
 static void clear_rubric(gpointer rubric) {
@@ -51,9 +52,9 @@ static GArray *find_rubrics(Compilation *compilation) {
                                           GPOINTER_TO_UINT(g_hash_table_lookup(places, stmt)) - 1);
     g_ptr_array_add(rubric->users, node);
     if (!rubric->as_written && keeps_levels(compilation->origins[i].declaration)) {
- rubric->sample = node;
- rubric->as_written = true;
-}
+      rubric->sample = node;
+      rubric->as_written = true;
+    }
   }
   return rubrics;
 }

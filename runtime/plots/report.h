@@ -10,8 +10,8 @@ typedef struct {
   const char *name, *title;        // the title may be NULL
   const char *const *placeholders; // one for each parent of `sample`, or NULL if it takes any
   const Node *sample;              // the user whose levels are shown
-  GPtrArray *users; // of Node
-  bool as_written; // false if even the sample overrides some of them
+  GPtrArray *users;                // of Node
+  bool as_written;                 // false if even the sample overrides some of them
 } ReportRubric;
 
 typedef struct {

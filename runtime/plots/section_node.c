@@ -186,8 +186,9 @@ void section_rubric(GString *out, const ReportRubric *rubric) {
          rubric->title ?: "");
   append_heading(out, "rubric", rubric->name, rubric->title);
   if (!rubric->as_written)
- markup(out, "<p>Each of its users changes some of it. These are the levels of %s.</p>", rubric->sample->name);
-append_levels(out, &(Levels){rubric->sample, rubric});
+    markup(out, "<p>Each of its users changes some of it. These are the levels of %s.</p>",
+           rubric->sample->name);
+  append_levels(out, &(Levels){rubric->sample, rubric});
   markup(out, "<dl class=\"facts\"><div><dt>Used by<dd>");
   append_links(out, (const Node *const *)rubric->users->pdata, (int)rubric->users->len);
   markup(out, "</div></dl></article>\n");

@@ -170,7 +170,9 @@ class Reports(ProgramTest):
     def test_a_rubric_that_all_users_override_says_so(self):
         text = "skill A\nrubric R(S) { level Y; level N }\nitem X = R(A) { rule = Conjunctive }\n"
         self.assertIn("the levels of X", self.report(self.write("m.pnet", text)))
-        self.assertNotIn("the levels of X", self.report(self.write("m.pnet", text + "item Z = R(A)")))
+        self.assertNotIn(
+            "the levels of X", self.report(self.write("m.pnet", text + "item Z = R(A)"))
+        )
 
     def test_text_warnings_and_large_tables(self):
         page = Page(self.report(AWKWARD))
