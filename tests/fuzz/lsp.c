@@ -7,7 +7,7 @@
 #include "cli/lsp/server.h"
 #include "cli/lsp/wire.h"
 
-#define DOCUMENT "file:///no-such-folder/m.pnet"
+#define DOCUMENT "file:///no/such/folder/m.pnet"
 
 static void deliver(Server *server, const char *bytes, size_t size) {
   g_autoptr(GString) out = g_string_new(NULL);

@@ -16,6 +16,12 @@ static void score(const Model *model, Responses *responses) {
   diag_free(&impossible);
 }
 
+static void keep(Responses *responses) {
+  Store *store = store_read(responses, (Progress){0});
+  if (store)
+    store_free(store);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static Compilation *compilation;
   if (!compilation)
@@ -26,12 +32,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                              .has_lowest = data[0] & 2,
                              .lowest = 1,
                              .encoding = data[0] & 4 ? "WINDOWS-1252" : NULL};
-  g_autoptr(Store) store = NULL;
+
   Diagnostics diagnostics = {0};
   Responses *responses = responses_open_bytes(&compilation->model, "people.csv", data + 1, size - 1,
                                               &options, &diagnostics);
   if (!responses_failed(responses) && data[0] & 8)
-    store = store_read(responses, (Progress){0});
+    keep(responses);
   else if (!responses_failed(responses))
     score(&compilation->model, responses);
   fuzz_render(&diagnostics);

@@ -72,7 +72,7 @@ def lsp():
     for i, text in enumerate(pnet()):
         at = len(text) - i * 7 % min(len(text), 60)
         yield text[:at] + "@" + text[at:]
-    document = {"uri": "file:///no-such-folder/m.pnet", "version": 2}
+    document = {"uri": "file:///no/such/folder/m.pnet", "version": 2}
     place = {"line": 5, "character": 9}
     span = {"start": place, "end": {"line": 5, "character": 10}}
     params = {"textDocument": document, "position": place, "range": span, "newName": "Z", "id": 1}
