@@ -14,7 +14,10 @@ WARNINGS := -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wfo
 # These are expanded late: `make setup demo` installs the libraries in the same run.
 PNET_CPPFLAGS = -I. -I$(BUILD)/gen -D_GNU_SOURCE -DPNET_VERSION='"$(VERSION)"' $(LIBRARY_CPPFLAGS)
 PNET_CFLAGS = -std=c11 -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math $(WARNINGS)
-PNET_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm
+PNET_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm $(STATIC_OPENMP)
+# gcc's OpenMP reads its settings as it is loaded, so cli/main.c can choose them only if it is linked in.
+STATIC_OPENMP = $(if $(findstring clang,$(shell $(CC) --version)),,\
+  $(wildcard $(shell $(CC) -print-file-name=libgomp.a)))
 LIBRARY_CPPFLAGS = $(eval LIBRARY_CPPFLAGS := \
   $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))))$(LIBRARY_CPPFLAGS)
 COMPILE = $(CC) $(PNET_CPPFLAGS) $(CPPFLAGS) $(PNET_CFLAGS) $(CFLAGS)

@@ -5,6 +5,13 @@
 
 #include <gsl/gsl_errno.h>
 #include <signal.h>
+#include <stdlib.h>
+
+// Threads that wait should sleep. By default they spin, often on the very core that the awaited
+// thread needs, which doubles the time of a short run. This has to precede OpenMP's own start.
+__attribute__((constructor(101))) static void wait_passively(void) {
+  setenv("OMP_WAIT_POLICY", "passive", 0);
+}
 
 static const Command *find_command(const char *name) {
   Suggestion suggestion = suggest_for(name);

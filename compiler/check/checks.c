@@ -4,7 +4,7 @@
 #include "runtime/analysis.h"
 #include "runtime/base/number.h"
 
-enum { PARALLEL_NODES = 256, LARGE_TABLE_CELLS = 64 << 10 };
+enum { PARALLEL_NODES = 2000, LARGE_TABLE_CELLS = 64 << 10 };
 
 typedef struct {
   Checker *c;

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -32,7 +33,9 @@ def beside_cp(model: Path, goal: str = "", memory: str = "") -> None:
 def own_rules(model: Path) -> None:
     """A rule hides the built-in of its name, so the same model runs on users' rules."""
     own, out = model.with_name("own.pnet"), model.parent / "out"
-    own.write_text(OWN_RULES + model.read_text())
+    # A root has no parents for a user's rule to run over, so it is left with the default.
+    text = re.sub(r"(skill \w+ \{[^}]*)  rule = \w+\n", r"\1", model.read_text())
+    own.write_text(OWN_RULES + text)
     times = seconds(build_job(own, out), build_job(model, out), runs=5)
     ratio(f"{model.stem}: own rules / built-in", times[0], times[1], "<= 3")
 

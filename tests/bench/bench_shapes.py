@@ -79,7 +79,8 @@ def jobs_for(shape: Callable[[Path, int], str], folder: Path, size: int) -> dict
     def writing(*words: str | Path | int) -> Job:
         return Job([PNET, *words], lambda: remove(Path(str(words[-1]))))
 
-    where = ["--where", "P0=S0", "--where", "P1=S0"] if shape is long_table else []
+    slices = {"long_table": ["P0=S0", "P1=S0"], "many_states": ["A=S0,S1,S2"]}
+    where = [f"--where={choice}" for choice in slices.get(shape.__name__, [])]
     return {
         "check": Job([PNET, "check", model]),
         **{f"build {name}": build_job(model, out, "--format", name) for name in FORMATS},
@@ -91,7 +92,7 @@ def jobs_for(shape: Callable[[Path, int], str], folder: Path, size: int) -> dict
         "report": writing("report", model, "-o", folder / "report.html"),
         "simulate": writing("simulate", model, "-n", PEOPLE, "-o", folder / "drawn.csv"),
         "score": writing("score", model, people, "-o", folder / "scores.csv"),
-        "fit": Job([PNET, "fit", model, people, "--force"]),
+        "fit, 2 rounds": Job([PNET, "fit", model, people, "--max-iterations", 2]),
     }
 
 

@@ -61,7 +61,7 @@ def run_once(job: Job) -> float:
     start = time.perf_counter()
     run = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     elapsed = time.perf_counter() - start
-    if run.returncode != 0 and (run.returncode, words[1]) != (1, "diff"):
+    if run.returncode != 0 and (run.returncode, words[1]) not in {(1, "diff"), (1, "fit")}:
         raise RuntimeError(f"{' '.join(words)} ended with {run.returncode}")
     return elapsed
 

@@ -53,7 +53,7 @@ class Install(ProgramTest):
         package = shutil.move(next(source.glob("build/*.deb")), self.folder)
         shutil.rmtree(source)
         depends = self.run_in(self.folder, "dpkg-deb", "--field", package, "Depends")
-        for library in "libglib2.0", "libgsl", "libgomp", "libcsv", "libmicrohttpd":
+        for library in "libglib2.0", "libgsl", "libsleef", "libcsv", "libmicrohttpd":
             self.assertIn(library, depends)
         self.run_in(self.folder, "dpkg-deb", "--extract", package, "root")
         self.check_installed(self.folder / "root" / "usr")
