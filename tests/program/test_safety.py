@@ -49,6 +49,12 @@ class Safety(ProgramTest):
     def files(self):
         return {p.name: p.read_bytes() for p in self.folder.iterdir() if p.is_file()}
 
+    def known_files(self):
+        """A kill in the instant of replacing can leave a hidden temporary file beside them."""
+        files = self.files()
+        self.assertEqual({n for n in files if not n.startswith(".pnet-tmp-")}, set(self.before))
+        return {name: files[name] for name in self.before}
+
     def restore(self):
         for name, content in self.before.items():
             self.write(name, content)
@@ -91,7 +97,7 @@ class Safety(ProgramTest):
                 self.restore()
                 start = time.monotonic()
                 self.assertEqual(self.start(command).wait(), 0)
-                duration, done = time.monotonic() - start, self.files()
+                duration, done = time.monotonic() - start, self.known_files()
                 self.assertNotEqual(done[target], self.before[target])
                 for share in 0.5, 0.7, 0.8, 0.9:
                     self.restore()
@@ -99,8 +105,7 @@ class Safety(ProgramTest):
                     time.sleep(duration * share)
                     run.kill()
                     run.wait()
-                    now = {name: self.files()[name] for name in done}
-                    self.assertTrue(now in (self.before, done))
+                    self.assertTrue(self.known_files() in (self.before, done))
                 self.restore()
                 statuses = [run.wait() for run in [self.start(command), self.start(command)]]
                 self.assertIn(0, statuses)
