@@ -39,7 +39,8 @@ size_t model_cells(const Model *model) {
 }
 
 const char *node_kind_name(NodeKind kind) {
-  return kind == NODE_SKILL ? "skill" : "item";
+  static const char *const names[] = {"skill", "item", "group"};
+  return names[kind];
 }
 
 const char *node_parent_name(const Node *node, int parent) {

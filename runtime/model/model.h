@@ -24,7 +24,8 @@ typedef struct Link Link; // runtime/tables/links.h
 
 typedef struct Parameter Parameter; // runtime/model/parameters.h
 
-typedef enum { NODE_SKILL, NODE_ITEM } NodeKind;
+// A group is known of a person, and not measured. It has a written table and no parents.
+typedef enum { NODE_SKILL, NODE_ITEM, NODE_GROUP } NodeKind;
 
 typedef enum {
   PARAMETER_ALPHA,
