@@ -272,7 +272,8 @@ const Explanation explanations[CODE_COUNT] = {
          "item Sum(Adding) { link = masteryLink; guess = 0.1; slip = 0.1 }\n"},
     [CODE_TOO_DENSE] =
         {"too_dense", SEVERITY_ERROR, "a network too dense for exact inference",
-         "Skills that share children must be held in one table, whose size is the product of their "
+         "Skills that share children which one person answered must be held in one table, whose "
+         "size is the product of their "
          "states. The message gives that size and the skills. Give them fewer states, or let the "
          "items "
          "meet fewer pairs of them.",

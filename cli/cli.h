@@ -63,6 +63,9 @@ int cli_choose(const char *option, const char *what, const char *name,
 // Checks the value of --digits.
 void cli_check_digits(int digits);
 
+// What --seed says, which is 1 where `text` is NULL.
+uint64_t cli_read_seed(const char *text);
+
 // output.c
 
 // These print "pnet: error: ..." and return STATUS_TROUBLE.

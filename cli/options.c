@@ -131,3 +131,10 @@ void cli_check_digits(int digits) {
   if (digits < 1 || digits > NUMBER_MAX_DIGITS)
     cli_usage_error("--digits takes a number from 1 to %d", NUMBER_MAX_DIGITS);
 }
+
+uint64_t cli_read_seed(const char *text) {
+  guint64 seed = 1;
+  if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &seed, NULL))
+    cli_usage_error("--seed takes a whole number from 0 to 2^64 - 1, not '%s'", text);
+  return seed;
+}

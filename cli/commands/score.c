@@ -1,12 +1,12 @@
 #include "cli/response_options.h"
 #include "runtime/responses/score_file.h"
 
-enum { SCORE_DIGITS = 6 };
+enum { SCORE_DIGITS = 6, MOST_DRAWS = 10000, MOST_DRAW_COLUMNS = 1000000 };
 
 static struct {
-  char *output, **nodes;
+  char *output, **nodes, *draws, *seed;
   int digits;
-  gboolean force;
+  gboolean profile, force;
 } options = {.digits = SCORE_DIGITS};
 
 static void choose_nodes(const Model *model, GPtrArray *nodes) {
@@ -16,11 +16,31 @@ static void choose_nodes(const Model *model, GPtrArray *nodes) {
   cli_find_nodes(model, options.nodes, nodes);
 }
 
+static ScoreRequest read_options(void) {
+  guint64 draws = 0;
+  cli_check_digits(options.digits);
+  if (options.draws && !g_ascii_string_to_unsigned(options.draws, 10, 1, MOST_DRAWS, &draws, NULL))
+    cli_usage_error("--draws takes a whole number from 1 to %d, not '%s'", MOST_DRAWS,
+                    options.draws);
+  if (options.seed && !options.draws)
+    cli_usage_error("--seed is for --draws; nothing else in the scores is random");
+  return (ScoreRequest){.profile = options.profile, (int)draws, cli_read_seed(options.seed)};
+}
+
+static void check_request(const ScoreRequest *request) {
+  if (request->n_nodes == 0 && (request->profile || request->n_draws > 0))
+    cli_usage_error("the model has no top-level skill, so %s needs --nodes",
+                    request->profile ? "--profile" : "--draws");
+  if ((size_t)request->n_nodes * (size_t)request->n_draws > MOST_DRAW_COLUMNS)
+    cli_usage_error("%d draws of %d nodes are more than %d columns; ask for fewer, or use --nodes",
+                    request->n_draws, request->n_nodes, MOST_DRAW_COLUMNS);
+}
+
 static Status write_scores(const Scoring *scoring, Responses *responses) {
   OutFile file;
   outfile_open(&file, options.output, 0);
-  Diagnostics impossible = {0};
-  bool whole = !file.cause && scores_write(scoring, responses, &file, &impossible);
+  Diagnostics unscored = {0};
+  bool whole = !file.cause && scores_write(scoring, responses, &file, &unscored);
   cli_progress_end();
   Status status = cli_report_responses(responses);
   if (whole || file.cause)
@@ -28,20 +48,23 @@ static Status write_scores(const Scoring *scoring, Responses *responses) {
   else
     outfile_abandon(&file);
   if (status == STATUS_DONE)
-    status = cli_report(&impossible);
-  diag_free(&impossible);
+    status = cli_report(&unscored);
+  diag_free(&unscored);
   return status;
 }
 
 static Status run(char **arguments) {
-  cli_check_digits(options.digits);
+  ScoreRequest request = read_options();
   Compilation *compilation = cli_load(arguments[0], LOAD_QUIET | LOAD_TABLES_ONLY);
   const Model *model = &compilation->model;
   cli_check_responses_output(options.output, compilation, arguments[1], options.force);
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   choose_nodes(model, nodes);
+  request.nodes = (const Node *const *)nodes->pdata;
+  request.n_nodes = (int)nodes->len;
+  check_request(&request);
   g_autoptr(Responses) responses = cli_open_responses(model, arguments[1]);
-  Scoring scoring = {model, (const Node *const *)nodes->pdata, (int)nodes->len, options.digits};
+  Scoring scoring = {model, request, options.digits};
   cli_progress_start("scoring");
   return write_scores(&scoring, responses);
 }
@@ -65,6 +88,12 @@ const Command command_score = {
              "Write to FILE (default: standard output)", "FILE"},
             {"nodes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.nodes,
              "Report these nodes and not the top-level skills", "NODE,..."},
+            {"profile", 0, 0, G_OPTION_ARG_NONE, &options.profile,
+             "Add the most probable combination of the reported skills", NULL},
+            {"draws", 0, 0, G_OPTION_ARG_FILENAME, &options.draws,
+             "Add N joint draws from each person's posterior (plausible values)", "N"},
+            {"seed", 0, 0, G_OPTION_ARG_FILENAME, &options.seed,
+             "Start the draws' random numbers from S (default: 1)", "S"},
             {"digits", 0, 0, G_OPTION_ARG_INT, &options.digits,
              "Write N significant digits (default: 6)", "N"},
             RESPONSE_OPTIONS,

@@ -9,14 +9,13 @@ static struct {
 } options;
 
 static Simulation read_options(void) {
-  guint64 people, seed = 1;
+  guint64 people;
   if (!options.people)
     cli_usage_error("-n is needed, to say how many people to draw");
   if (!g_ascii_string_to_unsigned(options.people, 10, 0, MOST_PEOPLE, &people, NULL))
     cli_usage_error("-n takes a whole number from 0 to 10^15, not '%s'", options.people);
-  if (options.seed && !g_ascii_string_to_unsigned(options.seed, 10, 0, G_MAXUINT64, &seed, NULL))
-    cli_usage_error("--seed takes a whole number from 0 to 2^64 - 1, not '%s'", options.seed);
-  return (Simulation){.people = people, .seed = seed, .with_skills = options.skills};
+  return (Simulation){
+      .people = people, .seed = cli_read_seed(options.seed), .with_skills = options.skills};
 }
 
 static Status run(char **arguments) {

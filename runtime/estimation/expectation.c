@@ -1,15 +1,20 @@
 #include "runtime/estimation/expectation.h"
 
 #include "runtime/inference/beliefs.h"
+#include "runtime/inference/density.h"
+#include "runtime/inference/information.h"
 
 #include <math.h>
 
 enum {
   MOST_PIECES = 64,
-  PIECE_WORK = 1 << 20,           // the least work, in cells, that is worth a piece of its own
+  PIECE_WORK = 1 << 18,           // the least work, in cells, that is worth a piece of its own
   SPARE_NUMBERS = 4 << 20,        // that the pieces' counts may take together,
   LARGE_SPARE_NUMBERS = 64 << 20, // or so many, to keep
   FEW_PIECES = 8,                 // this many pieces
+  SAMPLED_BLOCKS = 4,
+  MOST_PLAN_BYTES = 256 << 20, // in all; the plans beyond them are made anew in each step
+  TABLE_COPIES = 4, // that a fit holds beside the network's own: each node's frames, and the counts
   MOST_NAMED_PEOPLE = 20,
 };
 
@@ -20,88 +25,185 @@ typedef struct {
 
 // A fixed run of blocks, and its sums.
 typedef struct {
+  size_t first, end;
+  PlanCache *plans;
   double *counts;
   long double loglik; // the last steps of a fit are told apart by its last digits
 } BlockRun;
 
+typedef void BlockRunWork(Expectation *e, const Counter *worker, BlockRun *piece);
+
 struct Expectation {
-  const Network *network;
+  Network *network;
   const Store *store;
   size_t n_pieces;
   BlockRun pieces[MOST_PIECES]; // the first ends up with the sums of all
   int threads;
   Counter *workers;
+  bool *is_refused; // by case
+
+  // Of the loop in progress.
+  const Run *run;
+  BlockRunWork *work;
   atomic_size_t next_piece;
 };
 
+static void take_pieces_in_turn(void *context, size_t index) {
+  Expectation *e = context;
+  for (size_t piece; (piece = e->next_piece++) < e->n_pieces;) {
+    beliefs_use_cache(e->workers[index].beliefs, e->pieces[piece].plans);
+    e->work(e, &e->workers[index], &e->pieces[piece]);
+  }
+}
+
+static void each_piece(Run *run, Expectation *e, BlockRunWork *work) {
+  e->run = run;
+  e->work = work;
+  e->next_piece = 0;
+  run_each(run, (size_t)e->threads, 1, take_pieces_in_turn, e);
+}
+
+static Counter counter_new(const Expectation *e) {
+  return (Counter){beliefs_new(e->network), store_block_new(e->store)};
+}
+
+static void counter_free(Counter counter) {
+  beliefs_free(counter.beliefs);
+  g_free(counter.block);
+}
+
+// The cells that a step passes through, judged by a few blocks.
+static double guess_work(const Expectation *e) {
+  Counter counter = counter_new(e);
+  double work = 0, people = 0;
+  for (size_t k = 0, blocks = MIN(SAMPLED_BLOCKS, e->store->n_blocks); k < blocks; k++) {
+    store_unpack(e->store, k * e->store->n_blocks / blocks, counter.block);
+    for (size_t i = 0; i < counter.block->count; i++, people++) {
+      const Person *person = &counter.block->people[i];
+      work += beliefs_work(counter.beliefs, person);
+      for (size_t a = 0; a < person->count; a++)
+        work += (double)e->network->placements[person->answers[a].node].cells / 2 + LANES;
+    }
+  }
+  counter_free(counter);
+  return work / people * (double)e->store->n_cases;
+}
+
 // Each piece has counts of its own to clear and add, which must stay a small part of its work.
-static size_t choose_pieces(const Network *network, const Store *store) {
-  double person = (double)network->schedule.work + (double)network->n_numbers / 4;
-  double all = person * STORE_BLOCK_PEOPLE * (double)store->n_blocks;
-  double pieces = all / MAX(PIECE_WORK, 32 * (double)network->n_numbers);
-  size_t room = MAX(SPARE_NUMBERS / network->n_numbers,
-                    MIN(FEW_PIECES, LARGE_SPARE_NUMBERS / network->n_numbers));
-  size_t most = MIN(store->n_blocks, MIN(room, MOST_PIECES));
+static size_t choose_pieces(const Expectation *e) {
+  size_t n_numbers = e->network->n_numbers;
+  double pieces = guess_work(e) / MAX(PIECE_WORK, 16 * (double)n_numbers);
+  size_t room = MAX(SPARE_NUMBERS / n_numbers, MIN(FEW_PIECES, LARGE_SPARE_NUMBERS / n_numbers));
+  size_t most = MIN(e->store->n_blocks, MIN(room, MOST_PIECES));
   return (size_t)MAX(MIN(pieces, (double)most), 1);
 }
 
-Expectation *expectation_new(const Network *network, const Store *store) {
-  Expectation *e = g_new(Expectation, 1);
-  *e = (Expectation){network, store, .n_pieces = choose_pieces(network, store)};
-  for (size_t i = 0; i < e->n_pieces; i++)
-    e->pieces[i].counts = lanes_new(network->n_numbers);
-  e->threads = MIN(network->threads, (int)e->n_pieces);
+static void share_out(const Run *run, Expectation *e) {
+  size_t count = e->n_pieces = choose_pieces(e), n_blocks = e->store->n_blocks;
+  size_t plan_bytes = MIN(MOST_PLAN_BYTES, run->memory / 8) / count;
+  for (size_t i = 0; i < count; i++)
+    e->pieces[i] =
+        (BlockRun){i * n_blocks / count, (i + 1) * n_blocks / count, plan_cache_new(plan_bytes),
+                   .counts = lanes_new(e->network->n_numbers)};
+  e->threads = MIN(e->network->threads, (int)count);
   e->workers = g_new(Counter, (size_t)e->threads);
   for (int i = 0; i < e->threads; i++)
-    e->workers[i] = (Counter){beliefs_new(network), store_block_new(store)};
-  return e;
+    e->workers[i] = counter_new(e);
+}
+
+static void plan_piece(Expectation *e, const Counter *worker, BlockRun *piece) {
+  for (size_t index = piece->first; index < piece->end && !run_is_cancelled(e->run); index++) {
+    store_unpack(e->store, index, worker->block);
+    for (size_t i = 0; i < worker->block->count; i++)
+      e->is_refused[index * STORE_BLOCK_PEOPLE + i] =
+          isinf(beliefs_work(worker->beliefs, &worker->block->people[i]));
+  }
+}
+
+// Finds the next person whose case is refused.
+static bool next_refused(const Expectation *e, StoredPerson *person) {
+  while (store_next_person(e->store, person))
+    if (e->is_refused[person->case_number])
+      return true;
+  return false;
+}
+
+static bool plan_people(Run *run, Expectation *e) {
+  if (e->network->has_schedule && e->network->n_picked == 0)
+    return true; // it serves everyone
+  each_piece(run, e, plan_piece);
+  StoreBlock *block = e->workers[0].block;
+  int named = 0;
+  for (StoredPerson person = {0}; named < MOST_NAMED_PEOPLE && next_refused(e, &person); named++) {
+    store_unpack(e->store, person.case_number / STORE_BLOCK_PEOPLE, block);
+    density_report(e->network, ANY_ORDER, &block->people[person.case_number % STORE_BLOCK_PEOPLE],
+                   "this person's responses make a network that is", e->store->name, person.line,
+                   &run->diagnostics);
+  }
+  return named == 0 && !run_is_cancelled(run);
+}
+
+Expectation *expectation_new(Run *run, const Store *store) {
+  if (store->n_cases == 0) {
+    diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
+                "there is not one response to fit the model to");
+    return NULL;
+  }
+  Query query = {.observed = store->observed,
+                 .counting = true,
+                 .spare_bytes_a_number = TABLE_COPIES * sizeof(double)};
+  Network *network = network_new(run, store->model, &query);
+  if (!network)
+    return NULL;
+  g_autoptr(Expectation) e = g_new(Expectation, 1);
+  *e = (Expectation){network, store, .is_refused = g_new0(bool, store->n_cases)};
+  share_out(run, e);
+  return plan_people(run, e) ? g_steal_pointer(&e) : NULL;
 }
 
 void expectation_free(Expectation *e) {
-  for (int i = 0; i < e->threads; i++) {
-    beliefs_free(e->workers[i].beliefs);
-    g_free(e->workers[i].block);
-  }
-  for (size_t i = 0; i < e->n_pieces; i++)
+  for (int i = 0; i < e->threads; i++)
+    counter_free(e->workers[i]);
+  for (size_t i = 0; i < e->n_pieces; i++) {
+    plan_cache_free(e->pieces[i].plans);
     g_aligned_free(e->pieces[i].counts);
+  }
+  network_free(e->network);
   g_free(e->workers);
+  g_free(e->is_refused);
   g_free(e);
 }
 
-// Leaves each person's log-likelihood in `logliks`, and returns their weighted sum.
-static double count_block(const Expectation *e, const Counter *worker, size_t index, double *counts,
-                          double logliks[STORE_BLOCK_PEOPLE]) {
+void expectation_load(Expectation *e, int node, const double *frame) {
+  if (e->network->placements[node].used)
+    network_load(e->network, node, frame);
+}
+
+// Returns the block's weighted log-likelihood.
+static double count_block(Expectation *e, const Counter *worker, size_t index, double *counts) {
   store_unpack(e->store, index, worker->block);
   const Person *people = worker->block->people;
-  int count = worker->block->count;
-  for (int first = 0; first < count; first += LANES) {
-    beliefs_infer(worker->beliefs, people + first, MIN(LANES, count - first), logliks + first);
-    beliefs_count(worker->beliefs, people + first, MIN(LANES, count - first), counts);
-  }
+  beliefs_start(worker->beliefs, people, worker->block->count);
   double sum = 0;
-  for (int i = 0; i < count; i++)
-    sum += people[i].weight * logliks[i];
+  for (Inference next; beliefs_next(worker->beliefs, &next);) {
+    sum += people[next.person].weight * next.loglik;
+    e->is_refused[index * STORE_BLOCK_PEOPLE + next.person] = !isfinite(next.loglik);
+    if (isfinite(next.loglik))
+      beliefs_count(worker->beliefs, counts);
+  }
   return sum;
 }
 
-static void count_piece(Expectation *e, const Counter *worker, size_t index) {
-  BlockRun piece = {memset(e->pieces[index].counts, 0, e->network->n_numbers * sizeof(double)), 0};
-  size_t n_blocks = e->store->n_blocks;
-  double logliks[STORE_BLOCK_PEOPLE];
-  for (size_t i = index * n_blocks / e->n_pieces; i < (index + 1) * n_blocks / e->n_pieces; i++)
-    piece.loglik += count_block(e, worker, i, piece.counts, logliks);
-  e->pieces[index] = piece;
-}
-
-static void count_pieces_in_turn(void *context, size_t worker) {
-  Expectation *e = context;
-  for (size_t index; (index = e->next_piece++) < e->n_pieces;)
-    count_piece(e, &e->workers[worker], index);
+static void count_piece(Expectation *e, const Counter *worker, BlockRun *piece) {
+  double *counts = memset(piece->counts, 0, e->network->n_numbers * sizeof(double));
+  long double loglik = 0;
+  for (size_t i = piece->first; i < piece->end && !run_is_cancelled(e->run); i++)
+    loglik += count_block(e, worker, i, counts);
+  piece->loglik = loglik;
 }
 
 double expectation_run(Run *run, Expectation *e) {
-  e->next_piece = 0;
-  run_each(run, (size_t)e->threads, 1, count_pieces_in_turn, e);
+  each_piece(run, e, count_piece);
   BlockRun *total = &e->pieces[0];
   for (const BlockRun *piece = total + 1; piece < total + e->n_pieces; piece++) {
     total->loglik += piece->loglik;
@@ -111,23 +213,28 @@ double expectation_run(Run *run, Expectation *e) {
   return (double)total->loglik;
 }
 
-const double *expectation_counts(const Expectation *e) {
-  return e->pieces[0].counts;
+void expectation_read_counts(const Expectation *e, int index, double *frame) {
+  const Node *node = &e->store->model->nodes[index];
+  if (node->kind == NODE_GROUP)
+    for (int s = 0; s < node->n_states; s++)
+      frame[s] = store_total(e->store, (Answer){index, s});
+  else if (e->network->placements[index].used)
+    network_read_counts(e->network, index, e->pieces[0].counts, frame);
+  else
+    memset(frame, 0, node_cells(node) * sizeof *frame);
 }
 
 void expectation_name_impossible(Expectation *e, Diagnostics *diagnostics) {
-  const StoreBlock *block = e->workers[0].block;
-  for (size_t index = 0, named = 0; index < e->store->n_blocks && named < MOST_NAMED_PEOPLE;
-       index++) {
-    double logliks[STORE_BLOCK_PEOPLE];
-    count_block(e, &e->workers[0], index, e->pieces[0].counts, logliks);
-    for (int i = 0; i < block->count; i++)
-      if (isinf(logliks[i]) && named++ < MOST_NAMED_PEOPLE)
-        diag_hint(diagnostics,
-                  diag_add_at(diagnostics, SEVERITY_ERROR, e->store->name, block->lines[i],
-                              CODE_IMPOSSIBLE,
-                              "this person's responses are impossible under the model"),
-                  "a fit cannot start from a probability of 0; fix the row, or write a small "
-                  "probability, guess or slip in place of the 0");
-  }
+  StoredPerson person = {0};
+  for (int named = 0; named < MOST_NAMED_PEOPLE && next_refused(e, &person); named++)
+    diag_hint(diagnostics,
+              diag_add_at(diagnostics, SEVERITY_ERROR, e->store->name, person.line, CODE_IMPOSSIBLE,
+                          "this person's responses are impossible under the model"),
+              "a fit cannot start from a probability of 0; fix the row, or write a small "
+              "probability, guess or slip in place of the 0");
+}
+
+bool expectation_score_covariance(Run *run, Expectation *e, const CellScores *by_node,
+                                  size_t n_parameters, double *matrix) {
+  return information_missing(run, e->network, e->store, by_node, n_parameters, matrix);
 }

@@ -6,10 +6,7 @@
 
 #include <math.h>
 
-enum {
-  PARALLEL_CELLS = 4096,
-  TABLE_COPIES = 4, // that a fit holds beside the network's own: each part's frames, and the counts
-};
+enum { PARALLEL_CELLS = 4096 };
 
 static const double ROUNDING = 1e-14; // of the objective
 static const double LAST_RISE = 100;  // tolerances, by which the last iteration may have risen
@@ -18,7 +15,6 @@ typedef struct {
   Run *run;
   Fit *fit;
   const FitOptions *options;
-  Network *network;
   const Store *store;
   Expectation *expectation;
 
@@ -50,7 +46,7 @@ static void set_part(void *context, size_t index) {
   const Fitter *f = context;
   Part *part = &f->parts[index];
   f->terms[index] = part_set(part, f->tried + part->first);
-  network_load(f->network, part->node->index, part->frame);
+  expectation_load(f->expectation, part->node->index, part->frame);
 }
 
 // Sets the model to `x` and makes an E step. Returns the objective.
@@ -59,8 +55,7 @@ static double evaluate(Fitter *f, const double *x) {
   run_each(f->cells > 16 * PARALLEL_CELLS ? f->run : NULL, f->n_parts, 4, set_part, f);
   f->fit->loglik = expectation_run(f->run, f->expectation);
   for (const Part *part = f->parts; part < f->parts + f->n_parts; part++)
-    network_read_counts(f->network, part->node->index, expectation_counts(f->expectation),
-                        part->expected);
+    expectation_read_counts(f->expectation, part->node->index, part->expected);
   return f->fit->loglik + sum_terms(f);
 }
 
@@ -231,21 +226,14 @@ static Fit *fit_new(const Model *model) {
 
 Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
   const Model *model = store->model;
-  Query query = {.observed = store->observed,
-                 .counting = true,
-                 .spare_bytes_a_number = TABLE_COPIES * sizeof(double)};
-  g_autoptr(Network) network = network_new(run, model, &query);
-  if (network && store->n_blocks == 0)
-    diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
-                "there is not one response to fit the model to");
-  if (!network || store->n_blocks == 0)
+  g_autoptr(Expectation) expectation = expectation_new(run, store);
+  if (!expectation)
     return NULL;
 
   g_autoptr(Fit) fit = fit_new(model);
-  Fitter f = {run, fit, options, network, store, .trust = 1};
+  Fitter f = {run, fit, options, store, expectation, .trust = 1};
   if (!choose_parts(&f, model))
     return NULL;
-  f.expectation = expectation_new(network, store);
   bool possible = start(&f);
   if (possible) {
     iterate(&f);
@@ -253,7 +241,6 @@ Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
   } else {
     expectation_name_impossible(f.expectation, &run->diagnostics);
   }
-  expectation_free(f.expectation);
   return possible && !run_is_cancelled(run) ? g_steal_pointer(&fit) : NULL;
 }
 

@@ -1,9 +1,13 @@
-// Exact inference for up to LANES people at a time, one in each lane of the processor's vectors.
-// Each thread has Beliefs of its own; all share the Network.
+// Exact inference for a block of people, each by the shared schedule or by a plan of their own,
+// whichever is cheaper. Each thread has Beliefs of its own; all share the Network.
+//
+//   beliefs_start(beliefs, people, count);
+//   for (Inference next; beliefs_next(beliefs, &next);)
+//     if (isfinite(next.loglik))
+//       beliefs_marginal(beliefs, node, results[next.person]);
 #pragma once
 
-#include "runtime/inference/network.h"
-#include "runtime/inference/person.h"
+#include "runtime/inference/plan.h"
 
 typedef struct Beliefs Beliefs;
 
@@ -11,13 +15,31 @@ Beliefs *beliefs_new(const Network *network);
 void beliefs_free(Beliefs *beliefs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Beliefs, beliefs_free)
 
-// Works out the posteriors, and the log-likelihood of each person's responses: -inf if they are
-// impossible, and otherwise finite however many there are. Only observed nodes may have responses.
-void beliefs_infer(Beliefs *beliefs, const Person *people, int count, double loglik[LANES]);
+// Keeps plans there from now on, and not in a small cache of its own. It changes no result.
+void beliefs_use_cache(Beliefs *beliefs, PlanCache *cache);
 
-// Reads the posterior of a reported node, for one of those people whose responses are possible.
-void beliefs_marginal(const Beliefs *beliefs, int node, int person, double *probabilities);
+// About how many cells a person's inference passes through; inf if their tree is too dense.
+double beliefs_work(Beliefs *beliefs, const Person *person);
 
-// Adds those people's expected counts, each times the person's weight, to `counts`, which holds
-// n_numbers and comes from lanes_new. The network's query must be `counting`.
-void beliefs_count(Beliefs *beliefs, const Person *people, int count, double *counts);
+typedef struct {
+  size_t person; // among those that were started
+  // Of the responses, given the groups that were observed. It is -inf if they are impossible, NaN
+  // if their tree is too dense, and otherwise finite however many there are.
+  double loglik;
+} Inference;
+
+// Only observed nodes may have responses. The people must last until the last has been read.
+void beliefs_start(Beliefs *beliefs, const Person *people, size_t count);
+
+// Turns to another of the people, in an order that depends on them alone. False after the last.
+bool beliefs_next(Beliefs *beliefs, Inference *inference);
+
+// The rest are about that person, whose log-likelihood must be finite.
+
+// Reads the posterior of a reported node.
+void beliefs_marginal(const Beliefs *beliefs, int node, double *probabilities);
+
+// Adds the expected counts, times the person's weight, to `counts`, which holds n_numbers and comes
+// from lanes_new. A node counts only if it or a descendant has a response or is reported; what a
+// group gets means nothing. The network's query must be `counting`.
+void beliefs_count(Beliefs *beliefs, double *counts);

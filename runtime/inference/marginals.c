@@ -1,6 +1,7 @@
 #include "runtime/inference/marginals.h"
 
-#include "runtime/inference/beliefs.h"
+#include "runtime/inference/density.h"
+#include "runtime/inference/posterior.h"
 
 // A network for several nodes may take this many cells beyond a multiple of their own.
 enum { SPARE_CELLS = 1 << 18, CELLS_PER_OWN_CELL = 4 };
@@ -17,12 +18,21 @@ static Network *network_for(Run *run, const Model *model, int first, int count) 
   return network_new(run, model, &query);
 }
 
-static double *read_marginals(const Network *network, int first, int count, double *out) {
-  g_autoptr(Beliefs) beliefs = beliefs_new(network);
-  double loglik[LANES];
-  beliefs_infer(beliefs, &(Person){0}, 1, loglik);
-  for (int i = first; i < first + count; out += network->model->nodes[i++].n_states)
-    beliefs_marginal(beliefs, i, 0, out);
+// Returns the end of what it wrote; or NULL, with an error, if the nodes are too dense.
+static double *read_marginals(Run *run, const Network *network, double *out) {
+  g_autoptr(Planner) planner = planner_new(network, ANY_ORDER);
+  g_autoptr(PlanCache) cache = plan_cache_new(0);
+  const Person nobody = {0};
+  const Plan *plan = planner_plan(planner, cache, &nobody);
+  if (!plan) {
+    density_report(network, ANY_ORDER, &nobody, "the network is", NULL, 0, &run->diagnostics);
+    return NULL;
+  }
+  g_autoptr(Posterior) posterior = posterior_new(network);
+  posterior_collect(posterior, plan, &nobody);
+  posterior_distribute(posterior);
+  for (int i = 0; i < network->n_reported; out += network->reported_nodes[i++]->n_states)
+    posterior_marginal(posterior, network->reported_nodes[i]->index, out);
   return out;
 }
 
@@ -37,7 +47,8 @@ double *marginals_new(Run *run, const Model *model, int first, int count) {
     batch = MIN(batch, end - first);
     g_autoptr(Network) network = network_for(run, model, first, batch);
     if (network) {
-      out = read_marginals(network, first, batch, out);
+      if (!(out = read_marginals(run, network, out)))
+        return NULL;
       first += batch;
       batch += batch / 8 + 1;
     } else if ((batch /= 2) == 0) {

@@ -1,26 +1,30 @@
 #include "runtime/inference/network.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "base/vmath.h"
 #include "runtime/inference/ordering.h"
 #include "runtime/tables/table.h"
 
 enum {
-  WORK_PER_CELL = 8, // bounds a person's time, and the maps, as the cells bound memory
   NODES_A_TURN = 128,
+  LANE_SPEED = 3,          // how many times as fast a person is in the lanes as alone
+  SMALL_BELIEFS = 2 << 20, // bytes
 };
 
 static const size_t MOST_FOR_THREADS = (size_t)4 << 30; // bytes, however many there are to spare
+
+struct NetworkLogs {
+  GMutex lock;
+  atomic_bool are_fresh;
+  double *values;
+};
 
 typedef struct {
   Run *run;
   Network *network;
   const Query *query;
-  bool *is_used, *is_variable;
-  int *ranks;         // by node index
-  GHashTable *shared; // from a Scope's bytes to its table's first cell, plus 1
-} Planner;
+  Graph graph; // with two scopes a node: those of its table, and of a response if it is a variable
+  Arena scratch;
+} NetworkBuilder;
 
 static bool is_marked(const bool *marks, int node) {
   return marks && marks[node];
@@ -34,266 +38,301 @@ double *lanes_new(size_t doubles) {
   return g_aligned_alloc0(padded(doubles + 1), sizeof(double), LANES * sizeof(double));
 }
 
-static void choose_nodes(Planner *b) {
-  const Model *model = b->network->model;
+static bool is_picked(const Query *query, const Node *node) {
+  return node->kind == NODE_GROUP && is_marked(query->observed, node->index);
+}
+
+// A leaf needs a variable among its parents, for a table to enter.
+static bool can_be_leaf(const Query *query, const Node *node) {
+  for (int k = 0; k < node->n_parents; k++)
+    if (!is_picked(query, node->parents[k]))
+      return true;
+  return false;
+}
+
+static void choose_nodes(Network *network, const Query *query) {
+  const Model *model = network->model;
   for (int i = model->n_nodes - 1; i >= 0; i--) {
     const Node *node = model->order[i];
-    bool observed = is_marked(b->query->observed, node->index);
-    b->is_variable[node->index] |=
-        is_marked(b->query->reported, node->index) || (observed && node->n_parents == 0);
-    b->is_used[node->index] = observed || b->is_variable[node->index];
-    for (int k = 0; b->is_used[node->index] && k < node->n_parents; k++)
-      b->is_variable[node->parents[k]->index] = true;
+    Placement *place = &network->placements[node->index];
+    bool observed = is_marked(query->observed, node->index);
+    bool needed = place->used || network->reported[node->index];
+    place->is_picked = is_picked(query, node);
+    place->is_variable = !place->is_picked && (needed || (observed && !can_be_leaf(query, node)));
+    place->used = needed || observed;
+    network->n_picked += place->is_picked;
+    if (place->is_variable)
+      network->variables[network->n_variables++] = node;
+    for (int k = 0; place->used && k < node->n_parents; k++)
+      network->placements[node->parents[k]->index].used = true;
   }
 }
 
-// The variables of a node's table.
-static Scope family_scope(const Planner *b, const Node *node) {
-  Scope scope = {0};
-  for (int k = 0; k < node->n_parents; k++)
-    scope_add(&scope, b->ranks[node->parents[k]->index]);
-  if (b->is_variable[node->index])
-    scope_add(&scope, b->ranks[node->index]);
+static Scope family_scope(NetworkBuilder *b, const Node *node) {
+  Scope scope = {0, ARENA_NEW(&b->scratch, int, node->n_parents + 1)};
+  for (int k = 0; k <= node->n_parents; k++) {
+    const Node *member = k < node->n_parents ? node->parents[k] : node;
+    if (b->network->placements[member->index].is_variable)
+      scope.members[scope.count++] = b->network->placements[member->index].rank;
+  }
+  scope_sort(scope);
   return scope;
 }
 
-static size_t shared_table(Planner *b, const Scope *scope) {
-  Schedule *schedule = &b->network->schedule;
-  g_autoptr(GBytes) key = g_bytes_new(scope->ranks, (size_t)scope->count * sizeof(int));
-  size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(b->shared, key));
-  if (known)
-    return known - 1;
-  size_t first = schedule_reserve(schedule, padded(scope_cells(schedule, scope)));
-  schedule_add(schedule, scope, first, b->query->counting);
-  g_hash_table_insert(b->shared, g_bytes_ref(key), GSIZE_TO_POINTER(first + 1));
-  return first;
+static void set_ranks(NetworkBuilder *b) {
+  for (int rank = 0; rank < b->graph.n_variables; rank++)
+    b->network->placements[b->graph.variables[rank]->index].rank = rank;
 }
 
-static void place_table(Planner *b, const Node *node) {
+static void make_graph(NetworkBuilder *b) {
   Network *network = b->network;
-  Scope scope = family_scope(b, node);
+  int n_nodes = network->model->n_nodes;
+  b->graph = (Graph){network->n_variables, network->variables, 2 * (size_t)n_nodes,
+                     ARENA_NEW(&b->scratch, Scope, 2 * n_nodes)};
+  set_ranks(b);
+  for (int i = 0; i < n_nodes; i++) {
+    const Placement *place = &network->placements[i];
+    if (place->used)
+      b->graph.scopes[i] = family_scope(b, &network->model->nodes[i]);
+    if (place->is_variable && is_marked(b->query->observed, i))
+      b->graph.scopes[n_nodes + i] = (Scope){1, arena_copy(&b->scratch, &place->rank, sizeof(int))};
+  }
+}
+
+static bool make_schedule(NetworkBuilder *b) {
+  Network *network = b->network;
+  for (int i = 0; i < network->n_reported; i++)
+    if (network->placements[network->reported_nodes[i]->index].is_picked)
+      return false; // it has no table that could hold its posterior
+  Ordering ordering =
+      ordering_find(&b->scratch, &b->graph, (OrderingGoal){.largest_clique = MAX_NETWORK_CELLS});
+  if (!ordering.found)
+    return false;
+  ordering_apply(&b->scratch, &ordering, &b->graph);
+  set_ranks(b);
+  ScheduleGoal goal = {network->reported, network->counting, LANES,
+                       b->query->most_cells ? b->query->most_cells : MAX_NETWORK_CELLS};
+  return schedule_make(&network->schedule, &b->graph, goal, &network->arena, &b->scratch);
+}
+
+static size_t add_axis(Placement *place, Axis *axes, const Node *node, size_t stride) {
+  axes[place->n_axes++] = (Axis){node->index, (uint32_t)node->n_states, (uint32_t)stride};
+  return stride * (size_t)node->n_states;
+}
+
+// Returns the numbers that the table takes.
+static size_t set_axes(NetworkBuilder *b, const Node *node) {
+  Network *network = b->network;
   Placement *place = &network->placements[node->index];
-  *place = (Placement){.used = true,
-                       .is_leaf = !b->is_variable[node->index],
-                       .first = shared_table(b, &scope),
-                       .cells = scope_cells(&network->schedule, &scope),
-                       .marginal = NO_MARGINAL};
-  if (!is_marked(b->query->observed, node->index))
+  Axis *axes = ARENA_NEW(&network->arena, Axis, node->n_parents + 1);
+  Scope scope = b->graph.scopes[node->index];
+  size_t stride = 1;
+  for (int i = 0; i < scope.count; i++)
+    stride = add_axis(place, axes, b->graph.variables[scope.members[i]], stride);
+  place->axes = axes;
+  place->n_variables = scope.count;
+  place->cells = (uint32_t)stride;
+  stride = padded(stride);
+  for (int k = 0; k < node->n_parents; k++)
+    if (network->placements[node->parents[k]->index].is_picked)
+      stride = add_axis(place, axes, node->parents[k], stride);
+  place->n_picks = place->n_axes - scope.count;
+  return place->is_variable ? stride : add_axis(place, axes, node, stride);
+}
+
+static uint32_t take_numbers(Network *network, size_t count) {
+  network->n_numbers += count;
+  return (uint32_t)(network->n_numbers - count);
+}
+
+static void place_table(NetworkBuilder *b, const Node *node) {
+  Network *network = b->network;
+  Placement *place = &network->placements[node->index];
+  size_t size = set_axes(b, node);
+  bool is_input = network->has_schedule && place->is_variable && place->n_picks == 0;
+  place->table = network->has_schedule ? network->schedule.tables[node->index] : NO_CELL;
+  place->first = is_input ? place->table : take_numbers(network, size);
+}
+
+static void place_evidence(NetworkBuilder *b, const Node *node) {
+  Network *network = b->network;
+  const Placement *place = &network->placements[node->index];
+  Evidence table = {place->first, (uint32_t)padded(place->cells), place->table};
+  int second = network->model->n_nodes + node->index;
+  if (place->is_variable && place->n_picks > 0) {
+    network->evidence[second] = table;
+    network->picking[network->n_picking++] = node;
+    network->most_entries++;
+  }
+  if (!is_marked(b->query->observed, node->index) || place->is_picked)
     return;
   // A response to a variable is a likelihood over that variable alone, of one 1 and some 0s.
-  Evidence *evidence = &network->evidence[node->index];
-  evidence->width = (uint32_t)padded(place->is_leaf ? place->cells : (size_t)node->n_states);
-  evidence->into =
-      (uint32_t)(place->is_leaf ? place->first
-                                : shared_table(b, &(Scope){1, {b->ranks[node->index]}}));
+  size_t width = padded((size_t)node->n_states);
+  if (place->is_variable)
+    table = (Evidence){take_numbers(network, width * (size_t)node->n_states), (uint32_t)width,
+                       network->schedule.tables[second]};
+  network->evidence[node->index] = table;
+  network->most_entries++;
 }
 
-static void place_likelihoods(Network *network, const Node *node) {
-  Evidence *evidence = &network->evidence[node->index];
-  evidence->first = (uint32_t)network->n_numbers;
-  if (network->placements[node->index].is_leaf)
-    network->placements[node->index].first = network->n_numbers;
-  network->n_numbers += evidence->width * (size_t)node->n_states;
+static void map_frame(Network *network, const Node *node) {
+  Placement *place = &network->placements[node->index];
+  Axis axes[MAX_SCOPE];
+  for (int k = 0; k <= node->n_parents; k++)
+    for (int i = 0; i < place->n_axes; i++)
+      if (place->axes[i].node == (k < node->n_parents ? node->parents[k] : node)->index)
+        axes[k] = place->axes[i];
+  place->frame = cell_map_new(&network->arena, axes, node->n_parents + 1);
 }
 
-static bool plan(Planner *b) {
+static bool lay_out(NetworkBuilder *b) {
   Network *network = b->network;
   const Model *model = network->model;
-  Schedule *schedule = &network->schedule;
-  for (int rank = 0; rank < schedule->n_variables; rank++)
-    b->ranks[schedule->variables[rank]->index] = rank;
-  for (int i = 0; i < model->n_nodes; i++)
-    if (b->is_used[i])
-      place_table(b, &model->nodes[i]);
-  network->n_numbers = network->shared_cells = schedule->cells;
-  for (int i = 0; i < model->n_nodes; i++)
-    place_likelihoods(network, &model->nodes[i]);
-
-  g_autofree size_t *marginals = g_new(size_t, (size_t)schedule->n_variables);
-  for (int rank = 0; rank < schedule->n_variables; rank++) {
-    const Node *node = schedule->variables[rank];
-    if (is_marked(b->query->reported, node->index))
-      network->placements[node->index].marginal =
-          schedule_reserve(schedule, (size_t)node->n_states);
-    marginals[rank] = network->placements[node->index].marginal;
-  }
-  size_t most = b->query->most_cells ? b->query->most_cells : MAX_NETWORK_CELLS;
-  return network->n_numbers <= MAX_NETWORK_NUMBERS &&
-         schedule_finish(schedule, marginals, most, WORK_PER_CELL * most);
+  network->n_numbers = network->shared_cells =
+      network->has_schedule ? network->schedule.input_cells : 0;
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
+    if (network->placements[node->index].used) {
+      place_table(b, node);
+      map_frame(network, node);
+      if (network->has_schedule)
+        place_evidence(b, node);
+    }
+  if (network->n_numbers > MAX_NETWORK_NUMBERS && !b->query->most_cells)
+    diag_add_at(&b->run->diagnostics, SEVERITY_ERROR, NULL, 0, CODE_LIMIT,
+                "inference needs %zu cells of the nodes' tables in memory, but the limit is %d",
+                network->n_numbers, MAX_NETWORK_NUMBERS);
+  return network->n_numbers <= MAX_NETWORK_NUMBERS;
 }
 
-static uint32_t *frame_cells(const Planner *b, const Node *node) {
-  Scope scope = family_scope(b, node);
-  size_t strides[MAX_SCOPE], stride = 1;
-  for (int k = 0; k <= node->n_parents; k++) {
-    const Node *member = k < node->n_parents ? node->parents[k] : node;
-    for (int i = 0; b->is_variable[member->index] && i < scope.count; i++)
-      if (scope.ranks[i] == b->ranks[member->index])
-        strides[i] = stride;
-    stride *= (size_t)member->n_states;
-  }
-  return scope_offsets(&b->network->schedule, &scope, 0, strides);
-}
-
-static void take_logs(Network *network, size_t first, size_t count) {
-  vmath_log(memcpy(network->logs + first, network->numbers + first, count * sizeof(double)), count);
+// Gives up the shared schedule if there is no room for it, and chooses as many threads as there is
+// memory for. Returns false if not even the tables fit.
+static bool plan_memory(const NetworkBuilder *b) {
+  Network *network = b->network;
+  size_t common = network->n_numbers * (2 * sizeof(double) + b->query->spare_bytes_a_number);
+  size_t frame = 1; // a thread holds one while it loads it
+  for (int i = 0; i < network->model->n_nodes; i++)
+    if (network->placements[i].used)
+      frame = MAX(frame, node_cells(&network->model->nodes[i]) * sizeof(double));
+  size_t shared =
+      (network->schedule.cells * (LANES + 1) + network->shared_cells * LANES + 1) * sizeof(double);
+  network->has_schedule &= common + MAX(shared, frame) <= b->run->memory;
+  if (b->query->most_cells
+          ? !network->has_schedule
+          : !run_affords(b->run, common + frame, "exact inference on this network"))
+    return false;
+  size_t room = b->run->memory - common, own = network->has_schedule ? shared : 0;
+  network->most_cells =
+      MIN(MAX_NETWORK_CELLS,
+          (room - own) / sizeof(double) + (network->has_schedule ? network->schedule.cells : 0));
+  if (!network->has_schedule || network->n_picked > 0 || b->query->own_plans)
+    own += network->most_cells * sizeof(double);
+  network->may_be_large = own > SMALL_BELIEFS;
+  size_t threads = MIN(room, MOST_FOR_THREADS) / MAX(own, frame);
+  network->threads = (int)CLAMP(threads, 1, (size_t)run_threads(b->run));
+  return true;
 }
 
 static void load_node(void *context, size_t index) {
-  const Planner *b = context;
-  if (!b->is_used[index])
-    return;
+  const NetworkBuilder *b = context;
   Network *network = b->network;
+  if (!network->placements[index].used)
+    return;
   const Node *node = &network->model->nodes[index];
-  const Evidence *evidence = &network->evidence[node->index];
-  if (b->is_variable[node->index] && evidence->width) {
+  const Evidence *evidence = &network->evidence[index];
+  if (network->placements[index].is_variable && evidence->width)
     for (size_t s = 0; s < (size_t)node->n_states; s++)
       network->numbers[evidence->first + s * evidence->width + s] = 1;
-    take_logs(network, evidence->first, evidence->width * (size_t)node->n_states);
-  }
-  network->placements[node->index].frame_cell = frame_cells(b, node);
   g_autofree double *frame = table_new(b->run, node);
   network_load(network, node->index, frame);
 }
 
-static void load_all(Planner *b) {
+static void load_all(NetworkBuilder *b) {
   Network *network = b->network;
   network->numbers = lanes_new(network->n_numbers);
-  network->logs = lanes_new(network->n_numbers);
   for (size_t i = 0; i < network->shared_cells; i++)
     network->numbers[i] = 1;
   run_each(b->query->most_cells ? NULL : b->run, (size_t)network->model->n_nodes, NODES_A_TURN,
            load_node, b);
 }
 
-// Chooses as many threads as there is memory for. Returns false if not even one fits.
-static bool plan_memory(const Planner *b) {
-  Network *network = b->network;
-  size_t own = (network->schedule.cells + network->shared_cells + 1) * LANES * sizeof(double);
-  size_t common = network->n_numbers * (2 * sizeof(double) + sizeof(uint32_t));
-  size_t largest = 0;
-  for (const Node *node = network->model->nodes;
-       node < network->model->nodes + network->model->n_nodes; node++)
-    if (b->is_used[node->index]) {
-      common += b->is_variable[node->index] ? node_cells(node) * sizeof(uint32_t) : 0;
-      largest = MAX(largest, node_cells(node) * sizeof(double));
-    }
-  common += b->query->spare_bytes_a_number * network->n_numbers;
-  own = MAX(own, largest);
-  if (b->query->most_cells ? common + own > b->run->memory
-                           : !run_affords(b->run, common + own, "exact inference on this network"))
-    return false;
-  size_t room = MIN(b->run->memory - common, MOST_FOR_THREADS);
-  network->threads = (int)CLAMP(room / MAX(own, 1), 1, (size_t)run_threads(b->run));
-  return true;
-}
-
-static const char *list_nodes(Arena *arena, const GPtrArray *nodes) {
-  const char **names = ARENA_NEW(arena, const char *, nodes->len);
-  for (guint i = 0; i < nodes->len; i++)
-    names[i] = ((const Node *)nodes->pdata[i])->name;
-  return text_list(arena, names, (int)nodes->len, "and");
-}
-
-// The used nodes that have the most parents in the clique, if that is more than one.
-static GPtrArray *find_ties(const Planner *b, const GPtrArray *clique) {
-  const Model *model = b->network->model;
-  g_autofree bool *inside = g_new0(bool, (size_t)model->n_nodes);
-  for (guint i = 0; i < clique->len; i++)
-    inside[((const Node *)clique->pdata[i])->index] = true;
-  GPtrArray *ties = g_ptr_array_new();
-  for (int i = 0, most = 2; i < model->n_nodes; i++) {
-    int count = 0;
-    for (int k = 0; b->is_used[i] && k < model->nodes[i].n_parents; k++)
-      count += inside[model->nodes[i].parents[k]->index];
-    if (count > most)
-      g_ptr_array_set_size(ties, 0);
-    most = MAX(most, count);
-    if (count == most)
-      g_ptr_array_add(ties, &model->nodes[i]);
+static Network *network_alloc(const Model *model, const Query *query) {
+  Network *network = g_new(Network, 1);
+  *network = (Network){model, .counting = query->counting, .logs = g_new0(NetworkLogs, 1)};
+  g_mutex_init(&network->logs->lock);
+  Arena *arena = &network->arena;
+  network->placements = ARENA_NEW(arena, Placement, model->n_nodes);
+  network->evidence = ARENA_NEW(arena, Evidence, 2 * model->n_nodes);
+  network->variables = ARENA_NEW(arena, const Node *, model->n_nodes);
+  network->reported_nodes = ARENA_NEW(arena, const Node *, model->n_nodes);
+  network->picking = ARENA_NEW(arena, const Node *, model->n_nodes);
+  bool *reported = ARENA_NEW(arena, bool, model->n_nodes);
+  for (int i = 0; i < model->n_nodes; i++) {
+    reported[i] = is_marked(query->reported, i);
+    if (reported[i])
+      network->reported_nodes[network->n_reported++] = &model->nodes[i];
   }
-  return ties;
-}
-
-static void refuse(const Planner *b, const Ordering *ordering) {
-  Diagnostics *diagnostics = &b->run->diagnostics;
-  Arena *arena = &diagnostics->arena;
-  const Network *network = b->network;
-  if (network->n_numbers > MAX_NETWORK_NUMBERS) {
-    diag_add_at(diagnostics, SEVERITY_ERROR, NULL, 0, CODE_LIMIT,
-                "inference needs %zu cells of the nodes' tables in memory, but the limit is %d",
-                network->n_numbers, MAX_NETWORK_NUMBERS);
-    return;
-  }
-  double cells = MAX(ordering->clique_cells, (double)network->schedule.cells);
-  Diagnostic *d = diag_add_at(
-      diagnostics, SEVERITY_ERROR, NULL, 0, CODE_TOO_DENSE,
-      "the network is too dense for exact inference: it needs %s cells or more for each person "
-      "(the limit is %d, and %d passes through them), and one table of %s over the %u nodes %s",
-      number_text(cells, 12).text, MAX_NETWORK_CELLS, WORK_PER_CELL,
-      number_text(ordering->clique_cells, 12).text, ordering->clique->len,
-      list_nodes(arena, ordering->clique));
-  g_autoptr(GPtrArray) ties = find_ties(b, ordering->clique);
-  diag_hint(diagnostics, d, "%s%s%suse fewer parents or fewer states, or split the model",
-            ties->len ? "they are tied together as parents of " : "",
-            ties->len ? list_nodes(arena, ties) : "", ties->len ? "; " : "");
+  network->reported = reported;
+  return network;
 }
 
 Network *network_new(Run *run, const Model *model, const Query *query) {
-  size_t n_nodes = (size_t)model->n_nodes;
-  Network *network = g_new(Network, 1);
-  *network = (Network){model, .placements = g_new0(Placement, n_nodes),
-                       .evidence = g_new0(Evidence, n_nodes)};
-  g_autofree bool *is_used = g_new0(bool, n_nodes), *is_variable = g_new0(bool, n_nodes);
-  g_autofree int *ranks = g_new0(int, n_nodes);
-  g_autoptr(GHashTable) shared =
-      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-  Planner b = {run, network, query, is_used, is_variable, ranks, shared};
-
-  choose_nodes(&b);
-  Ordering ordering = ordering_find(model, is_used, is_variable, MAX_NETWORK_CELLS);
-  schedule_init(&network->schedule, (const Node *const *)ordering.nodes->pdata,
-                (int)ordering.nodes->len);
-  bool planned = ordering.found && plan(&b);
-  if (!planned && !query->most_cells)
-    refuse(&b, &ordering);
-  if (planned && plan_memory(&b))
+  Network *network = network_alloc(model, query);
+  NetworkBuilder b = {run, network, .query = query};
+  choose_nodes(network, query);
+  make_graph(&b);
+  network->has_schedule = make_schedule(&b);
+  network->shared_work = schedule_time(&network->schedule) / LANE_SPEED;
+  if ((network->has_schedule || !query->most_cells) && lay_out(&b) && plan_memory(&b))
     load_all(&b);
   else
     g_clear_pointer(&network, network_free);
-  ordering_free(&ordering);
+  arena_free(&b.scratch);
   return network;
 }
 
 void network_free(Network *network) {
-  for (int i = 0; i < network->model->n_nodes; i++)
-    g_free(network->placements[i].frame_cell);
-  schedule_free(&network->schedule);
-  g_free(network->placements);
-  g_free(network->evidence);
+  g_mutex_clear(&network->logs->lock);
+  g_aligned_free(network->logs->values);
+  g_free(network->logs);
   g_aligned_free(network->numbers);
-  g_aligned_free(network->logs);
+  arena_free(&network->arena);
   g_free(network);
 }
 
-// A leaf's table lies in one piece for each state, and a variable's in one for all.
-static size_t count_pieces(const Network *network, int node) {
-  return network->placements[node].is_leaf ? (size_t)network->model->nodes[node].n_states : 1;
-}
-
 void network_load(Network *network, int node, const double *frame) {
-  const Placement *place = &network->placements[node];
-  for (size_t piece = 0; piece < count_pieces(network, node); piece++, frame += place->cells) {
-    size_t first = place->first + piece * padded(place->cells);
-    for (size_t i = 0; i < place->cells; i++)
-      network->numbers[first + i] = frame[place->frame_cell[i]];
-    take_logs(network, first, place->cells);
-  }
+  const CellMap map = network->placements[node].frame;
+  double *numbers = network->numbers + network->placements[node].first;
+  CELL_MAP_EACH(map, offset, numbers[offset] = *frame++)
+  if (network->logs->are_fresh)
+    network->logs->are_fresh = false;
 }
 
 void network_read_counts(const Network *network, int node, const double *counts, double *frame) {
-  const Placement *place = &network->placements[node];
-  for (size_t piece = 0; piece < count_pieces(network, node); piece++, frame += place->cells)
-    for (size_t i = 0; i < place->cells; i++)
-      frame[place->frame_cell[i]] = counts[place->first + piece * padded(place->cells) + i];
+  const CellMap map = network->placements[node].frame;
+  counts += network->placements[node].first;
+  CELL_MAP_EACH(map, offset, *frame++ = counts[offset])
+}
+
+const double *network_logs(const Network *network) {
+  NetworkLogs *logs = network->logs;
+  if (logs->are_fresh)
+    return logs->values;
+  g_mutex_lock(&logs->lock);
+  if (!logs->values)
+    logs->values = lanes_new(network->n_numbers);
+  if (!logs->are_fresh)
+    vmath_log(memcpy(logs->values, network->numbers, network->n_numbers * sizeof(double)),
+              network->n_numbers);
+  logs->are_fresh = true;
+  g_mutex_unlock(&logs->lock);
+  return logs->values;
+}
+
+size_t network_responses(const Network *network, const Person *person) {
+  size_t count = person->count + person->n_likelihoods;
+  for (size_t k = 0; network->n_picked > 0 && k < person->count; k++)
+    count -= network->placements[person->answers[k].node].is_picked;
+  for (size_t k = 0; network->n_picked > 0 && k < person->n_likelihoods; k++)
+    count -= network->placements[person->likelihoods[k].node].is_picked;
+  return count;
 }

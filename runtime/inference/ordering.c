@@ -1,162 +1,218 @@
+// A search may be made for each person, so it takes its memory from an arena and never frees any.
 #include "runtime/inference/ordering.h"
 
 #include <math.h>
 
-// No clique with more variables can be held, so its exact cost is of no interest.
-enum { MOST_NEIGHBOURS = 32 };
+enum { MOST_FOR_MATRIX = 256 }; // vertices
 
 typedef enum { FEWEST_NEW_EDGES, SMALLEST_CLIQUE } Preference;
 
 typedef struct {
-  const Node *node;
-  GHashTable *neighbours; // a set of Vertex
-  GSequenceIter *place;
+  int *neighbours; // those that are gone are dropped only when the list is read
+  int listed, room, degree;
+  int states, place; // in the heap
+  bool is_gone, is_last;
   double cost, tie_break;
 } Vertex;
 
 typedef struct {
-  Vertex *vertices; // by node index
-  GSequence *queue; // the cheapest first
+  Arena *arena;
+  const Graph *graph;
   Preference preference;
   double largest_clique;
-} Graph;
 
-static void join_all(Vertex *const *vertices, guint count) {
-  for (guint i = 0; i < count; i++)
-    for (guint j = 0; j < count; j++)
-      if (i != j)
-        g_hash_table_add(vertices[i]->neighbours, vertices[j]);
+  Vertex *vertices;
+  bool *matrix;       // the edges of a small graph,
+  GHashTable *edges;  // or of a large one
+  int *heap, waiting; // the cheapest first
+} Search;
+
+static inline size_t edge_number(const Search *s, int a, int b) {
+  return (size_t)a * (size_t)s->graph->n_variables + (size_t)b;
 }
 
-static void join_family(Graph *graph, const Node *node) {
-  Vertex *family[MAX_PARENTS + 1];
-  guint count = 0;
-  for (int k = 0; k < node->n_parents; k++)
-    family[count++] = &graph->vertices[node->parents[k]->index];
-  if (graph->vertices[node->index].node)
-    family[count++] = &graph->vertices[node->index];
-  join_all(family, count);
+static inline bool are_joined(const Search *s, int a, int b) {
+  size_t edge = edge_number(s, a, b);
+  return s->matrix ? s->matrix[edge] : g_hash_table_contains(s->edges, GSIZE_TO_POINTER(edge));
 }
 
-static Vertex **list_neighbours(const Vertex *vertex, guint *count) {
-  return (Vertex **)g_hash_table_get_keys_as_array(vertex->neighbours, count);
+static void add_neighbour(Search *s, int to, int neighbour) {
+  Vertex *vertex = &s->vertices[to];
+  if (vertex->listed == vertex->room) {
+    vertex->room = 2 * vertex->room + 16;
+    int *larger = arena_take_bytes(s->arena, (size_t)vertex->room * sizeof(int));
+    for (int i = 0; i < vertex->listed; i++)
+      larger[i] = vertex->neighbours[i];
+    vertex->neighbours = larger;
+  }
+  vertex->neighbours[vertex->listed++] = neighbour;
+  vertex->degree++;
+  if (s->matrix)
+    s->matrix[edge_number(s, to, neighbour)] = true;
+  else
+    g_hash_table_add(s->edges, GSIZE_TO_POINTER(edge_number(s, to, neighbour)));
 }
 
-static double clique_cells(const Vertex *vertex, Vertex *const *neighbours, guint count) {
-  double cells = vertex->node->n_states;
-  for (guint i = 0; i < count; i++)
-    cells *= neighbours[i]->node->n_states;
+static void join_all(Search *s, Scope scope) {
+  for (int i = 0; i < scope.count; i++)
+    for (int j = 0; j < i; j++)
+      if (!are_joined(s, scope.members[i], scope.members[j])) {
+        add_neighbour(s, scope.members[i], scope.members[j]);
+        add_neighbour(s, scope.members[j], scope.members[i]);
+      }
+}
+
+static Scope list_neighbours(const Search *s, Vertex *vertex) {
+  int kept = 0;
+  for (int i = 0; i < vertex->listed; i++) {
+    vertex->neighbours[kept] = vertex->neighbours[i];
+    kept += !s->vertices[vertex->neighbours[i]].is_gone;
+  }
+  vertex->listed = kept;
+  return (Scope){kept, vertex->neighbours};
+}
+
+static double clique_cells(const Search *s, const Vertex *vertex, Scope neighbours) {
+  double cells = vertex->states;
+  for (int i = 0; i < neighbours.count; i++)
+    cells *= s->vertices[neighbours.members[i]].states;
   return cells;
 }
 
-static double new_edges(Vertex *const *neighbours, guint count) {
-  double weight = 0;
-  for (guint i = 0; i < count; i++)
-    for (guint j = 0; j < i; j++)
-      if (!g_hash_table_contains(neighbours[i]->neighbours, neighbours[j]))
-        weight += neighbours[i]->node->n_states * neighbours[j]->node->n_states;
-  return weight;
+static double new_edges(const Search *s, Scope neighbours) {
+  int64_t weight = 0;
+  for (int i = 1; i < neighbours.count; i++) {
+    int64_t strangers = 0;
+    for (int j = 0; j < i; j++)
+      strangers += (int64_t)!are_joined(s, neighbours.members[i], neighbours.members[j]) *
+                   s->vertices[neighbours.members[j]].states;
+    weight += strangers * s->vertices[neighbours.members[i]].states;
+  }
+  return (double)weight;
 }
 
-static void set_cost(const Graph *graph, Vertex *vertex) {
-  guint count = g_hash_table_size(vertex->neighbours);
+// No clique beyond MAX_SCOPE can be held, so its exact cost is of no interest.
+static void set_cost(const Search *s, Vertex *vertex) {
   vertex->cost = INFINITY;
-  vertex->tie_break = count;
-  if (count > MOST_NEIGHBOURS)
+  vertex->tie_break = vertex->degree;
+  if (vertex->degree >= MAX_SCOPE)
     return;
-  g_autofree Vertex **neighbours = list_neighbours(vertex, &count);
-  double cells = clique_cells(vertex, neighbours, count);
-  if (cells > graph->largest_clique)
+  Scope neighbours = list_neighbours(s, vertex);
+  double cells = clique_cells(s, vertex, neighbours);
+  if (cells > s->largest_clique)
     return;
-  double edges = new_edges(neighbours, count);
-  vertex->cost = graph->preference == FEWEST_NEW_EDGES ? edges : cells;
-  vertex->tie_break = graph->preference == FEWEST_NEW_EDGES ? cells : edges;
+  double edges = new_edges(s, neighbours);
+  vertex->cost = s->preference == FEWEST_NEW_EDGES ? edges : cells;
+  vertex->tie_break = s->preference == FEWEST_NEW_EDGES ? cells : edges;
 }
 
-static int compare_costs(const void *first, const void *second, G_GNUC_UNUSED void *unused) {
-  const Vertex *a = first, *b = second;
+static inline bool goes_before(const Search *s, int first, int second) {
+  const Vertex *a = &s->vertices[first], *b = &s->vertices[second];
+  if (a->is_last != b->is_last)
+    return b->is_last;
   if (a->cost != b->cost)
-    return a->cost < b->cost ? -1 : 1;
-  if (a->tie_break != b->tie_break)
-    return a->tie_break < b->tie_break ? -1 : 1;
-  return b->node->index - a->node->index;
+    return a->cost < b->cost;
+  return a->tie_break != b->tie_break ? a->tie_break < b->tie_break : first < second;
 }
 
-static void enqueue(Graph *graph, Vertex *vertex) {
-  if (vertex->place)
-    g_sequence_remove(vertex->place);
-  set_cost(graph, vertex);
-  vertex->place = g_sequence_insert_sorted(graph->queue, vertex, compare_costs, NULL);
+static inline void put(Search *s, int vertex, int place) {
+  s->heap[place] = vertex;
+  s->vertices[vertex].place = place;
 }
 
-static int compare_nodes(const void *a, const void *b) {
-  return (*(const Node *const *)a)->index - (*(const Node *const *)b)->index;
+// Moves a vertex up or down the heap from `place`, to where it belongs.
+static void settle(Search *s, int vertex, int place) {
+  for (; place > 0 && goes_before(s, vertex, s->heap[(place - 1) / 2]); place = (place - 1) / 2)
+    put(s, s->heap[(place - 1) / 2], place);
+  for (int child; (child = 2 * place + 1) < s->waiting; place = child) {
+    child += child + 1 < s->waiting && goes_before(s, s->heap[child + 1], s->heap[child]);
+    if (!goes_before(s, s->heap[child], vertex))
+      break;
+    put(s, s->heap[child], place);
+  }
+  put(s, vertex, place);
 }
 
-static void eliminate(Graph *graph, Vertex *vertex, Ordering *ordering) {
-  guint count;
-  g_autofree Vertex **neighbours = list_neighbours(vertex, &count);
-  double cells = clique_cells(vertex, neighbours, count);
+static void note_clique(const Search *s, int vertex, Scope neighbours, Ordering *ordering) {
+  ordering->clique_size = neighbours.count + 1;
+  for (int i = 0; i < neighbours.count; i++)
+    ordering->clique[i] = s->graph->variables[neighbours.members[i]];
+  ordering->clique[neighbours.count] = s->graph->variables[vertex];
+}
+
+static bool eliminate_cheapest(Search *s, Ordering *ordering) {
+  int cheapest = s->heap[0];
+  Vertex *vertex = &s->vertices[cheapest];
+  Scope neighbours = list_neighbours(s, vertex);
+  double cells = clique_cells(s, vertex, neighbours);
   if (cells > ordering->clique_cells) {
     ordering->clique_cells = cells;
-    g_ptr_array_set_size(ordering->clique, 0);
-    g_ptr_array_add(ordering->clique, (Node *)vertex->node);
-    for (guint i = 0; i < count; i++)
-      g_ptr_array_add(ordering->clique, (Node *)neighbours[i]->node);
-    g_ptr_array_sort(ordering->clique, compare_nodes);
+    note_clique(s, cheapest, neighbours, ordering);
   }
-  if (isinf(vertex->cost)) {
-    ordering->found = false;
-    return;
-  }
-  g_ptr_array_add(ordering->nodes, (Node *)vertex->node);
+  if (isinf(vertex->cost))
+    return false;
+  ordering->order[s->graph->n_variables - s->waiting] = cheapest;
   ordering->cells += cells;
-  g_sequence_remove(vertex->place);
-  join_all(neighbours, count);
-  for (guint i = 0; i < count; i++) {
-    g_hash_table_remove(neighbours[i]->neighbours, vertex);
-    enqueue(graph, neighbours[i]);
+  vertex->is_gone = true;
+  s->waiting--;
+  settle(s, s->heap[s->waiting], 0);
+  join_all(s, neighbours);
+  for (int i = 0; i < neighbours.count; i++) {
+    Vertex *neighbour = &s->vertices[neighbours.members[i]];
+    neighbour->degree--;
+    set_cost(s, neighbour);
+    settle(s, neighbours.members[i], neighbour->place);
   }
+  return true;
 }
 
-static Ordering search(Graph graph, const Model *model, const bool *is_used,
-                       const bool *is_variable) {
-  graph.vertices = g_new0(Vertex, (size_t)model->n_nodes);
-  graph.queue = g_sequence_new(NULL);
-  for (int i = 0; i < model->n_nodes; i++)
-    if (is_variable[i])
-      graph.vertices[i] = (Vertex){&model->nodes[i], .neighbours = g_hash_table_new(NULL, NULL)};
-  for (int i = 0; i < model->n_nodes; i++)
-    if (is_used[i])
-      join_family(&graph, &model->nodes[i]);
-  for (int i = 0; i < model->n_nodes; i++)
-    if (is_variable[i])
-      enqueue(&graph, &graph.vertices[i]);
-
-  Ordering ordering = {true, g_ptr_array_new(), .clique = g_ptr_array_new()};
-  while (ordering.found && !g_sequence_is_empty(graph.queue))
-    eliminate(&graph, g_sequence_get(g_sequence_get_begin_iter(graph.queue)), &ordering);
-
-  for (int i = 0; i < model->n_nodes; i++)
-    if (is_variable[i])
-      g_hash_table_unref(graph.vertices[i].neighbours);
-  g_sequence_free(graph.queue);
-  g_free(graph.vertices);
+static Ordering search(Arena *arena, const Graph *graph, OrderingGoal goal, Preference preference) {
+  int count = graph->n_variables;
+  g_autoptr(GHashTable) edges = count > MOST_FOR_MATRIX ? g_hash_table_new(NULL, NULL) : NULL;
+  Search s = {arena,
+              graph,
+              preference,
+              goal.largest_clique,
+              ARENA_NEW(arena, Vertex, count),
+              .matrix = edges ? NULL : ARENA_NEW(arena, bool, count *count),
+              .edges = edges,
+              .heap = ARENA_NEW(arena, int, count)};
+  for (int i = 0; i < count; i++)
+    s.vertices[i] =
+        (Vertex){.states = graph->variables[i]->n_states, .is_last = goal.last && goal.last[i]};
+  for (size_t i = 0; i < graph->n_scopes; i++)
+    join_all(&s, graph->scopes[i]);
+  for (int i = 0; i < count; i++) {
+    set_cost(&s, &s.vertices[i]);
+    settle(&s, i, s.waiting++);
+  }
+  Ordering ordering = {true, ARENA_NEW(arena, int, count),
+                       .clique = ARENA_NEW(arena, const Node *, count)};
+  while (ordering.found && s.waiting > 0)
+    ordering.found = eliminate_cheapest(&s, &ordering);
   return ordering;
 }
 
-Ordering ordering_find(const Model *model, const bool *is_used, const bool *is_variable,
-                       double largest_clique) {
-  Graph graph = {.preference = FEWEST_NEW_EDGES, .largest_clique = largest_clique};
-  Ordering a = search(graph, model, is_used, is_variable);
-  graph.preference = SMALLEST_CLIQUE;
-  Ordering b = search(graph, model, is_used, is_variable);
+Ordering ordering_find(Arena *arena, const Graph *graph, OrderingGoal goal) {
+  Ordering a = search(arena, graph, goal, FEWEST_NEW_EDGES);
+  if (a.found && a.cells < goal.good_enough)
+    return a;
+  Ordering b = search(arena, graph, goal, SMALLEST_CLIQUE);
   bool first_wins = a.found == b.found ? a.cells <= b.cells : a.found;
-  ordering_free(first_wins ? &b : &a);
   return first_wins ? a : b;
 }
 
-void ordering_free(Ordering *ordering) {
-  g_ptr_array_unref(ordering->nodes);
-  g_ptr_array_unref(ordering->clique);
+void ordering_apply(Arena *arena, const Ordering *ordering, Graph *graph) {
+  const Node **variables = ARENA_NEW(arena, const Node *, graph->n_variables);
+  int *ranks = ARENA_NEW(arena, int, graph->n_variables);
+  for (int rank = 0; rank < graph->n_variables; rank++) {
+    variables[rank] = graph->variables[ordering->order[rank]];
+    ranks[ordering->order[rank]] = rank;
+  }
+  graph->variables = variables;
+  for (Scope *scope = graph->scopes; scope < graph->scopes + graph->n_scopes; scope++) {
+    for (int i = 0; i < scope->count; i++)
+      scope->members[i] = ranks[scope->members[i]];
+    scope_sort(*scope);
+  }
 }

@@ -1,20 +1,26 @@
 // The order in which variables are summed out. It decides how large the tables of inference get.
 #pragma once
 
-#include "runtime/model/model.h"
+#include "runtime/inference/graph.h"
 
 typedef struct {
-  bool found;       // false if the search came to a clique that is too large
-  GPtrArray *nodes; // the variables in order
-  double cells;     // of all cliques together
+  double largest_clique; // in cells
+  double good_enough;    // cells in all, below which no second search is made
+  const bool *last;      // by variable: those that must follow all others; or NULL
+} OrderingGoal;
 
-  GPtrArray *clique; // the nodes of the largest clique, as declared
+typedef struct {
+  bool found;   // false if the search came to a clique that is too large
+  int *order;   // the variables
+  double cells; // of all cliques together
+
+  int clique_size; // the largest clique
+  const Node **clique;
   double clique_cells;
 } Ordering;
 
-// Orders the nodes for which `is_variable` holds. Each node that `is_used` ties its parents to each
-// other, and to itself if it is a variable. Two greedy searches are made, and the better is kept.
-Ordering ordering_find(const Model *model, const bool *is_used, const bool *is_variable,
-                       double largest_clique);
+// The better of two greedy searches. Of variables that are equally good, the lower number is first.
+Ordering ordering_find(Arena *arena, const Graph *graph, OrderingGoal goal);
 
-void ordering_free(Ordering *ordering);
+// Numbers the variables in that order, and sorts each scope.
+void ordering_apply(Arena *arena, const Ordering *ordering, Graph *graph);

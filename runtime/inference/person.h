@@ -14,6 +14,7 @@ typedef struct {
 } Likelihood;
 
 // A node has at most one answer or likelihood, and neither if there was no response to it.
+// Those about groups are among them.
 typedef struct {
   const Answer *answers;
   size_t count;
@@ -21,7 +22,3 @@ typedef struct {
   const Likelihood *likelihoods;
   size_t n_likelihoods;
 } Person;
-
-static inline size_t person_responses(const Person *person) {
-  return person->count + person->n_likelihoods;
-}

@@ -6,14 +6,15 @@
 // cells, one cell for each state of that variable.
 #pragma once
 
-#include "runtime/model/model.h"
+#include "runtime/inference/cell_map.h"
+#include "runtime/inference/graph.h"
 
-enum { MAX_SCOPE = 32 };
+enum {
+  WORK_PER_CELL = 8, // bounds a person's time, as the cells bound memory
+  MESSAGE_WORK = 12, // the cells that could be passed in the time that it takes to start a message
+};
 
-typedef struct {
-  int count;
-  int ranks[MAX_SCOPE]; // rising
-} Scope;
+#define NO_CELL UINT32_MAX
 
 typedef enum {
   MESSAGE_SPREAD, // the large table becomes the small one, repeated
@@ -23,50 +24,42 @@ typedef enum {
 
 typedef struct {
   MessageKind kind;
-  size_t large, small; // the first cell of each table
-  size_t runs, run;    // the large table has `runs` runs of `run` cells
-  uint32_t *map;       // where each run starts within the small table; NULL for a sum
-  size_t marginal;     // for a sum: where its variable's posterior goes, or NO_MARGINAL
-  bool is_root;        // a sum that leaves one cell
-  bool returns;        // a posterior is wanted from the table that the evidence came from
+  bool is_root;          // a sum that leaves one cell
+  bool returns;          // a posterior is wanted from the table that the evidence came from
+  uint32_t large, small; // the first cell of each table
+  uint32_t runs, run;    // the large table has `runs` runs of `run` cells
+  union {
+    CellMap map;     // where each run starts within the small table
+    Scope separator; // for a sum: the small table's variables
+  };
+  uint32_t marginal; // for a sum: where its variable's posterior goes, or NO_CELL
 } Message;
 
-#define NO_MARGINAL SIZE_MAX
-
 typedef struct {
-  GArray *messages; // of Message
-  size_t cells;     // that a person's tables take together
-  size_t work;      // the cells that the messages pass through
-
-  // The rest is private.
-  const Node *const *variables;
-  int n_variables;
-  GPtrArray **buckets;
-  GArray *pending; // the maps to make, while it is being finished
-  Arena arena;
+  const Message *messages; // with one sum for each variable, in their order
+  size_t n_messages;
+  const uint32_t *tables;    // by scope: its table's first cell, or NO_CELL for an empty scope
+  const uint32_t *marginals; // by variable: where its posterior goes, or NO_CELL
+  size_t input_cells;        // those tables come first, and are filled before the messages are made
+  size_t cells;              // that a person's tables take together
+  size_t work;               // the cells that the messages pass through
+  size_t bytes;              // that the schedule itself takes
 } Schedule;
 
-// `variables` are in the order of elimination, and must last until the schedule is finished.
-void schedule_init(Schedule *schedule, const Node *const *variables, int count);
-void schedule_free(Schedule *schedule);
+typedef struct {
+  const bool *reported; // by node index: whether its posterior is wanted; or NULL
+  bool counting;        // whether each scope's table is to end up with its posterior
+  size_t alignment;     // of those tables, in cells
+  size_t most_cells;
+} ScheduleGoal;
 
-// Sets cells aside, and returns the first.
-size_t schedule_reserve(Schedule *schedule, size_t cells);
+// The graph's variables are in the order of elimination, with no clique beyond MAX_SCOPE, and its
+// scopes are sorted. Equal scopes share a table. Returns false if `cells` or `work` passes its
+// limit.
+bool schedule_make(Schedule *schedule, const Graph *graph, ScheduleGoal goal, Arena *arena,
+                   Arena *scratch);
 
-// Enters a table that is filled before the messages are made. If it is `wanted`, it holds its
-// posterior after they have been made there and back.
-void schedule_add(Schedule *schedule, const Scope *scope, size_t first_cell, bool wanted);
-
-// Plans the messages. marginals[rank] is where that variable's posterior goes, or NO_MARGINAL.
-// Returns false if `cells` or `work` passes its limit, and has then taken no memory in proportion
-// to them.
-bool schedule_finish(Schedule *schedule, const size_t *marginals, size_t most_cells,
-                     size_t most_work);
-
-void scope_add(Scope *scope, int rank);
-size_t scope_cells(const Schedule *schedule, const Scope *scope);
-
-// For each combination of the scope's variables from number `first` on, the sum of each one's state
-// times its entry in `strides`. The caller frees it.
-uint32_t *scope_offsets(const Schedule *schedule, const Scope *scope, int first,
-                        const size_t *strides);
+// In units of one person's pass through one cell.
+static inline double schedule_time(const Schedule *schedule) {
+  return (double)(schedule->work + schedule->input_cells + MESSAGE_WORK * schedule->n_messages);
+}

@@ -3,18 +3,24 @@
 
 #include "runtime/inference/beliefs.h"
 
+typedef struct {
+  const Node *const *nodes; // those to report; they must outlive the scorer
+  int n_nodes;
+  bool profile; // whether to find their most probable combination
+  int n_draws;  // of all of them together, from each person's posterior
+  uint64_t seed;
+} ScoreRequest;
+
 // What is the same for all people and all threads.
 typedef struct {
   Network *network;
-  const Node *const *nodes; // those to report
-  int n_nodes;
+  ScoreRequest request;
   size_t n_numbers; // for each person: see Scores
 } Scorer;
 
-// `observed` tells by node index whether people may have a response to it; `nodes` must outlive the
-// result. Returns NULL, with an error, if the network is too dense.
-Scorer *scorer_new(Run *run, const Model *model, const bool *observed, const Node *const *nodes,
-                   int count);
+// `observed` tells by node index whether people may have a response to it. Returns NULL, with an
+// error, if the tables are too large.
+Scorer *scorer_new(Run *run, const Model *model, const bool *observed, ScoreRequest request);
 void scorer_free(Scorer *scorer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scorer, scorer_free)
 
@@ -25,13 +31,27 @@ typedef struct {
   int mode, median;
 } CentralStates;
 
-// The caller's arrays, with one person after another.
+// One thread's results for a block of people, one person after another.
 typedef struct {
+  // -inf for impossible responses, and NaN where the tree is too dense. Both leave the rest unset.
+  double *loglik;
   double *numbers;        // for each reported node: its probabilities, then SUMMARY_NUMBERS
   CentralStates *central; // for each reported node
-  double *loglik;         // -inf for impossible responses, which leave the others as they were
+  int *profiles;          // a state for each reported node
+  double *profile_chances;
+  int *draws; // for each draw, a state for each reported node
+
+  struct ScoreWork *work; // private
 } Scores;
 
-// `beliefs` are the calling thread's own, for the scorer's network.
-void scores_fill(const Scorer *scorer, Beliefs *beliefs, const Person *people, size_t count,
-                 Scores scores);
+// For up to `people` at a time.
+Scores *scores_new(const Scorer *scorer, size_t people);
+void scores_free(Scores *scores);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scores, scores_free)
+
+// The people are numbered from `first`, which with the seed decides their draws.
+void scores_fill(Scores *scores, const Person *people, size_t count, uint64_t first);
+
+// Adds the error for a person whose tree is too dense. The rest is as in density_report.
+void scorer_report_density(const Scorer *scorer, const Person *person, const char *subject,
+                           const char *file, size_t line, Diagnostics *diagnostics);

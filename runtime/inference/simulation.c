@@ -1,6 +1,7 @@
 #include "runtime/inference/simulation.h"
 
 #include "runtime/inference/network.h"
+#include "runtime/inference/random.h"
 #include "runtime/tables/table.h"
 
 #include <string.h>
@@ -12,24 +13,6 @@ struct Sampler {
   const Model *model;
   double **cuts; // for each node and row, the chance of each state but the last or an earlier one
 };
-
-// SplitMix64 (Steele, Lea and Flood, 2014). GSL's generators take too long to seed for each person.
-static inline uint64_t next_bits(uint64_t *stream) {
-  uint64_t bits = *stream += UINT64_C(0x9E3779B97F4A7C15);
-  bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-  bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
-  return bits ^ bits >> 31;
-}
-
-static uint64_t stream_of(uint64_t seed, uint64_t person) {
-  uint64_t mixed = next_bits(&seed) + person;
-  return next_bits(&mixed);
-}
-
-// From 0 up to, not including, 1.
-static inline double next_uniform(uint64_t *stream) {
-  return (double)(int64_t)(next_bits(stream) >> 11) * 0x1p-53;
-}
 
 static void make_cuts(void *context, size_t index) {
   const Sampler *sampler = context;
@@ -83,7 +66,7 @@ static void draw_node(const Node *node, const double *cuts, size_t count, uint64
   }
   size_t n_cuts = (size_t)node->n_states - 1;
   for (size_t i = 0; i < count; i++) {
-    double draw = next_uniform(&streams[i]);
+    double draw = random_uniform(&streams[i]);
     const double *row = cuts + rows[i] * n_cuts;
     size_t state = 0;
     for (size_t s = 0; s < n_cuts; s++)
@@ -99,7 +82,7 @@ void sampler_draw(const Sampler *sampler, uint64_t seed, uint64_t first, size_t 
     size_t some = MIN(SAMPLER_BLOCK, count - done);
     uint64_t streams[SAMPLER_BLOCK];
     for (size_t i = 0; i < some; i++)
-      streams[i] = stream_of(seed, first + done + i);
+      streams[i] = random_stream(seed, first + done + i);
     for (int i = 0; i < model->n_nodes; i++)
       draw_node(model->order[i], sampler->cuts[model->order[i]->index], some, streams,
                 states + done, count);

@@ -1,13 +1,20 @@
-// A block is its number of people, then for each: four times the number of answers, plus flags; the
-// weight, if it is not 1; the step from the line before; each answer's step from the code before;
-// and if there are likelihoods, their number and each one's node and weights.
+// A case is twice the number of its answers, plus 1 if it has likelihoods; each answer's step from
+// the code before; and if there are likelihoods, their number and each one's node and weights.
 // Whole numbers take seven bits a byte, with the top bit set on all but their last.
 #include "runtime/inference/store.h"
 
 #include "base/text.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { LONGEST_WHOLE = 10 };
-enum { HAS_WEIGHT = 1, HAS_LIKELIHOODS = 2, FLAG_BITS = 2 };
+
+typedef struct {
+  double weight;
+  uint32_t number, size;
+  guchar bytes[];
+} Case;
 
 static inline char *put_whole(char *at, size_t value) {
   for (; value >= 0x80; value >>= 7)
@@ -30,54 +37,94 @@ static size_t weights_size(const Store *store, int node) {
   return (size_t)store->model->nodes[node].n_states * sizeof(double);
 }
 
+static inline uint32_t code_of(const Store *store, Answer answer) {
+  return store->first_code[answer.node] + (uint32_t)answer.state;
+}
+
 static void pack_likelihoods(Store *store, const Person *person) {
-  GString *bytes = store->bytes;
+  GString *bytes = store->packed;
   text_commit(bytes, put_whole(text_reserve(bytes, LONGEST_WHOLE), person->n_likelihoods));
   for (size_t k = 0; k < person->n_likelihoods; k++) {
     Likelihood likelihood = person->likelihoods[k];
     text_commit(bytes, put_whole(text_reserve(bytes, LONGEST_WHOLE), (size_t)likelihood.node));
     text_append(bytes, (const char *)likelihood.weights, weights_size(store, likelihood.node));
     for (int s = 0; s < store->model->nodes[likelihood.node].n_states; s++)
-      store->seen[store->first_code[likelihood.node] + (uint32_t)s] |= likelihood.weights[s] > 0;
+      store->is_likely[code_of(store, (Answer){likelihood.node, s})] |= likelihood.weights[s] > 0;
   }
 }
 
-static void pack_person(Store *store, const Person *person, size_t line_step) {
-  size_t flags =
-      (person->weight != 1 ? HAS_WEIGHT : 0) | (person->n_likelihoods ? HAS_LIKELIHOODS : 0);
-  char *at = text_reserve(store->bytes, (person->count + 3) * LONGEST_WHOLE);
-  at = put_whole(at, person->count << FLAG_BITS | flags);
-  if (flags & HAS_WEIGHT)
-    at = text_put(at, &person->weight, sizeof person->weight);
-  at = put_whole(at, line_step);
+// The result lasts until the next person is packed.
+static Case *pack_person(Store *store, const Person *person) {
+  g_string_set_size(store->packed, sizeof(Case));
+  char *at = text_reserve(store->packed, (person->count + 1) * LONGEST_WHOLE);
+  at = put_whole(at, person->count << 1 | (person->n_likelihoods > 0));
   uint32_t last = 0;
   for (size_t k = 0; k < person->count; k++) {
-    uint32_t code = store->first_code[person->answers[k].node] + (uint32_t)person->answers[k].state;
-    store->seen[code] = true;
+    uint32_t code = code_of(store, person->answers[k]);
+    store->totals[code] += person->weight;
     at = put_whole(at, code - last); // a step back wraps round
     last = code;
   }
-  text_commit(store->bytes, at);
-  if (flags & HAS_LIKELIHOODS)
+  text_commit(store->packed, at);
+  if (person->n_likelihoods > 0)
     pack_likelihoods(store, person);
+  Case *packed = (Case *)(void *)store->packed->str;
+  *packed = (Case){0, (uint32_t)store->n_cases, (uint32_t)(store->packed->len - sizeof(Case))};
+  return packed;
+}
+
+static guint hash_case(const void *key) {
+  const Case *c = key;
+  return (guint)XXH3_64bits(c->bytes, c->size);
+}
+
+static gboolean cases_equal(const void *first, const void *second) {
+  const Case *a = first, *b = second;
+  return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+static Case *find_case(Store *store, const Case *packed) {
+  Case *found = g_hash_table_lookup(store->known, packed);
+  if (found)
+    return found;
+  found = arena_copy(&store->arena, packed, sizeof *packed + packed->size);
+  g_hash_table_add(store->known, found);
+  g_ptr_array_add(store->list, found);
+  store->n_blocks = store->n_cases++ / STORE_BLOCK_PEOPLE + 1;
+  return found;
+}
+
+static bool has_response(const Model *model, const Person *person) {
+  for (size_t k = 0; k < person->count; k++)
+    if (model->nodes[person->answers[k].node].kind != NODE_GROUP)
+      return true;
+  for (size_t k = 0; k < person->n_likelihoods; k++)
+    if (model->nodes[person->likelihoods[k].node].kind != NODE_GROUP)
+      return true;
+  return false;
 }
 
 void store_add(Store *store, const Person *people, const size_t *lines, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    if (person_responses(&people[i]) == 0 || people[i].weight == 0)
+    if (people[i].weight == 0 || !has_response(store->model, &people[i]))
       continue;
-    if (store->n_people++ % STORE_BLOCK_PEOPLE == 0) {
-      size_t start = store->bytes->len;
-      g_array_append_val(store->starts, start);
-      g_string_append_c(store->bytes, 0);
-      store->n_blocks++;
-      store->last_line = 0;
-    }
-    store->bytes->str[g_array_index(store->starts, size_t, store->n_blocks - 1)]++;
-    pack_person(store, &people[i], lines[i] - store->last_line);
-    store->last_line = lines[i];
+    Case *own = find_case(store, pack_person(store, &people[i]));
+    own->weight += people[i].weight;
     store->cases += people[i].weight;
+    char *at = text_reserve(store->people, (size_t)2 * LONGEST_WHOLE);
+    text_commit(store->people, put_whole(put_whole(at, lines[i] - store->last_line), own->number));
+    store->last_line = lines[i];
   }
+}
+
+bool store_next_person(const Store *store, StoredPerson *person) {
+  if (person->at == store->people->len)
+    return false;
+  const guchar *start = (const guchar *)store->people->str, *at = start + person->at;
+  person->line += get_whole(&at);
+  person->case_number = get_whole(&at);
+  person->at = (size_t)(at - start);
+  return true;
 }
 
 Store *store_new(const Model *model, const char *name, const Node *const *nodes, int count) {
@@ -87,8 +134,10 @@ Store *store_new(const Model *model, const char *name, const Node *const *nodes,
                    g_new0(bool, (size_t)model->n_nodes),
                    .first_code = g_new0(uint32_t, (size_t)model->n_nodes),
                    .n_nodes = (size_t)count,
-                   .bytes = g_string_new(NULL),
-                   .starts = g_array_new(FALSE, FALSE, sizeof(size_t))};
+                   .list = g_ptr_array_new(),
+                   .known = g_hash_table_new(hash_case, cases_equal),
+                   .packed = g_string_new(NULL),
+                   .people = g_string_new(NULL)};
   GArray *answers = g_array_new(FALSE, FALSE, sizeof(Answer));
   for (int i = 0; i < count; i++) {
     store->observed[nodes[i]->index] = true;
@@ -97,7 +146,8 @@ Store *store_new(const Model *model, const char *name, const Node *const *nodes,
       g_array_append_val(answers, answer);
   }
   store->n_codes = answers->len;
-  store->seen = g_new0(bool, store->n_codes);
+  store->totals = g_new0(double, store->n_codes);
+  store->is_likely = g_new0(bool, store->n_codes);
   store->answer_of = (Answer *)g_array_free(answers, FALSE);
   return store;
 }
@@ -106,14 +156,22 @@ void store_free(Store *store) {
   g_free(store->observed);
   g_free(store->answer_of);
   g_free(store->first_code);
-  g_free(store->seen);
-  g_string_free(store->bytes, TRUE);
-  g_array_unref(store->starts);
+  g_free(store->totals);
+  g_free(store->is_likely);
+  g_ptr_array_unref(store->list);
+  g_hash_table_unref(store->known);
+  g_string_free(store->packed, TRUE);
+  g_string_free(store->people, TRUE);
+  arena_free(&store->arena);
   g_free(store);
 }
 
 bool store_has(const Store *store, Answer answer) {
-  return store->seen[store->first_code[answer.node] + (uint32_t)answer.state];
+  return store_total(store, answer) > 0 || store->is_likely[code_of(store, answer)];
+}
+
+double store_total(const Store *store, Answer answer) {
+  return store->observed[answer.node] ? store->totals[code_of(store, answer)] : 0;
 }
 
 // The likelihoods and their weights follow the answers. Pages that are never used cost nothing.
@@ -128,8 +186,8 @@ StoreBlock *store_block_new(const Store *store) {
 }
 
 // Each person has their own share of the block's room.
-static const guchar *unpack_likelihoods(const Store *store, const guchar *at, StoreBlock *block,
-                                        size_t person) {
+static void unpack_likelihoods(const Store *store, const guchar *at, StoreBlock *block,
+                               size_t person) {
   Likelihood *likelihoods = block->likelihoods + person * store->n_nodes;
   double *weights = block->weights + person * store->n_codes;
   size_t count = get_whole(&at);
@@ -141,28 +199,22 @@ static const guchar *unpack_likelihoods(const Store *store, const guchar *at, St
   }
   block->people[person].likelihoods = likelihoods;
   block->people[person].n_likelihoods = count;
-  return at;
 }
 
 void store_unpack(const Store *store, size_t index, StoreBlock *block) {
-  const guchar *at =
-      (const guchar *)store->bytes->str + g_array_index(store->starts, size_t, index);
   const Answer *answer_of = store->answer_of;
   Answer *answers = block->answers;
-  block->count = *at++;
-  size_t line = 0;
-  for (int i = 0; i < block->count; i++) {
-    size_t head = get_whole(&at), count = head >> FLAG_BITS;
-    block->people[i] = (Person){answers, count, .weight = 1};
-    if (head & HAS_WEIGHT) {
-      memcpy(&block->people[i].weight, at, sizeof(double));
-      at += sizeof(double);
-    }
-    block->lines[i] = line += get_whole(&at);
+  size_t first = index * STORE_BLOCK_PEOPLE;
+  block->count = MIN(STORE_BLOCK_PEOPLE, store->n_cases - first);
+  for (size_t i = 0; i < block->count; i++) {
+    const Case *own = store->list->pdata[first + i];
+    const guchar *at = own->bytes;
+    size_t head = get_whole(&at), count = head >> 1;
+    block->people[i] = (Person){answers, count, .weight = own->weight};
     uint32_t code = 0;
     for (size_t k = 0; k < count; k++)
       *answers++ = answer_of[code += (uint32_t)get_whole(&at)];
-    if (head & HAS_LIKELIHOODS)
-      at = unpack_likelihoods(store, at, block, (size_t)i);
+    if (head & 1)
+      unpack_likelihoods(store, at, block, i);
   }
 }

@@ -70,6 +70,7 @@ typedef struct {
   SheetChunk *chunk;
   Decoder decoder;
   void *state; // the consumer's
+  size_t turn; // how many chunks were taken before
 } BatchSlot;
 
 typedef struct {
@@ -77,7 +78,11 @@ typedef struct {
   const Consumer *consumer;
   BatchSlot *slots;
   GMutex sheet_lock;
-  size_t taken; // people of a long file
+  size_t taken; // people of a long file, or chunks of any other
+
+  GMutex place_lock;
+  GCond turn_passed;
+  size_t turn, placed; // the chunks whose people have their places, and those people
 
   // Of all that was delivered.
   Tally *tallies;
@@ -110,9 +115,12 @@ static bool take_people(void *context, size_t index) {
   size_t first = reader->taken, count = MIN(reader->consumer->batch_rows, file->count - first);
   if (count == 0)
     return false;
-  reader->slots[index].decoder.batch =
-      (Batch){count, file->people + first, file->lines + first, file->carried,
-              .carried_at = file->carried_at + first};
+  reader->slots[index].decoder.batch = (Batch){count,
+                                               file->people + first,
+                                               file->lines + first,
+                                               file->carried,
+                                               .carried_at = file->carried_at + first,
+                                               .first = first};
   reader->taken += count;
   run_progress(reader->responses->run, (double)first / (double)file->count);
   return true;
@@ -130,22 +138,38 @@ static bool take_rows(void *context, size_t index) {
   bool taken = sheet_take(sheet, slot->chunk, reader->consumer->batch_rows);
   run_progress(reader->responses->run, sheet_progress(sheet));
   g_mutex_unlock(&reader->sheet_lock);
+  slot->turn = reader->taken++;
   return taken;
 }
 
+// Not every row is a person, so a chunk must wait until those before it have been decoded.
+static void place_people(BatchReader *reader, BatchSlot *slot) {
+  g_mutex_lock(&reader->place_lock);
+  while (reader->turn != slot->turn)
+    g_cond_wait(&reader->turn_passed, &reader->place_lock);
+  slot->decoder.batch.first = reader->placed;
+  reader->placed += slot->decoder.batch.count + slot->decoder.trailing_blank;
+  reader->turn++;
+  g_cond_broadcast(&reader->turn_passed);
+  g_mutex_unlock(&reader->place_lock);
+}
+
 static void prepare_rows(void *context, size_t index) {
-  const BatchReader *reader = context;
+  BatchReader *reader = context;
   BatchSlot *slot = &reader->slots[index];
   decoder_fill(&slot->decoder, reader->responses, reader->consumer, slot->chunk);
+  if (reader->consumer->wants_places)
+    place_people(reader, slot);
   if (!decoder_failed(&slot->decoder))
     prepare_batch(context, index);
 }
 
-static bool deliver_pending_blank(BatchReader *reader) {
+static bool deliver_pending_blank(BatchReader *reader, const Batch *next) {
   while (reader->pending_blank > 0) {
     size_t count = MIN(reader->pending_blank, reader->consumer->batch_rows);
     decoder_fill_blank(&reader->slots[reader->blank_slot].decoder, reader->responses,
                        reader->consumer, count, reader->pending_line);
+    reader->slots[reader->blank_slot].decoder.batch.first = next->first - reader->pending_blank;
     reader->pending_blank -= count;
     reader->pending_line += count;
     prepare_batch(reader, reader->blank_slot);
@@ -175,7 +199,7 @@ static bool deliver_rows(void *context, size_t index) {
   g_mutex_unlock(&reader->sheet_lock);
   add_counts(reader, decoder);
   if (whole && decoder->batch.count > 0)
-    whole = deliver_pending_blank(reader) && deliver_batch(reader, index);
+    whole = deliver_pending_blank(reader, &decoder->batch) && deliver_batch(reader, index);
   if (reader->pending_blank == 0)
     reader->pending_line = decoder->trailing_line;
   reader->pending_blank += decoder->trailing_blank;
@@ -205,6 +229,8 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
   bool whole = pipeline_run(responses->run, responses->options.long_columns ? &people : &rows);
   free_slots(&reader, n_slots + 1);
   g_mutex_clear(&reader.sheet_lock);
+  g_mutex_clear(&reader.place_lock);
+  g_cond_clear(&reader.turn_passed);
   if (!responses->run->diagnostics.errors)
     diag_absorb(&responses->run->diagnostics, &responses->sheet_diagnostics);
   if (!whole || responses_failed(responses))

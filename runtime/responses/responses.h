@@ -15,6 +15,7 @@ typedef struct {
   const char *carried;
   const size_t *carried_at;
 
+  size_t first;  // where the consumer `wants_places`: how many people came before
   bool in_doubt; // on delivery: there are scores but no 0 yet, so the file may still be refused
 } Batch;
 
@@ -58,6 +59,7 @@ typedef struct {
   void (*prepare)(void *context, void **state, const Batch *batch);
   bool (*deliver)(void *context, void *state, const Batch *batch);
   void (*free_state)(void *state);
+  bool wants_places;
   bool has_large_state; // so that there should be no more states than threads
 } Consumer;
 

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "base/outfile.h"
+#include "runtime/inference/scores.h"
 #include "runtime/responses/responses.h"
 
 typedef struct {
   const Model *model;
-  const Node *const *nodes; // those to report, in the order of their columns
-  int n_nodes, digits;
+  ScoreRequest request; // with the nodes in the order of their columns
+  int digits;
 } Scoring;
 
 // Returns false if the output is not whole: there is then an error in the run's diagnostics,
-// or the file or the sheet tells of one. People whose responses are impossible leave it whole, and
-// are errors in `impossible`.
+// or the file or the sheet tells of one. People whose responses are impossible or too dense leave
+// it whole, and are errors in `unscored`.
 bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
-                  Diagnostics *impossible);
+                  Diagnostics *unscored);

@@ -103,12 +103,20 @@ class Results(ScoreTest):
         header = read_csv(self.score("T.A,T.B\n1,0\n", model=model).stdout)[0]
         self.assertEqual({name.split(".")[0] for name in header}, {"S", "answered", "loglik"})
 
-    def test_a_dense_network_is_refused(self):
+    def test_a_dense_person_is_named_and_the_rest_scored(self):
         pairs = [(i, j) for i in range(24) for j in range(i)]
         model = "".join(f"skill S{i}\n" for i in range(24))
         model += "".join(f"item I{i}_{j}(S{i}, S{j})\n" for i, j in pairs)
-        header = ",".join(f"I{i}_{j}" for i, j in pairs) + "\n"
-        self.assertRefused(header, "too dense", str(3**24), "S0, S1", "I1_0", model=model)
+        header = "id," + ",".join(f"I{i}_{j}" for i, j in pairs) + "\n"
+        few, every = "ann,1,0" + "," * (len(pairs) - 2) + "\n", "bo" + ",1" * len(pairs) + "\n"
+        run = self.score(header + few + every + few, model=model, status=1)
+        for word in ["r.csv:3", "'bo'", "too dense", str(3**24), "S0, S1", "I1_0"]:
+            self.assertIn(word, run.stderr)
+        ann, bo, again = rows_of(run.stdout)
+        self.assertEqual((bo["answered"], bo["loglik"], bo["S0.eap"], again), ("276", "", "", ann))
+        self.assertIn("r.csv:3", self.pnet("fit", "m.pnet", "r.csv", status=1).stderr)
+        alone = self.score("id,I1_0,I2_0\nann,1,0\n", model=model)
+        self.assertEqual(rows_of(alone.stdout), [ann])
         marginals = self.pnet("show", "m.pnet", "--view", "marginal", "--csv").stdout
         self.assertEqual(read_csv(marginals)[-1][:2], ["I23_22", "Incorrect"])
 
@@ -130,6 +138,57 @@ class Results(ScoreTest):
         run = self.score("First\n" + "0\n" * 5000 + "7\n", "-o", "out.csv", status=1)
         self.assertIn("r.csv:5002:", run.stderr)
         self.assertEqual(self.read("out.csv"), "old")
+
+
+class Joint(ScoreTest):
+    MODEL = """
+    skill A { states = [Yes, No]; table { () -> [0.6, 0.4] } }
+    skill B(A) { states = [Yes, No]; table { (Yes) -> [0.55, 0.45]; (No) -> [0, 1] } }
+    item X(B) { table { (Yes) -> [0.9, 0.1]; (No) -> [0, 1] } }
+    item Y(B) { table { (Yes) -> [1, 0]; (No) -> [0.5, 0.5] } }
+    """
+
+    def test_the_profile_is_not_the_modes(self):
+        people = "id,X,Y\nann,,\nbo,1,\ncy,1,0\n"
+        run = self.score(people, "--profile", "--draws", 2, model=self.MODEL, status=1)
+        header, ann, bo, cy = read_csv(run.stdout)
+        self.assertEqual(
+            header[-7:], "loglik profile profile.p A.draw1 A.draw2 B.draw1 B.draw2".split()
+        )
+        self.assertEqual((ann[header.index("A.mode")], *ann[-6:-4]), ("Yes", "No|No", "0.4"))
+        self.assertEqual(bo[-6:], ["Yes|Yes", "1"] + ["Yes"] * 4)
+        self.assertEqual((len(cy), cy[-8:]), (len(header), ["2"] + [""] * 7))
+
+    def test_a_profile_is_one_cell(self):
+        model = 'skill A { states = ["a b", "b,c"] }\nitem X(A)\n'
+        rows = rows_of(self.score("X\n1\n0\n", "--profile", model=model).stdout)
+        self.assertEqual([row["profile"] for row in rows], ["a b", "b,c"])
+
+    def draws(self, text, *options):
+        rows = rows_of(self.score(text, "--draws", *options, model=self.MODEL).stdout)
+        return [(row["A.draw1"], row["B.draw1"]) for row in rows]
+
+    def test_draws_follow_from_the_seed_and_the_position(self):
+        people = ["0,1\n"] * 500 + [",\n"] * 1500 + ["0,\n"] * 3000
+        text = "X,Y\n" + "".join(people)
+        draws = self.draws(text, 1, "-j", 1)
+        self.assertTrue(draws == self.draws(text, 3, "-j", 5, "--seed", 1, "--profile"))
+        self.assertTrue(draws == self.draws("Title\nX,Y\n" + "\n".join(people), 1))
+        self.assertFalse(draws == self.draws(text, 1, "--seed", 2))
+        shares = Counter(draws[500:2000])
+        self.assertEqual(shares["No", "Yes"], 0)
+        self.assertAlmostEqual(shares["Yes", "Yes"] / 1500, 0.33, delta=0.04)
+
+    def test_draws_are_not_the_simulated_truth(self):
+        self.write("m.pnet", self.MODEL)
+        truth = rows_of(self.pnet("simulate", "m.pnet", "-n", 2000, "--skills").stdout)
+        text = "id,X\n" + "".join(f"{i},\n" for i in range(2000))
+        same = sum(row["A"] == a for row, (a, _) in zip(truth, self.draws(text, 1)))
+        self.assertAlmostEqual(same / 2000, 0.52, delta=0.04)
+
+    def test_bad_options(self):
+        for options in [("--draws", 0), ("--draws", "many"), ("--seed", 3)]:
+            self.assertIn(options[0], self.score("First\n1\n", *options, status=2).stderr)
 
 
 class Cells(ScoreTest):

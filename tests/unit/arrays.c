@@ -16,9 +16,8 @@ static const char MODEL[] =
 TEST(scores_fill_arrays) {
   g_autoptr(Compilation) compilation = unit_compile(MODEL);
   const Node *skill = &compilation->model.nodes[SKILL];
-  g_autoptr(Scorer) scorer =
-      scorer_new(unit_run(), &compilation->model, (bool[]){true, true, true}, &skill, 1);
-  g_autoptr(Beliefs) beliefs = beliefs_new(scorer->network);
+  g_autoptr(Scorer) scorer = scorer_new(unit_run(), &compilation->model, (bool[]){true, true, true},
+                                        (ScoreRequest){&skill, .n_nodes = 1});
   const Person people[] = {
       {(Answer[]){{FIRST, 1}}, .count = 1},
       {(Answer[]){{SKILL, 1}, {SECOND, 0}}, .count = 2},
@@ -27,13 +26,14 @@ TEST(scores_fill_arrays) {
       {.likelihoods = &(Likelihood){FIRST, (double[]){0.8, 0.2}}, .n_likelihoods = 1},
   };
   enum { COUNT = G_N_ELEMENTS(people) };
-  double numbers[COUNT][2 + SUMMARY_NUMBERS], loglik[COUNT];
-  CentralStates central[COUNT];
-  scores_fill(scorer, beliefs, people, COUNT, (Scores){(double *)numbers, central, loglik});
+  g_autoptr(Scores) scores = scores_new(scorer, COUNT);
+  scores_fill(scores, people, COUNT, 0);
+  const double(*numbers)[2 + SUMMARY_NUMBERS] = (const void *)scores->numbers,
+                             *loglik = scores->loglik;
   CU_ASSERT_DOUBLE_EQUAL(numbers[0][0], 1.0 / 9, 1e-14);
   CU_ASSERT_DOUBLE_EQUAL(numbers[0][2], -7.0 / 9, 1e-14);
   CU_ASSERT_DOUBLE_EQUAL(numbers[0][3], sqrt(32) / 9, 1e-14);
-  CU_ASSERT_EQUAL(central[0].mode, 1);
+  CU_ASSERT_EQUAL(scores->central[0].mode, 1);
   CU_ASSERT_EQUAL(loglik[1], -INFINITY);
   CU_ASSERT_DOUBLE_EQUAL(numbers[2][0], 0.5, 1e-14);
   CU_ASSERT_DOUBLE_EQUAL(numbers[3][0], 0.75, 1e-14); // in logarithms, beside the impossible one

@@ -31,6 +31,7 @@ TEST(the_budget_sets_the_threads_of_a_network) {
   for (Network *network; (network = network_new(&run, &c->model, &query));
        run.memory -= run.memory / 16) {
     CU_ASSERT(network->threads <= threads && network->threads >= threads - 1);
+    CU_ASSERT(network->most_cells * sizeof(double) < run.memory);
     threads = network->threads;
     network_free(network);
   }

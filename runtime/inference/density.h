@@ -1,0 +1,9 @@
+// The message for a tree that is too dense.
+#pragma once
+
+#include "runtime/inference/plan.h"
+
+// Adds an error about a person who has no plan of that kind. `subject` starts it, as in "the
+// network is"; `file` and `line` are as in diag_add_at.
+void density_report(const Network *network, PlanKind kind, const Person *person,
+                    const char *subject, const char *file, size_t line, Diagnostics *diagnostics);

@@ -1,0 +1,55 @@
+// A junction tree for one pattern of responses. Whatever was answered picks its rows and is no
+// variable, and a node takes part only if it is reported, or is answered, or has such a descendant.
+#pragma once
+
+#include "runtime/inference/network.h"
+
+// The part of a node's table that the answers leave.
+typedef struct {
+  int node;
+  uint32_t cells;
+  CellMap map; // from the schedule's table to the network's; without offsets where they are alike
+} Factor;
+
+typedef struct {
+  int n_variables;
+  const Node *const *variables; // in the order of elimination
+  int first_reported;           // under REPORTED_LAST, the reported ones are those from here on
+  size_t n_factors;
+  const Factor *factors;
+  Schedule schedule; // with a scope for each factor, and then for each of the person's likelihoods
+} Plan;
+
+typedef enum {
+  ANY_ORDER,
+  REPORTED_LAST, // for the most probable combination of the reported nodes
+} PlanKind;
+
+// Makes plans on one thread.
+typedef struct Planner Planner;
+
+Planner *planner_new(const Network *network, PlanKind kind);
+void planner_free(Planner *planner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Planner, planner_free)
+
+// Keeps the plans of one network and kind for people with the same pattern, until it has `bytes`.
+typedef struct PlanCache PlanCache;
+
+PlanCache *plan_cache_new(size_t bytes);
+void plan_cache_free(PlanCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PlanCache, plan_cache_free)
+
+// The plan for anyone with answers and likelihoods for the same nodes in the same order, which may
+// be any that the network uses. It lasts until the planner's next. NULL if it is too dense.
+const Plan *planner_plan(Planner *planner, PlanCache *cache, const Person *person);
+
+// What makes a person's tree too dense.
+typedef struct {
+  double cells, clique_cells; // at least, in all; and in the largest table
+  int clique_size, n_tables;
+  const Node **clique; // that table's nodes
+  const Node **tables; // the nodes that take part
+} Density;
+
+// For a person who has no plan. It lasts as a plan does.
+Density planner_density(Planner *planner, const Person *person);

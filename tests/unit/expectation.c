@@ -1,0 +1,156 @@
+// The E step and the missing information, as an estimator sees them.
+#include "runtime/estimation/expectation.h"
+#include "tests/unit/enumeration.h"
+
+#include <math.h>
+
+enum { NETWORKS = 105, MOST_PARAMETERS = 50, MOST_SLOPES = 3 };
+
+static Store *store_of(const Trial *trial) {
+  const Node *nodes[MOST_NODES];
+  int count = 0;
+  for (int i = 0; i < trial->model->n_nodes; i++)
+    if (trial->observed[i])
+      nodes[count++] = &trial->model->nodes[i];
+  Store *store = store_new(trial->model, NULL, nodes, count);
+  for (size_t i = 0; i < TRIAL_PEOPLE; i++)
+    store_add(store, &trial->people[i], &i, 1);
+  return store;
+}
+
+static CellScores random_scores(Arena *arena, GRand *random, const Node *node, int n_parameters) {
+  size_t cells = node_cells(node), *first = ARENA_NEW(arena, size_t, cells + 1);
+  int *parameters = ARENA_NEW(arena, int, cells *MOST_SLOPES);
+  double *slopes = ARENA_NEW(arena, double, cells *MOST_SLOPES);
+  for (size_t cell = 0; cell < cells; cell++)
+    first[cell + 1] = first[cell] + (size_t)g_rand_int_range(random, 0, MOST_SLOPES + 1);
+  for (size_t k = 0; k < first[cells]; k++) {
+    parameters[k] = g_rand_int_range(random, 0, n_parameters);
+    slopes[k] = g_rand_double_range(random, -2, 2);
+  }
+  return (CellScores){g_rand_double(random) < 0.8 ? first : NULL, parameters, slopes};
+}
+
+static void add_covariance(const Trial *trial, const Person *person, const CellScores *by_node,
+                           size_t size, double *matrix) {
+  long double likelihood = trial_likelihood(trial, person);
+  double mean[MOST_PARAMETERS] = {0};
+  int states[MOST_NODES] = {0};
+  do {
+    double p = (double)(trial_joint(trial, person, states) / likelihood),
+           score[MOST_PARAMETERS] = {0};
+    for (int i = 0; p > 0 && i < trial->model->n_nodes; i++) {
+      if (!by_node[i].first || !trial_is_counted(trial, person, i))
+        continue;
+      size_t cell = trial_cell(&trial->model->nodes[i], states);
+      for (size_t k = by_node[i].first[cell]; k < by_node[i].first[cell + 1]; k++)
+        score[by_node[i].parameters[k]] += by_node[i].slopes[k];
+    }
+    for (size_t a = 0; p > 0 && a < size; a++) {
+      mean[a] += p * score[a];
+      for (size_t b = 0; score[a] != 0 && b < size; b++)
+        matrix[a * size + b] += person->weight * p * score[a] * score[b];
+    }
+  } while (trial_next_states(trial, states));
+  for (size_t i = 0; i < size * size; i++)
+    matrix[i] -= person->weight * mean[i / size] * mean[i % size];
+}
+
+static void check_covariance(const Trial *trial, Expectation *e, GRand *random) {
+  Arena arena = {0};
+  size_t size = (size_t)g_rand_int_range(random, 1, MOST_PARAMETERS + 1);
+  CellScores by_node[MOST_NODES];
+  for (int i = 0; i < trial->model->n_nodes; i++)
+    by_node[i] = random_scores(&arena, random, &trial->model->nodes[i], (int)size);
+  double *wanted = ARENA_NEW(&arena, double, size *size),
+         *got = ARENA_NEW(&arena, double, size *size),
+         *alone = ARENA_NEW(&arena, double, size *size), worst = 0;
+  for (int i = 0; i < TRIAL_PEOPLE; i++)
+    add_covariance(trial, &trial->people[i], by_node, size, wanted);
+  g_auto(Run) one_thread = run_new(1);
+  CU_ASSERT(expectation_score_covariance(unit_run(), e, by_node, size, got));
+  CU_ASSERT(expectation_score_covariance(&one_thread, e, by_node, size, alone));
+  CU_ASSERT(ARRAYS_EQUAL(got, alone, size * size));
+  for (size_t i = 0; i < size * size; i++)
+    worst += fabs(got[i] - wanted[i]);
+  CU_ASSERT_DOUBLE_EQUAL(worst, 0, 1e-8);
+  arena_free(&arena);
+}
+
+TEST(the_covariance_of_the_score_matches_enumeration) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(9);
+  for (int n = 0; n < NETWORKS; n++) {
+    g_autoptr(Trial) trial = trial_new(random, n);
+    g_autoptr(Store) store = store_of(trial);
+    if (store->n_cases == 0)
+      continue;
+    g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+    long double loglik = 0;
+    for (const Person *person = trial->people; person < trial->people + TRIAL_PEOPLE; person++)
+      loglik += person->weight * logl(trial_likelihood(trial, person));
+    CU_ASSERT_DOUBLE_EQUAL(expectation_run(unit_run(), e), loglik, 1e-9);
+    check_covariance(trial, e, random);
+  }
+}
+
+enum { GROUP, SKILL, ITEM };
+
+static Compilation *compile_with_group(void) {
+  Compilation *compilation = unit_compile(
+      "skill G { states = [A, B]; table { () -> [1, 0] } }\n"
+      "skill T(G) { states = [Yes, No]; table { (A) -> [0.5, 0.5]; (B) -> [0.25, 0.75] } }\n"
+      "item X(T) { table { (Yes) -> [0.8, 0.2]; (No) -> [0, 1] } }\n");
+  compilation->model.nodes[GROUP].kind = NODE_GROUP;
+  return compilation;
+}
+
+static Store *store_with_group(const Model *model) {
+  Store *store =
+      store_new(model, "people", (const Node *[]){&model->nodes[GROUP], &model->nodes[ITEM]}, 2);
+  const Person people[] = {
+      {(Answer[]){{GROUP, 1}, {ITEM, 0}}, 2, .weight = 1},
+      {(Answer[]){{GROUP, 0}}, 1, .weight = 8},
+      {(Answer[]){{ITEM, 1}}, 1, .weight = 4},
+      {(Answer[]){{GROUP, 1}, {ITEM, 0}}, 2, .weight = 2},
+  };
+  store_add(store, people, (size_t[]){2, 3, 5, 300}, G_N_ELEMENTS(people));
+  return store;
+}
+
+TEST(groups_are_given_and_equal_people_are_one_case) {
+  g_autoptr(Compilation) compilation = compile_with_group();
+  g_autoptr(Store) store = store_with_group(&compilation->model);
+  CU_ASSERT(store->n_cases == 2 && store->cases == 7);
+  g_auto(Run) run = run_new(1);
+  g_autoptr(Expectation) e = expectation_new(&run, store);
+  CU_ASSERT_DOUBLE_EQUAL(expectation_run(&run, e), 3 * log(0.2) + 4 * log(0.6), 1e-14);
+  double counts[4];
+  expectation_read_counts(e, GROUP, counts);
+  CU_ASSERT(counts[0] == 0 && counts[1] == 3);
+  expectation_read_counts(e, SKILL, counts);
+  for (int i = 0; i < 4; i++)
+    CU_ASSERT_DOUBLE_EQUAL(counts[i], ((double[]){4.0 / 6, 3, 20.0 / 6, 0})[i], 1e-14);
+
+  expectation_load(e, SKILL, (double[]){0.5, 0, 0.5, 1});
+  CU_ASSERT_EQUAL(expectation_run(&run, e), -INFINITY);
+  expectation_name_impossible(e, &run.diagnostics);
+  CU_ASSERT_FATAL(run.diagnostics.count == 2);
+  CU_ASSERT(run.diagnostics.items[0]->line == 2 && run.diagnostics.items[1]->line == 300);
+}
+
+static bool cancel(G_GNUC_UNUSED void *context, G_GNUC_UNUSED double done) {
+  return false;
+}
+
+TEST(the_covariance_is_refused_or_cancelled) {
+  g_autoptr(Compilation) compilation = compile_with_group();
+  g_autoptr(Store) store = store_with_group(&compilation->model);
+  g_auto(Run) run = {.threads = 1, .memory = 1 << 20, .progress = cancel};
+  g_autoptr(Expectation) e = expectation_new(&run, store);
+  const CellScores none[3] = {0};
+  double matrix[1];
+  CU_ASSERT(!expectation_score_covariance(&run, e, none, 1000, matrix));
+  CU_ASSERT(run.diagnostics.count == 1 && run.diagnostics.items[0]->code == CODE_MEMORY);
+  CU_ASSERT(!expectation_score_covariance(&run, e, none, 1, matrix));
+  CU_ASSERT(run.diagnostics.count == 1 && run.cancelled);
+}
