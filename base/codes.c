@@ -66,10 +66,35 @@ const Explanation explanations[CODE_COUNT] = {
         {"values_scale", SEVERITY_WARNING, "values on another scale than normalLink's",
          "normalLink cuts a standard normal variable into states of equal share, whatever their "
          "values. A value outside its state's interval makes children see another distribution "
-         "than beta and scale describe. For a grid of values, write the skill's distribution as a "
-         "table.",
+         "than beta and scale describe. For a continuous skill, write grid.",
          "skill Algebra { states = [A, B, C, D, E]; values = [4, 2, 0, -2, -4] }\n",
          "skill Algebra { states = [A, B, C, D, E] }\n"},
+
+    [CODE_COARSE_GRID] =
+        {"coarse_grid", SEVERITY_WARNING, "a grid that cannot hold its skill's distribution",
+         "A grid stands for a continuous skill only while its points are close beside the scale, "
+         "and few people lie at its ends. Otherwise means and variances come out too near to its "
+         "points, or to the middle. Use more points, or a wider span.",
+         "skill Algebra { grid = 11; scale = 0.3 }\n",
+         "skill Algebra { grid = 41; scale = 0.3 }\n"},
+    [CODE_UNCALIBRATED] =
+        {"uncalibrated", SEVERITY_WARNING, "a ? row that has not been learnt yet",
+         "A ? row is uniform until pnet fit has learnt it from responses, so scores from this "
+         "model mean little. Run pnet fit --write, or write the probabilities.",
+         SKILL "item Task(Algebra) { table { () -> ? } }\n", SKILL "item Task(Algebra)\n"},
+    [CODE_STALE_CALIBRATION] =
+        {"stale_calibration", SEVERITY_WARNING,
+         "a calibrated value whose written value has changed",
+         "Each row of a calibration sheet records the written value that its fit started from. "
+         "Where the source now has another, the author's change wins and the row is passed by. Fit "
+         "again with --write, or delete the row."},
+    [CODE_UNUSED] =
+        {"unused", SEVERITY_WARNING, "a number that reaches no node",
+         "Changing this number changes no table, which would mislead whoever edits it. Either "
+         "nothing names its let or rubric, or every node that uses the rubric overrides it. Only "
+         "the main file is looked at, so an imported library may hold more than a model uses.",
+         SKILL "let Hard = 1\nitem Task(Algebra)\n",
+         SKILL "let Hard = 1\nitem Task(Algebra) { beta = Hard }\n"},
 
     [CODE_SHAPE] =
         {"shape", SEVERITY_ERROR, "a vector for a list, a list for a vector, or the wrong entries",
@@ -138,6 +163,42 @@ const Explanation explanations[CODE_COUNT] = {
                        "finite number in every row of every node that uses it.",
                        "rule Total(alpha: vector, beta: scalar) = alpha * theta - beta\n",
                        "rule Total(alpha: vector, beta: scalar) = sum(alpha * theta) - beta\n"},
+    [CODE_TEMPLATE] =
+        {"template", SEVERITY_ERROR, "a task that does not fit its template",
+         "A task binds each placeholder of its template, by position or by name, unless that has a "
+         "default. Placeholders without defaults come first, and no node of the template has a "
+         "placeholder's name.",
+         SKILL "template Puzzle(Skill) { item Solved(Skill) }\ntask Maze = Puzzle\n",
+         SKILL "template Puzzle(Skill) { item Solved(Skill) }\ntask Maze = Puzzle(Algebra)\n"},
+    [CODE_LOOP] = {"loop", SEVERITY_ERROR, "a loop that cannot run as it is written",
+                   "A loop runs over a list of names, for which its variable stands in turn, or "
+                   "over the rows of a sheet, whose cells are written row.Column. A sheet without "
+                   "rows is only a warning.",
+                   SKILL "for Name in [1, 2] { item Name(Algebra) }\n",
+                   SKILL "for Name in [Q1, Q2] { item Name(Algebra) }\n"},
+    [CODE_CELL] = {"cell", SEVERITY_ERROR, "a cell that cannot stand where a loop reads it",
+                   "A cell is a name, a text or a number, and never code. An empty one is left out "
+                   "where it is a field's whole value, a title, a template's argument or a whole "
+                   "entry. Anywhere else it is an error, since no number would be a safe guess."},
+    [CODE_SHARED] = {"shared", SEVERITY_ERROR, "a shared number where there can be none",
+                     "shared makes its numbers one parameter for all nodes that they reach. It may "
+                     "reach alpha, ln_alpha, beta, intercept, shift, scale, guess and slip. It "
+                     "cannot hold another shared number, a placeholder or a choice by group.",
+                     SKILL "item Task(Algebra) { prior_weight = shared(5) }\n",
+                     SKILL "item Task(Algebra) { beta = shared(0.5) }\n"},
+    [CODE_GROUP] = {"group", SEVERITY_ERROR, "a group that is not used as one",
+                    "A group has no parents and no thetas. A node with a link depends on it "
+                    "through a list that names all of its states, as in [Ann: 0, Bob: 0.3][Rater]. "
+                    "Only a written table has a group among its parents.",
+                    SKILL "group Rater { states = [Ann, Bob] }\nitem Essay(Algebra, Rater)\n",
+                    SKILL "group Rater { states = [Ann, Bob] }\nitem Essay(Algebra) { shift = "
+                          "[Ann: 0, Bob: 0.3][Rater] }\n"},
+    [CODE_CALIBRATION] =
+        {"calibration", SEVERITY_ERROR, "a calibration sheet that does not fit the model",
+         "Fitted numbers mean something only for the parents, states, link, rules and key that "
+         "they were fitted under. So the sheet records those, and it is an error if they have "
+         "changed, if a row fits no parameter, or if the sheet is missing. pnet fit --write makes "
+         "the sheet anew, and keeps the rows that still fit."},
     [CODE_UNKNOWN_NAME] = {"unknown_name", SEVERITY_ERROR, "a name that nothing declares",
                            "Names are case-sensitive. A node inside a task is called Task.Node "
                            "outside it. A rubric's "
@@ -183,10 +244,12 @@ const Explanation explanations[CODE_COUNT] = {
          "skill Attitude { states = [Positive, Neutral, Negative]; values = [1, 0, -1] }\n"},
     [CODE_ARITHMETIC] =
         {"arithmetic", SEVERITY_ERROR, "arithmetic that gives no number",
-         "Values take + - * / ^, sqrt, log, exp and abs on single numbers. Dividing by zero is an "
-         "error, and so is a result that is not a number. Arithmetic on vectors, comparisons and "
-         "indexing belong to the bodies of rules.",
-         "let Slopes = (1.2, 0.8) / 1.7\n", "let Slopes = (1.2 / 1.7, 0.8 / 1.7)\n"},
+         "Values take + - * / ^, sqrt, log, exp and abs. A number combines with a vector or list "
+         "entry by entry, but two vectors or lists do not. Dividing by zero is an error, and so is "
+         "a result that is not a number. Comparisons and indexing by position belong to the bodies "
+         "of rules.",
+         SKILL "item Task(Algebra) { beta = log(0) * 0 }\n",
+         SKILL "item Task(Algebra) { beta = log(2) }\n"},
     [CODE_HABIT] = {"habit", SEVERITY_ERROR, "R's way of writing, or a word processor's",
                     "There is no c(), list(), <- or TRUE; a name inside brackets takes a colon; "
                     "rules and links "

@@ -26,6 +26,15 @@ void diag_absorb(Diagnostics *list, Diagnostics *other) {
   diag_free(other);
 }
 
+void diag_drop(Diagnostics *list, GHashTable *set) {
+  g_autoptr(GPtrArray) all = g_steal_pointer(&list->array);
+  list->items = NULL;
+  list->count = list->errors = list->warnings = 0;
+  for (guint i = 0; all && i < all->len; i++)
+    if (!g_hash_table_contains(set, all->pdata[i]))
+      enter(list, all->pdata[i]);
+}
+
 Diagnostic *diag_error(Diagnostics *list, Span span, Code code, const char *format, ...) {
   va_list args;
   va_start(args, format);

@@ -18,6 +18,10 @@ typedef struct {
   const char *file;
   size_t line, column;
 
+  // Another place that has a part in it, such as the source that reads a cell. NULL without one.
+  const char *note;
+  Span note_span;
+
   // A likely fix: put `fix` in place of `fix_span`. NULL where there is none.
   const char *fix;
   Span fix_span;
@@ -52,6 +56,9 @@ static inline bool diag_is_flooded(const Diagnostics *list) {
 
 // Moves all of `other` to the end of the list.
 void diag_absorb(Diagnostics *list, Diagnostics *other);
+
+// Takes out those that are in the set.
+void diag_drop(Diagnostics *list, GHashTable *set);
 
 // Puts the list in the order of the sources' ranks and offsets. Ties keep their order.
 void diag_sort(Diagnostics *list);

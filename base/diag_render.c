@@ -85,7 +85,7 @@ static void append_safely(GString *out, const char *text) {
   text_append_printable(out, text, strlen(text));
 }
 
-static void render_one(GString *out, const Diagnostic *d, bool colour) {
+static void render_message(GString *out, const Diagnostic *d, const char *code, bool colour) {
   Palette p = palette_for(d->severity, colour);
   Whereabouts place = place_of(d);
   g_string_append(out, p.bold);
@@ -97,7 +97,10 @@ static void render_one(GString *out, const Diagnostic *d, bool colour) {
   g_string_append_printf(out, ": %s%s:%s%s ", p.accent, severity_name(d->severity), p.plain,
                          p.bold);
   append_safely(out, d->message);
-  g_string_append_printf(out, "%s [%s]\n", p.plain, explanations[d->code].name);
+  g_string_append(out, p.plain);
+  if (code)
+    g_string_append_printf(out, " [%s]", code);
+  g_string_append_c(out, '\n');
   if (d->span.source)
     render_line(out, d->span, place.line, &p);
   if (d->hint) {
@@ -105,6 +108,17 @@ static void render_one(GString *out, const Diagnostic *d, bool colour) {
     append_safely(out, d->hint);
     g_string_append_c(out, '\n');
   }
+}
+
+static Diagnostic note_of(const Diagnostic *d) {
+  return (Diagnostic){.severity = SEVERITY_NOTE, .message = d->note, .span = d->note_span};
+}
+
+static void render_one(GString *out, const Diagnostic *d, bool colour) {
+  Diagnostic note = note_of(d);
+  render_message(out, d, explanations[d->code].name, colour);
+  if (d->note)
+    render_message(out, &note, NULL, colour);
 }
 
 void diag_render(GString *out, const Diagnostics *list, bool colour) {
@@ -121,14 +135,26 @@ void diag_render(GString *out, const Diagnostics *list, bool colour) {
     g_string_append_printf(out, "... and %zu more\n", list->count - MAX_SHOWN_DIAGNOSTICS);
 }
 
+static json_t *place_json(const Diagnostic *d) {
+  Whereabouts place = place_of(d);
+  return json_pack("{so sI sI sI sI}", "file", json_text(place.file), "line",
+                   (json_int_t)place.line, "column", (json_int_t)place.column, "end_line",
+                   (json_int_t)place.end_line, "end_column", (json_int_t)place.end_column);
+}
+
 static json_t *diagnostic_json(const void *list, size_t index) {
   const Diagnostic *d = ((const Diagnostics *)list)->items[index];
-  Whereabouts place = place_of(d);
-  return json_pack("{so sI sI sI sI ss ss so so}", "file", json_text(place.file), "line",
-                   (json_int_t)place.line, "column", (json_int_t)place.column, "end_line",
-                   (json_int_t)place.end_line, "end_column", (json_int_t)place.end_column,
-                   "severity", severity_name(d->severity), "code", explanations[d->code].name,
-                   "message", json_text(d->message), "hint", json_text(d->hint));
+  json_t *entry = place_json(d);
+  json_object_update_new(entry, json_pack("{ss ss so so}", "severity", severity_name(d->severity),
+                                          "code", explanations[d->code].name, "message",
+                                          json_text(d->message), "hint", json_text(d->hint)));
+  if (d->note) {
+    Diagnostic note = note_of(d);
+    json_t *other = place_json(&note);
+    json_object_set_new(other, "message", json_text(d->note));
+    json_object_set_new(entry, "note", other);
+  }
+  return entry;
 }
 
 void diag_render_json(GString *out, const Diagnostics *list) {

@@ -117,6 +117,17 @@ typedef enum {
 // between thousands are never taken. Safe on any thread.
 SheetNumber sheet_number(const Sheet *sheet, const char *cell, double *value);
 
+// What it takes to read a sheet's numbers and find its cells, once the reader is gone.
+typedef struct {
+  char separator;
+  char decimal_mark; // 0 where the file has both
+  int first_column;  // how many empty ones were left out before it
+  bool short_header; // the header has no cell over the row names
+} SheetStyle;
+
+SheetStyle sheet_style(const Sheet *sheet);
+SheetNumber sheet_style_number(SheetStyle style, const char *cell, double *value);
+
 // The hint that goes with an error about SHEET_AMBIGUOUS.
 #define SHEET_AMBIGUOUS_HINT                                                                       \
   "the mark could be decimal or stand between thousands: add a 0 after the decimals, or leave "    \

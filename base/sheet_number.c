@@ -44,11 +44,18 @@ DecimalMarks certain_mark(const char *cell) {
 }
 
 // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
-static DecimalMarks usual_marks(const Sheet *sheet) {
+static char decimal_mark(const Sheet *sheet) {
+  static const char marks[] = {
+      [MARK_POINT] = '.', [MARK_COMMA] = ',', [MARK_POINT | MARK_COMMA] = 0};
   DecimalMarks seen = sheet->reader->layout.marks;
   if (seen)
-    return seen;
-  return sheet->separator == ';' ? MARK_COMMA : MARK_POINT;
+    return marks[seen];
+  return sheet->separator == ';' ? ',' : '.';
+}
+
+SheetStyle sheet_style(const Sheet *sheet) {
+  const SheetLayout *layout = &sheet->reader->layout;
+  return (SheetStyle){sheet->separator, decimal_mark(sheet), layout->first, layout->short_header};
 }
 
 static double read_with_comma(const char *digits) {
@@ -61,11 +68,11 @@ static bool is_infinity(const char *word) {
   return g_ascii_strcasecmp(word, "inf") == 0 || g_ascii_strcasecmp(word, "infinity") == 0;
 }
 
-SheetNumber sheet_number(const Sheet *sheet, const char *cell, double *value) {
+SheetNumber sheet_style_number(SheetStyle style, const char *cell, double *value) {
   Numeral numeral = scan(cell);
   if (!numeral.valid && !is_infinity(numeral.digits))
     return SHEET_NOT_NUMBER;
-  if (numeral.doubtful && numeral.mark != usual_marks(sheet))
+  if (numeral.doubtful && style.decimal_mark != (numeral.mark == MARK_COMMA ? ',' : '.'))
     return SHEET_AMBIGUOUS;
   double size = INFINITY;
   if (numeral.valid)
@@ -73,4 +80,8 @@ SheetNumber sheet_number(const Sheet *sheet, const char *cell, double *value) {
                                       : number_read(numeral.digits, NULL);
   *value = numeral.negative ? -size : size;
   return SHEET_NUMBER;
+}
+
+SheetNumber sheet_number(const Sheet *sheet, const char *cell, double *value) {
+  return sheet_style_number(sheet_style(sheet), cell, value);
 }

@@ -19,8 +19,34 @@ typedef enum {
   VALUE_LIST,
 } ValueKind;
 
+typedef enum { DERIVED_NUMBER, DERIVED_SHARED, DERIVED_OPERATION, DERIVED_PICK } DerivationKind;
+
+// Which shared number it is. Two are the same if they agree in `call->first` and `ordinal`.
+typedef struct {
+  const Stmt *site; // the let or field
+  const Expr *call;
+  int ordinal;      // among the call's numbers
+  const char *path; // to it within the call's value: "[Ann]", "[2](1)" or ""
+} SharedPlace;
+
+// How a number follows from shared ones, or from the state of a group.
+typedef struct Derivation {
+  DerivationKind kind;
+  Opcode op;
+  double number;    // under a pick, that of the state which comes first in the alphabet
+  const Expr *expr; // that gives just this number, or NULL; for a pick, the whole List[Group]
+  int count;
+  const struct Derivation *const *operands; // for a pick, as the list has them
+  const char *const *labels;                // of those; NULL if the list has no names
+  const Expr *const *label_exprs;
+  SharedPlace shared;
+  bool has_shared;
+  int size, depth;
+} Derivation;
+
 typedef struct Value {
-  ValueKind kind;
+  uint8_t kind;     // a ValueKind
+  bool computed;    // it is not what `expr` says: arithmetic, `shared` or a pick has been over it
   int count;        // of entries
   const Expr *expr; // what stands in this place, with its label: for a `let`, the name
   union {
@@ -30,6 +56,7 @@ typedef struct Value {
     const Link *link;
     const struct Value *entries;
   };
+  const Derivation *derivation; // of a number that is shared or picked, or follows from such
 } Value;
 
 static inline bool is_named(const Value *value) {
@@ -52,6 +79,7 @@ typedef struct {
     int depth; // of the lets under it
     Value value;
   } as[STATE_MODES];
+  atomic_bool reached; // by a node
 } Definition;
 
 // Blocks
@@ -59,8 +87,9 @@ typedef struct {
 // The place that a statement's braces are; 0 if they hold no fields.
 static inline Place place_in_braces(StmtKind owner) {
   static const Place places[STMT_LINE + 1] = {
-      [STMT_RUBRIC] = IN_RUBRIC, [STMT_LEVEL] = IN_LEVEL, [STMT_TASK] = IN_TASK,
-      [STMT_MODEL] = IN_MODEL,   [STMT_SKILL] = IN_NODE,  [STMT_ITEM] = IN_NODE};
+      [STMT_RUBRIC] = IN_RUBRIC, [STMT_LEVEL] = IN_LEVEL,  [STMT_TASK] = IN_TASK,
+      [STMT_MODEL] = IN_MODEL,   [STMT_SKILL] = IN_NODE,   [STMT_ITEM] = IN_NODE,
+      [STMT_GROUP] = IN_GROUP,   [STMT_TEMPLATE] = IN_TASK};
   return places[owner];
 }
 
@@ -68,7 +97,8 @@ static inline Place place_in_braces(StmtKind owner) {
 typedef struct {
   const Stmt *stmt;
   const Field *field;
-  Value value; // the first, where it takes several names
+  Value value;         // the first, where it takes several names
+  atomic_bool reached; // in a rubric: some node has it in force
 } Given;
 
 static inline bool is_unknown(const Given *given) {
@@ -116,6 +146,7 @@ typedef struct {
   const char **placeholders; // NULL if it takes any parents
   int n_placeholders;
   bool broken, used;
+  atomic_bool table_reached;
 } Rubric;
 
 // A node has its own block, and may inherit its rubric's; that one is NULL otherwise.
@@ -130,6 +161,7 @@ static inline const Given *given_in(const Block *const blocks[LAYERS], Setting s
 // The link that the blocks name, or else the default. A rubric by itself with a scale is a skill's.
 static inline const Link *link_in(const Block *const blocks[LAYERS], NodeKind kind) {
   const Given *given = given_in(blocks, SETTING_LINK);
-  bool has_scale = blocks[OWN]->stmt->kind == STMT_RUBRIC && given_in(blocks, SETTING_SCALE);
+  bool has_scale = blocks[OWN]->stmt->kind == STMT_RUBRIC &&
+                   (given_in(blocks, SETTING_SCALE) || given_in(blocks, SETTING_GRID));
   return given ? given->value.link : link_default(has_scale ? NODE_SKILL : kind);
 }

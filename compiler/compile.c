@@ -1,7 +1,7 @@
 #include "compiler/compile.h"
 
 #include "compiler/check/checker.h"
-#include "compiler/load/load.h"
+#include "compiler/expand/expand.h"
 
 #include <errno.h>
 
@@ -25,10 +25,15 @@ Compilation *compile(const char *path, const CompileOptions *options, GError **e
                     .rubrics = g_hash_table_new(g_str_hash, g_str_equal),
                     .rules = g_ptr_array_new(),
                     .uses = options->record_uses ? g_array_new(FALSE, FALSE, sizeof(Use)) : NULL};
-  if (!load_files(compilation, path, options, error))
+  g_autoptr(GHashTable) trees = g_hash_table_new(g_str_hash, g_str_equal);
+  Loader loader = {compilation, &options->reader, options->run, .trees = trees};
+  if (!load_files(&loader, path, error))
     return NULL;
   compilation->model.name = name_from_path(&compilation->arena, path);
-  check_compilation(compilation, options);
+  Reporter *reporter = reporter_new(&compilation->diagnostics);
+  expand_compilation(&loader, reporter);
+  check_compilation(&loader, reporter, options);
+  reporter_finish(reporter);
   diag_sort(&compilation->diagnostics);
   return g_steal_pointer(&compilation);
 }
@@ -91,6 +96,7 @@ void compilation_free(Compilation *compilation) {
     source_free(compilation_source(compilation, i));
   g_ptr_array_unref(compilation->trees);
   g_ptr_array_unref(compilation->declarations);
+  g_clear_pointer(&compilation->instances, g_ptr_array_unref);
   g_array_unref(compilation->imports);
   g_hash_table_unref(compilation->definitions);
   g_hash_table_unref(compilation->rubrics);

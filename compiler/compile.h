@@ -12,7 +12,11 @@ typedef struct {
   // Forgets each node's own block as soon as the node is worked out, and makes no table of
   // parameters. That saves a third of the time and memory. For those who need the model and its
   // messages, and not where each setting is.
-  bool tables_only;
+  bool tables_only; // it is passed by for a model with a calibration
+
+  // A fit is about to replace the calibration sheet. So it may be missing, and rows that no longer
+  // fit are dropped with a note.
+  bool recalibrating;
 } CompileOptions;
 
 // Where one step's setting was written. Both are NULL for a default.
@@ -30,10 +34,21 @@ typedef struct {
   const Stmt *parents; // the `q` field or `level` line that gives the step's parents, or NULL
 } StepOrigins;
 
+// One of a node's numbers (see parameters.h) as it is spelt, and a beta without the shift.
+typedef struct {
+  double number;
+  const Given *given; // these two are NULL for a default
+  const Value *value;
+} WrittenNumber;
+
+static inline Spelling written_spelling(const WrittenNumber *number) {
+  return number->given ? number->given->field->spelling : SPELLING_PLAIN;
+}
+
 // Where a node and its settings were written. Under `tables_only`, all from `blocks` to `lines` is
 // NULL.
 typedef struct {
-  const Stmt *declaration; // its `owner` is the task, if it has one
+  const Stmt *declaration; // it may be an instance. Its `owner` is the task, if it has one.
   const Stmt *rubric;      // or NULL
   const Stmt *table;       // its own or its rubric's, if that is what gives its probabilities
   const Stmt *states;      // the field or first level that declares them, or NULL
@@ -43,9 +58,10 @@ typedef struct {
   // for an inherited one that was dropped. For the settings of steps, see `steps`.
   const Stmt **fields;
   StepOrigins *steps; // one for each of the node's steps
-  const Value *lines; // the probabilities of each line of its table
-  double shift;
-  unsigned allowed; // bit 1 << Code
+  WrittenNumber *numbers;
+  const Value *lines; // the probabilities of each line of its table; an empty list for `?`
+  double shift;       // as written
+  unsigned allowed;   // bit 1 << Code
 
   // Whether all of the node could be worked out. If not, it has no states where those are unknown,
   // and parents that were not found are NULL.
@@ -60,7 +76,7 @@ typedef struct {
   const Expr *declared; // the name where it is declared
 } Use;
 
-// An `import` and where it led.
+// An `import`, or a loop or `calibration` that names a sheet, and where it led.
 typedef struct {
   const Stmt *stmt;
   const char *path, *identity;
@@ -72,15 +88,21 @@ typedef struct {
   Diagnostics diagnostics; // in the order of the text
   Model model;             // fit to use as a whole only if there are no errors
   NodeOrigins *origins;    // one for each of the model's nodes
-  GPtrArray *trees;        // of Tree, the main file's first
+  GPtrArray *trees;        // of Tree: the main file, its imports, and then the sheets
   GPtrArray *declarations; // of Stmt: the top-level statements of all files, imports in place
-  GArray *imports;         // of Import, in the order of the declarations
+  GPtrArray *instances;    // the same, with loops run and templates filled in
+  bool is_generated;       // it has a loop or a template
+  GArray *imports;         // of Import, in the order of the declarations; the sheets' come last
+  bool lost_nodes;         // a loop could not declare all of its nodes
   bool incomplete;         // some source is missing, so an unknown name may be no mistake
   GHashTable *definitions; // by name: the Definition of each let and rule
   GHashTable *rubrics;     // by name: Rubric
   GPtrArray *rules;        // the built-in ones, then the model's own, which hide their namesakes
-  GArray *uses;            // of Use, if asked for
-  Arena arena;             // holds the trees and the model
+  const Derivation **derivations; // by parameter: NULL for a plain one; or NULL for all
+  const char *calibration_path;   // or NULL
+  const SourceSheet *calibration; // NULL also if it is missing
+  GArray *uses;                   // of Use, if asked for
+  Arena arena;                    // holds the trees and the model
 } Compilation;
 
 // `options` may be NULL. Returns NULL only if the main file cannot be read.

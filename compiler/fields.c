@@ -2,12 +2,11 @@
 
 #include "base/text.h"
 
-#include <math.h>
-
-enum { NODES = IN_NODE | IN_RUBRIC, STEPS = NODES | IN_LEVEL };
+enum { NODES = IN_NODE | IN_RUBRIC, STEPS = NODES | IN_LEVEL, ALL_NODES = NODES | IN_GROUP };
 
 const Field fields[] = {
-    {"states", SETTING_STATES, NODES, TAKES_STATES, .meaning = "The node's states, highest first."},
+    {"states", SETTING_STATES, ALL_NODES, TAKES_STATES,
+     .meaning = "The node's states, highest first."},
     {"link", SETTING_LINK, NODES, TAKES_LINK, .meaning = "How the steps' Zs become probabilities."},
     {"rule", SETTING_RULE, STEPS, TAKES_RULES,
      .meaning =
@@ -41,30 +40,36 @@ const Field fields[] = {
      .meaning = "For two states: the chance of the lower one with all the skill there is."},
     {"values", SETTING_VALUES, NODES, TAKES_NUMBER_LIST, RANGE_FINITE,
      .meaning = "The theta that children see for each state, highest first."},
+    {"grid", SETTING_GRID, NODES, TAKES_NUMBER, RANGE_GRID,
+     .meaning = "Makes a skill continuous: the number of evenly spaced points that stand for it."},
+    {"span", SETTING_SPAN, NODES, TAKES_NUMBER, RANGE_SPAN,
+     .meaning = "For a grid: its points run from this down to minus this. The default is 6."},
     {"bounds", SETTING_BOUNDS, NODES, TAKES_NUMBER_LIST, RANGE_ANY,
      .meaning = "Turns a measurement into a state: the first state lies between the first two "
                 "bounds, and so on."},
-    {"codes", SETTING_CODES, NODES, TAKES_CELL_LIST,
+    {"codes", SETTING_CODES, ALL_NODES, TAKES_CELL_LIST,
      .meaning = "What a response file holds for each state: a list of numbers or texts."},
     {"options", SETTING_OPTIONS, NODES, TAKES_CELLS,
      .meaning = "For two states: all answers that a response file may hold."},
     {"key", SETTING_KEY, NODES, TAKES_CELLS,
      .meaning = "The options that count as the higher state."},
-    {"missing", SETTING_MISSING, NODES | IN_MODEL, TAKES_CELLS,
+    {"missing", SETTING_MISSING, ALL_NODES | IN_MODEL, TAKES_CELLS,
      .meaning = "More codes that mean not observed in a response file."},
     {"prior_weight", SETTING_PRIOR_WEIGHT, NODES | IN_MODEL, TAKES_NUMBER, RANGE_NOT_NEGATIVE,
      .meaning = "How many cases the written parameters are worth to pnet fit."},
-    {"fixed", SETTING_FIXED, NODES, TAKES_NAMES,
-     .meaning =
-         "What pnet fit leaves alone: any of alpha, beta, scale, guess, slip, table and all."},
-    {"column", SETTING_COLUMN, IN_NODE, TAKES_STRING,
+    {"fixed", SETTING_FIXED, ALL_NODES, TAKES_NAMES,
+     .meaning = "What pnet fit leaves alone: any of alpha, beta, shift, scale, guess, slip, table "
+                "and all."},
+    {"column", SETTING_COLUMN, IN_NODE | IN_GROUP, TAKES_STRING,
      .meaning = "The node's column in response files, where that is not its full name."},
-    {"labels", SETTING_LABELS, NODES | IN_TASK, TAKES_NAMES,
+    {"labels", SETTING_LABELS, ALL_NODES | IN_TASK, TAKES_NAMES,
      .meaning = "Names for grouping nodes."},
-    {"allow", SETTING_ALLOW, NODES, TAKES_NAMES,
+    {"allow", SETTING_ALLOW, ALL_NODES, TAKES_NAMES,
      .meaning = "The named checks that this node fails on purpose."},
-    {"description", SETTING_DESCRIPTION, STEPS | IN_TASK | IN_MODEL, TAKES_STRING,
+    {"description", SETTING_DESCRIPTION, STEPS | IN_GROUP | IN_TASK | IN_MODEL, TAKES_STRING,
      .meaning = "Text for readers; it changes no table."},
+    {"calibration", SETTING_CALIBRATION, IN_MODEL, TAKES_STRING,
+     .meaning = "The sheet that pnet fit writes, whose values replace the written ones."},
 };
 
 const int n_fields = G_N_ELEMENTS(fields);
@@ -84,17 +89,22 @@ const char *setting_name(Setting setting) {
 }
 
 Setting setting_of_parameter(ParameterKind kind) {
-  static const Setting settings[] = {SETTING_ALPHA, SETTING_BETA, SETTING_SCALE, SETTING_GUESS,
-                                     SETTING_SLIP};
+  static const Setting settings[] = {SETTING_ALPHA, SETTING_BETA, SETTING_SCALE,
+                                     SETTING_GUESS, SETTING_SLIP, SETTING_SHIFT};
   return settings[kind];
 }
 
+bool field_may_vary(const Field *field) {
+  for (ParameterKind kind = 0; kind < PARAMETER_TABLE; kind++)
+    if (field->setting == setting_of_parameter(kind))
+      return field->spelling != SPELLING_R2;
+  return false;
+}
+
 double field_to_setting(const Field *field, double written) {
-  if (field->spelling == SPELLING_LOGARITHM)
-    return exp(written);
-  return field->spelling == SPELLING_NEGATED ? 0 - written : written;
+  return spelling_to_setting(field->spelling, written);
 }
 
 double field_from_setting(const Field *field, double value) {
-  return field->spelling == SPELLING_LOGARITHM ? log(value) : field_to_setting(field, value);
+  return spelling_from_setting(field->spelling, value);
 }

@@ -1,7 +1,7 @@
 // The fields of blocks. The checker, completion, hover and the source edits all read this table.
 #pragma once
 
-#include "runtime/model/model.h"
+#include "runtime/model/parameters.h"
 
 // Two spellings of one thing (`beta` and `intercept`) are two fields but one setting.
 // The first four can differ from step to step.
@@ -17,6 +17,8 @@ typedef enum {
   SETTING_GUESS,
   SETTING_SLIP,
   SETTING_STATES, // the first that a block with a table may have
+  SETTING_GRID,
+  SETTING_SPAN,
   SETTING_VALUES,
   SETTING_BOUNDS, // a node has at most one of these three
   SETTING_CODES,
@@ -29,12 +31,20 @@ typedef enum {
   SETTING_LABELS,
   SETTING_ALLOW,
   SETTING_DESCRIPTION,
+  SETTING_CALIBRATION,
   SETTING_COUNT,
   STEP_SETTING_COUNT = SETTING_LINK,
   PARAMETER_SETTING_COUNT = SETTING_STATES,
 } Setting;
 
-typedef enum { IN_NODE = 1, IN_RUBRIC = 2, IN_LEVEL = 4, IN_TASK = 8, IN_MODEL = 16 } Place;
+typedef enum {
+  IN_NODE = 1,
+  IN_RUBRIC = 2,
+  IN_LEVEL = 4,
+  IN_TASK = 8,
+  IN_MODEL = 16,
+  IN_GROUP = 32
+} Place;
 
 typedef enum {
   TAKES_NUMBER,
@@ -59,9 +69,9 @@ typedef enum {
   RANGE_BELOW_ONE, // and 0 or more
   RANGE_FRACTION,  // strictly between 0 and 1
   RANGE_BINARY,
+  RANGE_GRID,
+  RANGE_SPAN,
 } Range;
-
-typedef enum { SPELLING_PLAIN, SPELLING_LOGARITHM, SPELLING_NEGATED, SPELLING_R2 } Spelling;
 
 typedef struct {
   const char *name;
@@ -84,6 +94,9 @@ const char *setting_name(Setting setting);
 
 // The setting that holds a kind of parameter, other than a table.
 Setting setting_of_parameter(ParameterKind kind);
+
+// Whether its numbers may be shared, or picked by a group.
+bool field_may_vary(const Field *field);
 
 // The setting's value for a number as the field spells it, and the reverse. Not for `r2`.
 double field_to_setting(const Field *field, double written);

@@ -5,6 +5,7 @@ const Function functions[] = {
     {"log", OP_LOG, .arguments = 1},
     {"exp", OP_EXP, .arguments = 1},
     {"abs", OP_ABS, .arguments = 1},
+    {"shared", OP_CONSTANT, .arguments = 1, .values_only = true},
     {"sum", OP_ADD, .arguments = 1, .reduces = true, .rules_only = true},
     {"mean", OP_ADD, .arguments = 1, .reduces = true, .rules_only = true},
     {"prod", OP_MULTIPLY, .arguments = 1, .reduces = true, .rules_only = true},

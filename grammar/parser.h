@@ -31,7 +31,7 @@ typedef struct {
   bool excused;    // an error has been reported that explains why it is never closed
 } Brace;
 
-enum { HEAD_TOKENS = 3, MAX_BRACES = 8, RECENT_NAMES = 256 };
+enum { HEAD_TOKENS = 3, RECENT_NAMES = 256 };
 
 typedef struct {
   Source *source;
@@ -61,6 +61,7 @@ typedef struct {
   Span lost_bracket;  // one that was still open when its statement ended
   Brace braces[MAX_BRACES];
   int n_braces;
+  int generator;   // the number of the outermost open brace of a template or loop, from 1; or 0
   bool skipping;   // over the rest of a broken statement
   bool repeat_end; // skipping has read the END that the grammar gets next
   Stmt *broken;    // what is known of that statement

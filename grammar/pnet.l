@@ -45,6 +45,10 @@ NOT_APOSTROPHE [^'\r\n\xE2]|\xE2[^\x80]|\xE2\x80[^\x98-\x9B]
 "item"     KEYWORD(TOKEN_ITEM, "item");
 "level"    KEYWORD(TOKEN_LEVEL, "level");
 "table"    KEYWORD(TOKEN_TABLE, "table");
+"group"    KEYWORD(TOKEN_GROUP, "group");
+"template" KEYWORD(TOKEN_TEMPLATE, "template");
+"for"      KEYWORD(TOKEN_FOR, "for");
+"in"       KEYWORD(TOKEN_IN, "in");
 
 [A-Za-z][A-Za-z0-9_]*        return scan_ascii_name(yyextra, token);
 "_"                          return '_';
@@ -63,7 +67,7 @@ NOT_APOSTROPHE [^'\r\n\xE2]|\xE2[^\x80]|\xE2\x80[^\x98-\x9B]
 "!="       return TOKEN_NOT_EQUAL;
 ", "       token->span.end--; return ','; /* these two spare a third of all matches */
 " = "      token->span.start++; token->span.end--; return '=';
-[-+*/^<>=(){}\[\],;:.|]  return yytext[0];
+[-+*/^<>=(){}\[\],;:.|?]  return yytext[0];
 
 \xE2\x88\x92|\xE2\x80[\x90-\x94]            return scan_lookalike(yyextra, token, "-");
 \xC3\x97|\xC2\xB7                           return scan_lookalike(yyextra, token, "*");

@@ -38,15 +38,21 @@ static void pnet_error(const Location *at, Parser *parser, const char *message);
 %token <const char *> NAME "a name" STRING "a string"
 %token <const char *> IMPORT "import" MODEL "model" LET "let" RULE "rule" RUBRIC "rubric"
 %token <const char *> TASK "task" SKILL "skill" ITEM "item" LEVEL "level" TABLE "table"
+%token <const char *> GROUP "group" TEMPLATE "template" FOR "for" IN "in"
+/* A name in a template or loop. Only there can one be a title, so elsewhere a second word after a
+   node's name is an error at once. */
+%token <const char *> INNER_NAME "a name in a template or loop"
 %token ARROW "'->'" LESS_EQUAL "'<='" GREATER_EQUAL "'>='" EQUAL "'=='" NOT_EQUAL "'!='"
 %token ';'
 
 %type <const char *> keyword
 %type <StmtKind> node_kind
 %type <Expr *> name path string number state title parents opt_parents opt_vector
+%type <Expr *> variable column cell declared node_parents bindings binding_list binding row
 %type <Expr *> expr vector named label pattern choice options
 %type <Expr *> values paths path_list entries entry_list choices choice_list states
 %type <Stmt *> declaration node field level table line member task_member
+%type <Stmt *> task task_block loop inner_loop loop_member inner_member loop_members inner_members
 %type <Stmt *> block opt_block level_block
 %type <Stmt *> members task_members fields lines
 
@@ -75,21 +81,39 @@ declaration
       { $$ = STMT(STMT_RULE, @$, $name, NULL); $$->parents = $vector; $$->value = $expr; }
   | "rubric" name opt_parents title block
       { $$ = STMT(STMT_RUBRIC, @$, $name, $block); $$->parents = $opt_parents; $$->title = $title; }
-  | "task" name title '{'[open] task_members '}'
-      { $$ = STMT(STMT_TASK, @$, $name, build_block(parser, @open, $task_members)); $$->title = $title; }
-  | node
+  | "template" name opt_vector title task_block
+      { $$ = STMT(STMT_TEMPLATE, @$, $name, $task_block); $$->parents = $opt_vector; $$->title = $title; }
+  | loop_member
   ;
 
 node
-  : node_kind name opt_parents title opt_block
-      { $$ = STMT($node_kind, @$, $name, $opt_block); $$->parents = $opt_parents; $$->title = $title; }
-  | node_kind name[own] '=' name[rubric] opt_vector title opt_block
+  : node_kind declared node_parents title opt_block
+      { $$ = STMT($node_kind, @$, $declared, $opt_block); $$->parents = $node_parents; $$->title = $title; }
+  | node_kind declared[own] '=' declared[rubric] opt_vector title opt_block
       { $$ = STMT($node_kind, @$, $own, $opt_block);
         $$->value = $rubric; $$->parents = $opt_vector; $$->title = $title; }
   ;
 
-node_kind   : "skill" { $$ = STMT_SKILL; } | "item" { $$ = STMT_ITEM; } ;
-title       : %empty { $$ = NULL; } | string ;
+task
+  : "task" declared title task_block  { $$ = STMT(STMT_TASK, @$, $declared, $task_block); $$->title = $title; }
+  | "task" declared[own] '=' declared[template] opt_vector title level_block
+      { $$ = STMT(STMT_TASK, @$, $own, $level_block);
+        $$->value = $template; $$->parents = $opt_vector; $$->title = $title; }
+  ;
+
+/* A loop holds what may stand in its place: in a task or template, no tasks. */
+loop
+  : "for" name "in" expr '{'[open] loop_members '}'
+      { $$ = STMT(STMT_FOR, @$, $name, build_block(parser, @open, $loop_members)); $$->value = $expr; }
+  ;
+inner_loop
+  : "for" name "in" expr '{'[open] inner_members '}'
+      { $$ = STMT(STMT_FOR, @$, $name, build_block(parser, @open, $inner_members)); $$->value = $expr; }
+  ;
+
+node_kind   : "skill" { $$ = STMT_SKILL; } | "item" { $$ = STMT_ITEM; } | "group" { $$ = STMT_GROUP; } ;
+declared    : name | cell ;
+title       : %empty { $$ = NULL; } | string | variable | cell ;
 opt_parents : %empty { $$ = NULL; } | parents ;
 opt_vector  : %empty { $$ = NULL; } | vector ;
 opt_block   : %empty { $$ = NULL; } | block ;
@@ -98,9 +122,15 @@ parents   : '(' paths ')'  { $$ = build_group(parser, EXPR_VECTOR, @$, $paths); 
 paths     : %empty { $$ = NULL; } | path_list | path_list ',' ;
 path_list : path { $$ = exprs_add(NULL, $1); } | path_list ',' path { $$ = exprs_add($1, $3); } ;
 
+node_parents : %empty { $$ = NULL; } | '(' bindings ')' { $$ = build_group(parser, EXPR_VECTOR, @$, $bindings); } ;
+bindings     : %empty { $$ = NULL; } | binding_list | binding_list ',' ;
+binding_list : binding { $$ = exprs_add(NULL, $1); } | binding_list ',' binding { $$ = exprs_add($1, $3); } ;
+binding      : path | variable '(' name ')' { $$ = build_call(parser, @$, $variable, exprs_add(NULL, $name)); } ;
+
 /* Blocks */
 
-block : '{' members '}'  { $$ = build_block(parser, @1, $members); } ;
+block      : '{' members '}'       { $$ = build_block(parser, @1, $members); } ;
+task_block : '{' task_members '}'  { $$ = build_block(parser, @1, $task_members); } ;
 
 members
   : %empty              { $$ = NULL; }
@@ -114,6 +144,20 @@ task_members
   | task_members END
   | task_members task_member END  { $$ = stmts_add($1, $2); }
   | task_members error END        { $$ = stmts_add($1, parser->broken); yyerrok; }
+  ;
+
+loop_members
+  : %empty  { $$ = NULL; }
+  | loop_members END
+  | loop_members loop_member END  { $$ = stmts_add($1, $2); }
+  | loop_members error END  { $$ = stmts_add($1, parser->broken); yyerrok; }
+  ;
+
+inner_members
+  : %empty  { $$ = NULL; }
+  | inner_members END
+  | inner_members inner_member END  { $$ = stmts_add($1, $2); }
+  | inner_members error END  { $$ = stmts_add($1, parser->broken); yyerrok; }
   ;
 
 fields
@@ -130,8 +174,10 @@ lines
   | lines error END  { $$ = stmts_add($1, parser->broken); yyerrok; }
   ;
 
-member      : field | level | table ;
-task_member : field | node ;
+member       : field | level | table ;
+task_member  : field | inner_member ;
+inner_member : node | inner_loop ;
+loop_member  : node | task | loop ;
 
 field  : name '=' values  { $$ = STMT(STMT_FIELD, @$, $name, NULL); $$->value = exprs_open($values); } ;
 values : expr { $$ = exprs_add(NULL, $1); } | values ',' expr { $$ = exprs_add($1, $3); } ;
@@ -150,7 +196,8 @@ table
 
 /* Written tables */
 
-line    : pattern ARROW expr  { $$ = STMT(STMT_LINE, @$, NULL, NULL); $$->parents = $pattern; $$->value = $expr; } ;
+line    : pattern ARROW row   { $$ = STMT(STMT_LINE, @$, NULL, NULL); $$->parents = $pattern; $$->value = $row; } ;
+row     : expr | '?'          { $$ = build_leaf(parser, EXPR_UNLEARNT, @1, NULL); } ;
 pattern : '(' choices ')'     { $$ = build_group(parser, EXPR_VECTOR, @$, $choices); } ;
 choices : %empty { $$ = NULL; } | choice_list | choice_list ',' ;
 
@@ -174,8 +221,9 @@ states : state { $$ = exprs_add(NULL, $1); } | states '|' state { $$ = exprs_add
 expr
   : NUMBER                   { $$ = build_number(parser, @1); }
   | NAME                     { $$ = build_leaf(parser, EXPR_NAME, @1, $1); }
+  | INNER_NAME               { $$ = build_leaf(parser, EXPR_NAME, @1, $1); }
   | keyword                  { $$ = build_leaf(parser, EXPR_NAME, @1, $1); }
-  | name '.' name            { $$ = build_path(parser, $1, $3); }
+  | name '.' column          { $$ = build_path(parser, $1, $3); }
   | string
   | vector
   | '[' entries ']'          { $$ = build_group(parser, EXPR_LIST, @$, $entries); }
@@ -212,14 +260,23 @@ named
   ;
 
 label  : path | number | string ;
-state  : name | number | string ;
-path   : name | name '.' name  { $$ = build_path(parser, $1, $3); } ;
+state  : path | number | string ;
+path   : name | name '.' column  { $$ = build_path(parser, $1, $3); } ;
+cell   : variable '.' column     { $$ = build_path(parser, $1, $3); } ;
+column : name | string ;
 number : NUMBER  { $$ = build_number(parser, @1); } ;
 string : STRING  { $$ = build_leaf(parser, EXPR_STRING, @1, $1); } ;
-name   : NAME    { $$ = build_leaf(parser, EXPR_NAME, @1, $1); }
-       | keyword { $$ = build_leaf(parser, EXPR_NAME, @1, $1); } ;
+name   : NAME { $$ = build_leaf(parser, EXPR_NAME, @1, $1); } | variable ;
 
-keyword : "import" | "model" | "let" | "rule" | "rubric" | "task" | "skill" | "item" | "level" | "table" ;
+variable
+  : INNER_NAME  { $$ = build_leaf(parser, EXPR_NAME, @1, $1); }
+  | keyword     { $$ = build_leaf(parser, EXPR_NAME, @1, $1); }
+  ;
+
+keyword
+  : "import" | "model" | "let" | "rule" | "rubric" | "template" | "for" | "in" | "task"
+  | "skill" | "item" | "group" | "level" | "table"
+  ;
 
 %%
 

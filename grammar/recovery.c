@@ -6,8 +6,9 @@
 
 enum { LONGEST_QUOTED_TOKEN = 40 };
 
-static const char *const declaration_keywords[] = {"skill", "item", "rubric", "task",
-                                                   "let",   "rule", "model",  "import"};
+static const char *const declaration_keywords[] = {"skill", "item",     "group", "rubric",
+                                                   "task",  "template", "for",   "let",
+                                                   "rule",  "model",    "import"};
 
 // The state of things at an error, before the rest of the statement is skipped.
 typedef struct {
@@ -56,13 +57,15 @@ static const char *describe_expected(Parser *parser, const Scene *scene) {
     return expects(scene, "'_'") ? "a state or '_'" : "a state";
   if (expects(scene, "a name"))
     return "a name";
+  if (scene->n_expected == 1 && expects(scene, "in"))
+    return "'in'";
   bool after_value = expects(scene, "'*'");
   const char *const order[] = {"'='", "'('", "a string", "'{'", "'->'",
                                "'|'", "','", "')'",      "']'", "the end of the line"};
   const char *names[G_N_ELEMENTS(order)];
   int count = 0;
-  for (size_t i = after_value ? 6 : 0; i < G_N_ELEMENTS(order); i++)
-    if (expects(scene, order[i]))
+  for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+    if (expects(scene, order[i]) && (!after_value || i >= 6 || text_equal(order[i], "'{'")))
       names[count++] = order[i];
   return text_list(parser->arena, names, count, "or");
 }
@@ -151,13 +154,22 @@ static void report_no_declaration(Parser *parser, const Scene *scene) {
   }
 }
 
+static void report_in_loop(Parser *parser, const Scene *scene, const char *found) {
+  diag_hint(
+      parser->diagnostics,
+      parser_error(parser, scene->found.span, CODE_SYNTAX,
+                   "expected a node, a loop or '}', but found %s", found),
+      "a loop holds nodes and loops, and at the top level tasks; declare all else outside it");
+}
+
 static void add_hint(Parser *parser, const Scene *scene, Diagnostic *d) {
   Diagnostics *list = parser->diagnostics;
   const Token *found = &scene->found, *previous = &scene->previous;
   bool is_value = found->text || found->kind == TOKEN_NUMBER;
   bool lacks_equals = scene->n_head == 2 && expects(scene, "'='") && is_word(previous);
   static const char *const in_task[] = {"skill", "item"}, *const in_node[] = {"level", "table"};
-  const char *const *keywords = scene->owner == STMT_TASK ? in_task : in_node;
+  const char *const *keywords =
+      scene->owner == STMT_TASK || scene->owner == STMT_TEMPLATE ? in_task : in_node;
   const char *keyword = lacks_equals ? suggest_among(previous->text, keywords, 2) : NULL;
   if (keyword) {
     diag_hint(list, d, "did you mean '%s' for '%s'?", keyword, previous->text);
@@ -167,6 +179,11 @@ static void add_hint(Parser *parser, const Scene *scene, Diagnostic *d) {
     Span gap = {parser->source, previous->span.end,
                 found->kind == ':' ? found->span.end : previous->span.end};
     diag_fix(parser->diagnostics, d, gap, " =");
+  } else if (scene->head[0].kind == TOKEN_FOR && scene->n_head > 1) {
+    diag_hint(list, d,
+              "a loop reads for row in \"bank.csv\" { ... }, or for Name in [A, B] { ... }");
+  } else if (found->kind == '?') {
+    diag_hint(list, d, "? stands for a whole row of a table: (High) -> ?");
   } else if (found->kind == ';' && scene->in_brackets) {
     diag_hint(list, d, "entries are separated by commas, and decimals have a point: (0.5, 1.5)");
   } else if (is_value && previous->span.end == found->span.start &&
@@ -197,6 +214,8 @@ void parser_unexpected(Parser *parser, const char *const *expected, int n_expect
     // said
   } else if (scene.at_top && scene.n_head == 1 && scene.found.kind != TOKEN_END) {
     report_no_declaration(parser, &scene);
+  } else if (scene.owner == STMT_FOR && scene.n_head == 1 && scene.found.kind != TOKEN_END) {
+    report_in_loop(parser, &scene, found);
   } else {
     bool is_member =
         scene.n_head == 1 && scene.found.kind != TOKEN_END && scene.owner != STMT_TABLE;
@@ -215,6 +234,13 @@ static void guess_declaration(Parser *parser, Stmt *stmt, const Token *head, boo
   stmt->kind = at_top ? STMT_UNKNOWN : STMT_FIELD;
   if (declares)
     stmt->kind = stmt_kind_of(head[0].text);
+  // The name in `item row.ID` is not known.
+  bool is_cell = declares && span_text(head[1].span)[span_length(head[1].span)] == '.';
+  parser->tree->incomplete |= is_cell && parser->generator;
+  if (is_cell && parser->generator) {
+    stmt->kind = STMT_UNKNOWN;
+    return;
+  }
   const Token *name = is_word(&head[1]) ? &head[1] : &head[0];
   stmt->name = build_leaf(parser, EXPR_NAME, location_of(name->span), name->text);
   if (at_top && stmt->kind == STMT_UNKNOWN)

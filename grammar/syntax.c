@@ -2,10 +2,14 @@
 
 #include "base/text.h"
 
+#include <math.h>
+
 static const char *const keywords[] = {
-    [STMT_IMPORT] = "import", [STMT_MODEL] = "model", [STMT_LET] = "let",     [STMT_RULE] = "rule",
-    [STMT_RUBRIC] = "rubric", [STMT_TASK] = "task",   [STMT_SKILL] = "skill", [STMT_ITEM] = "item",
-    [STMT_LEVEL] = "level",   [STMT_TABLE] = "table", [STMT_LINE] = NULL,
+    [STMT_IMPORT] = "import", [STMT_MODEL] = "model",   [STMT_LET] = "let",
+    [STMT_RULE] = "rule",     [STMT_RUBRIC] = "rubric", [STMT_TASK] = "task",
+    [STMT_SKILL] = "skill",   [STMT_ITEM] = "item",     [STMT_LEVEL] = "level",
+    [STMT_TABLE] = "table",   [STMT_GROUP] = "group",   [STMT_TEMPLATE] = "template",
+    [STMT_FOR] = "for",       [STMT_LINE] = NULL,
 };
 
 const char *stmt_keyword(StmtKind kind) {
@@ -23,6 +27,13 @@ const Stmt *stmt_rubric(const Stmt *stmt) {
   while (stmt->owner)
     stmt = stmt->owner;
   return stmt->kind == STMT_RUBRIC ? stmt : NULL;
+}
+
+const Stmt *stmt_task(const Stmt *stmt) {
+  do
+    stmt = stmt->owner;
+  while (stmt && stmt->kind != STMT_TASK && stmt->kind != STMT_TEMPLATE);
+  return stmt;
 }
 
 const Stmt *stmt_field(const Stmt *owner, const char *name) {
@@ -43,10 +54,13 @@ const char *stmt_subject(Arena *arena, const Stmt *stmt) {
     return arena_printf(arena, "the table of %s", stmt_subject(arena, stmt->owner));
   case STMT_LINE:
     return arena_printf(arena, "a line in %s", stmt_subject(arena, stmt->owner));
-  default:
+  case STMT_FOR:
+    return arena_printf(arena, "the loop of '%s'", stmt->name->text);
+  default: {
+    const Stmt *task = stmt_task(stmt);
     return arena_printf(arena, "%s '%s%s%s'", stmt_keyword(stmt->kind),
-                        stmt->owner ? stmt->owner->name->text : "", stmt->owner ? "." : "",
-                        stmt->name->text);
+                        task ? task->name->text : "", task ? "." : "", stmt->name->text);
+  }
   }
 }
 
@@ -92,6 +106,10 @@ const char *expr_state(Arena *arena, const Expr *expr) {
     g_autofree char *normal = g_utf8_normalize(expr->text, -1, G_NORMALIZE_NFC);
     return arena_strdup(arena, normal);
   }
+  if (expr->kind == EXPR_NUMBER && expr->is_bound) { // its span holds a placeholder
+    bool is_whole = expr->number >= 0 && expr->number < 1e15 && expr->number == floor(expr->number);
+    return is_whole ? arena_printf(arena, "%.0f", expr->number) : NULL;
+  }
   const char *digits = span_text(expr->span);
   size_t length = (size_t)span_length(expr->span);
   if (expr->kind != EXPR_NUMBER || leading_digits(digits) != length)
@@ -108,6 +126,28 @@ bool syntax_is_name(const char *text) {
       return false;
   }
   return *text;
+}
+
+const char *name_from_text(Arena *arena, const char *text, const char *prefix) {
+  if (g_str_is_ascii(text) && syntax_is_name(text))
+    return text;
+  g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+  if (syntax_is_name(composed))
+    return arena_strdup(arena, composed);
+  GString *name = g_string_new(NULL);
+  bool gap = false;
+  for (const char *at = composed; *at; at = g_utf8_next_char(at)) {
+    gunichar c = g_utf8_get_char(at);
+    bool fits = g_unichar_isalpha(c) || g_unichar_isdigit(c) || g_unichar_ismark(c);
+    if (fits && name->len == 0 && !g_unichar_isalpha(c))
+      g_string_append(name, prefix);
+    else if (fits && name->len > 0 && gap)
+      g_string_append_c(name, '_');
+    if (fits)
+      g_string_append_unichar(name, c);
+    gap = !fits;
+  }
+  return arena_take(arena, name->len ? name : g_string_append(name, prefix));
 }
 
 const char *syntax_state_fault(const char *text) {

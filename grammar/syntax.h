@@ -5,27 +5,31 @@
 #include "base/run.h"
 #include "runtime/tables/formula.h"
 
-enum { MAX_NESTING = 200, MAX_SOURCE_BYTES = 256 << 20 };
+enum { MAX_NESTING = 200, MAX_BRACES = 32, MAX_SOURCE_BYTES = 256 << 20 };
 
 typedef enum {
-  EXPR_ERROR,  // stands in for what was reported as an error
-  EXPR_NUMBER, // `number`; its spelling is the span's text
-  EXPR_STRING, // `text`, without quotes and escapes
-  EXPR_NAME,   // `text`, in NFC; a path is one name with a dot: "Task.Node"
-  EXPR_VECTOR, // ( children ): also `(x)`, a list of parents, and a pattern
-  EXPR_LIST,   // [ children ]
-  EXPR_CALL,   // the first child is the function's name, the others its arguments
-  EXPR_INDEX,  // first[second]
-  EXPR_UNARY,  // `op` is OP_NEGATE, or OP_ADD for a plus sign
-  EXPR_BINARY, // `op`
-  EXPR_ANY,    // `_` in a pattern
-  EXPR_CHOICE, // one or more states joined by `|` in a pattern
+  EXPR_ERROR,    // stands in for what was reported as an error
+  EXPR_NUMBER,   // `number`; its spelling is the span's text
+  EXPR_STRING,   // `text`, without quotes and escapes
+  EXPR_NAME,     // `text`, in NFC; a path or a cell is one name with a dot: "Task.Node"
+  EXPR_VECTOR,   // ( children ): also `(x)`, a list of parents, and a pattern
+  EXPR_LIST,     // [ children ]
+  EXPR_CALL,     // the first child is the function's name, the others its arguments
+  EXPR_INDEX,    // first[second]
+  EXPR_UNARY,    // `op` is OP_NEGATE, or OP_ADD for a plus sign
+  EXPR_BINARY,   // `op`
+  EXPR_ANY,      // `_` in a pattern
+  EXPR_CHOICE,   // one or more states joined by `|` in a pattern
+  EXPR_UNLEARNT, // `?` for a row of probabilities
 } ExprKind;
 
 typedef struct Expr {
-  uint8_t kind;  // an ExprKind
-  uint8_t op;    // an Opcode; OP_EQUAL on a label that has `=` for its colon, which is an error
+  uint8_t kind; // an ExprKind
+  // An Opcode. On a label, OP_EQUAL if it has `=` for its colon, which is an error. On a name,
+  // OP_INDEX if what follows its dot stands in quotes.
+  uint8_t op;
   uint8_t depth; // at most MAX_NESTING, so walking an expression by recursion is safe
+  bool is_bound; // the parser makes none: see compiler/expand/instances.h
   int count;     // of children
   Span span;     // without the label
   union {
@@ -38,13 +42,16 @@ typedef struct Expr {
 } Expr;
 
 typedef enum {
-  STMT_UNKNOWN, // too broken to tell; `name` is a guess at what it would declare
-  STMT_IMPORT,  // import `value`
-  STMT_MODEL,   // model `name` `title` { }
-  STMT_LET,     // let `name` = `value`
-  STMT_RULE,    // rule `name` `parents` = `value`, where `parents` is (alpha: shape, beta: shape)
-  STMT_RUBRIC,  // rubric `name` `parents` `title` { }
-  STMT_TASK,    // task `name` `title` { }
+  STMT_UNKNOWN,  // too broken to tell; `name` is a guess at what it would declare
+  STMT_IMPORT,   // import `value`
+  STMT_MODEL,    // model `name` `title` { }
+  STMT_LET,      // let `name` = `value`
+  STMT_RULE,     // rule `name` `parents` = `value`, where `parents` is (alpha: shape, beta: shape)
+  STMT_RUBRIC,   // rubric `name` `parents` `title` { }
+  STMT_TEMPLATE, // template `name` `parents` `title` { }, where `parents` are the placeholders
+  STMT_FOR,      // for `name` in `value` { }
+  STMT_TASK,     // task `name` `title` { }, or task `name` = `value` `parents` `title` { }
+  STMT_GROUP,    // as a skill
   STMT_SKILL, // skill `name` `parents` `title` { }, or skill `name` = `value` `parents` `title` { }
   STMT_ITEM,  //   with the rubric's name in `value` and the nodes that it binds in `parents`
   STMT_FIELD, // `name` = `value`, and any further values as its siblings
@@ -55,9 +62,10 @@ typedef enum {
 
 // A declaration, or a line of a block. The parts that were not written are NULL.
 typedef struct Stmt {
-  uint8_t kind;   // a StmtKind
-  bool broken;    // it, or a statement inside it, has a syntax error: parts may be missing
-  uint32_t brace; // the offset of its `{`, or 0 without one; the `}` ends the span
+  uint8_t kind;     // a StmtKind
+  bool broken;      // it, or a statement inside it, has a syntax error: parts may be missing
+  bool is_instance; // the parser makes none: see compiler/expand/instances.h
+  uint32_t brace;   // the offset of its `{`, or 0 without one; the `}` ends the span
   Span span;
   Expr *name, *parents, *title, *value;
   struct Stmt *first; // inside the braces
@@ -65,8 +73,12 @@ typedef struct Stmt {
   struct Stmt *owner; // whose braces it stands in
 } Stmt;
 
+typedef struct SourceSheet SourceSheet; // compiler/load/source_sheet.h
+
 typedef struct {
   Source *source;
+  bool is_sheet;        // and so it has no statements
+  SourceSheet *sheet;   // NULL for a sheet with errors too
   const char *identity; // of its file: see FileReader
   Stmt *first;
   Span *comments; // in order, each from its `#` up to the line end
@@ -90,7 +102,12 @@ const char *stmt_keyword(StmtKind kind);
 StmtKind stmt_kind_of(const char *keyword);
 
 static inline bool stmt_is_node(const Stmt *stmt) {
-  return stmt->kind == STMT_SKILL || stmt->kind == STMT_ITEM;
+  return stmt->kind == STMT_SKILL || stmt->kind == STMT_ITEM || stmt->kind == STMT_GROUP;
+}
+
+// Whether what stands in its braces is written once for many.
+static inline bool kind_is_generator(StmtKind kind) {
+  return kind == STMT_TEMPLATE || kind == STMT_FOR;
 }
 
 // How many statements stand in its braces.
@@ -103,6 +120,9 @@ static inline size_t stmt_count(const Stmt *owner) {
 
 // The rubric that a statement stands in, or NULL.
 const Stmt *stmt_rubric(const Stmt *stmt);
+
+// The task or template that a statement stands in, or NULL.
+const Stmt *stmt_task(const Stmt *stmt);
 
 // The first field called `name` in the owner's braces, or NULL.
 const Stmt *stmt_field(const Stmt *owner, const char *name);
@@ -144,6 +164,10 @@ const char *expr_state(Arena *arena, const Expr *expr);
 
 // Whether UTF-8 `text` can be written as a name.
 bool syntax_is_name(const char *text);
+
+// The nearest name to UTF-8 `text`, which is `text` itself if that is one. It starts with `prefix`
+// where the text's first letter or digit is a digit.
+const char *name_from_text(Arena *arena, const char *text, const char *prefix);
 
 // Why `text` cannot be a state ("is empty"), or NULL if it can.
 const char *syntax_state_fault(const char *text);

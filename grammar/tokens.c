@@ -19,7 +19,10 @@ static bool begins_statement(const Token *token) {
   case TOKEN_MODEL:
   case TOKEN_LET:
   case TOKEN_RUBRIC:
+  case TOKEN_TEMPLATE:
+  case TOKEN_FOR:
   case TOKEN_TASK:
+  case TOKEN_GROUP:
   case TOKEN_SKILL:
   case TOKEN_ITEM:
     return name;
@@ -69,9 +72,16 @@ static bool ends_statement(Parser *parser, const Token *next) {
   return false;
 }
 
-// Braces beyond MAX_BRACES occur only in what is being skipped, and are merely counted.
+// Braces beyond MAX_BRACES are an error, and are merely counted.
 static const Brace *innermost_brace(const Parser *parser) {
   return &parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1];
+}
+
+static bool in_task(const Parser *parser) {
+  for (const Brace *brace = parser->braces; brace <= innermost_brace(parser); brace++)
+    if (brace->owner == STMT_TASK || brace->owner == STMT_TEMPLATE)
+      return true;
+  return false;
 }
 
 // A declaration that cannot stand in the open brace, and is not indented under it, ends it.
@@ -85,7 +95,11 @@ static bool ends_brace(const Parser *parser, const Token *next) {
     return false;
   if (next->kind == TOKEN_LEVEL)
     return brace->owner == STMT_LEVEL || brace->owner == STMT_TABLE;
-  return brace->owner != STMT_TASK || (next->kind != TOKEN_SKILL && next->kind != TOKEN_ITEM);
+  if (next->kind == TOKEN_TASK)
+    return brace->owner != STMT_FOR || in_task(parser);
+  bool declares_nodes = next->kind == TOKEN_SKILL || next->kind == TOKEN_ITEM ||
+                        next->kind == TOKEN_GROUP || next->kind == TOKEN_FOR;
+  return !declares_nodes || (brace->owner != STMT_TASK && !kind_is_generator(brace->owner));
 }
 
 static Token *close_lost_brace(Parser *parser, Token *next) {
@@ -114,10 +128,15 @@ G_GNUC_NO_INLINE static Token *decide(Parser *parser, Token *next) {
 
 static void open_brace(Parser *parser, Span span) {
   const char *keyword = parser->n_head > 0 ? parser->head[0].text : NULL;
+  StmtKind owner = keyword ? stmt_kind_of(keyword) : STMT_UNKNOWN;
   if (parser->n_braces < MAX_BRACES)
-    parser->braces[parser->n_braces] = (Brace){span, keyword ? stmt_kind_of(keyword) : STMT_UNKNOWN,
-                                               parser->indent, parser->skipping};
+    parser->braces[parser->n_braces] = (Brace){span, owner, parser->indent, parser->skipping};
+  else if (parser->n_braces == MAX_BRACES && !parser->tree->incomplete)
+    parser->tree->incomplete = parser_error(
+        parser, span, CODE_LIMIT, "braces are nested deeper than the limit of %d", MAX_BRACES);
   parser->n_braces++;
+  if (!parser->generator && kind_is_generator(owner))
+    parser->generator = parser->n_braces;
 }
 
 static void track(Parser *parser, const Token *token) {
@@ -136,6 +155,8 @@ static void track(Parser *parser, const Token *token) {
     parser->brackets -= parser->brackets > 0;
     return;
   case '}':
+    if (parser->n_braces == parser->generator)
+      parser->generator = 0;
     parser->n_braces -= parser->n_braces > 0;
     return;
   case '{':
@@ -167,6 +188,8 @@ const Token *tokens_next(Parser *parser) {
   if (token->after_line_end || token->kind == '}' || token->kind == ';' ||
       token->kind == TOKEN_YYEOF || parser->current->kind == '}')
     token = decide(parser, token);
+  if (parser->generator && token->kind == TOKEN_NAME)
+    token->kind = TOKEN_INNER_NAME;
   track(parser, token);
   parser->previous = parser->current;
   return parser->current = token;

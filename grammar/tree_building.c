@@ -41,6 +41,7 @@ Expr *build_number(Parser *parser, Location at) {
 Expr *build_path(Parser *parser, Expr *task, const Expr *node) {
   task->text = arena_printf(parser->arena, "%s.%s", task->text, node->text);
   task->span.end = node->span.end;
+  task->op = node->kind == EXPR_STRING ? OP_INDEX : 0;
   return task;
 }
 

@@ -1,8 +1,8 @@
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/fit/save.h"
 #include "cli/fit/summary.h"
 #include "cli/response_options.h"
-#include "compiler/rewrite/edit.h"
 #include "runtime/responses/strangers.h"
 
 #include <math.h>
@@ -31,26 +31,11 @@ static void read_options(FitOptions *fit) {
     cli_usage_error("--tolerance takes a number above 0, not '%s'", options.tolerance);
 }
 
-static Status save(const Compilation *compilation, const Fit *fit) {
-  g_autoptr(Draft) draft = draft_from(cli_run(), compilation);
-  if (!draft_match(draft, &fit->model, FIT_DIGITS)) {
-    cli_report(draft_refusal(draft));
-    fputs("pnet: the fitted model does not pass the checker, so nothing was saved\n", stderr);
-    return STATUS_ERRORS;
-  }
-  GError *error = NULL;
-  if (options.write)
-    return draft_save(draft, &error) ? STATUS_DONE : cli_failure(error);
-  g_autoptr(GString) text = g_string_new(NULL);
-  draft_append_joined(draft, text);
-  return cli_save(options.output, text, OUTFILE_DURABLE);
-}
-
 // Saving comes first, so that a reader who closes the pipe early does not cost the result.
 static Status conclude(const Compilation *compilation, const Fit *fit) {
   bool wanted = options.write || options.output,
        saves = wanted && (fit->converged || options.force);
-  Status saved = saves ? save(compilation, fit) : STATUS_DONE;
+  Status saved = saves ? save_fit(compilation, &fit->model, options.output) : STATUS_DONE;
   Status printed = options.json ? print_fit_json(fit) : print_fit_summary(fit);
   if (!fit->converged)
     fprintf(stderr, "pnet: the fit did not converge%s; --max-iterations allows more\n",

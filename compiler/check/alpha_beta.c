@@ -122,6 +122,16 @@ static bool check_names_required(const SteppedField *p, int s, const int *parent
   return false;
 }
 
+// Sets one of the step's numbers from `value`, or keeps its default without one.
+static void take(const SteppedField *p, int s, int slot, const Value *value, double *numbers) {
+  const Given *given = p->picks[s].given;
+  ParameterKind kind = p->setting == SETTING_ALPHA ? PARAMETER_ALPHA : PARAMETER_BETA;
+  if (value)
+    numbers[slot] = field_to_setting(given->field, value->number);
+  note_number(p->r, step_first_number(&p->r->node->steps[s], kind) + slot, given, value,
+              numbers[slot]);
+}
+
 static bool read_vector(const SteppedField *p, int s, double *numbers) {
   Resolver *r = p->r;
   const Pick *pick = &p->picks[s];
@@ -150,7 +160,7 @@ static bool read_vector(const SteppedField *p, int s, double *numbers) {
     return false;
   for (int slot = 0; slot < step->n_parents; slot++)
     if (!step_is_gate(step, slot))
-      numbers[slot] = field_to_setting(pick->given->field, entries[step->parents[slot]]->number);
+      take(p, s, slot, entries[step->parents[slot]], numbers);
   return true;
 }
 
@@ -195,8 +205,10 @@ static bool read_step(const SteppedField *p, int s) {
   int count = is_vector ? step->n_parents : 1;
   double *numbers = ARENA_NEW(r->c->arena, double, count);
   if (!pick->given) {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
       numbers[i] = is_alpha ? !step_is_gate(step, i) : effective_thetas(r->c, r->node->n_steps)[s];
+      take(p, s, i, NULL, numbers);
+    }
   } else if (is_vector) {
     if (!read_vector(p, s, numbers))
       return false;
@@ -204,7 +216,7 @@ static bool read_step(const SteppedField *p, int s) {
     report_vector_for_scalar(p, s);
     return false;
   } else {
-    numbers[0] = field_to_setting(pick->given->field, pick->value->number);
+    take(p, s, 0, pick->value, numbers);
   }
   if (is_alpha) {
     step->alpha = numbers;

@@ -80,7 +80,8 @@ static void read_field(Checker *c, Block *block, const Stmt *stmt, const Given *
       value = read_value(c, stmt, field);
   }
   block->failed |= value.kind == VALUE_UNKNOWN;
-  given[field->setting] = arena_copy(c->written, &(Given){stmt, field, value}, sizeof(Given));
+  given[field->setting] =
+      arena_copy(c->written, &(Given){stmt, field, .value = value}, sizeof(Given));
 }
 
 static void read_level(Checker *c, Block *block, const Stmt *stmt) {
@@ -114,7 +115,8 @@ static void read_table(Checker *c, Block *block, const Stmt *stmt) {
 }
 
 static void read_member(Checker *c, Block *block, const Stmt *member) {
-  bool has_steps = place_in_braces(block->stmt->kind) & (IN_NODE | IN_RUBRIC);
+  bool has_steps = place_in_braces(block->stmt->kind) & (IN_NODE | IN_RUBRIC) ||
+                   (block->stmt->kind == STMT_GROUP && member->kind == STMT_TABLE);
   if (member->kind == STMT_FIELD)
     read_field(c, block, member, block->given);
   else if (member->broken && !member->brace)

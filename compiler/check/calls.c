@@ -14,11 +14,12 @@ static const Function *find_function(Checker *c, const Stmt *site, const Expr *n
   const char **names = ARENA_NEW(&c->scratch, const char *, n_functions);
   int count = 0;
   for (const Function *function = functions; function < functions + n_functions; function++) {
-    bool usable = in_rule || !function->rules_only;
+    bool usable = in_rule ? !function->values_only : !function->rules_only;
     if (text_equal(function->name, name->text)) {
       if (!usable)
-        report(c, name->span, CODE_ARITHMETIC,
-               "%s calls '%s', which only the body of a rule may do", subject(c, site), name->text);
+        report(c, name->span, CODE_ARITHMETIC, "%s calls '%s', which %s", subject(c, site),
+               name->text,
+               in_rule ? "the body of a rule may not do" : "only the body of a rule may do");
       return usable ? function : NULL;
     }
     if (usable)

@@ -69,5 +69,5 @@ Value read_cells(Checker *c, const Stmt *stmt, const Field *field, const Expr *f
     if (!read_cell(c, stmt, field, entry))
       return (Value){0};
   }
-  return (Value){VALUE_LIST, count, stmt->value, .entries = entries};
+  return (Value){VALUE_LIST, .count = count, stmt->value, .entries = entries};
 }

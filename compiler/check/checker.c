@@ -2,7 +2,6 @@
 #include "compiler/check/checker.h"
 
 #include "base/number.h"
-#include "runtime/model/parameters.h"
 
 enum { NODES_A_TURN = 32, FEW_ROWS = 64, LARGE_TABLE_CELLS = 64 << 10, CELLS_A_THREAD = 16 << 10 };
 
@@ -79,7 +78,9 @@ static void finish_node(Checker *c, NodeDecl *decl) {
     origins->blocks[OWN] = NULL;
     origins->fields = NULL;
     origins->steps = NULL;
+    origins->numbers = NULL;
     origins->lines = NULL;
+    decl->node->terms = NULL;
   }
   decl->finished = true;
   arena_reset(&c->node_scratch);
@@ -162,34 +163,21 @@ static void check_columns(Checker *c) {
     const NodeDecl *namesake = g_hash_table_lookup(c->nodes, column);
     if (!other && namesake && namesake != decl && text_equal(namesake->node->column, column))
       other = namesake;
-    if (other)
+    c->current = decl->origins->declaration;
+    if (other && !decl->failed)
       HINT(c,
-           report(c, decl->column->value->span, CODE_DUPLICATE,
-                  "%s is \"%s\", which is the column of %s already", subject(c, decl->column),
-                  column, subject(c, other->origins->declaration)),
+           report_at(c, decl->column, CODE_DUPLICATE,
+                     "'column' of %s is \"%s\", which is the column of %s already",
+                     subject(c, c->current), column, subject(c, other->origins->declaration)),
            "a column of a response file holds one node's responses");
     else
       g_hash_table_insert(taken, (char *)column, decl);
   }
 }
 
-static bool find_parameter(void *compilation, const Node *node, ParameterKind kind, int step,
-                           Span *written, bool *once) {
-  const NodeOrigins *origins = &((const Compilation *)compilation)->origins[node->index];
-  if (step != ALL_STEPS) {
-    const Origin *origin = &origins->steps[step].settings[setting_of_parameter(kind)];
-    *written = origin->value ? origin->value->span : (Span){0};
-    *once = origin->field ? origin->once : kind == PARAMETER_ALPHA; // the default betas differ
-    return true;
-  }
-  const Stmt *stmt =
-      kind == PARAMETER_TABLE ? origins->table : origins->fields[setting_of_parameter(kind)];
-  *written = stmt ? stmt->span : (Span){0};
-  return stmt || (kind == PARAMETER_SCALE && node->link->one_step);
-}
-
 static void run_passes(Checker *c) {
   declare_all(c);
+  c->tables_only &= !c->calibration;
   for (guint i = 0; i < c->all_rubrics->len; i++)
     read_rubric(c, c->all_rubrics->pdata[i]);
   for (int i = 0; i < c->model->n_nodes; i++)
@@ -202,13 +190,17 @@ static void run_passes(Checker *c) {
   check_columns(c);
   check_state_orders(c);
   if (!c->tables_only && !c->diagnostics->errors)
-    parameters_list(c->model, c->arena, find_parameter, c->compilation);
+    list_parameters(c);
+  if (c->calibration && !c->diagnostics->errors)
+    apply_calibration(c);
+  if (!c->diagnostics->errors)
+    check_model(c);
 }
 
-void check_compilation(Compilation *compilation, const CompileOptions *options) {
+void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options) {
+  Compilation *compilation = loader->compilation;
   g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) broken_names = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) reported = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) wrong_anyway = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) all_rubrics = g_ptr_array_new();
   g_autoptr(GPtrArray) all_definitions = g_ptr_array_new();
@@ -224,7 +216,9 @@ void check_compilation(Compilation *compilation, const CompileOptions *options) 
                .broken_names = broken_names,
                .all_rubrics = all_rubrics,
                .all_definitions = all_definitions,
-               .reported = reported,
+               .reporter = reporter,
+               .loader = loader,
+               .recalibrating = options->recalibrating,
                .wrong_anyway = wrong_anyway};
   open_checker(&c, &compilation->arena);
   run_passes(&c);

@@ -1,19 +1,23 @@
 // The checker turns syntax trees into a model. Each file needs only those above it:
 //   reporting.c     messages and their hints
-//   calls.c, values.c, own_rules.c    lets, arithmetic and users' rules
-//   states.c, cell_values.c, field_values.c, blocks.c    each block by itself
+//   calls.c, states.c, arithmetic.c, values.c, own_rules.c    lets, arithmetic and users' rules
+//   cell_values.c, field_values.c, blocks.c    each block by itself
 //   declare.c       the four sets of names
 //   graph.c         each node's rubric and parents, cycles, and the order of the nodes
 //   resolver.h      each node with its rubric: states, steps and table
 //   checks.c        the named checks, on nodes that have no errors
+//   parameter_table.c, calibrated.c   the parameters, and the values that a sheet gives them
+//   model_checks.c  the named checks on the whole
 //   checker.c       the order of all that
 // What has been reported is marked as unknown, and whatever depends on it stays silent.
 #pragma once
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "compiler/compile.h"
+#include "compiler/expand/reporter.h"
 #include "compiler/functions.h"
+#include "compiler/load/load.h"
+#include "runtime/model/numbers.h"
 
 typedef struct {
   Node *node;
@@ -22,7 +26,7 @@ typedef struct {
   const Expr **parent_exprs; // where each parent is named; the rubric's name for a bare one
   const char **parent_names; // as written
   States states;
-  const Stmt *column; // its field, if it has one
+  const Expr *column; // what gives it one that is not its name, or NULL
   bool open_parents;  // how many there are is unknown
   bool failed, in_cycle;
   bool has_children, has_linked_child, finished;
@@ -31,8 +35,9 @@ typedef struct {
 
 typedef struct {
   Compilation *compilation;
+  Loader *loader;
   Run *run;
-  bool tables_only;
+  bool tables_only, recalibrating;
   Model *model;
   GArray *uses; // or NULL
   Diagnostics *diagnostics;
@@ -45,26 +50,34 @@ typedef struct {
   GHashTable *broken_names;                  // that unreadable statements might declare
   GPtrArray *all_rubrics, *all_definitions;
   NodeDecl *decls; // one for each of the model's nodes
-  const Given *model_missing;
+  const Given *model_missing, *calibration;
 
-  GHashTable *reported;        // places and codes, so that what many nodes inherit is said once
+  Reporter *reporter;
+  const Stmt *current;         // the node or task that is being looked at, or NULL
   GHashTable *wrong_anyway;    // statements of rubrics that are wrong whichever node uses them
   GHashTable *faulted;         // statements that the current node has an error for
   GHashTable *state_lists;     // those that are in order, which many nodes share
   GHashTable *keys;            // for finding equal states
   const Diagnostic *displaced; // the last one that is not at the text that it speaks of
   bool lets_too_deep;
+  size_t numbers_worked;
+  double variant_steps;
   bool tentative, has_doubt; // it changes nothing that is shared, and notes where it would have
   const double *effective_thetas[MAX_STATES + 1];
 } Checker;
 
 // checker.c
-void check_compilation(Compilation *compilation, const CompileOptions *options);
+void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options);
 
 // reporting.c
 
-// Returns NULL if that code has been reported at that place already.
+// Returns NULL if that code has been reported at that place already. Where the span is that of a
+// filled-in value of the current instance, the message goes to its cell or argument.
 Diagnostic *report(Checker *c, Span span, Code code, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+// The same for one of several values that may share a span, as the names in one cell do.
+Diagnostic *report_at(Checker *c, const Expr *at, Code code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 #define HINT(c, diagnostic, ...) diag_hint((c)->diagnostics, diagnostic, __VA_ARGS__)
 
@@ -89,12 +102,26 @@ const char *nearest_name(Checker *c, const char *name, const char *const *builti
 
 // Whether a name that was not found may be declared by something that could not be read.
 bool may_be_declared(const Checker *c, const char *name);
+bool may_be_node(const Checker *c, const char *name);
+
+// Offers the node that `child` may have meant, or else says how to declare one with `keyword`.
+void offer_node(Checker *c, Diagnostic *d, const Node *child, const char *name,
+                const char *keyword);
+
+// Whether the number is a plain one. If not, it says that `site` can take no other.
+bool check_constant(Checker *c, const Stmt *site, const Value *number);
+
+// "a number", "a vector", ...
+const char *describe_value(const Value *value);
+
+// The span of a value, or of the statement's whole value where it lies elsewhere, in a `let`.
+Span place_in(const Stmt *stmt, Span span);
 
 // For messages: "item 'Essay'", "'beta' of level 'Full' of rubric 'R'", "line 4".
 const char *subject(Checker *c, const Stmt *stmt);
 const char *line_of(Checker *c, Span span, Span seen_from);
 
-void note_use(Checker *c, Span at, const Expr *declared);
+void note_use(Checker *c, const Expr *at, const Expr *declared);
 void note_node_use(Checker *c, const Expr *path, const Node *node);
 
 // declare.c
@@ -103,18 +130,18 @@ void declare_all(Checker *c);
 // The node that `name` means inside `task` (which may be NULL), or NULL.
 NodeDecl *find_node(Checker *c, const Task *task, const char *name);
 
+// arithmetic.c: each takes values that are known. `b` is NULL for an operation on one.
+Value apply_operation(Checker *c, const Stmt *site, const Expr *expr, Opcode op, const Value *a,
+                      const Value *b);
+Value apply_shared(Checker *c, const Stmt *site, const Expr *call, const Value *value);
+Value apply_pick(Checker *c, const Stmt *site, const Expr *expr, const Value *list);
+
 // values.c
 
 // `site` is the statement that holds the expression.
 Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode);
 void check_lets(Checker *c);
 void settle(Definition *definition, Value value); // in all modes
-
-// "a number", "a vector", ...
-const char *describe_value(const Value *value);
-
-// The span of a value, or of the statement's whole value where it lies elsewhere, in a `let`.
-Span place_in(const Stmt *stmt, Span span);
 
 // Whether the brackets' entries are all named or all unnamed. If not, it says so.
 bool check_naming(Checker *c, const Stmt *site, const Expr *brackets);
@@ -175,3 +202,20 @@ void resolve_probabilities(Checker *c, NodeDecl *decl);
 // The order of a node's states is judged apart, since its children have a say in that.
 void check_node(Checker *c, const NodeDecl *decl);
 void check_state_orders(Checker *c);
+
+// Every Term that the checker makes is the start of one of these.
+typedef struct {
+  Term term;
+  const Derivation *from;
+} DerivedTerm;
+
+// parameter_table.c, calibrated.c and model_checks.c: each is for a model without errors.
+void list_parameters(Checker *c);
+void apply_calibration(Checker *c);
+void check_model(Checker *c);
+
+// Threads mark what they reach at the same time, and seldom need to.
+static inline void mark_reached(const atomic_bool *reached) {
+  if (!*reached)
+    *(atomic_bool *)reached = true;
+}

@@ -34,8 +34,9 @@ static void advise(const Subject *s, Diagnostic *d, const char *advice) {
 // A link ranks its own node's states and those of its parents. Written tables do not.
 static void check_state_order(const Subject *s) {
   const Node *node = s->node;
-  if (!s->decl->states.look_lowest_first || !(node->link || s->decl->has_linked_child ||
-                                              states_plainly_rise(node->states, node->n_states)))
+  if (node->kind == NODE_GROUP || !s->decl->states.look_lowest_first ||
+      !(node->link || s->decl->has_linked_child ||
+        states_plainly_rise(node->states, node->n_states)))
     return;
   const Stmt *origin = s->decl->states.origin;
   advise(s,
@@ -80,7 +81,7 @@ static void check_monotonic(const Subject *s) {
 
 // The first state whose value does not lie below that of the state before it, or 0.
 static int first_rising_value(const Node *node) {
-  for (int i = 1; i < node->n_states; i++)
+  for (int i = 1; node->has_values && i < node->n_states; i++)
     if (node->values[i] >= node->values[i - 1])
       return i;
   return 0;
@@ -100,7 +101,8 @@ static void check_values_order(const Subject *s) {
 
 static void check_values_scale(const Subject *s) {
   const Node *node = s->node;
-  if (!node->has_values || node->link != &builtin_links[LINK_NORMAL] || first_rising_value(node))
+  if (!node->has_values || node->span > 0 || node->link != &builtin_links[LINK_NORMAL] ||
+      first_rising_value(node))
     return;
   double upper = INFINITY;
   for (int i = 0; i < node->n_states; i++) {
@@ -113,7 +115,7 @@ static void check_values_scale(const Subject *s) {
               node->states[i], number_text(node->values[i], 6).text, number_text(lower, 3).text,
               number_text(upper, 3).text),
           "normalLink gives the states equal shares whatever their values: leave the values out, "
-          "or for a grid of them write the distribution as a table");
+          "or for a continuous skill write grid = 41");
       return;
     }
     upper = lower;
@@ -170,12 +172,13 @@ static void check_dead_line(const Subject *s) {
 }
 
 static void check_no_parents(const Subject *s) {
-  if (s->node->kind == NODE_ITEM && s->node->n_parents == 0 && s->node->link)
+  if (s->node->kind == NODE_ITEM && s->node->n_parents == s->node->n_groups && s->node->link)
     advise(s, say(s, name_span(s), "has no parents, so it tells nothing about any skill"),
            "name the skills that it measures in parentheses after its name");
 }
 
-static void (*const checks[CHECK_COUNT])(const Subject *) = {
+// The others are in model_checks.c and calibrated.c.
+static void (*const checks[])(const Subject *) = {
     [CODE_STATE_ORDER] = check_state_order,   [CODE_MONOTONIC] = check_monotonic,
     [CODE_VALUES_ORDER] = check_values_order, [CODE_UNUSED_PARENT] = check_unused_parent,
     [CODE_ZERO_ALPHA] = check_zero_alpha,     [CODE_DEAD_LINE] = check_dead_line,
@@ -188,6 +191,7 @@ static bool is_on(const NodeDecl *decl, Code check) {
 }
 
 static void run_check(Checker *c, const NodeDecl *decl, Code check, const TableFindings *findings) {
+  c->current = decl->origins->declaration;
   if (is_on(decl, check))
     checks[check](&(Subject){c, decl, decl->node, findings, check});
 }
@@ -195,9 +199,11 @@ static void run_check(Checker *c, const NodeDecl *decl, Code check, const TableF
 void check_node(Checker *c, const NodeDecl *decl) {
   if (!decl->origins->complete)
     return;
-  TableFindings findings = analysis_of_table(c->run, decl->node, is_on(decl, CODE_UNUSED_PARENT),
-                                             is_on(decl, CODE_MONOTONIC));
-  for (Code check = CODE_STATE_ORDER + 1; check < CHECK_COUNT; check++)
+  bool is_known = !decl->node->table.unlearnt;
+  TableFindings findings =
+      analysis_of_table(c->run, decl->node, is_known && is_on(decl, CODE_UNUSED_PARENT),
+                        is_known && is_on(decl, CODE_MONOTONIC));
+  for (Code check = CODE_STATE_ORDER + 1; check < G_N_ELEMENTS(checks); check++)
     run_check(c, decl, check, &findings);
 }
 

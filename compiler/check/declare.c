@@ -4,14 +4,21 @@
 typedef struct {
   Checker *c;
   GHashTable *folded_nodes, *folded_tasks; // statements, by their names without letter case
+  GHashTable *templates;
   const Stmt *model;
 } Declarer;
 
 static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
   if (stmt->broken || first->broken)
     return; // either name may be a guess
-  const char *line = line_of(c, first->name->span, stmt->span);
-  if (!text_equal(stmt->name->text, first->name->text))
+  const char *line = line_of(c, expr_origin(first->name), expr_origin(stmt->name));
+  c->current = stmt;
+  if (stmt_written(stmt) == stmt_written(first) && !stmt->name->is_bound)
+    HINT(c,
+         report(c, stmt->name->span, CODE_DUPLICATE, "each row of the loop declares %s again",
+                subject(c, stmt)),
+         "take its name from the row, or move it out of the loop");
+  else if (!text_equal(stmt->name->text, first->name->text))
     HINT(c,
          report(c, stmt->name->span, CODE_DUPLICATE, "%s differs only in letter case from %s on %s",
                 subject(c, stmt), subject(c, first), line),
@@ -26,6 +33,7 @@ static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
          report(c, stmt->name->span, CODE_DUPLICATE, "'%s' is declared again; it is the %s on %s",
                 stmt->name->text, stmt_keyword(first->kind), line),
          "rename or remove one of them");
+  c->current = NULL;
 }
 
 // Enters a statement under `key`, and returns the one that has the key already, or NULL.
@@ -44,12 +52,19 @@ static void declare_node(Declarer *d, const Stmt *stmt, const Task *task) {
   *decl = (NodeDecl){.node = node, .origins = &c->compilation->origins[index]};
   decl->origins->declaration = stmt;
   node->index = index;
-  node->kind = stmt->kind == STMT_SKILL ? NODE_SKILL : NODE_ITEM;
+  static const NodeKind kinds[] = {
+      [STMT_GROUP] = NODE_GROUP, [STMT_SKILL] = NODE_SKILL, [STMT_ITEM] = NODE_ITEM};
+  node->kind = kinds[stmt->kind];
+  decl->has_children = node->kind == NODE_GROUP; // which nodes it picks for is known only later
   node->task = task;
   node->short_name = stmt->name->text;
   node->name =
       task ? arena_printf(c->arena, "%s.%s", task->name, node->short_name) : node->short_name;
   node->column = node->name;
+  if (!task && expr_cell(stmt->name) && !text_equal(expr_cell(stmt->name), node->name)) {
+    node->column = expr_cell(stmt->name);
+    decl->column = stmt->name;
+  }
   node->title = stmt->title ? stmt->title->text : NULL;
 
   const Stmt *first = claim(d->folded_nodes, text_fold(&c->scratch, node->name), stmt);
@@ -73,6 +88,12 @@ static void declare_task(Declarer *d, const Stmt *stmt) {
   FOR_STATEMENTS (member, stmt)
     if (stmt_is_node(member) && member->name)
       declare_node(d, member, task);
+}
+
+static void declare_template(Declarer *d, const Stmt *stmt) {
+  const Stmt *first = claim(d->templates, stmt->name->text, stmt);
+  if (first)
+    report_duplicate(d->c, stmt, first);
 }
 
 static void declare_model(Declarer *d, const Stmt *stmt) {
@@ -124,6 +145,8 @@ static void declare(Declarer *d, const Stmt *stmt) {
     declare_task(d, stmt);
   else if (stmt->kind == STMT_MODEL)
     declare_model(d, stmt);
+  else if (stmt->kind == STMT_TEMPLATE)
+    declare_template(d, stmt);
   else if (stmt->kind == STMT_RUBRIC)
     declare_in(c, c->rubrics, c->all_rubrics, sizeof(Rubric), stmt);
   else if (stmt->kind == STMT_LET || stmt->kind == STMT_RULE)
@@ -131,7 +154,7 @@ static void declare(Declarer *d, const Stmt *stmt) {
 }
 
 static void make_room(Checker *c) {
-  GPtrArray *declarations = c->compilation->declarations;
+  GPtrArray *declarations = c->compilation->instances;
   size_t nodes = 0, tasks = 0;
   for (guint i = 0; i < declarations->len; i++) {
     const Stmt *stmt = declarations->pdata[i];
@@ -166,17 +189,21 @@ static void read_model_and_tasks(Declarer *d) {
   Checker *c = d->c;
   Task *task = c->model->tasks;
   c->model->prior_weight = DEFAULT_PRIOR_WEIGHT;
-  for (guint i = 0; i < c->compilation->declarations->len; i++) {
-    const Stmt *stmt = c->compilation->declarations->pdata[i];
+  for (guint i = 0; i < c->compilation->instances->len; i++) {
+    const Stmt *stmt = c->compilation->instances->pdata[i];
     if (!stmt->name || (stmt->kind != STMT_MODEL && stmt->kind != STMT_TASK))
       continue;
+    c->current = stmt;
     const Block *block = read_block(c, stmt);
+    c->current = NULL;
     if (stmt->kind == STMT_TASK) {
       task->description = given_text(block->given[SETTING_DESCRIPTION]);
       task->labels = given_names(c, block->given[SETTING_LABELS], &task->n_labels);
       task++;
     } else if (stmt == d->model) {
       c->model->description = given_text(block->given[SETTING_DESCRIPTION]);
+      c->calibration =
+          given_text(block->given[SETTING_CALIBRATION]) ? block->given[SETTING_CALIBRATION] : NULL;
       c->model_missing = block->given[SETTING_MISSING];
       c->model->missing = given_cells(c, c->model_missing);
       c->model->prior_weight =
@@ -188,10 +215,11 @@ static void read_model_and_tasks(Declarer *d) {
 void declare_all(Checker *c) {
   g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
-  Declarer d = {.c = c, .folded_nodes = nodes, .folded_tasks = tasks};
+  g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
+  Declarer d = {c, nodes, tasks, .templates = templates};
   make_room(c);
-  for (guint i = 0; i < c->compilation->declarations->len; i++)
-    declare(&d, c->compilation->declarations->pdata[i]);
+  for (guint i = 0; i < c->compilation->instances->len; i++)
+    declare(&d, c->compilation->instances->pdata[i]);
   check_task_nodes(&d);
   compile_own_rules(c);
   check_lets(c);

@@ -78,7 +78,7 @@ int match_parent(Resolver *r, const Stmt *stmt, const Expr *name) {
   const Rubric *rubric = r->decl->rubric;
   int k = find_parent(r, stmt, name);
   if (k >= 0 && speaks_of_placeholders(r, stmt))
-    note_use(c, name->span, expr_child(rubric->stmt->parents, k));
+    note_use(c, name, expr_child(rubric->stmt->parents, k));
   else if (k >= 0)
     note_node_use(c, name, r->node->parents[k]);
   r->decl->failed |= k < 0;
@@ -103,7 +103,7 @@ int match_state(Resolver *r, const Stmt *stmt, const Expr *name, const NodeDecl 
   const Node *node = of->node;
   int s = find_state(r, name, node);
   if (s >= 0) {
-    note_use(r->c, unwrap(name)->span, of->states.exprs ? of->states.exprs[s] : NULL);
+    note_use(r->c, unwrap(name), of->states.exprs ? of->states.exprs[s] : NULL);
     return s;
   }
   const char *text = spelling(r, unwrap(name));

@@ -38,12 +38,23 @@ static const char *range_fault(Range range, double x) {
     return x > 0 && x < 1 ? NULL : "strictly between 0 and 1";
   case RANGE_BINARY:
     return x == 0 || x == 1 ? NULL : "0 or 1";
+  case RANGE_GRID:
+    return x >= 5 && x <= MAX_STATES && x == floor(x) ? NULL : "a whole number from 5 to 1000";
+  case RANGE_SPAN:
+    return x >= 1e-6 && x <= 1e6 ? NULL : "from 0.000001 to a million";
   default:
     return NULL;
   }
 }
 
 static bool check_range(const Site *site, const Value *value) {
+  const Derivation *pick = value->derivation;
+  for (int i = 0; pick && pick->kind == DERIVED_PICK && i < pick->count; i++) {
+    const Derivation *entry = pick->operands[i];
+    if (!check_range(site, &(Value){VALUE_NUMBER, .expr = entry->expr ? entry->expr : value->expr,
+                                    .number = entry->number, .derivation = entry}))
+      return false;
+  }
   const char *due = range_fault(site->field->range, value->number);
   if (!due)
     return true;
@@ -75,8 +86,11 @@ static bool wrong_type(const Site *site, const Value *value, const char *due) {
 }
 
 static bool check_number(const Site *site, const Value *value) {
-  return value->kind == VALUE_NUMBER ? check_range(site, value)
-                                     : wrong_type(site, value, "a number");
+  if (value->kind != VALUE_NUMBER)
+    return wrong_type(site, value, "a number");
+  return (!value->derivation || field_may_vary(site->field) ||
+          check_constant(site->c, site->stmt, value)) &&
+         check_range(site, value);
 }
 
 static bool check_rule(const Site *site, const Value *value) {
@@ -146,14 +160,23 @@ static bool check_rules(const Site *site, const Value *value) {
 static bool check_string(const Site *site, const Value *value) {
   if (value->kind != VALUE_STRING)
     return wrong_type(site, value, "a string");
-  bool is_nameless = site->field->setting == SETTING_COLUMN && !*value->text;
+  bool is_nameless = site->field->setting != SETTING_DESCRIPTION && !*value->text;
   if (is_nameless)
     HINT(site->c, wrong(site, value->expr, CODE_RANGE, "is empty"),
-         "give the column's name as it stands in the response file's header");
+         site->field->setting == SETTING_COLUMN
+             ? "give the column's name as it stands in the response file's header"
+             : "give the sheet's path, relative to this file");
   return !is_nameless;
 }
 
 static bool check_type(const Site *site, const Value *value) {
+  Takes takes = site->field->takes;
+  if (value->computed &&
+      (takes == TAKES_STATES || takes == TAKES_CELL_LIST || takes == TAKES_THRESHOLD)) {
+    wrong(site, value->expr, CODE_TYPE,
+          "takes no arithmetic, nothing shared and no choice by group");
+    return false;
+  }
   switch (site->field->takes) {
   case TAKES_NUMBER:
     return check_number(site, value);

@@ -38,21 +38,6 @@ void read_rubric(Checker *c, Rubric *rubric) {
     block->states = states_of_levels(c, block);
 }
 
-// Outside its task, a node goes by its full name.
-static const char *suggest_node(Checker *c, const Node *child, const char *name) {
-  Suggestion suggestion = suggest_for(name);
-  for (int i = 0; i < c->model->n_nodes && !diag_is_flooded(c->diagnostics); i++) {
-    const Node *node = &c->model->nodes[i];
-    if (node == child)
-      continue;
-    if (text_equal(node->short_name, name))
-      return node->name;
-    suggest_consider(&suggestion, node->task == child->task && !strchr(name, '.') ? node->short_name
-                                                                                  : node->name);
-  }
-  return suggestion.best;
-}
-
 // `at` is the name itself, or the rubric's name where that binds its placeholders' namesakes.
 static void bind_parent(Checker *c, NodeDecl *decl, int k, const char *name, const Expr *at) {
   const Stmt *stmt = decl->origins->declaration;
@@ -63,24 +48,24 @@ static void bind_parent(Checker *c, NodeDecl *decl, int k, const char *name, con
   decl->parent_names[k] = name;
   if (!parent) {
     decl->failed = true;
-    if (may_be_declared(c, name))
+    if (may_be_node(c, name))
       return;
-    Diagnostic *d = report(c, at->span, CODE_UNKNOWN_NAME,
-                           "there is no node '%s' to be a parent of %s", name, subject(c, stmt));
+    Diagnostic *d = report_at(c, at, CODE_UNKNOWN_NAME,
+                              "there is no node '%s' to be a parent of %s", name, subject(c, stmt));
     if (implicit)
       HINT(c, d,
            "a bare rubric takes the nodes that have its placeholders' names; to choose others "
            "write %s(%s: ...)",
            at->text, name);
-    else if (d && !offer(c, d, suggest_node(c, node, name)))
-      HINT(c, d, "declare it: skill %s", name);
+    else
+      offer_node(c, d, node, name, "skill");
     return;
   }
   if (!implicit)
     note_node_use(c, at, parent->node);
   for (int j = 0; j < node->n_parents; j++)
     if (node->parents[j] == parent->node) {
-      report(c, at->span, CODE_DUPLICATE, "%s has the parent '%s' twice", subject(c, stmt), name);
+      report_at(c, at, CODE_DUPLICATE, "%s has the parent '%s' twice", subject(c, stmt), name);
       decl->failed = decl->open_parents = true;
       return;
     }
@@ -103,7 +88,7 @@ static int find_placeholder(Checker *c, const NodeDecl *decl, const Expr *label)
   int k = text_find(rubric->placeholders, rubric->n_placeholders,
                     label->kind == EXPR_NAME ? label->text : name);
   if (k >= 0)
-    note_use(c, label->span, expr_child(rubric->stmt->parents, k));
+    note_use(c, label, expr_child(rubric->stmt->parents, k));
   if (k >= 0 && !decl->parent_exprs[k])
     return k;
   const char *who = subject(c, decl->origins->declaration), *whom = subject(c, rubric->stmt);
@@ -156,7 +141,7 @@ static Rubric *find_rubric(Checker *c, const Stmt *stmt) {
   const Expr *name = stmt->value;
   Rubric *rubric = g_hash_table_lookup(c->rubrics, name->text);
   if (rubric) {
-    note_use(c, name->span, rubric->stmt->name);
+    note_use(c, name, rubric->stmt->name);
     rubric->used = true;
     return rubric->broken ? NULL : rubric;
   }
@@ -171,7 +156,15 @@ static Rubric *find_rubric(Checker *c, const Stmt *stmt) {
 }
 
 void connect_node(Checker *c, NodeDecl *decl) {
-  const Stmt *stmt = decl->origins->declaration;
+  const Stmt *stmt = c->current = decl->origins->declaration;
+  if (stmt->kind == STMT_GROUP && (stmt->value || stmt->parents)) {
+    HINT(c,
+         report(c, (stmt->value ? stmt->value : stmt->parents)->span, CODE_GROUP,
+                "%s cannot have %s", subject(c, stmt), stmt->value ? "a rubric" : "parents"),
+         "a group is known of a person; it has states, and may have a table of their shares");
+    decl->failed = decl->open_parents = true;
+    return;
+  }
   const Rubric *rubric = decl->rubric = stmt->value ? find_rubric(c, stmt) : NULL;
   if (rubric) {
     decl->origins->rubric = rubric->stmt;
@@ -209,7 +202,7 @@ static void report_cycle(Checker *c, const Visit *path, int from, int top) {
       g_string_append_printf(chain, "%s -> ", member->node->name);
   }
   Span at = decl->parent_exprs[path[top].next_parent - 1]->span;
-  const char *who = subject(c, decl->origins->declaration);
+  const char *who = subject(c, c->current = decl->origins->declaration);
   HINT(c,
        from == top ? report(c, at, CODE_CYCLE, "%s is its own parent", who)
                    : report(c, at, CODE_CYCLE, "%s is its own ancestor: %s%s", who, chain->str,
@@ -224,6 +217,11 @@ void order_nodes(Checker *c) {
   int *marks = ARENA_NEW(&c->scratch, int, model->n_nodes), ordered = 0;
   Visit *path = ARENA_NEW(&c->scratch, Visit, model->n_nodes);
   model->order = ARENA_NEW(c->arena, Node *, model->n_nodes);
+  for (int i = 0; i < model->n_nodes; i++) // they become parents later
+    if (model->nodes[i].kind == NODE_GROUP) {
+      marks[i] = ORDERED;
+      model->order[ordered++] = &model->nodes[i];
+    }
   for (int start = 0; start < model->n_nodes; start++) {
     if (marks[start] != UNSEEN)
       continue;

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "runtime/tables/analysis.h"
+#include "runtime/tables/table.h"
 
 #include <math.h>
 
@@ -83,12 +84,23 @@ static const Given *resolve_chance(Resolver *r, Setting setting) {
   return r->decl->origins->fields[setting] ? given : NULL;
 }
 
+static void note_whole_numbers(Resolver *r) {
+  for (ParameterKind kind = PARAMETER_SCALE; r->decl->origins->numbers && kind <= PARAMETER_SHIFT;
+       kind++) {
+    Setting setting = setting_of_parameter(kind);
+    const Given *given = r->decl->origins->fields[setting] ? in_force(r, setting) : NULL;
+    note_number(r, node_whole_number(r->node, kind), given, given ? &given->value : NULL,
+                kind == PARAMETER_SCALE ? r->node->scale : 0);
+  }
+}
+
 void resolve_link_fields(Resolver *r) {
   Node *node = r->node;
   resolve_scale(r);
   const Given *guess = resolve_chance(r, SETTING_GUESS), *slip = resolve_chance(r, SETTING_SLIP);
   node->guess = given_number(guess, 0);
   node->slip = given_number(slip, 0);
+  note_whole_numbers(r);
   if (guess && slip && node->guess + node->slip >= 1) {
     const Given *last = layer_of(guess->stmt) < layer_of(slip->stmt) ? guess : slip;
     HINT(r->c,
@@ -199,6 +211,14 @@ void check_curves(Resolver *r) {
                describe_row(r, at.row)),
          "look for a division by zero, or the log or sqrt of a theta below 0; ifelse can guard "
          "against them");
+  } else if (parents_have_values(r) && analysis_find_improper_z(r->c->run, node, &at)) {
+    double z;
+    table_z(FRAME_ROWS(node, at.row, 1), &z, 1);
+    HINT(r->c,
+         fault(r, NULL, NULL, CODE_RANGE,
+               "gets the Z %s%s, but under directLink Z is a probability", number_text(z, 6).text,
+               describe_row(r, at.row)),
+         "give it a rule whose result lies from 0 to 1, or use a link that takes any Z");
   } else if (node->link->parallel && check_parallel(r) && find_crossing(r, &at)) {
     report_crossing(r, at);
   }

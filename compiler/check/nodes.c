@@ -4,6 +4,7 @@
 static Resolver resolver_for(Checker *c, NodeDecl *decl) {
   if (g_hash_table_size(c->faulted) > 0)
     g_hash_table_remove_all(c->faulted);
+  c->current = decl->origins->declaration;
   return (Resolver){.c = c,
                     .decl = decl,
                     .node = decl->node,
@@ -11,7 +12,8 @@ static Resolver resolver_for(Checker *c, NodeDecl *decl) {
 }
 
 static bool declares_states(const Block *block) {
-  return block && (block->given[SETTING_STATES] || block->n_levels > 0);
+  return block &&
+         (block->given[SETTING_STATES] || block->given[SETTING_GRID] || block->n_levels > 0);
 }
 
 static bool is_opaque(const Resolver *r) {
@@ -21,6 +23,9 @@ static bool is_opaque(const Resolver *r) {
 static States find_states(Resolver *r) {
   const Block *own = r->blocks[OWN], *inherited = r->blocks[INHERITED];
   const Given *given = own->given[SETTING_STATES];
+  if (in_force(r, SETTING_GRID))
+    return resolve_grid(r);
+  check_span(r);
   if (declares_states(inherited) && given) {
     if (!is_unknown(given))
       HINT(r->c,
@@ -33,6 +38,11 @@ static States find_states(Resolver *r) {
     return inherited->states;
   if (given || is_opaque(r))
     return own->states;
+  if (r->node->kind == NODE_GROUP) {
+    HINT(r->c, fault(r, NULL, NULL, CODE_MISSING, "needs its 'states'"),
+         "list them in any order: { states = [Ann, Bob] }");
+    return (States){0};
+  }
   return own->n_levels > 0 ? states_of_levels(r->c, own) : default_states(r->node->kind);
 }
 
@@ -40,7 +50,10 @@ static void resolve_values(Resolver *r) {
   Node *node = r->node;
   const Given *given = in_force(r, SETTING_VALUES);
   const Value *entries[MAX_STATES];
-  node->values = effective_thetas(r->c, node->n_states);
+  if (node->span > 0)
+    return;
+  node->values = node->kind == NODE_GROUP ? ARENA_NEW(r->c->arena, double, node->n_states)
+                                          : effective_thetas(r->c, node->n_states);
   r->decl->has_values = !given && !is_opaque(r);
   if (!given || is_unknown(given) ||
       !match_list(r, given->stmt, &given->value, node->n_states, entries))
@@ -60,7 +73,7 @@ static void resolve_attributes(Resolver *r) {
   const Given *column = in_force(r, SETTING_COLUMN);
   if (given_text(column)) {
     node->column = given_text(column);
-    r->decl->column = column->stmt;
+    r->decl->column = column->stmt->value;
   }
   node->description = given_text(in_force(r, SETTING_DESCRIPTION));
   node->labels = given_names(r->c, in_force(r, SETTING_LABELS), &node->n_labels);
@@ -79,7 +92,7 @@ static void set_states(Resolver *r) {
 
 void resolve_states(Checker *c, NodeDecl *decl) {
   NodeOrigins *origins = decl->origins;
-  Block *block = read_block(c, origins->declaration);
+  Block *block = read_block(c, c->current = origins->declaration);
   if (origins->declaration->value && !decl->rubric)
     block->opaque = block->failed = true;
   origins->blocks[OWN] = block;
@@ -88,7 +101,8 @@ void resolve_states(Checker *c, NodeDecl *decl) {
   Resolver r = resolver_for(c, decl);
   resolve_attributes(&r);
   set_states(&r);
-  decl->node->unranked = decl->states.look_lowest_first || origins->allowed >> CODE_STATE_ORDER & 1;
+  decl->node->unranked = decl->states.look_lowest_first || decl->node->kind == NODE_GROUP ||
+                         origins->allowed >> CODE_STATE_ORDER & 1;
   decl->failed |=
       !decl->states.count || block->failed || (decl->rubric && decl->rubric->block->failed);
   if (decl->states.count)
@@ -156,6 +170,8 @@ static const char *why_never(const Resolver *r, ParameterKind parameter, Setting
   *cause = SETTING_LINK;
   if (!node->link)
     return parameter == PARAMETER_TABLE ? NULL : "it has a written table";
+  if (parameter == PARAMETER_SHIFT)
+    return NULL;
   bool is_chance = parameter == PARAMETER_GUESS || parameter == PARAMETER_SLIP;
   if (parameter == PARAMETER_TABLE ||
       (node->link->one_step ? is_chance : parameter == PARAMETER_SCALE))
@@ -181,7 +197,8 @@ static void check_fixed(Resolver *r) {
                 "names '%s', which the node does not have: %s", parameter_names[bit], why);
   }
   const Stmt **written = r->decl->origins->fields;
-  unsigned absent = (node->n_parents ? 0 : 1U << PARAMETER_ALPHA) |
+  unsigned absent = (node->n_parents > node->n_groups ? 0 : 1U << PARAMETER_ALPHA) |
+                    (written[SETTING_SHIFT] ? 0 : 1U << PARAMETER_SHIFT) |
                     (written[SETTING_GUESS] ? 0 : 1U << PARAMETER_GUESS) |
                     (written[SETTING_SLIP] ? 0 : 1U << PARAMETER_SLIP);
   if (!d && !inherited && !(node->fixed & ~absent))
@@ -195,7 +212,11 @@ static void resolve(Resolver *r) {
     return;
   const Block *own = r->blocks[OWN], *inherited = r->blocks[INHERITED];
   const Stmt *table = own->table || !inherited ? own->table : inherited->table;
-  if (table) {
+  if (!check_parent_kinds(r, table))
+    return;
+  if (r->node->kind == NODE_GROUP && !table) {
+    give_equal_shares(r);
+  } else if (table) {
     reject_parameters(r, own, table);
     if (!own->table)
       reject_parameters(r, inherited, table);
@@ -205,14 +226,29 @@ static void resolve(Resolver *r) {
     resolve_link_fields(r);
     if (!r->decl->failed)
       check_curves(r);
+    if (!r->decl->failed && !r->trial)
+      resolve_variants(r);
   }
   check_fixed(r);
+}
+
+// The settings of steps are marked as they are picked.
+static void mark_inherited(const Resolver *r) {
+  const NodeOrigins *origins = r->decl->origins;
+  const Block *block = r->blocks[INHERITED];
+  for (int setting = STEP_SETTING_COUNT; setting < SETTING_COUNT; setting++)
+    if (block->given[setting] && block->given[setting]->stmt == origins->fields[setting])
+      mark_reached(&block->given[setting]->reached);
+  if (origins->table && origins->table == block->table)
+    mark_reached(&r->decl->rubric->table_reached);
 }
 
 void resolve_probabilities(Checker *c, NodeDecl *decl) {
   Resolver r = resolver_for(c, decl);
   if (decl->states.count && !decl->open_parents)
     resolve(&r);
+  if (r.blocks[INHERITED])
+    mark_inherited(&r);
   decl->origins->complete = !decl->failed && parents_have_values(&r);
 }
 

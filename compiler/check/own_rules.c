@@ -66,6 +66,8 @@ static int compile_name(RuleCompiler *rc, const Expr *name) {
     return FAILED;
   }
   Value value = evaluate(c, rc->stmt, name, STATES_IN_BRACKETS);
+  if (value.kind == VALUE_NUMBER && !check_constant(c, rc->stmt, &value))
+    return FAILED;
   if (value.kind == VALUE_NUMBER)
     return emit(rc, (Operation){.op = OP_CONSTANT, .constant = value.number});
   return value.kind == VALUE_UNKNOWN

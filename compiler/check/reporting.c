@@ -1,16 +1,34 @@
 // What all passes use to report.
 #include "compiler/check/checker.h"
 
-Diagnostic *report(Checker *c, Span span, Code code, const char *format, ...) {
+static Diagnostic *G_GNUC_PRINTF(5, 0)
+    add(Checker *c, Span span, const Expr *at, Code code, const char *format, va_list args) {
   c->has_doubt = true;
   if (c->tentative)
     return NULL;
-  char *key = arena_printf(&c->scratch, "%d %u %u", span.source->rank, span.start, code);
-  if (!g_hash_table_add(c->reported, key))
-    return NULL;
+  const Instance *instance = instance_of(c->current);
+  Mistake mistake = {.span = span};
+  at = at || !instance ? at : stmt_find_expr(c->current, span);
+  if (instance && (at || span_contains(c->current->span, span)))
+    mistake.scope = instance->scope;
+  // A message at a node's name is about the node, unless it is that the name is taken.
+  if (at && bound_of(unwrap(at)) && (!instance || at != c->current->name || code == CODE_DUPLICATE))
+    mistake.culprit = unwrap(at);
+  return reporter_add(c->reporter, mistake, code, format, args);
+}
+
+Diagnostic *report(Checker *c, Span span, Code code, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  Diagnostic *d = diag_vadd(c->diagnostics, explanations[code].severity, span, code, format, args);
+  Diagnostic *d = add(c, span, NULL, code, format, args);
+  va_end(args);
+  return d;
+}
+
+Diagnostic *report_at(Checker *c, const Expr *at, Code code, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  Diagnostic *d = add(c, at->span, at, code, format, args);
   va_end(args);
   return d;
 }
@@ -50,6 +68,11 @@ void offer_brackets(Checker *c, Diagnostic *d, const Value *value, const char *b
                     const char *const *names, const char *lead) {
   if (!d)
     return;
+  if (value->computed) { // its entries are not what they say
+    HINT(c, d, "%s %c%s%s...%c", lead, brackets[0], names ? names[0] : "", names ? ": " : "",
+         brackets[1]);
+    return;
+  }
   const char *fixed = rebracket(c, value, brackets, names);
   Span span = value->expr->span;
   HINT(c, d, "%s %s", lead, fixed);
@@ -78,6 +101,54 @@ bool may_be_declared(const Checker *c, const char *name) {
   return task && g_hash_table_contains(c->broken_names, task);
 }
 
+const char *describe_value(const Value *value) {
+  static const char *const names[] = {"unknown", "a number", "a string", "a name",
+                                      "a rule",  "a link",   "a vector", "a list"};
+  return names[value->kind];
+}
+
+Span place_in(const Stmt *stmt, Span span) {
+  bool is_argument = stmt->is_instance && stmt_find_expr(stmt, span);
+  return span_contains(stmt->span, span) || is_argument || !stmt->value ? span : stmt->value->span;
+}
+
+bool may_be_node(const Checker *c, const char *name) {
+  return c->compilation->lost_nodes || may_be_declared(c, name);
+}
+
+// Outside its task, a node goes by its full name.
+static const char *suggest_node(Checker *c, const Node *child, const char *name) {
+  Suggestion suggestion = suggest_for(name);
+  for (int i = 0; i < c->model->n_nodes && !diag_is_flooded(c->diagnostics); i++) {
+    const Node *node = &c->model->nodes[i];
+    if (node == child)
+      continue;
+    if (text_equal(node->short_name, name))
+      return node->name;
+    suggest_consider(&suggestion, node->task == child->task && !strchr(name, '.') ? node->short_name
+                                                                                  : node->name);
+  }
+  return suggestion.best;
+}
+
+void offer_node(Checker *c, Diagnostic *d, const Node *child, const char *name,
+                const char *keyword) {
+  if (d && !offer(c, d, suggest_node(c, child, name)))
+    HINT(c, d, "declare it: %s %s", keyword, name_from_text(&c->scratch, name, "Skill"));
+}
+
+bool check_constant(Checker *c, const Stmt *site, const Value *number) {
+  if (!number->derivation)
+    return true;
+  bool is_shared = number->derivation->has_shared;
+  HINT(c,
+       report(c, place_in(site, number->expr->span), is_shared ? CODE_SHARED : CODE_GROUP,
+              "%s cannot take %s", subject(c, site),
+              is_shared ? "a shared number" : "a number that a group picks"),
+       "only alpha, ln_alpha, beta, intercept, shift, scale, guess and slip can");
+  return false;
+}
+
 const char *subject(Checker *c, const Stmt *stmt) {
   return stmt_subject(&c->scratch, stmt);
 }
@@ -88,22 +159,27 @@ const char *line_of(Checker *c, Span span, Span seen_from) {
   return arena_printf(&c->scratch, "line %u of %s", span_line(span), span.source->path);
 }
 
-void note_use(Checker *c, Span at, const Expr *declared) {
+static void add_use(Checker *c, Span at, const Expr *declared) {
+  g_array_append_val(c->uses, ((Use){at, declared}));
+}
+
+void note_use(Checker *c, const Expr *at, const Expr *declared) {
   if (c->uses && declared)
-    g_array_append_val(c->uses, ((Use){at, declared}));
+    add_use(c, expr_origin(at), declared);
 }
 
 void note_node_use(Checker *c, const Expr *path, const Node *node) {
   if (!c->uses || !node)
     return;
   const Stmt *declaration = c->decls[node->index].origins->declaration;
-  const char *text = span_text(path->span),
-             *dot = memchr(text, '.', (size_t)span_length(path->span));
-  Span at = path->span;
-  if (dot && declaration->owner) {
-    note_use(c, (Span){at.source, at.start, at.start + (uint32_t)strcspn(text, ". \t\r\n#")},
-             declaration->owner->name);
-    at.start += (uint32_t)(dot + 1 + strspn(dot + 1, " \t\r\n") - text);
+  Span at = expr_origin(path), task = at;
+  if (declaration->owner && strchr(path->text, '.')) {
+    if (!memchr(span_text(at), '.', (size_t)span_length(at))) // a variable stands for the task
+      at = path->span;
+    const char *text = span_text(at), *dot = memchr(text, '.', (size_t)span_length(at));
+    task.end = MIN(task.end, task.start + (uint32_t)strcspn(span_text(task), ". \t\r\n#"));
+    add_use(c, task, declaration->owner->name);
+    at.start += dot ? (uint32_t)(dot + 1 + strspn(dot + 1, " \t\r\n") - text) : 0;
   }
-  note_use(c, at, declaration->name);
+  add_use(c, at, declaration->name);
 }

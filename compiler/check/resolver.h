@@ -8,6 +8,8 @@
 //   alpha_beta.c       alpha and beta against the step's rule
 //   steps.c            where each step's rule, threshold, alpha and beta come from
 //   link_fields.c      the link and what depends on it: scale, guess, slip, parallel curves
+//   kinds.c            grids and groups
+//   variants.c         shared numbers, and those that groups pick
 //   nodes.c            states, attributes, and the order of the rest
 // A rubric is also tried by itself, on a stand-in node whose parents have unknown states.
 #pragma once
@@ -112,3 +114,20 @@ void resolve_table(Resolver *r, const Stmt *table);
 
 // response_fields.c
 void resolve_coding(Resolver *r);
+
+// kinds.c
+States resolve_grid(Resolver *r); // which gives the values too
+void check_span(Resolver *r);
+void give_equal_shares(Resolver *r);
+bool check_parent_kinds(Resolver *r, const Stmt *table);
+
+// variants.c, for a linked node without errors
+void resolve_variants(Resolver *r);
+
+// Notes where one of the node's numbers is written, unless some step's rule is unknown.
+static inline void note_number(Resolver *r, int at, const Given *given, const Value *value,
+                               double otherwise) {
+  if (r->decl->origins->numbers)
+    r->decl->origins->numbers[at] =
+        (WrittenNumber){value ? value->number : otherwise, given, value};
+}

@@ -87,10 +87,12 @@ static Pick *pick(Resolver *r, Setting setting) {
     r->decl->failed |= given && !picks[s].value;
     if (!given || !picks[s].value)
       continue;
+    if (!r->trial)
+      mark_reached(&given->reached);
     const Expr *expr = picks[s].value->expr;
-    r->decl->origins->steps[s].settings[setting] = (Origin){
-        given->stmt, span_contains(given->stmt->span, expr->span) ? expr : given->stmt->value,
-        is_single(&picks[s])};
+    bool is_there = span_contains(given->stmt->span, expr->span) && !given->value.computed;
+    r->decl->origins->steps[s].settings[setting] =
+        (Origin){given->stmt, is_there ? expr : given->stmt->value, is_single(&picks[s])};
   }
   return picks;
 }
@@ -172,13 +174,25 @@ static void check_flattening(Resolver *r, Pick *betas) {
     betas[s].value = betas[s].given == own ? NULL : betas[s].value;
 }
 
+static void make_numbers(Resolver *r) {
+  Node *node = r->node;
+  for (int s = 0, first = 0; s < node->n_steps; s++) {
+    Step *step = &node->steps[s];
+    if (!step->rule)
+      return;
+    step->first_number = first;
+    first += step_alpha_count(step) + step_beta_count(step);
+  }
+  r->decl->origins->numbers = ARENA_NEW(r->c->written, WrittenNumber, node_number_count(node));
+}
+
 void resolve_steps(Resolver *r) {
   Node *node = r->node;
   NodeOrigins *origins = r->decl->origins;
   node->steps = ARENA_NEW(r->c->arena, Step, node->n_steps);
   origins->steps = ARENA_NEW(r->c->written, StepOrigins, node->n_steps);
   const Given *shift = in_force(r, SETTING_SHIFT);
-  origins->shift = given_number(shift, 0);
+  origins->shift = node->shift = given_number(shift, 0);
   origins->fields[SETTING_SHIFT] = shift ? shift->stmt : NULL;
   check_stepless_levels(r, INHERITED);
   check_stepless_levels(r, OWN);
@@ -190,6 +204,7 @@ void resolve_steps(Resolver *r) {
   for (int s = 0; s < node->n_steps; s++)
     set_rule(r, s, &rules[s]);
   resolve_thresholds(r, pick(r, SETTING_THRESHOLD), rules);
+  make_numbers(r);
   resolve_parameter(r, SETTING_ALPHA, pick(r, SETTING_ALPHA));
   Pick *betas = pick(r, SETTING_BETA);
   check_flattening(r, betas);

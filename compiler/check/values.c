@@ -3,16 +3,6 @@
 
 #include <math.h>
 
-const char *describe_value(const Value *value) {
-  static const char *const names[] = {"unknown", "a number", "a string", "a name",
-                                      "a rule",  "a link",   "a vector", "a list"};
-  return names[value->kind];
-}
-
-Span place_in(const Stmt *stmt, Span span) {
-  return span_contains(stmt->span, span) || !stmt->value ? span : stmt->value->span;
-}
-
 bool check_naming(Checker *c, const Stmt *site, const Expr *brackets) {
   FOR_CHILDREN (entry, brackets)
     if (!entry->label != !brackets->first->label) {
@@ -50,7 +40,9 @@ static void find_needs(Checker *c, const Expr *expr, StateMode mode, GArray *nee
     g_array_append_val(needs, ((Need){let, mode, expr}));
   FOR_CHILDREN (part, expr) {
     int part_mode = mode_of_part(expr, part, mode);
-    if (part_mode >= 0 && !(expr->kind == EXPR_CALL && part == expr->first))
+    bool is_function = expr->kind == EXPR_CALL && part == expr->first;
+    bool is_group = expr->kind == EXPR_INDEX && part != expr->first;
+    if (part_mode >= 0 && !is_function && !is_group)
       find_needs(c, part, (StateMode)part_mode, needs);
   }
 }
@@ -186,8 +178,10 @@ static void report_unknown_name(Checker *c, const Stmt *site, const Expr *name) 
 static Value look_up(Checker *c, const Stmt *site, const Expr *name, StateMode mode) {
   Definition *definition = g_hash_table_lookup(c->definitions, name->text);
   if (definition) {
-    note_use(c, name->span, definition->stmt->name);
+    note_use(c, name, definition->stmt->name);
     work_out(c, definition, mode, 0);
+    if (site->kind != STMT_LET && !stmt_rubric(site))
+      mark_reached(&definition->reached);
     return definition->as[mode].value;
   }
   Value value = {.kind = VALUE_RULE, .rule = rule_find(name->text)};
@@ -218,46 +212,33 @@ static Value evaluate_brackets(Checker *c, const Stmt *site, const Expr *expr, S
   return known ? (Value){.kind = kind, .count = expr->count, .entries = entries} : (Value){0};
 }
 
-static bool evaluate_operand(Checker *c, const Stmt *site, const Expr *expr, double *number) {
-  Value value = evaluate(c, site, expr, STATES_NOWHERE);
-  if (value.kind != VALUE_NUMBER && value.kind != VALUE_UNKNOWN) {
-    Diagnostic *d = report(c, expr->span, CODE_ARITHMETIC, "%s does arithmetic on %s",
-                           subject(c, site), describe_value(&value));
-    if (value.kind == VALUE_VECTOR || value.kind == VALUE_LIST)
-      HINT(c, d, "outside a rule, arithmetic takes single numbers: write it for each entry%s",
-           site->kind == STMT_FIELD && text_equal(site->name->text, "beta")
-               ? ", or add to all with 'shift'"
-               : "");
-  }
-  *number = value.number;
-  return value.kind == VALUE_NUMBER;
+static Value evaluate_pick(Checker *c, const Stmt *site, const Expr *expr) {
+  Value list = evaluate(c, site, expr->first, STATES_NOWHERE);
+  return list.kind == VALUE_UNKNOWN ? list : apply_pick(c, site, expr, &list);
 }
 
-static Value evaluate_arithmetic(Checker *c, const Stmt *site, const Expr *expr) {
-  Opcode op = expr->op;
-  const Expr *first = expr->first;
-  if (expr->kind == EXPR_CALL) {
-    const Function *function = check_call(c, site, expr, false);
-    if (!function)
-      return (Value){0};
-    op = function->op;
-    first = first->next;
-  } else if (op >= OP_LESS) {
+static Value evaluate_operation(Checker *c, const Stmt *site, const Expr *expr) {
+  const Function *function = expr->kind == EXPR_CALL ? check_call(c, site, expr, false) : NULL;
+  const Expr *first = function ? expr->first->next : expr->first;
+  if (expr->kind == EXPR_CALL && !function)
+    return (Value){0};
+  if (expr->kind == EXPR_INDEX && first->next->kind == EXPR_NAME)
+    return evaluate_pick(c, site, expr);
+  if (!function && expr->op >= OP_LESS) {
     report(c, expr->span, CODE_ARITHMETIC, "%s has %s, which only the body of a rule may have",
-           subject(c, site), op == OP_INDEX ? "an index" : "a comparison");
+           subject(c, site), expr->op == OP_INDEX ? "an index that is no group" : "a comparison");
     return (Value){0};
   }
-  double a, b = 0;
-  bool known = evaluate_operand(c, site, first, &a);
-  if ((first->next && !evaluate_operand(c, site, first->next, &b)) || !known)
+  Value a = evaluate(c, site, first, STATES_NOWHERE);
+  Value b = first->next ? evaluate(c, site, first->next, STATES_NOWHERE) : a;
+  if (a.kind == VALUE_UNKNOWN || b.kind == VALUE_UNKNOWN)
     return (Value){0};
-  double result = formula_arithmetic(op, a, b);
-  bool by_zero = (op == OP_DIVIDE && b == 0) || (op == OP_POWER && a == 0 && b < 0);
-  if (!by_zero && !isnan(result))
-    return (Value){.kind = VALUE_NUMBER, .number = result};
-  report(c, expr->span, CODE_ARITHMETIC,
-         by_zero ? "%s divides by zero" : "%s has a result that is not a number", subject(c, site));
-  return (Value){0};
+  if (function && function->values_only)
+    return apply_shared(c, site, expr, &a);
+  if (expr->kind == EXPR_UNARY && expr->op == OP_ADD && a.derivation)
+    return a;
+  return apply_operation(c, site, expr, function ? function->op : expr->op, &a,
+                         first->next ? &b : NULL);
 }
 
 Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode) {
@@ -271,7 +252,7 @@ Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode) {
   else if (expr->kind == EXPR_VECTOR || expr->kind == EXPR_LIST)
     value = evaluate_brackets(c, site, expr, mode);
   else if (expr->kind != EXPR_ERROR)
-    value = evaluate_arithmetic(c, site, expr);
+    value = evaluate_operation(c, site, expr);
   value.expr = expr;
   return value;
 }

@@ -103,7 +103,7 @@ static bool check_row_shape(Resolver *r, const Stmt *line, const Value *row) {
     else if (entry->number < 0)
       fault(r, line, entry->expr, CODE_RANGE, "has the probability %s, which is below 0",
             number_text(entry->number, 6).text);
-    if (entry->kind != VALUE_NUMBER || entry->number < 0)
+    if (entry->kind != VALUE_NUMBER || entry->number < 0 || !check_constant(r->c, line, entry))
       return false;
   }
   return true;
@@ -113,6 +113,12 @@ static bool check_row_shape(Resolver *r, const Stmt *line, const Value *row) {
 static bool read_row(Resolver *r, const Stmt *line, Value *row, double *probabilities) {
   int n_states = r->node->n_states;
   const Value *entries[MAX_STATES];
+  if (line->value->kind == EXPR_UNLEARNT) {
+    *row = (Value){VALUE_LIST, .expr = line->value};
+    for (int s = 0; s < n_states; s++)
+      probabilities[s] = 1.0 / n_states;
+    return true;
+  }
   *row = evaluate(r->c, line, line->value, STATES_NOWHERE);
   if (row->kind == VALUE_UNKNOWN || !check_row_shape(r, line, row) ||
       !match_list(r, line, row, n_states, entries))
@@ -170,6 +176,11 @@ void resolve_table(Resolver *r, const Stmt *table) {
     can_mark &= read_pattern(r, line, &pattern);
     if (can_mark)
       mark_rows(node, &pattern, node->n_parents, node->table.line_of_row, node->n_rows, index);
+    if (line->value->kind == EXPR_UNLEARNT) {
+      if (!node->table.unlearnt)
+        node->table.unlearnt = ARENA_NEW(r->c->arena, bool, stmt_count(table));
+      node->table.unlearnt[index] = true;
+    }
     rows_known &= read_row(r, line, &rows[index++], probabilities);
     if (rows_known)
       g_array_append_vals(numbers, probabilities, (guint)node->n_states);

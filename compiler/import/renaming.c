@@ -5,28 +5,6 @@
 #include "grammar/syntax.h"
 #include "runtime/export/names.h"
 
-const char *name_from_text(Arena *arena, const char *text, const char *prefix) {
-  if (g_str_is_ascii(text) && syntax_is_name(text))
-    return text;
-  g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
-  if (syntax_is_name(composed))
-    return arena_strdup(arena, composed);
-  GString *name = g_string_new(NULL);
-  bool gap = false;
-  for (const char *at = composed; *at; at = g_utf8_next_char(at)) {
-    gunichar c = g_utf8_get_char(at);
-    bool fits = g_unichar_isalpha(c) || g_unichar_isdigit(c) || g_unichar_ismark(c);
-    if (fits && name->len == 0 && !g_unichar_isalpha(c))
-      g_string_append(name, prefix);
-    else if (fits && name->len > 0 && gap)
-      g_string_append_c(name, '_');
-    if (fits)
-      g_string_append_unichar(name, c);
-    gap = !fits;
-  }
-  return arena_take(arena, name->len ? name : g_string_append(name, prefix));
-}
-
 const char *name_of_file(Arena *arena, const char *path) {
   g_autofree char *base = g_path_get_basename(path), *name = g_utf8_make_valid(base, -1);
   char *dot = strrchr(name, '.');

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compiler/compile.h"
 #include "compiler/import/import.h"
+#include "grammar/syntax.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/rules.h"
 
@@ -218,9 +219,6 @@ void settle_scores(Sketch *sketch);
 
 // Makes all names valid and distinct, and brings each task's nodes together.
 void settle_names(Sketch *sketch);
-
-// The nearest thing to `text` that is a name; `prefix` leads where it cannot begin with a letter.
-const char *name_from_text(Arena *arena, const char *text, const char *prefix);
 
 // A file's name without its folder and its ending.
 const char *name_of_file(Arena *arena, const char *path);

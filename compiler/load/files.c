@@ -24,9 +24,9 @@ Source *file_read_plain(const char *path, GError **error) {
   return NULL;
 }
 
-char *import_path(const Stmt *import) {
-  const char *importer = import->span.source->path, *slash = strrchr(importer, '/');
-  const char *name = import->value->text;
+char *named_path(const Expr *string) {
+  const char *importer = string->span.source->path, *slash = strrchr(importer, '/');
+  const char *name = string->text;
   if (!slash || g_path_is_absolute(name))
     return g_strdup(name);
   return g_strdup_printf("%.*s/%s", (int)(slash - importer), importer, name);

@@ -21,5 +21,5 @@ char *file_identity(const char *path);
 // Refuses a pipe or device, which could block or never end.
 Source *file_read_plain(const char *path, GError **error);
 
-// The path of the file that an `import` names.
-char *import_path(const Stmt *import);
+// The path of the file that a string names, as in an `import`: relative to the file that holds it.
+char *named_path(const Expr *string);

@@ -1,13 +1,5 @@
 #include "compiler/load/load.h"
 
-typedef struct {
-  Compilation *compilation;
-  const FileReader *reader;
-  Run *run;
-  GHashTable *trees; // by identity; NULL for a file that could not be read
-  size_t bytes;
-} Loader;
-
 static const char *identify(const Loader *loader, const char *path) {
   const FileReader *reader = loader->reader;
   g_autofree char *identity =
@@ -31,6 +23,8 @@ static Source *read_source(Loader *loader, const char *path, const char *identit
                 MAX_SOURCE_BYTES >> 20);
     g_clear_pointer(&source, source_free);
   }
+  if (source)
+    source->rank = (int)loader->compilation->trees->len;
   return source;
 }
 
@@ -38,48 +32,89 @@ static bool is_too_large(const GError *error) {
   return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOMEM);
 }
 
-static Tree *parse(Loader *loader, Source *source, const char *identity) {
-  Compilation *compilation = loader->compilation;
-  source->rank = (int)compilation->trees->len;
-  Tree *tree = syntax_parse(loader->run, source, &compilation->arena, &compilation->diagnostics);
+static Tree *enter(Loader *loader, Tree *tree, const char *identity) {
   tree->identity = identity;
-  compilation->incomplete |= tree->incomplete;
-  g_ptr_array_add(compilation->trees, tree);
+  g_ptr_array_add(loader->compilation->trees, tree);
   g_hash_table_insert(loader->trees, (char *)identity, tree);
   return tree;
 }
 
-static Source *read_import(Loader *loader, const Import *import, int depth) {
-  Diagnostics *diagnostics = &loader->compilation->diagnostics;
-  Span span = import->stmt->value->span;
-  if (depth > MAX_NESTING) {
-    diag_error(diagnostics, span, CODE_LIMIT, "imports are nested deeper than the limit of %d",
-               MAX_NESTING);
-    return NULL;
-  }
-  g_autoptr(GError) error = NULL;
-  Source *source = read_source(loader, import->path, import->identity, &error);
-  if (source)
-    return source;
-  Diagnostic *d = diag_error(diagnostics, span, is_too_large(error) ? CODE_LIMIT : CODE_IMPORT,
-                             "%s", error->message);
-  if (g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
-    diag_hint(diagnostics, d, "the path is relative to the file that imports it");
-  return NULL;
+static Tree *parse(Loader *loader, Source *source, const char *identity) {
+  Compilation *compilation = loader->compilation;
+  Tree *tree = syntax_parse(loader->run, source, &compilation->arena, &compilation->diagnostics);
+  compilation->incomplete |= tree->incomplete;
+  return enter(loader, tree, identity);
 }
 
-static Import follow(Loader *loader, const Stmt *stmt, int depth) {
-  g_autofree char *path = import_path(stmt);
-  Import import = {stmt, arena_strdup(&loader->compilation->arena, path),
-                   .identity = identify(loader, path)};
-  if (g_hash_table_lookup_extended(loader->trees, import.identity, NULL, (void **)&import.tree))
+static bool is_absent(const GError *error) {
+  return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT);
+}
+
+static void report_unread(Loader *loader, Span span, const GError *error) {
+  Diagnostics *diagnostics = &loader->compilation->diagnostics;
+  Diagnostic *d = diag_error(diagnostics, span, is_too_large(error) ? CODE_LIMIT : CODE_IMPORT,
+                             "%s", error->message);
+  if (is_absent(error))
+    diag_hint(diagnostics, d, "the path is relative to the file that names it");
+}
+
+// Finds where `name` leads. Returns true if that is a file which nothing has led to before.
+static bool follow(Loader *loader, const Stmt *stmt, const Expr *name, Import *import) {
+  g_autofree char *path = named_path(name);
+  *import = (Import){stmt, arena_strdup(&loader->compilation->arena, path),
+                     .identity = identify(loader, path)};
+  if (g_hash_table_lookup_extended(loader->trees, import->identity, NULL, (void **)&import->tree))
+    return false;
+  g_hash_table_insert(loader->trees, (char *)import->identity, NULL);
+  return true;
+}
+
+static Import load_import(Loader *loader, const Stmt *stmt, int depth) {
+  Import import;
+  if (!follow(loader, stmt, stmt->value, &import))
     return import;
-  g_hash_table_insert(loader->trees, (char *)import.identity, NULL);
-  Source *source = read_import(loader, &import, depth);
+  g_autoptr(GError) error = NULL;
+  Source *source = NULL;
+  if (depth > MAX_NESTING)
+    diag_error(&loader->compilation->diagnostics, stmt->value->span, CODE_LIMIT,
+               "imports are nested deeper than the limit of %d", MAX_NESTING);
+  else if (!(source = read_source(loader, import.path, import.identity, &error)))
+    report_unread(loader, stmt->value->span, error);
   import.is_first = source != NULL;
   import.tree = source ? parse(loader, source, import.identity) : NULL;
   loader->compilation->incomplete |= !source;
   return import;
+}
+
+static const Tree *read_sheet(Loader *loader, const Import *import, const GPtrArray *wanted,
+                              GError **error) {
+  Compilation *compilation = loader->compilation;
+  Source *source = read_source(loader, import->path, import->identity, error);
+  if (!source)
+    return NULL;
+  Tree *tree = ARENA_NEW(&compilation->arena, Tree, 1);
+  tree->source = source;
+  tree->sheet = source_sheet_read(source, wanted, &compilation->arena, &compilation->diagnostics);
+  tree->is_sheet = true;
+  tree->has_errors = !tree->sheet;
+  return enter(loader, tree, import->identity);
+}
+
+SourceSheet *load_sheet(Loader *loader, const Stmt *stmt, const Expr *name, const GPtrArray *wanted,
+                        bool *absent) {
+  Import import;
+  g_autoptr(GError) error = NULL;
+  if (follow(loader, stmt, name, &import))
+    import.tree = read_sheet(loader, &import, wanted, &error);
+  else if (import.tree && !import.tree->is_sheet)
+    diag_error(&loader->compilation->diagnostics, name->span, CODE_IMPORT,
+               "'%s' is one of the model's source files, and no sheet", import.path);
+  if (absent && is_absent(error))
+    *absent = true;
+  else if (error)
+    report_unread(loader, name->span, error);
+  g_array_append_val(loader->compilation->imports, import);
+  return import.tree ? import.tree->sheet : NULL;
 }
 
 static void add_declarations(Loader *loader, const Tree *tree, int depth) {
@@ -87,20 +122,18 @@ static void add_declarations(Loader *loader, const Tree *tree, int depth) {
     g_ptr_array_add(loader->compilation->declarations, (Stmt *)stmt);
     if (stmt->kind != STMT_IMPORT || stmt->broken)
       continue;
-    Import import = follow(loader, stmt, depth + 1);
+    Import import = load_import(loader, stmt, depth + 1);
     g_array_append_val(loader->compilation->imports, import);
     if (import.is_first)
       add_declarations(loader, import.tree, depth + 1);
   }
 }
 
-bool load_files(Compilation *compilation, const char *path, const CompileOptions *options,
-                GError **error) {
-  g_autoptr(GHashTable) trees = g_hash_table_new(g_str_hash, g_str_equal);
-  Loader loader = {compilation, &options->reader, options->run, .trees = trees};
-  const char *identity = identify(&loader, path);
+bool load_files(Loader *loader, const char *path, GError **error) {
+  Compilation *compilation = loader->compilation;
+  const char *identity = identify(loader, path);
   g_autoptr(GError) failure = NULL;
-  Source *source = read_source(&loader, path, identity, &failure);
+  Source *source = read_source(loader, path, identity, &failure);
   if (is_too_large(failure)) {
     diag_add_at(&compilation->diagnostics, SEVERITY_ERROR, path, 1, CODE_LIMIT, "%s",
                 failure->message)
@@ -110,6 +143,6 @@ bool load_files(Compilation *compilation, const char *path, const CompileOptions
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
   }
-  add_declarations(&loader, parse(&loader, source, identity), 0);
+  add_declarations(loader, parse(loader, source, identity), 0);
   return true;
 }

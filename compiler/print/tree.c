@@ -50,11 +50,18 @@ static bool are_rows(const Expr *first) {
 
 // A path may have been written with spaces, or even comments, around its dot.
 static void print_leaf(Printer *p, const Expr *leaf) {
-  if (leaf->kind == EXPR_NAME && strchr(leaf->text, '.') &&
-      strcspn(span_text(leaf->span), " \t\r\n#") < (size_t)span_length(leaf->span))
-    put(p, leaf->text);
-  else
+  if (leaf->kind != EXPR_NAME || !strchr(leaf->text, '.') ||
+      strcspn(span_text(leaf->span), " \t\r\n#\"") >= (size_t)span_length(leaf->span)) {
     put_span(p, leaf->span);
+    return;
+  }
+  const char *tail = strchr(leaf->text, '.') + 1;
+  g_autoptr(GString) path = g_string_new_len(leaf->text, tail - leaf->text);
+  if (leaf->op == OP_INDEX)
+    syntax_append_string(path, tail);
+  else
+    g_string_append(path, tail);
+  put(p, path->str);
 }
 
 static int label_width(Printer *p, const Expr *label) {
@@ -303,9 +310,10 @@ static void print_member(Printer *p, const Stmt *member, TableWidths *columns) {
     print_statement(p, member);
 }
 
-// Levels, nodes and the lines of a table stand one below the other.
+// Levels, nodes and the lines of a table stand one below the other, but for a loop's only member.
 static bool may_share_line(const Stmt *member) {
   return member->kind == STMT_FIELD || member->kind == STMT_TABLE ||
+         (member->owner->kind == STMT_FOR && member->owner->first == member && !member->next) ||
          (member->kind == STMT_LINE && !member->next);
 }
 
@@ -374,8 +382,11 @@ static void print_head(Printer *p, const Stmt *stmt) {
     put(p, stmt_keyword(stmt->kind));
     put(p, " ");
   }
-  put_span(p, (stmt->kind == STMT_IMPORT ? stmt->value : stmt->name)->span);
-  if (stmt_is_node(stmt) && stmt->value) {
+  print_leaf(p, stmt->kind == STMT_IMPORT ? stmt->value : stmt->name);
+  if (stmt->kind == STMT_FOR) {
+    put(p, " in ");
+    print_unwrapped(p, stmt->value);
+  } else if ((stmt_is_node(stmt) || stmt->kind == STMT_TASK) && stmt->value) {
     put(p, " =");
     print_value(p, stmt->value->span.start, stmt->value);
   }
@@ -383,7 +394,7 @@ static void print_head(Printer *p, const Stmt *stmt) {
     print_unwrapped(p, stmt->parents);
   if (stmt->title) {
     put(p, " ");
-    put_span(p, stmt->title->span);
+    print_leaf(p, stmt->title);
   }
 }
 

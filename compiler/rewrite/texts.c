@@ -124,7 +124,7 @@ void draft_append_patch(const Draft *draft, int context, GString *out) {
 // `next` is the number of the import that comes next.
 static void append_file(const GArray *imports, guint *next, const Source *source, GString *out) {
   const char *done = source->text + (source->rank > 0 ? source_bom(source) : 0);
-  while (*next < imports->len &&
+  while (*next < imports->len && g_array_index(imports, Import, *next).stmt->kind == STMT_IMPORT &&
          g_array_index(imports, Import, *next).stmt->span.source == source) {
     const Import *import = &g_array_index(imports, Import, (*next)++);
     g_string_append_len(out, done, span_text(import->stmt->span) - done);

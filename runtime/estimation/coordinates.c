@@ -8,6 +8,43 @@
 
 static const double LEAST_GAP = 1e-4, MOST_GUESS_AND_SLIP = 0.9999;
 
+// Estimates that the responses do not hold back stop here. Each range is widened for a node whose
+// written value, or whose parents' values, are of another size.
+static const double LEAST_ALPHA = 1e-4, MOST_ALPHA = 25, MOST_BETA = 20, LEAST_SCALE = 0.01,
+                    MOST_SCALE = 25, MOST_CHANCE = 0.9999;
+
+static double largest_theta(const Node *node) {
+  double largest = 0;
+  for (int k = 0; k < node->n_parents; k++)
+    for (int s = 0; s < node->parents[k]->n_states; s++)
+      largest = MAX(largest, fabs(node->parents[k]->values[s]));
+  return largest > 0 ? largest : 1;
+}
+
+static Extent range_of(ParameterKind kind, double value, double theta_size) {
+  double most_beta = MOST_BETA + fabs(value) + 2 * theta_size;
+  if (kind == PARAMETER_ALPHA)
+    return (Extent){MIN(LEAST_ALPHA, value / 100), MAX(MOST_ALPHA / MIN(theta_size, 1), 4 * value),
+                    MAX(value, 1 / theta_size)};
+  if (kind == PARAMETER_BETA)
+    return (Extent){-most_beta, most_beta, most_beta / MOST_BETA};
+  if (kind == PARAMETER_SCALE)
+    return (Extent){MIN(LEAST_SCALE, value / 4), MAX(MOST_SCALE, 4 * value), value / 2};
+  return (Extent){0, MAX(MOST_CHANCE, value), 0.1};
+}
+
+// The node's parameters as its steps have them, with the shift held.
+static void resolve_parameters(Node *node, Arena *arena) {
+  Parameter *own = arena_copy(arena, node->parameters, (size_t)node->n_parameters * sizeof *own);
+  for (Parameter *p = own; p < own + node->n_parameters; p++) {
+    p->value =
+        p->spelling == SPELLING_R2 ? node->scale : spelling_to_setting(p->spelling, p->value);
+    p->value += p->kind == PARAMETER_BETA ? node->shift : 0;
+    p->held |= p->kind == PARAMETER_SHIFT;
+  }
+  node->parameters = own;
+}
+
 // A built-in rule's Z falls as any beta rises. Of a user's rule that is known only from the order
 // in which single betas were written; otherwise coordinates_objective alone keeps the curves apart.
 // `below` has the coordinate of the last beta for each parent + 1.
@@ -23,7 +60,7 @@ static void measure_from_below(Coordinates *c, int index, int *below) {
     return;
   c->list[index] = (Coordinate){own, base, gap < 0 ? -1 : 1};
   c->ranges[index].lower = MIN(LEAST_GAP, fabs(gap));
-  c->ranges[index].upper = MAX(own->range.upper, fabs(gap));
+  c->ranges[index].upper = MAX(c->ranges[index].upper, fabs(gap));
 }
 
 // They run against the table's order, so that the lowest step comes first.
@@ -38,7 +75,7 @@ static void list_coordinates(Coordinates *c, Arena *arena) {
     if (parameter->held)
       continue;
     c->list[index] = (Coordinate){parameter, NO_PARAMETER, 1};
-    c->ranges[index] = parameter->range;
+    c->ranges[index] = range_of(parameter->kind, parameter->value, largest_theta(node));
     if (node->link->parallel && parameter->step != ALL_STEPS)
       measure_from_below(c, index, below);
   }
@@ -50,6 +87,7 @@ static void list_coordinates(Coordinates *c, Arena *arena) {
 
 void coordinates_init(Coordinates *c, Node *node, Arena *arena) {
   size_t count = (size_t)node_number_count(node);
+  resolve_parameters(node, arena);
   *c = (Coordinates){node,
                      .list = ARENA_NEW(arena, Coordinate, node->n_parameters),
                      .ranges = ARENA_NEW(arena, Extent, node->n_parameters),
@@ -84,7 +122,7 @@ void coordinates_set(Coordinates *c, const double *x) {
   for (size_t at = 0; at < c->n_numbers; at++)
     if (c->coordinate_of[at] != NO_PARAMETER)
       c->numbers[at] = c->values[c->coordinate_of[at]];
-  memcpy(c->node->link_numbers, c->numbers + c->n_numbers - LINK_NUMBERS,
+  memcpy(c->node->link_numbers, c->numbers + c->n_numbers - WHOLE_NUMBERS,
          sizeof c->node->link_numbers);
 }
 
@@ -144,7 +182,7 @@ static double add_block(const Coordinates *c, const Rows *rows, const double *co
 
 // The reverse of coordinates_set.
 static void gather_gradient(const Coordinates *c, const Work *work, double *gradient) {
-  double *last = work->number_gradient + c->n_numbers - LINK_NUMBERS;
+  double *last = work->number_gradient + c->n_numbers - WHOLE_NUMBERS;
   last[0] = work->link_gradient.scale;
   last[1] = work->link_gradient.guess;
   last[2] = work->link_gradient.slip;

@@ -11,6 +11,11 @@
 enum { MAX_NODE_PARAMETERS = 2000 };
 
 typedef struct {
+  double lower, upper;
+  double reach; // a large step
+} Extent;
+
+typedef struct {
   const Parameter *parameter;
   int base;    // the earlier coordinate whose parameter this is measured from, or NO_PARAMETER
   double sign; // of the distance from that one

@@ -165,6 +165,11 @@ static bool choose_parts(Fitter *f, const Model *model) {
     Node *node = &f->fit->model.nodes[i];
     Part *part = &f->parts[f->n_parts];
     bool wanted = node->kind == NODE_SKILL ? f->options->skills : f->options->items;
+    if (node->terms) {
+      diag_add_at(diagnostics, SEVERITY_ERROR, NULL, 0, CODE_UNSUPPORTED,
+                  "'%s' has shared numbers or groups, which cannot be fitted yet", node->name);
+      break;
+    }
     if (!wanted || !informed[i] || !part_init(part, node, arena))
       continue;
     if (node->link && part->count > MAX_NODE_PARAMETERS)

@@ -5,7 +5,7 @@
 // asks only for the weak Wolfe conditions follows it (Lewis and Overton, 2013).
 #pragma once
 
-#include "runtime/model/parameters.h"
+#include "runtime/estimation/coordinates.h"
 
 typedef struct {
   int count;

@@ -32,7 +32,8 @@ static void fill_frame(const Node *node, double *frame) {
 
 // Rows that share a line are fitted one by one.
 static void give_rows_own_lines(Node *node, Arena *arena) {
-  node->table = (WrittenTable){ARENA_NEW(arena, uint32_t, node->n_rows), new_frame(node, arena)};
+  node->table =
+      (WrittenTable){ARENA_NEW(arena, uint32_t, node->n_rows), .lines = new_frame(node, arena)};
   for (size_t row = 0; row < node->n_rows; row++)
     node->table.line_of_row[row] = (uint32_t)row;
 }

@@ -6,7 +6,8 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-const char *const parameter_names[] = {"alpha", "beta", "scale", "guess", "slip", "table", "all"};
+const char *const parameter_names[] = {"alpha", "beta",  "scale", "guess",
+                                       "slip",  "shift", "table", "all"};
 
 double effective_theta(int state, int count) {
   // Each half is worked out from its own tail, so that the two mirror each other exactly.
@@ -72,6 +73,36 @@ void node_append_row(GString *out, const Node *node, size_t row) {
     g_string_append_printf(out, "%s%s: %s", k ? ", " : "", node_parent_name(node, k),
                            node->parents[k]->states[node_parent_state(node, row, k)]);
   g_string_append_c(out, ')');
+}
+
+void table_own_rows(Node *node, Arena *arena) {
+  const WrittenTable *old = arena_copy(arena, &node->table, sizeof node->table);
+  size_t rows = node->n_rows, n_states = (size_t)node->n_states;
+  WrittenTable own = {ARENA_NEW(arena, uint32_t, rows),
+                      ARENA_NEW(arena, double, node_cells(node)),
+                      old->unlearnt ? ARENA_NEW(arena, bool, rows) : NULL,
+                      old->source ? old->source : old,
+                      ARENA_NEW(arena, bool, rows),
+                      ARENA_NEW(arena, double, node_cells(node))};
+  for (size_t row = 0; row < rows; row++) {
+    own.line_of_row[row] = (uint32_t)row;
+    memcpy(own.lines + row * n_states, node_written_row(node, row), n_states * sizeof(double));
+    own.calibrated[row] = old->source && old->calibrated[row];
+    if (own.unlearnt)
+      own.unlearnt[row] = table_is_unlearnt(old, row);
+  }
+  for (size_t i = 0; i < node_cells(node); i++)
+    own.se[i] = old->source ? old->se[i] : NAN;
+  node->table = own;
+}
+
+void table_calibrate(Node *node, size_t row, int state, double value, double se) {
+  WrittenTable *table = &node->table;
+  table->lines[row * (size_t)node->n_states + (size_t)state] = value;
+  table->se[row * (size_t)node->n_states + (size_t)state] = se;
+  table->calibrated[row] = true;
+  if (table->unlearnt)
+    table->unlearnt[row] = false;
 }
 
 int fixed_words(unsigned fixed, const char *words[PARAMETER_KINDS]) {

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 enum {
+  MAX_NODES = 10000000,
   MAX_STATES = 1000,
   MAX_TABLE_CELLS = 100000000,
   MAX_MODEL_CELLS = 2000000000,
@@ -23,6 +24,7 @@ typedef struct Rule Rule; // runtime/tables/rules.h
 typedef struct Link Link; // runtime/tables/links.h
 
 typedef struct Parameter Parameter; // runtime/model/parameters.h
+typedef struct Term Term;           // runtime/model/numbers.h
 
 // A group is known of a person, and not measured. It has a written table and no parents.
 typedef enum { NODE_SKILL, NODE_ITEM, NODE_GROUP } NodeKind;
@@ -33,6 +35,7 @@ typedef enum {
   PARAMETER_SCALE,
   PARAMETER_GUESS,
   PARAMETER_SLIP,
+  PARAMETER_SHIFT,
   PARAMETER_TABLE,
   PARAMETER_KINDS,
 } ParameterKind;
@@ -53,9 +56,15 @@ typedef struct {
 } Step;
 
 // A table given as numbers. Row r holds the n_states numbers from lines[line_of_row[r] * n_states].
-typedef struct {
+typedef struct WrittenTable {
   uint32_t *line_of_row;
   double *lines;
+  bool *unlearnt; // by line: whether it is `?`, and so uniform. NULL if none is.
+
+  // Once it is calibrated or fitted, each row has its own line. Until then these are NULL.
+  const struct WrittenTable *source; // as it was written
+  bool *calibrated;                  // by row
+  double *se;                        // laid out as `lines`; NAN for none
 } WrittenTable;
 
 // What cells of a response file may hold. A number is kept in its shortest spelling.
@@ -87,6 +96,7 @@ typedef struct Node {
   const char *const *level_descriptions; // NULL, or a text or NULL for each state
   const double *values;                  // the theta that children see, for each state
   bool has_values;                       // false where `values` are the effective thetas
+  double span;                           // of a grid, whose values run evenly; 0 without one
   const double *bounds;                  // NULL, or n_states + 1 numbers
   bool unranked; // known not to run highest first, so a state's position is no score
 
@@ -109,14 +119,23 @@ typedef struct Node {
     double link_numbers[3]; // from PARAMETER_SCALE on
   };
   double r2; // 0 unless `scale` was derived from it
+  double shift;
   WrittenTable table;
+
+  // Where groups pick a linked node's numbers, they are its last parents, and it has a variant for
+  // each combination of their states, the first varying fastest. A variant is the node without
+  // them, so the frame is the variants' frames one after another. The node's own steps and numbers
+  // are then the first variant's. Without groups, both counts are 0.
+  int n_groups, n_variants;
+  struct Node *variants;
 
   double prior_weight;
   unsigned fixed; // bit 1 << ParameterKind
 
-  int n_parameters;
-  const Parameter *parameters; // its run in the model's table
+  int n_parameters, first_parameter;
+  const Parameter *parameters; // its own, which are a run in the model's table
   const int *parameter_of;     // for each of its numbers: an index into those, or NO_PARAMETER
+  const Term *const *terms;    // for each that is shared or picked, and else NULL; or NULL for all
 } Node;
 
 typedef struct {
@@ -125,7 +144,7 @@ typedef struct {
   CellTexts missing;                      // likewise
   int n_nodes;
   Node *nodes;  // as declared
-  Node **order; // parents before children, otherwise as declared
+  Node **order; // groups first, and parents before children; otherwise as declared
   int n_tasks;
   Task *tasks;
   size_t n_parameters;
@@ -163,6 +182,30 @@ void node_append_row(GString *out, const Node *node, size_t row);
 
 // The words of a `fixed` field with these bits. Returns their number.
 int fixed_words(unsigned fixed, const char *words[PARAMETER_KINDS]);
+
+static inline int node_variant_count(const Node *node) {
+  return MAX(node->n_variants, 1);
+}
+
+// A node without groups is its own only variant.
+static inline const Node *node_variant(const Node *node, int variant) {
+  return node->variants ? &node->variants[variant] : node;
+}
+
+static inline const Node *node_group(const Node *node, int group) {
+  return node->parents[node->n_parents - node->n_groups + group];
+}
+
+// Whether a row is `?`, and not calibrated.
+static inline bool table_is_unlearnt(const WrittenTable *table, size_t row) {
+  return table->unlearnt && table->unlearnt[table->line_of_row[row]];
+}
+
+// Gives each row of a written table a line of its own, which is a copy.
+void table_own_rows(Node *node, Arena *arena);
+
+// After that, sets one cell and marks its row as calibrated.
+void table_calibrate(Node *node, size_t row, int state, double value, double se);
 
 // The probabilities of one row of a written table.
 static inline const double *node_written_row(const Node *node, size_t row) {

@@ -1,5 +1,5 @@
-// The model's table of parameters. A node's table follows from its numbers, and each number is the
-// value of one parameter, which several may share. Fitting, diff and export all go by this table.
+// The model's table of parameters. A node's table follows from its numbers, and each number is one
+// parameter, or a term over several. Fitting, calibration, diff and export all go by this table.
 #pragma once
 
 #include "base/source.h"
@@ -7,28 +7,55 @@
 
 enum { ALL_STEPS = -1, NO_PARENT = -1, NO_PARAMETER = -1 };
 
-typedef struct {
-  double lower, upper;
-  double reach; // a large step
-} Extent;
+// How a setting is written: `ln_alpha`, `intercept` and `r2` are the three that are not plain.
+typedef enum { SPELLING_PLAIN, SPELLING_LOGARITHM, SPELLING_NEGATED, SPELLING_R2 } Spelling;
 
+// The setting for a number in that spelling, and the reverse. Not for `r2`.
+double spelling_to_setting(Spelling spelling, double written);
+double spelling_from_setting(Spelling spelling, double setting);
+
+// A shared one has the kind, spelling and group with which it first reaches a node.
 struct Parameter {
   ParameterKind kind; // a written table is one entry, whose cells stay in the node
-  int step;           // or ALL_STEPS, if it is written once for all that do not say otherwise
-  int parent;         // among the node's, or NO_PARENT
-  int n_numbers;      // that are its value
-  bool held;          // by `fixed`, or because moving it would mean nothing
-  double value;       // a beta includes the shift
-  Extent range;       // within which it is estimated
-  Span written;       // nowhere for a default
+  Spelling spelling;
+  int step;      // or ALL_STEPS, if it is written once for all that do not say otherwise
+  int parent;    // among the node's, or NO_PARENT
+  int n_numbers; // that it reaches
+  bool held;     // by `fixed`, or because moving it would mean nothing
+  bool calibrated;
+
+  // These are in its spelling, and a beta is without the shift.
+  double value;  // in force
+  double source; // as written, or by default
+  double se;     // or NAN
+
+  int node;           // by index: whose it is, or the first that it reaches
+  const char *shared; // its name, such as "Severity[Ann]"; NULL for a node's own
+  const char *group;  // the state of a group that picks it, or NULL
+  Span written;       // its entry, or else the value that it comes from; nowhere for a default
 };
 
-// A node's numbers are each step's alphas and then its betas, and last those of the link.
-enum { LINK_NUMBERS = 3 };
+// "alpha", "ln_alpha", "intercept" and so on.
+const char *parameter_name(const Parameter *parameter);
+
+// NULL where it is not of one step among several, or not of one parent.
+const char *parameter_step(const Model *model, const Parameter *parameter);
+const char *parameter_parent(const Model *model, const Parameter *parameter);
+
+// Appends a node's own with the language's brackets: "beta[Full](Reading)", "shift[Ann]".
+void parameter_append(GString *out, const Model *model, const Parameter *parameter);
+
+// A node's numbers are each step's alphas and then its betas, and last its scale, guess, slip and
+// shift.
+enum { WHOLE_NUMBERS = PARAMETER_TABLE - PARAMETER_SCALE };
 
 static inline int node_number_count(const Node *node) {
   const Step *last = &node->steps[node->n_steps - 1];
-  return last->first_number + step_alpha_count(last) + step_beta_count(last) + LINK_NUMBERS;
+  return last->first_number + step_alpha_count(last) + step_beta_count(last) + WHOLE_NUMBERS;
+}
+
+static inline int node_whole_number(const Node *node, ParameterKind kind) {
+  return node_number_count(node) - (int)(PARAMETER_TABLE - kind);
 }
 
 // Where the step's alphas or betas begin among the node's numbers, and how many they are.
@@ -40,19 +67,18 @@ static inline int step_number_count(const Step *step, ParameterKind kind) {
   return kind == PARAMETER_BETA ? step_beta_count(step) : step_alpha_count(step);
 }
 
-// The parameter of one of a step's alphas or betas. NULL for the alpha of a gate.
+// The parent that one of those belongs to, or NO_PARENT for a scalar.
+static inline int step_number_parent(const Step *step, ParameterKind kind, int slot) {
+  Shape shape = kind == PARAMETER_BETA ? step->rule->beta : step->rule->alpha;
+  return shape == SHAPE_VECTOR ? step->parents[slot] : NO_PARENT;
+}
+
+// The node's own parameter that is one of a step's alphas or betas. NULL for the alpha of a gate,
+// and for a number that has a term.
 const Parameter *step_parameter(const Node *node, const Step *step, ParameterKind kind, int slot);
 
 // Whether the step takes its alpha or beta from a value for all steps.
 bool step_shares(const Node *node, const Step *step, ParameterKind kind);
 
-// The node's scale, guess, slip or table, or NULL if it has none.
+// Likewise the node's scale, guess, slip, shift or table; NULL also if it has none.
 const Parameter *node_parameter(const Node *node, ParameterKind kind);
-
-// Says where a number was written, and whether once for all steps. `step` is ALL_STEPS for those of
-// the link and for a table. Returns false if the node has no such parameter.
-typedef bool (*ParameterSource)(void *context, const Node *node, ParameterKind kind, int step,
-                                Span *written, bool *once);
-
-// Makes the table, for a model without errors.
-void parameters_list(Model *model, Arena *arena, ParameterSource source, void *context);

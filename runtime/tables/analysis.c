@@ -1,5 +1,6 @@
 #include "runtime/tables/analysis.h"
 
+#include "runtime/tables/links.h"
 #include "runtime/tables/rules.h"
 #include "runtime/tables/table.h"
 
@@ -28,7 +29,8 @@ static void keep_least(atomic_size_t *least, size_t place) {
 
 typedef struct {
   const Node *node;
-  bool crossing;       // looks for curves that cross, and not for a Z that is not finite
+  const Link *link;    // looks for a Z that this does not take,
+  bool crossing;       // or for curves that cross
   atomic_size_t place; // row * n_steps + step
 } ZScan;
 
@@ -43,12 +45,12 @@ static void scan_block(void *context, size_t block) {
   table_z(FRAME_ROWS(node, first, count), z, count);
   for (size_t s = 0; s + scan->crossing < steps; s++)
     for (size_t i = 0, at = s * count; i < count; i++, at++)
-      if (scan->crossing ? z[at] >= z[at + count] : !isfinite(z[at]))
+      if (scan->crossing ? z[at] >= z[at + count] : !link_takes_z(scan->link, z[at]))
         keep_least(&scan->place, (first + i) * steps + s);
 }
 
-static bool scan_z(Run *run, const Node *node, bool crossing, StepRow *found) {
-  ZScan scan = {node, crossing, NOWHERE};
+static bool scan_z(Run *run, const Node *node, const Link *link, StepRow *found) {
+  ZScan scan = {node, link, !link, NOWHERE};
   size_t steps = (size_t)node->n_steps;
   run_each(run, (node->n_rows - 1) / table_block_rows(node) + 1, BLOCKS_A_TURN, scan_block, &scan);
   *found = (StepRow){(int)(scan.place % steps), scan.place / steps};
@@ -56,7 +58,11 @@ static bool scan_z(Run *run, const Node *node, bool crossing, StepRow *found) {
 }
 
 bool analysis_find_infinite_z(Run *run, const Node *node, StepRow *found) {
-  return has_own_rule(node) && scan_z(run, node, false, found);
+  return has_own_rule(node) && scan_z(run, node, &builtin_links[LINK_PARTIAL_CREDIT], found);
+}
+
+bool analysis_find_improper_z(Run *run, const Node *node, StepRow *found) {
+  return node->link == &builtin_links[LINK_DIRECT] && scan_z(run, node, node->link, found);
 }
 
 // Under a built-in rule, Z falls wherever all betas rise.
@@ -74,7 +80,7 @@ static bool is_harder(const Step *step, const Step *lower) {
 bool analysis_find_crossing(Run *run, const Node *node, StepRow *found) {
   for (int s = 0; s + 1 < node->n_steps; s++)
     if (node->steps[s].rule->formula || !is_harder(&node->steps[s], &node->steps[s + 1]))
-      return scan_z(run, node, true, found);
+      return scan_z(run, node, NULL, found);
   return false;
 }
 
@@ -162,7 +168,7 @@ static void scan_slab(void *context, size_t index) {
   accumulate(cells, rows, count);
   for (int k = slabs->first_parent; k < slabs->end_parent; k++) {
     size_t at = first_dip(cells, count - rows, strides[k], strides[k + 1]);
-    if (at >= count)
+    if (at >= count || node->parents[k]->kind == NODE_GROUP)
       continue;
     size_t row = first + at % rows / width * slabs->stride + at % width;
     keep_least(&slabs->dip, (size_t)k * node_cells(node) + at / rows * node->n_rows + row);
@@ -233,7 +239,8 @@ static bool shows_at_once(const Node *node, int parent) {
 TableFindings analysis_of_table(Run *run, const Node *node, bool find_unused, bool find_dip) {
   uint32_t unused = 0;
   for (int k = 0; find_unused && k < node->n_parents; k++)
-    if (node_cells(node) <= SMALL_CELLS || !shows_at_once(node, k))
+    if (node->parents[k]->kind != NODE_GROUP &&
+        (node_cells(node) <= SMALL_CELLS || !shows_at_once(node, k)))
       unused |= 1U << k;
   Slabs slabs = {node,
                  .stride = 1,

@@ -12,6 +12,9 @@ typedef struct {
 // The first place where a user's rule gives a Z that is not finite.
 bool analysis_find_infinite_z(Run *run, const Node *node, StepRow *found);
 
+// The first place where the Z of a node under directLink is no probability.
+bool analysis_find_improper_z(Run *run, const Node *node, StepRow *found);
+
 // The first place where a step's Z does not lie strictly below that of the next lower step.
 // The steps must agree in all but beta.
 bool analysis_find_crossing(Run *run, const Node *node, StepRow *found);
@@ -25,7 +28,7 @@ typedef struct {
 } Dip;
 
 typedef struct {
-  uint32_t unused_parents; // a bit for each parent that changes no probability
+  uint32_t unused_parents; // a bit for each parent that changes no probability, groups aside
   bool has_dip;            // looked for only in written tables and under users' rules
   Dip dip;
 } TableFindings;

@@ -45,12 +45,7 @@ VECTORIZED static void apply(Opcode op, size_t count, const double *a, const dou
   // clang-format on
 }
 
-// The derivatives of one result by its operands.
-typedef struct {
-  double slopes[3];
-} Partials;
-
-static Partials partials(Opcode op, double a, double b, double result) {
+Partials formula_partials(Opcode op, double a, double b, double result) {
   // clang-format off
   switch (op) {
   case OP_NEGATE:   return (Partials){{-1}};
@@ -192,7 +187,8 @@ static void reverse_reduction(const Registers *r, const Registers *gradients, in
   for (int k = 1; k < count; k++)
     so_far[k] = formula_arithmetic(operation->reducer, so_far[k - 1], column(r, vector, k)[row]);
   for (int k = count - 1; k > 0; k--) {
-    Partials p = partials(operation->reducer, so_far[k - 1], column(r, vector, k)[row], so_far[k]);
+    Partials p =
+        formula_partials(operation->reducer, so_far[k - 1], column(r, vector, k)[row], so_far[k]);
     pass_back(&column(gradients, vector, k)[row], gradient_so_far, p.slopes[1]);
     gradient_so_far *= p.slopes[0];
   }
@@ -213,8 +209,8 @@ static void reverse_entry(const Registers *r, const Registers *gradients, int at
   } else if (operation->op == OP_REDUCE) {
     reverse_reduction(r, gradients, at, row);
   } else if (operation->op >= OP_NEGATE) {
-    Partials p = partials(operation->op, column(r, operands[0], k)[row],
-                          column(r, operands[1], k)[row], column(r, at, k)[row]);
+    Partials p = formula_partials(operation->op, column(r, operands[0], k)[row],
+                                  column(r, operands[1], k)[row], column(r, at, k)[row]);
     for (size_t j = 0; j < G_N_ELEMENTS(p.slopes); j++)
       pass_back(&column(gradients, operands[j], k)[row], result_gradient, p.slopes[j]);
   }

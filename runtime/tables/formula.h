@@ -53,6 +53,13 @@ struct Formula {
 // One of the operations from OP_NEGATE to OP_MAX on plain numbers; those of one operand ignore `b`.
 double formula_arithmetic(Opcode op, double a, double b);
 
+// The derivatives of such a result by its operands.
+typedef struct {
+  double slopes[3];
+} Partials;
+
+Partials formula_partials(Opcode op, double a, double b, double result);
+
 // Constants count as equal within 1e-12, since one value can be spelt in many ways.
 bool formula_equal(const Formula *a, const Formula *b);
 

@@ -128,7 +128,52 @@ double normal_cut(int state, int n_states) {
   return above < below ? -cut : cut;
 }
 
-VECTORIZED static void normal(const Node *node, size_t count, double *columns, size_t stride) {
+// Logarithms are taken relative to the point that is nearest the mean, so that no row underflows.
+VECTORIZED static void normal_on_grid(const Node *node, size_t count, double *columns,
+                                      size_t stride) {
+  double mean[BLOCK_ROWS], nearest[BLOCK_ROWS], total[BLOCK_ROWS];
+  double last = node->n_states - 1, scale = node->scale;
+  for (size_t i = 0; i < count; i++) {
+    mean[i] = CLAMP(columns[i], -LARGEST_Z, LARGEST_Z);
+    double place = (1 - mean[i] / node->span) * last / 2;
+    nearest[i] = node->values[place > 0 ? (int)(MIN(place, last) + 0.5) : 0];
+    total[i] = 0;
+  }
+  for (int s = 0; s < node->n_states; s++) {
+    double *column = columns + (size_t)s * stride, value = node->values[s];
+    for (size_t i = 0; i < count; i++) {
+      double excess = (value - nearest[i]) * (value + nearest[i] - 2 * mean[i]);
+      column[i] = -MAX(excess, 0) / scale / scale / 2;
+    }
+    vmath_exp(column, count);
+    for (size_t i = 0; i < count; i++)
+      total[i] += column[i];
+  }
+  for (int s = 0; s < node->n_states; s++)
+    for (size_t i = 0; i < count; i++)
+      columns[(size_t)s * stride + i] /= total[i];
+}
+
+static void derive_normal_on_grid(const Node *node, const LinkBlock *block,
+                                  LinkGradient *gradient) {
+  size_t count = block->count, cells = count * (size_t)node->n_states;
+  for (size_t i = 0; i < count; i++) {
+    double mean = 0, by_z = 0, by_scale = 0;
+    for (size_t at = i; at < cells; at += count)
+      mean += block->cell_gradient[at] * block->p[at];
+    for (size_t at = i, s = 0; at < cells; at += count, s++) {
+      double weight = (block->cell_gradient[at] - mean) * block->p[at];
+      double distance = (node->values[s] - block->z[i]) / node->scale;
+      by_z += weight * distance;
+      by_scale += weight * distance * distance;
+    }
+    block->cell_gradient[i] = by_z / node->scale;
+    gradient->scale += by_scale / node->scale;
+  }
+}
+
+VECTORIZED static void normal_in_bands(const Node *node, size_t count, double *columns,
+                                       size_t stride) {
   Curve curve;
   double mean[BLOCK_ROWS], tail[BLOCK_ROWS];
   start_curve(&curve, count);
@@ -147,7 +192,8 @@ VECTORIZED static void normal(const Node *node, size_t count, double *columns, s
   memcpy(columns, curve.below, count * sizeof *columns);
 }
 
-static void derive_normal(const Node *node, const LinkBlock *block, LinkGradient *gradient) {
+static void derive_normal_in_bands(const Node *node, const LinkBlock *block,
+                                   LinkGradient *gradient) {
   size_t count = block->count;
   double mean_gradient[BLOCK_ROWS], distance[BLOCK_ROWS], density[BLOCK_ROWS];
   memset(mean_gradient, 0, count * sizeof *mean_gradient);
@@ -167,6 +213,27 @@ static void derive_normal(const Node *node, const LinkBlock *block, LinkGradient
     }
   }
   memcpy(block->cell_gradient, mean_gradient, count * sizeof *mean_gradient);
+}
+
+static void normal(const Node *node, size_t count, double *columns, size_t stride) {
+  (node->span > 0 ? normal_on_grid : normal_in_bands)(node, count, columns, stride);
+}
+
+static void derive_normal(const Node *node, const LinkBlock *block, LinkGradient *gradient) {
+  (node->span > 0 ? derive_normal_on_grid : derive_normal_in_bands)(node, block, gradient);
+}
+
+static void direct(G_GNUC_UNUSED const Node *node, size_t count, double *columns, size_t stride) {
+  for (size_t i = 0; i < count; i++) {
+    columns[i] = CLAMP(columns[i], 0, 1);
+    columns[stride + i] = 1 - columns[i];
+  }
+}
+
+static void derive_direct(G_GNUC_UNUSED const Node *node, const LinkBlock *block,
+                          G_GNUC_UNUSED LinkGradient *gradient) {
+  for (size_t i = 0; i < block->count; i++)
+    block->cell_gradient[i] -= block->cell_gradient[block->count + i];
 }
 
 static void mastery(G_GNUC_UNUSED const Node *node, size_t count, double *columns, size_t stride) {
@@ -191,6 +258,9 @@ const Link builtin_links[] = {
     [LINK_MASTERY] = {"masteryLink",
                       "All or nothing: the higher state where Z is 0 or more, as in DINA and DINO",
                       .apply = mastery, .two_states = true},
+    [LINK_DIRECT] = {"directLink",
+                     "Z is the chance of the higher state, as in noisy-and and the reduced RUM",
+                     .apply = direct, .derive = derive_direct, .two_states = true},
 };
 
 const Link *link_find(const char *name) {

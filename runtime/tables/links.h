@@ -3,6 +3,8 @@
 
 #include "runtime/tables/rows.h"
 
+#include <math.h>
+
 // Derivatives by the parameters that belong to a node and not to a step.
 typedef struct {
   double scale, guess, slip;
@@ -37,10 +39,16 @@ typedef enum {
   LINK_GRADED_RESPONSE,
   LINK_NORMAL,
   LINK_MASTERY,
+  LINK_DIRECT,
   LINK_COUNT,
 } LinkId;
 
 extern const Link builtin_links[LINK_COUNT];
+
+// Under directLink Z is a probability, but for rounding.
+static inline bool link_takes_z(const Link *link, double z) {
+  return link == &builtin_links[LINK_DIRECT] ? z >= -1e-12 && z <= 1 + 1e-12 : fabs(z) < INFINITY;
+}
 
 // The link of that name, or NULL.
 const Link *link_find(const char *name);

@@ -248,6 +248,9 @@ bool step_equal(const Step *a, const Step *b) {
 bool node_same_numbers(const Node *a, const Node *b) {
   bool same = a->link == b->link && a->n_states == b->n_states && a->n_rows == b->n_rows &&
               ARRAYS_EQUAL(a->link_numbers, b->link_numbers, G_N_ELEMENTS(a->link_numbers));
+  same &= a->span == b->span && a->n_variants == b->n_variants;
+  for (int v = 1; same && v < a->n_variants; v++)
+    same = node_same_numbers(&a->variants[v], &b->variants[v]);
   for (int s = 0; same && s < a->n_steps; s++)
     same = step_equal(&a->steps[s], &b->steps[s]);
   for (size_t row = 0; same && !a->link && row < a->n_rows; row++)

@@ -40,8 +40,9 @@ static void linked_block(const Rows *rows, double *out, size_t stride) {
   link_apply(rows->node, rows->count, out, stride);
 }
 
-static void in_blocks(void (*make)(const Rows *, double *, size_t), const Rows *rows, double *out,
-                      size_t stride) {
+typedef void (*BlockMaker)(const Rows *rows, double *out, size_t stride);
+
+static void in_plain_blocks(BlockMaker make, const Rows *rows, double *out, size_t stride) {
   size_t size = table_block_rows(rows->node);
   for (size_t done = 0; done < rows->count; done += size) {
     Rows block = {rows->node, rows->first + done, MIN(size, rows->count - done), rows->order};
@@ -49,16 +50,63 @@ static void in_blocks(void (*make)(const Rows *, double *, size_t), const Rows *
   }
 }
 
+// The groups vary slowest, so each variant has a run of rows.
+static void variants_in_runs(BlockMaker make, const Rows *rows, double *out, size_t stride) {
+  size_t run = rows->node->variants->n_rows;
+  for (size_t done = 0, count; done < rows->count; done += count) {
+    size_t row = rows->first + done;
+    count = MIN(run - row % run, rows->count - done);
+    in_plain_blocks(make, FRAME_ROWS(&rows->node->variants[row / run], row % run, count),
+                    out + done, stride);
+  }
+}
+
+// The variant that has the turn `turn`, where the last group varies fastest.
+static const Node *variant_in_turn(const Node *node, size_t turn) {
+  size_t variant = 0;
+  for (int g = node->n_groups - 1; g >= 0; g--) {
+    size_t n_states = (size_t)node_group(node, g)->n_states;
+    variant = variant * n_states + turn % n_states;
+    turn /= n_states;
+  }
+  return &node->variants[variant];
+}
+
+// The groups vary fastest, so the variants take turns.
+static void variants_in_turns(BlockMaker make, int columns, const Rows *rows, double *out,
+                              size_t stride) {
+  size_t period = (size_t)rows->node->n_variants, most = (rows->count - 1) / period + 1;
+  g_autofree double *own = g_new(double, most *(size_t)rows->node->n_states);
+  for (size_t at = 0; at < MIN(period, rows->count); at++) {
+    size_t row = rows->first + at, count = (rows->count - at - 1) / period + 1;
+    Rows part = {variant_in_turn(rows->node, row % period), row / period, count, rows->order};
+    in_plain_blocks(make, &part, own, count);
+    for (size_t s = 0; s < (size_t)columns; s++)
+      for (size_t i = 0; i < count; i++)
+        out[s * stride + at + i * period] = own[s * count + i];
+  }
+}
+
+static void in_blocks(BlockMaker make, int columns, const Rows *rows, double *out, size_t stride) {
+  if (!rows->node->variants || rows->count == 0)
+    in_plain_blocks(make, rows, out, stride);
+  else if (rows->order == FIRST_PARENT_FASTEST)
+    variants_in_runs(make, rows, out, stride);
+  else
+    variants_in_turns(make, columns, rows, out, stride);
+}
+
 size_t table_block_rows(const Node *node) {
   return (size_t)MIN(BLOCK_ROWS, BLOCK_CELLS / node->n_states);
 }
 
 void table_probabilities(const Rows *rows, double *out, size_t stride) {
-  in_blocks(rows->node->link ? linked_block : written_block, rows, out, stride);
+  in_blocks(rows->node->link ? linked_block : written_block, rows->node->n_states, rows, out,
+            stride);
 }
 
 void table_z(const Rows *rows, double *out, size_t stride) {
-  in_blocks(z_block, rows, out, stride);
+  in_blocks(z_block, rows->node->n_steps, rows, out, stride);
 }
 
 typedef struct {

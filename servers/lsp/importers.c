@@ -34,7 +34,7 @@ void importers_update(Workspace *workspace, const char *key, const Tree *tree) {
   Importer *importer = enter(workspace, key, tree->source->path);
   FOR_STATEMENTS (stmt, tree)
     if (stmt->kind == STMT_IMPORT && !stmt->broken) {
-      g_autofree char *path = import_path(stmt);
+      g_autofree char *path = named_path(stmt->value);
       g_ptr_array_add(importer->imports, key_of_path(workspace, path));
     }
 }

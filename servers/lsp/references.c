@@ -7,7 +7,7 @@ static json_t *imported_file(const Request *request) {
   const Stmt *stmt = spot_at(request->file->tree, request->at.start).stmt;
   if (!stmt || stmt->kind != STMT_IMPORT || stmt->broken)
     return NULL;
-  g_autofree char *path = import_path(stmt), *key = key_of_path(request->workspace, path);
+  g_autofree char *path = named_path(stmt->value), *key = key_of_path(request->workspace, path);
   File *file = analysis_file(request->analysis, key);
   return file ? json_pack("[o]", lsp_location(file, (Span){0})) : NULL;
 }

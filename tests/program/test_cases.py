@@ -29,7 +29,8 @@ class Cases(ProgramTest):
             wanted = [] if verdict == "ok" else [verdict]
             with self.subTest(text):
                 model = self.write("corner.pnet", head + text)
-                found = json.loads(self.pnet("check", "--json", model, status=len(wanted)).stdout)
+                status = int(verdict == "error")
+                found = json.loads(self.pnet("check", "--json", model, status=status).stdout)
                 self.assertEqual([d["severity"] for d in found], wanted, found)
 
     def check_marks(self, case):

@@ -39,7 +39,7 @@ class Completion(ServerTest):
         self.assertOffers(
             [
                 ("sk", "item skill rubric task let rule import model"),
-                ("model M { ", "missing prior_weight description"),
+                ("model M { ", "missing prior_weight description calibration"),
                 ("task U {\n", "item skill labels description"),
                 (ITEM + "level Full { beta = 1; ", "rule alpha ln_alpha threshold description"),
             ]
@@ -54,8 +54,11 @@ class Completion(ServerTest):
                 (ITEM + "rule = ", RULES),
                 (ITEM + "rule = [Own, Con", RULES),
                 (ITEM + "rule = [", "Full Part " + RULES),
-                (ITEM + "link = gr", "partialCredit gradedResponse normalLink masteryLink"),
-                (ITEM + "fixed = alpha, ", "alpha beta scale guess slip table all"),
+                (
+                    ITEM + "link = gr",
+                    "partialCredit gradedResponse normalLink masteryLink directLink",
+                ),
+                (ITEM + "fixed = alpha, ", "alpha beta scale guess slip shift table all"),
                 ("let E = -1\nlet L = [X, Y]\nitem Q { beta = ", "E"),
                 ("let E = -1\nlet L = [X, Y]\nitem Q { states = ", "L"),
                 (ITEM + "beta = 0.", ""),

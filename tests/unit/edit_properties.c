@@ -131,7 +131,7 @@ static Change random_change(const Node *node, double *probabilities) {
   c.number = draw(0.05, 0.45);
   c.is_r2 = c.setting == SETTING_SCALE && roll(2);
   c.parents = (uint32_t)roll(1 << node->n_parents);
-  c.name = c.setting == SETTING_LINK ? builtin_links[roll(LINK_COUNT)].name
+  c.name = c.setting == SETTING_LINK ? builtin_links[roll(LINK_DIRECT)].name
            : roll(7)                 ? builtin_rules[roll(RULE_COUNT)].name
                                      : "Average";
   if (c.setting == SETTING_THRESHOLD && node->n_parents > 0)

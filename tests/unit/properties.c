@@ -20,7 +20,7 @@ typedef struct {
 
 static Draw draw(GRand *random, double steepest) {
   Draw d = {.rule = (RuleId)g_rand_int_range(random, 0, RULE_COUNT),
-            .link = (LinkId)g_rand_int_range(random, 0, LINK_COUNT)};
+            .link = (LinkId)g_rand_int_range(random, 0, LINK_DIRECT)}; // those that take any Z
   d.n_parents = g_rand_int_range(random, d.rule == RULE_INHIBITOR ? 2 : 1, MOST_PARENTS + 1);
   d.n_states = d.link == LINK_MASTERY ? 2 : g_rand_int_range(random, 2, 7);
   for (int k = 0; k < d.n_parents; k++) {

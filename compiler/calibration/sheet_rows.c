@@ -1,0 +1,181 @@
+#include "compiler/calibration/sheet_rows.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "compiler/expand/instances.h"
+#include "runtime/tables/links.h"
+
+#include <math.h>
+
+enum { WRITTEN_DIGITS = 10, SE_DIGITS = 4 };
+
+const char *const calibration_columns[] = {
+    "node",    "shared", "parameter", "step",    "parent", "group", "row",   "state",
+    "written", "value",  "se",        "parents", "states", "link",  "rules", "key"};
+
+bool calibration_may_lack(CalibrationColumn column) {
+  return column != COLUMN_PARAMETER && column != COLUMN_WRITTEN && column != COLUMN_VALUE;
+}
+
+// In brackets, which also keeps a spreadsheet from taking it for a number, a date or a formula.
+static const char *bracketed(Arena *arena, const char *const *names, int count,
+                             const char *brackets) {
+  GString *text = g_string_new_len(brackets, 1);
+  for (int i = 0; i < count; i++)
+    g_string_append(g_string_append(text, i ? ", " : ""), names[i]);
+  return arena_take(arena, g_string_append_c(text, brackets[1]));
+}
+
+// With `by_placeholder`, they are the same in all tasks of a template.
+static const char *describe_parents(Arena *arena, const Node *node, const Stmt *declaration,
+                                    bool by_placeholder) {
+  const char *names[MAX_PARENTS];
+  for (int k = 0; k < node->n_parents; k++)
+    names[k] = node_parent_name(node, k);
+  int count = node->n_parents - (by_placeholder ? node->n_groups : 0);
+  if (by_placeholder && declaration->parents) {
+    count = 0;
+    FOR_CHILDREN (parent, declaration->parents) {
+      const BoundExpr *bound = bound_of(unwrap(parent));
+      names[count++] = bound && bound->placeholder ? bound->placeholder : unwrap(parent)->text;
+    }
+  }
+  return bracketed(arena, names, count, "()");
+}
+
+static const char *describe_states(Arena *arena, const Node *node) {
+  // A finer grid gives the same parameters the same meaning.
+  return node->span > 0 ? "grid" : bracketed(arena, node->states, node->n_states, "[]");
+}
+
+static const char *describe_rules(Arena *arena, const Node *node) {
+  const char **names = ARENA_NEW(arena, const char *, node->n_steps);
+  bool alike = true;
+  for (int s = 0; s < node->n_steps; s++) {
+    const Step *step = &node->steps[s];
+    const char *parents[MAX_PARENTS];
+    for (int slot = 0; slot < step->n_parents; slot++)
+      parents[slot] = node_parent_name(node, step->parents[slot]);
+    names[s] = step->n_parents == node->n_parents - node->n_groups
+                   ? step->rule->name
+                   : arena_printf(arena, "%s%s", step->rule->name,
+                                  bracketed(arena, parents, step->n_parents, "()"));
+    alike &= text_equal(names[s], names[0]);
+  }
+  return alike ? names[0] : bracketed(arena, names, node->n_steps, "[]");
+}
+
+static void describe(Arena *arena, CalibrationRow *row, const Compilation *compilation,
+                     const Node *node, bool by_placeholder) {
+  const Stmt *declaration = compilation->origins[node->index].declaration;
+  row->cells[COLUMN_PARENTS] = describe_parents(arena, node, declaration, by_placeholder);
+  row->cells[COLUMN_STATES] = describe_states(arena, node);
+  row->cells[COLUMN_LINK] = node->link ? node->link->name : "";
+  row->cells[COLUMN_RULES] = node->link ? describe_rules(arena, node) : "";
+  row->cells[COLUMN_KEY] =
+      node->key.count ? bracketed(arena, node->key.texts, node->key.count, "[]") : "";
+}
+
+static const char *or_empty(const char *text) {
+  return text ? text : "";
+}
+
+void calibration_name_row(Arena *arena, CalibrationRow *row, const Compilation *compilation,
+                          const Parameter *parameter) {
+  const Model *model = &compilation->model;
+  const Node *node = &model->nodes[parameter->node];
+  bool is_own = !parameter->shared;
+  for (int column = 0; column < (is_own ? COLUMN_PARENTS : CALIBRATION_COLUMNS); column++)
+    row->cells[column] = "";
+  row->cells[COLUMN_PARAMETER] = parameter_name(parameter);
+  if (is_own) {
+    row->cells[COLUMN_NODE] = node->name;
+    row->cells[COLUMN_STEP] = or_empty(parameter_step(model, parameter));
+    row->cells[COLUMN_PARENT] = or_empty(parameter_parent(model, parameter));
+    row->cells[COLUMN_GROUP] = or_empty(parameter->group);
+    if (row->described != node)
+      describe(arena, row, compilation, node, false);
+    row->described = node;
+    return;
+  }
+  // One that is written in a node's block was fitted under that node.
+  const SharedPlace *place = &compilation->derivations[parameter - model->parameters]->shared;
+  row->cells[COLUMN_SHARED] = parameter->shared;
+  row->described = NULL;
+  if (span_contains(compilation->origins[node->index].declaration->span, place->call->first->span))
+    describe(arena, row, compilation, node, true);
+}
+
+void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, size_t table_row,
+                           int state) {
+  if (state == 0) {
+    GString *text = g_string_new(NULL);
+    node_append_row(text, node, table_row);
+    row->cells[COLUMN_ROW] = arena_take(arena, text);
+  }
+  row->cells[COLUMN_STATE] = node->states[state];
+}
+
+// A shared number goes by its name alone, whatever it first reaches.
+const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]) {
+  if (*cells[COLUMN_SHARED])
+    return cells[COLUMN_SHARED];
+  size_t size = 1;
+  for (int column = 0; column < KEY_COLUMNS; column++)
+    size += strlen(cells[column]) + 1;
+  char *key = arena_take_bytes(arena, size), *end = key;
+  for (int column = 0; column < KEY_COLUMNS; column++)
+    end = g_stpcpy(g_stpcpy(end, "\n"), cells[column]);
+  return key;
+}
+
+typedef struct {
+  GString *out;
+  int digits;
+  CalibrationRow row;
+  Arena arena;
+} SheetWriter;
+
+static void append_row(SheetWriter *w, double written, double value, double se) {
+  NumberText texts[] = {number_text(written, WRITTEN_DIGITS), number_text(value, w->digits),
+                        number_text(se, SE_DIGITS)};
+  w->row.cells[COLUMN_WRITTEN] = isnan(written) ? "?" : texts[0].text;
+  w->row.cells[COLUMN_VALUE] = texts[1].text;
+  w->row.cells[COLUMN_SE] = isnan(se) ? "" : texts[2].text;
+  for (int column = 0; column < CALIBRATION_COLUMNS; column++) {
+    text_append_csv(w->out, w->row.cells[column]);
+    g_string_append_c(w->out, column + 1 < CALIBRATION_COLUMNS ? ',' : '\n');
+  }
+  w->row.cells[COLUMN_WRITTEN] = w->row.cells[COLUMN_VALUE] = w->row.cells[COLUMN_SE] = "";
+}
+
+static void append_table(SheetWriter *w, const Node *node) {
+  const WrittenTable *table = &node->table, *source = table->source;
+  size_t n_states = (size_t)node->n_states;
+  for (size_t row = 0; row < node->n_rows; row++)
+    for (size_t s = 0; table->calibrated[row] && s < n_states; s++) {
+      calibration_name_cell(&w->arena, &w->row, node, row, (int)s);
+      double written = source->lines[source->line_of_row[row] * n_states + s];
+      append_row(w, table_is_unlearnt(source, row) ? NAN : written,
+                 table->lines[row * n_states + s], table->se[row * n_states + s]);
+    }
+}
+
+void calibration_append_sheet(GString *out, const Compilation *compilation, const Model *model,
+                              int digits) {
+  SheetWriter w = {out, .digits = digits};
+  for (int column = 0; column < CALIBRATION_COLUMNS; column++)
+    g_string_append_printf(out, "%s%c", calibration_columns[column],
+                           column + 1 < CALIBRATION_COLUMNS ? ',' : '\n');
+  for (size_t i = 0; i < model->n_parameters; i++) {
+    const Parameter *parameter = &model->parameters[i];
+    if (!parameter->calibrated)
+      continue;
+    calibration_name_row(&w.arena, &w.row, compilation, &compilation->model.parameters[i]);
+    if (parameter->kind == PARAMETER_TABLE)
+      append_table(&w, &model->nodes[parameter->node]);
+    else
+      append_row(&w, parameter->source, parameter->value, parameter->se);
+  }
+  arena_free(&w.arena);
+}

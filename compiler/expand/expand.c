@@ -1,0 +1,373 @@
+// Copies the statements of loops and templates, and puts the copies in their place.
+#include "compiler/expand/expander.h"
+
+#include "compiler/fields.h"
+
+static const size_t USUAL_MEMORY = (size_t)4 << 30; // without a run to ask
+
+// The copy of a task, while it may get more members.
+typedef struct {
+  Stmt *stmt, **end;
+} OpenTask;
+
+static Stmt *instance_new(Expander *e, const Stmt *stmt, const Binding *scope) {
+  Instance *instance = arena_take_bytes(e->arena, sizeof *instance);
+  *instance = (Instance){*stmt, stmt, .scope = scope};
+  instance->stmt.is_instance = true;
+  instance->stmt.first = instance->stmt.next = instance->stmt.owner = NULL;
+  return &instance->stmt;
+}
+
+static Stmt **append(Stmt *owner, Stmt **end, Stmt *member) {
+  if (!member)
+    return end;
+  member->owner = owner;
+  owner->broken |= member->broken;
+  *end = member;
+  return &member->next;
+}
+
+// Blocks
+
+static Expr *copy_title(Expander *e, const Expr *title, const Binding *scope) {
+  if (!title || is_empty_cell(e, title, scope))
+    return NULL;
+  Meaning m = meaning_of(e, title, scope);
+  bool is_free_name = m.expr == title && !m.row && title->kind == EXPR_NAME;
+  Expr *copy = substitute(e, title, scope, ROLE_TEXT);
+  if (is_free_name)
+    ADVISE(e,
+           complain(e, title->span, NULL, CODE_SYNTAX, "'%s' is no cell, variable or placeholder",
+                    title->text),
+           "a name is one word; a title goes in double quotes");
+  else if (copy->kind != EXPR_STRING && copy->kind != EXPR_ERROR)
+    complain_of(e, &m, CODE_TYPE, "a title is a string, and never an expression or a let");
+  return copy->kind == EXPR_STRING ? copy : NULL;
+}
+
+static Role role_of(const Field *field) {
+  switch (field ? field->takes : TAKES_NUMBER) {
+  case TAKES_STRING:
+    return ROLE_TEXT;
+  case TAKES_STATES:
+  case TAKES_CELL_LIST:
+  case TAKES_THRESHOLD:
+    return ROLE_STATES;
+  case TAKES_CELLS:
+    return ROLE_STATE;
+  case TAKES_NAMES:
+    return field->setting == SETTING_LABELS ? ROLE_LABEL : ROLE_WORD;
+  default:
+    return ROLE_VALUE;
+  }
+}
+
+// NULL where all of it is empty.
+static Expr *copy_values(Expander *e, const Stmt *stmt, const Binding *scope) {
+  Role role = role_of(field_find(stmt->name->text));
+  if (role == ROLE_STATE || role == ROLE_LABEL || role == ROLE_WORD)
+    return substitute_several(e, stmt->value, scope, role);
+  if (!stmt->value->next && is_empty_cell(e, stmt->value, scope))
+    return NULL;
+  Expr *first = NULL, **end = &first;
+  for (const Expr *value = stmt->value; value; value = value->next, end = &(*end)->next)
+    *end = substitute(e, value, scope, role);
+  return first;
+}
+
+static Stmt *copy_member(Expander *e, const Stmt *stmt, const Binding *scope);
+
+static void copy_members(Expander *e, Stmt *copy, const Stmt *stmt, const Binding *scope) {
+  Stmt **end = &copy->first;
+  FOR_STATEMENTS (member, stmt)
+    end = append(copy, end, copy_member(e, member, scope));
+}
+
+// A level with parents of its own has vectors that follow those.
+static void copy_level(Expander *e, Stmt *copy, const Stmt *level, const Binding *scope) {
+  Gaps parents = e->parents;
+  guint first_mark = e->first_mark;
+  copy->name = substitute(e, level->name, scope, ROLE_STATE);
+  copy->title = copy_title(e, level->title, scope);
+  if (level->parents)
+    copy->parents = substitute_parents(e, level->parents, scope);
+  FOR_CHILDREN (parent, copy->parents ? copy->parents : &(Expr){0})
+    if (parent->kind != EXPR_NAME)
+      complain(e, expr_origin(parent), NULL, CODE_TYPE, "a level's parent must be a node's name");
+  if (e->failed)
+    *copy = (Stmt){.kind = STMT_UNKNOWN, .is_instance = true, .broken = true, .span = level->span};
+  else
+    copy_members(e, copy, level, scope);
+  e->parents = parents;
+  e->first_mark = first_mark;
+}
+
+// Returns NULL for a field that is left out.
+static Stmt *copy_member(Expander *e, const Stmt *stmt, const Binding *scope) {
+  e->failed = false;
+  bool is_whole = !stmt->broken || stmt->brace;
+  Expr *values = is_whole && stmt->kind == STMT_FIELD ? copy_values(e, stmt, scope) : NULL;
+  if (is_whole && stmt->kind == STMT_FIELD && !values)
+    return NULL;
+  Stmt *copy = instance_new(e, stmt, scope);
+  if (values) {
+    copy->value = values;
+  } else if (is_whole && stmt->kind == STMT_LINE) {
+    copy->parents = substitute(e, stmt->parents, scope, ROLE_STATE);
+    copy->value = substitute(e, stmt->value, scope, ROLE_VALUE);
+  } else if (is_whole && stmt->kind == STMT_LEVEL) {
+    copy_level(e, copy, stmt, scope);
+  } else {
+    copy_members(e, copy, stmt, scope);
+  }
+  copy->broken |= e->failed;
+  return copy;
+}
+
+// Nodes
+
+// A copy with its name, or NULL if that is not known.
+static Stmt *copy_named(Expander *e, const Stmt *stmt, const Binding *scope) {
+  e->failed = false;
+  Expr *name = substitute_name(e, stmt, scope);
+  e->compilation->lost_nodes |= !name;
+  if (!name)
+    return NULL;
+  Stmt *copy = instance_new(e, stmt, scope);
+  copy->name = name;
+  copy->title = copy_title(e, stmt->title, scope);
+  return copy;
+}
+
+// Leaves what a statement with a syntax error in its head would: its name.
+static Stmt *abandon(Stmt *copy) {
+  copy->value = copy->parents = NULL;
+  copy->brace = 0;
+  copy->broken = true;
+  return copy;
+}
+
+static Stmt *copy_node(Expander *e, const Stmt *stmt, const Binding *scope) {
+  Stmt *copy = copy_named(e, stmt, scope);
+  if (!copy)
+    return NULL;
+  e->failed = false;
+  e->parents = (Gaps){0};
+  e->first_mark = e->marks->len;
+  if (stmt->value)
+    copy->value = substitute(e, stmt->value, scope, ROLE_RUBRIC);
+  if (stmt->value && copy->value->kind != EXPR_NAME && !e->failed)
+    complain(e, expr_origin(copy->value), NULL, CODE_TYPE, "this must be the name of a rubric");
+  if (stmt->parents)
+    copy->parents = substitute_parents(e, stmt->parents, scope);
+  if (e->failed)
+    return abandon(copy);
+  copy_members(e, copy, stmt, scope);
+  return copy;
+}
+
+// Tasks and loops
+
+static void expand(Expander *e, const Stmt *stmt, const Binding *scope, OpenTask *task);
+
+static void emit(Expander *e, Stmt *copy, OpenTask *task) {
+  if (task)
+    task->end = append(task->stmt, task->end, copy);
+  else if (copy)
+    g_ptr_array_add(e->compilation->instances, copy);
+}
+
+static void expand_members(Expander *e, const Stmt *owner, const Binding *scope, OpenTask *task) {
+  FOR_STATEMENTS (member, owner)
+    expand(e, member, scope, task);
+}
+
+// What the task has from its own block or from an earlier row stands.
+static void add_task_field(Expander *e, const Stmt *field, const Binding *scope, OpenTask *task) {
+  e->parents = (Gaps){0};
+  Stmt *copy = copy_member(e, field, scope);
+  const Stmt *known = copy && !copy->broken ? stmt_field(task->stmt, field->name->text) : NULL;
+  if (known && field->owner->kind == STMT_TEMPLATE && stmt_written(known)->owner != field->owner)
+    return;
+  if (!known || stmt_written(known) != field)
+    emit(e, copy, task);
+  else if (!known->broken && !stmt_equal(known, copy, false))
+    ADVISE(e,
+           complain(e, field->name->span, scope, CODE_DUPLICATE,
+                    "the rows of task '%s' differ in '%s'", task->stmt->name->text,
+                    field->name->text),
+           "write it in one of them, or the same in all");
+}
+
+static void join_titles(Expander *e, Stmt *task, const Stmt *row) {
+  if (task->title && row->title && !text_equal(task->title->text, row->title->text))
+    ADVISE(e,
+           complain(e, row->title->span, instance_of(row)->scope, CODE_DUPLICATE,
+                    "the rows of task '%s' give it different titles", task->name->text),
+           "write it in one of them, or the same in all");
+  task->title = task->title ? task->title : row->title;
+}
+
+static void expand_task(Expander *e, const Stmt *stmt, const Binding *scope) {
+  Stmt *copy = copy_named(e, stmt, scope);
+  if (!copy)
+    return;
+  OpenTask *task = stmt->value ? NULL : g_hash_table_lookup(e->open_tasks, copy->name->text);
+  if (task) {
+    join_titles(e, task->stmt, copy);
+  } else {
+    task = arena_copy(&e->scratch, &(OpenTask){copy, &copy->first}, sizeof *task);
+    emit(e, copy, NULL);
+  }
+  if (!stmt->value)
+    g_hash_table_insert(e->open_tasks, (char *)copy->name->text, task);
+  const Binding *inner = NULL;
+  const Stmt *template = stmt->value ? bind_template(e, stmt, scope, e->arena, &inner) : NULL;
+  if (stmt->value && !template) {
+    abandon(copy);
+    return;
+  }
+  expand_members(e, stmt, scope, task);
+  if (template) {
+    ((Instance *)copy)->template = template;
+    copy->value = copy->parents = NULL;
+    copy->brace = template->brace;
+    expand_members(e, template, inner, task);
+  }
+}
+
+static void expand(Expander *e, const Stmt *stmt, const Binding *scope, OpenTask *task) {
+  if (e->bytes_left == 0)
+    return;
+  if (stmt->kind == STMT_FOR && stmt->name) {
+    LoopRun run = loop_begin(e, stmt, scope);
+    while (loop_next(e, &run))
+      expand_members(e, stmt, arena_copy(e->arena, &run.binding, sizeof run.binding), task);
+  } else if (stmt_is_node(stmt) && stmt->name) {
+    emit(e, copy_node(e, stmt, scope), task);
+  } else if (stmt->kind == STMT_TASK && stmt->name && !task) {
+    expand_task(e, stmt, scope);
+  } else if (stmt->kind == STMT_FIELD && task && stmt->owner->kind != STMT_FOR) {
+    add_task_field(e, stmt, scope, task);
+  } else { // it could not be read
+    e->compilation->lost_nodes = true;
+  }
+}
+
+// The whole model
+
+static bool needs_expansion(const Stmt *stmt) {
+  if (stmt->kind != STMT_TASK || stmt->value)
+    return stmt->kind == STMT_FOR || stmt->kind == STMT_TASK;
+  FOR_STATEMENTS (member, stmt)
+    if (member->kind == STMT_FOR)
+      return true;
+  return false;
+}
+
+static void declare(Expander *e, const Stmt *stmt) {
+  StmtKind kind = stmt->kind == STMT_RULE ? STMT_LET : stmt->kind;
+  if (!e->declared[kind] || !stmt->name ||
+      g_hash_table_contains(e->declared[kind], stmt->name->text))
+    return;
+  char *name = (char *)stmt->name->text, *folded = (char *)text_fold(&e->scratch, name);
+  g_hash_table_insert(e->declared[kind], name, (Stmt *)stmt);
+  g_hash_table_insert(e->folded[kind], folded,
+                      g_hash_table_contains(e->folded[kind], folded) ? NULL : name);
+  if (kind == STMT_TEMPLATE && check_template(e, stmt))
+    g_hash_table_add(e->usable, (Stmt *)stmt);
+}
+
+static void check_variables(Expander *e) {
+  const GPtrArray *all = e->compilation->instances;
+  for (guint i = 0; i < all->len; i++) {
+    const Stmt *task = all->pdata[i];
+    const Stmt *loop = task->kind == STMT_TASK && task->name
+                           ? g_hash_table_lookup(e->variables, task->name->text)
+                           : NULL;
+    if (loop)
+      ADVISE(e,
+             complain(e, loop->name->span, NULL, CODE_DUPLICATE,
+                      "the variable '%s' has the name of a task", loop->name->text),
+             "rename one of them: '%s.X' could mean a cell or a node", loop->name->text);
+  }
+}
+
+static void report_excess(Expander *e, const Stmt *stmt, bool too_many) {
+  const char *who = stmt_subject(&e->scratch, stmt);
+  Diagnostic *d = too_many ? complain(e, stmt->name->span, NULL, CODE_LIMIT,
+                                      "with %s the model passes the limit of 10 million nodes", who)
+                           : complain(e, stmt->name->span, NULL, CODE_LIMIT,
+                                      "with %s the model needs more memory than there is", who);
+  ADVISE(e, d, "a loop inside another runs once for each of that one's rows");
+  e->compilation->incomplete = true;
+}
+
+static void expand_all(Expander *e) {
+  const GPtrArray *declarations = e->compilation->declarations;
+  for (guint i = 0; i < declarations->len; i++)
+    declare(e, declarations->pdata[i]);
+  bool too_many;
+  const Stmt *excess = find_excess(e, &too_many);
+  for (guint i = 0; i < declarations->len && !excess; i++) {
+    Stmt *stmt = declarations->pdata[i];
+    g_hash_table_remove_all(e->open_tasks);
+    if (needs_expansion(stmt))
+      expand(e, stmt, NULL, NULL);
+    else
+      emit(e, stmt, NULL);
+    excess = e->bytes_left == 0 ? stmt : NULL;
+  }
+  if (excess) {
+    report_excess(e, excess, too_many);
+    g_ptr_array_set_size(e->compilation->instances, 0);
+    return;
+  }
+  resolve_references(e);
+  check_variables(e);
+}
+
+static GHashTable *by_name(GPtrArray *tables) {
+  g_ptr_array_add(tables, g_hash_table_new(g_str_hash, g_str_equal));
+  return tables->pdata[tables->len - 1];
+}
+
+void expand_compilation(Loader *loader, Reporter *reporter) {
+  Compilation *compilation = loader->compilation;
+  const GPtrArray *declarations = compilation->declarations;
+  for (guint i = 0; i < declarations->len; i++) {
+    const Stmt *stmt = declarations->pdata[i];
+    compilation->is_generated |= stmt->kind == STMT_TEMPLATE || needs_expansion(stmt);
+  }
+  if (!compilation->is_generated) {
+    compilation->instances = g_ptr_array_ref(compilation->declarations);
+    return;
+  }
+  compilation->instances = g_ptr_array_new();
+  g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+  g_autoptr(GHashTable) cached = g_hash_table_new(NULL, NULL),
+                        usable = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) shared = shared_table_new();
+  g_autoptr(GPtrArray) references = g_ptr_array_new();
+  g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(Marked));
+  Expander e = {loader,
+                compilation,
+                reporter,
+                &compilation->arena,
+                .usable = usable,
+                .cached = cached,
+                .shared = shared,
+                .variables = by_name(tables),
+                .open_tasks = by_name(tables),
+                .references = references,
+                .marks = marks,
+                .bytes_left = loader->run ? loader->run->memory : USUAL_MEMORY};
+  const StmtKind kinds[] = {STMT_LET, STMT_RUBRIC, STMT_TEMPLATE};
+  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+    e.declared[kinds[i]] = by_name(tables);
+    e.folded[kinds[i]] = by_name(tables);
+  }
+  expand_all(&e);
+  arena_free(&e.scratch);
+  arena_free(&e.census);
+}

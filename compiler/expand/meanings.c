@@ -1,0 +1,151 @@
+// What a name means in a scope, and how the expansion reports.
+#include "compiler/expand/expander.h"
+
+#include "runtime/tables/links.h"
+
+Diagnostic *complain(Expander *e, Span span, const Binding *scope, Code code, const char *format,
+                     ...) {
+  e->failed = true;
+  va_list args;
+  va_start(args, format);
+  Diagnostic *d = reporter_add(e->reporter, (Mistake){span, .scope = scope}, code, format, args);
+  va_end(args);
+  return d;
+}
+
+Diagnostic *complain_of(Expander *e, const Meaning *m, Code code, const char *format, ...) {
+  e->failed = true;
+  Mistake mistake = {m->written->span, .scope = m->scope};
+  if (m->expr != m->written || meaning_cell(m))
+    mistake.culprit = bound_new(e, m, EXPR_ERROR, NULL);
+  va_list args;
+  va_start(args, format);
+  Diagnostic *d = reporter_add(e->reporter, mistake, code, format, args);
+  va_end(args);
+  return d;
+}
+
+void advise_among(Expander *e, Diagnostic *d, const char *name, const char *const *names, int count,
+                  const char *lead) {
+  const char *meant = d ? suggest_among(name, names, count) : NULL;
+  if (meant) {
+    ADVISE(e, d, "did you mean '%s'?", meant);
+    if ((size_t)span_length(d->span) == strlen(name))
+      diag_fix(&e->compilation->diagnostics, d, d->span, meant);
+  } else if (d && count > 0) {
+    ADVISE(e, d, "%s %s", lead, text_list(&e->scratch, names, count, "and"));
+  }
+}
+
+void note_meant(Expander *e, Span at, const Expr *declared) {
+  if (e->compilation->uses)
+    g_array_append_val(e->compilation->uses, ((Use){at, declared}));
+}
+
+Expr *bound_new(Expander *e, const Meaning *m, ExprKind kind, const char *text) {
+  BoundExpr *bound = arena_take_bytes(e->arena, sizeof *bound);
+  *bound = (BoundExpr){{.kind = kind, .is_bound = true, .span = m->written->span, .text = text},
+                       .placeholder = m->placeholder};
+  if (meaning_cell(m)) {
+    bound->sheet = m->row->sheet;
+    bound->row = m->row->row;
+    bound->column = m->column;
+  } else {
+    bound->given = m->expr;
+  }
+  return &bound->expr;
+}
+
+const Binding *find_binding(const Binding *scope, const char *name, size_t length) {
+  for (; scope; scope = scope->outer)
+    if (scope->name && strncmp(scope->name->text, name, length) == 0 && !scope->name->text[length])
+      return scope;
+  return NULL;
+}
+
+typedef struct {
+  const SourceSheet *sheet;
+  int column;
+} KnownColumn;
+
+static int find_column(Expander *e, const Expr *cell, SourceSheet *sheet, const char *name) {
+  KnownColumn *known = g_hash_table_lookup(e->cached, cell);
+  if (known && known->sheet == sheet)
+    return known->column;
+  known = ARENA_NEW(&e->scratch, KnownColumn, 1);
+  *known = (KnownColumn){sheet, source_sheet_column(sheet, name)};
+  g_hash_table_insert(e->cached, (Expr *)cell, known);
+  if (known->column >= 0)
+    sheet->used[known->column] = true;
+  else if (known->column == SEVERAL_COLUMNS)
+    ADVISE(e,
+           complain(e, cell->span, NULL, CODE_LOOP, "'%s' has more than one column '%s'",
+                    sheet->source->path, name),
+           "give each its own name in the header");
+  else
+    advise_among(e,
+                 complain(e, cell->span, NULL, CODE_UNKNOWN_NAME, "'%s' has no column '%s'",
+                          sheet->source->path, name),
+                 name, sheet->cells, sheet->n_columns, "its columns are");
+  return known->column;
+}
+
+Meaning meaning_of(Expander *e, const Expr *expr, const Binding *scope) {
+  Meaning m = {expr, expr, scope, .column = NO_COLUMN};
+  const Expr *dotted = NULL;
+  while (m.expr->kind == EXPR_NAME) {
+    const char *name = m.expr->text;
+    size_t length = strcspn(name, ".");
+    const Binding *binding = find_binding(m.scope, name, length);
+    if (!binding || (name[length] && dotted))
+      break;
+    Span span = m.expr->span;
+    if (name[length]) {
+      dotted = m.expr;
+      m.tail = name + length + 1;
+      span.end = span.start + (uint32_t)strcspn(span_text(span), ". \t\r\n#");
+    }
+    note_meant(e, span, binding->name);
+    if (binding->kind == BINDING_ROW) {
+      m.row = binding;
+      break;
+    }
+    if (binding->kind == BINDING_PLACEHOLDER && !m.placeholder)
+      m.placeholder = binding->name->text;
+    m.expr = binding->value;
+    m.scope = binding->scope;
+  }
+  if (m.row && dotted) {
+    m.column = find_column(e, dotted, m.row->sheet, g_steal_pointer(&m.tail));
+    m.expr = m.column >= 0 ? m.expr : NULL;
+  }
+  e->failed |= !m.expr;
+  return m;
+}
+
+bool is_empty_cell(Expander *e, const Expr *expr, const Binding *scope) {
+  expr = unwrap(expr);
+  if (expr->kind != EXPR_NAME)
+    return false;
+  Meaning m = meaning_of(e, expr, scope);
+  return meaning_cell(&m) && cell_is_empty(meaning_cell(&m));
+}
+
+static const char *spell_builtin(const char *cell) {
+  for (int i = 0; i < RULE_COUNT; i++)
+    if (g_ascii_strcasecmp(builtin_rules[i].name, cell) == 0)
+      return builtin_rules[i].name;
+  for (int i = 0; i < LINK_COUNT; i++)
+    if (g_ascii_strcasecmp(builtin_links[i].name, cell) == 0)
+      return builtin_links[i].name;
+  return cell;
+}
+
+const char *spell_declared(Expander *e, StmtKind kind, const char *cell) {
+  if (g_hash_table_contains(e->declared[kind], cell))
+    return cell;
+  const char *name = g_hash_table_lookup(e->folded[kind], text_fold(&e->scratch, cell));
+  if (name || kind != STMT_LET)
+    return name ? name : cell;
+  return spell_builtin(cell);
+}

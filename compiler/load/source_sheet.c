@@ -1,0 +1,120 @@
+#include "compiler/load/source_sheet.h"
+
+#include "base/text.h"
+
+static int count_wanted(const SheetRow *row, void *context) {
+  Arena arena = {0};
+  int count = 0;
+  for (int i = 0; i < row->count; i++)
+    count += g_hash_table_contains(context, text_fold(&arena, row->cells[i]));
+  arena_free(&arena);
+  return count;
+}
+
+// Finds where lines start, going forward only.
+typedef struct {
+  const char *text;
+  size_t line;
+  uint32_t offset;
+} LineFinder;
+
+static uint32_t find_line(LineFinder *finder, size_t line) {
+  for (; finder->line < line; finder->line++) {
+    const char *end = finder->text + finder->offset;
+    end += strcspn(end, "\r\n");
+    end += end[0] == '\r' && end[1] == '\n';
+    finder->offset = (uint32_t)(end - finder->text) + (*end != '\0');
+  }
+  return finder->offset;
+}
+
+static void read_rows(SourceSheet *own, Sheet *sheet, Arena *arena) {
+  g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(char *));
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+  LineFinder finder = {own->source->text, 1, source_bom(own->source)};
+  SheetRow row = sheet->header;
+  do {
+    uint32_t start = find_line(&finder, row.line);
+    g_array_append_val(starts, start);
+    guint first = cells->len;
+    g_array_set_size(cells, first + (guint)row.count);
+    for (int i = 0; i < row.count; i++)
+      ARRAY_ITEMS(cells, const char *)
+    [first + (guint) i] = row.lengths[i] ? arena_copy(arena, row.cells[i], row.lengths[i] + 1) : "";
+  } while (cells->len <= MAX_SOURCE_BYTES && sheet_next(sheet, &row));
+  own->n_rows = (int)starts->len - 1;
+  own->cells = arena_copy(arena, cells->data, cells->len * sizeof(char *));
+  own->starts = arena_copy(arena, starts->data, starts->len * sizeof(uint32_t));
+}
+
+SourceSheet *source_sheet_read(Source *source, const GPtrArray *wanted, Arena *arena,
+                               Diagnostics *diagnostics) {
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < wanted->len; i++)
+    g_hash_table_add(names, (char *)text_fold(arena, wanted->pdata[i]));
+  SheetOptions options = {.score = count_wanted, .context = names};
+  g_autoptr(Sheet) sheet =
+      sheet_open(source->path, source->text, source->length, &options, diagnostics);
+  if (sheet->failed)
+    return NULL;
+  SourceSheet *own = ARENA_NEW(arena, SourceSheet, 1);
+  *own = (SourceSheet){source, sheet_style(sheet), .n_columns = sheet->header.count};
+  read_rows(own, sheet, arena);
+  if ((size_t)(own->n_rows + 1) * (size_t)own->n_columns > MAX_SOURCE_BYTES) { // from short rows
+    diag_add_at(diagnostics, SEVERITY_ERROR, source->path, 1, CODE_LIMIT,
+                "the sheet has more cells than the limit of %d", MAX_SOURCE_BYTES);
+    return NULL;
+  }
+  own->used = ARENA_NEW(arena, bool, own->n_columns);
+  own->folded = ARENA_NEW(arena, const char *, own->n_columns);
+  for (int i = 0; i < own->n_columns; i++)
+    own->folded[i] = text_fold(arena, own->cells[i]);
+  return sheet->failed ? NULL : own;
+}
+
+static int find_only(const char *const *names, int count, const char *name) {
+  int first = text_find(names, count, name);
+  bool again = first >= 0 && text_find(names + first + 1, count - first - 1, name) >= 0;
+  return again ? SEVERAL_COLUMNS : first;
+}
+
+int source_sheet_column(const SourceSheet *sheet, const char *name) {
+  int column = find_only(sheet->cells, sheet->n_columns, name);
+  if (column != NO_COLUMN)
+    return column;
+  Arena arena = {0};
+  column = find_only(sheet->folded, sheet->n_columns, text_fold(&arena, name));
+  arena_free(&arena);
+  return column;
+}
+
+static const char *skip_spaces(const char *at, char separator) {
+  while ((*at == ' ' || *at == '\t') && *at != separator)
+    at++;
+  return at;
+}
+
+// The separator or line end after the cell that begins at `at`.
+static const char *end_of_cell(const char *at, char separator) {
+  at = skip_spaces(at, separator);
+  while (*at == '"' && strchr(at + 1, '"')) // a doubled quote is read as two quoted parts
+    at = strchr(at + 1, '"') + 1;
+  return at + strcspn(at, (char[]){separator, '\r', '\n', '\0'});
+}
+
+Span source_sheet_span(const SourceSheet *sheet, int row, int column, int *lacking) {
+  char separator = sheet->style.separator;
+  const char *text = sheet->source->text, *start = text + sheet->starts[row + 1];
+  const char *end = end_of_cell(start, separator);
+  int ahead = sheet->style.first_column + column - (row == HEADER_ROW && sheet->style.short_header);
+  for (; ahead > 0 && *end == separator; ahead--) {
+    start = end + 1;
+    end = end_of_cell(start, separator);
+  }
+  if (lacking)
+    *lacking = MAX(ahead, 0);
+  start = ahead > 0 ? end : skip_spaces(start, separator);
+  while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
+    end--;
+  return (Span){sheet->source, (uint32_t)(start - text), (uint32_t)(end - text)};
+}
