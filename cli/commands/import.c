@@ -6,17 +6,43 @@
 #include "runtime/tables/rules.h"
 
 static struct {
-  char *output, *from, *encoding, *rule, *link, *root, *threshold;
+  char *output, *from, *encoding, *rule, *link, *structure, *root, *threshold;
   gboolean force;
 } options;
 
-// A Q-matrix has no thresholds, so Inhibitor, the last rule, is not offered.
+static const char *const structures[] = {"saturated", "higher-order", "independent", NULL};
+
+// A Q-matrix has no thresholds, so Inhibitor, the last rule, is not offered. Nor is directLink, the
+// last link, which needs a rule of one's own; "table" stands in its place.
 static const char *choice(const char *option, int index) {
   if (text_equal(option, "from"))
     return index < IMPORT_KIND_COUNT ? import_kinds[index].name : NULL;
   if (text_equal(option, "rule"))
     return index < RULE_INHIBITOR ? builtin_rules[index].name : NULL;
-  return text_equal(option, "link") && index < LINK_COUNT ? builtin_links[index].name : NULL;
+  if (text_equal(option, "structure"))
+    return structures[index];
+  if (!text_equal(option, "link") || index > LINK_DIRECT)
+    return NULL;
+  return index < LINK_DIRECT ? builtin_links[index].name : "table";
+}
+
+static void read_qmatrix_options(ImportRequest *request) {
+  if (options.rule)
+    request->rule = &builtin_rules[cli_choose("rule", "rule", options.rule, g_ascii_strcasecmp)];
+  if (options.link) {
+    int link = cli_choose("link", "link", options.link, g_ascii_strcasecmp);
+    request->free_tables = link == LINK_DIRECT;
+    request->link = request->free_tables ? NULL : &builtin_links[link];
+  }
+  if (options.structure)
+    request->structure = STRUCTURE_SATURATED + cli_choose("structure", "structure",
+                                                          options.structure, g_ascii_strcasecmp);
+  if ((options.rule || options.link || options.structure) &&
+      request->kind != &import_kinds[IMPORT_QMATRIX])
+    cli_usage_error("--rule, --link and --structure go with --from qmatrix");
+  if (request->rule && request->free_tables)
+    cli_usage_error("--link table takes no --rule, since each row of such a table is free");
+  request->output = options.output && !text_equal(options.output, "-") ? options.output : NULL;
 }
 
 static double read_threshold(void) {
@@ -30,12 +56,7 @@ static double read_threshold(void) {
 static void read_options(ImportRequest *request) {
   if (options.from)
     request->kind = &import_kinds[cli_choose("from", "kind", options.from, g_ascii_strcasecmp)];
-  if (options.rule)
-    request->rule = &builtin_rules[cli_choose("rule", "rule", options.rule, g_ascii_strcasecmp)];
-  if (options.link)
-    request->link = &builtin_links[cli_choose("link", "link", options.link, g_ascii_strcasecmp)];
-  if ((options.rule || options.link) && request->kind != &import_kinds[IMPORT_QMATRIX])
-    cli_usage_error("--rule and --link go with --from qmatrix");
+  read_qmatrix_options(request);
   if ((options.root || options.threshold) && request->kind != &import_kinds[IMPORT_CORRELATIONS])
     cli_usage_error("--root and --threshold go with --from correlations");
   if (options.root && !g_utf8_validate(options.root, -1, NULL))
@@ -91,7 +112,11 @@ const Command command_import = {
             {"rule", 0, 0, G_OPTION_ARG_FILENAME, &options.rule,
              "For qmatrix: the items' rule (default: Compensatory)", "RULE"},
             {"link", 0, 0, G_OPTION_ARG_FILENAME, &options.link,
-             "For qmatrix: the items' link (default: partialCredit)", "LINK"},
+             "For qmatrix: the items' link, or table for G-DINA (default: partialCredit)", "LINK"},
+            {"structure", 0, 0, G_OPTION_ARG_FILENAME, &options.structure,
+             "For qmatrix: saturated (the default for up to ten two-state skills), higher-order "
+             "(otherwise) or independent",
+             "KIND"},
             {"root", 0, 0, G_OPTION_ARG_FILENAME, &options.root,
              "For correlations: the skill to start from (default: the first)", "SKILL"},
             {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &options.threshold,

@@ -290,7 +290,10 @@ BlockText block_of(Sketch *sketch, const SketchNode *node) {
   g_autoptr(GString) text = g_string_new(NULL);
   BlockBuilder b = {sketch, node, .text = text};
   bool steps_in_levels = steps_differ_in_form(node);
-  set_states(&b, steps_in_levels);
+  if (node->is_grid)
+    set_number(&b, SETTING_GRID, node->n_states, 0);
+  else
+    set_states(&b, steps_in_levels);
   if (node->link)
     set_parameters(&b, steps_in_levels);
   else

@@ -30,21 +30,32 @@ typedef enum {
 
 extern const ImportKind import_kinds[IMPORT_KIND_COUNT];
 
+// How the skills of a Q-matrix go together.
+typedef enum {
+  STRUCTURE_USUAL, // saturated where that is small, else higher-order
+  STRUCTURE_SATURATED,
+  STRUCTURE_HIGHER_ORDER,
+  STRUCTURE_INDEPENDENT,
+} Structure;
+
 typedef struct {
   Source *const *files; // one or more
   int n_files;
   const ImportKind *kind; // or NULL: dne if a file looks like one, else sheets
   const char *encoding;   // a name that iconv knows, or NULL for UTF-8
 
-  const Rule *rule; // for qmatrix, or NULL for the default; not Inhibitor
-  const Link *link; // for qmatrix, or NULL
-  const char *root; // for correlations, or NULL for the first skill
-  double threshold; // for correlations
+  const char *output; // for qmatrix: the path that the model is named after, or NULL for the file's
+  const Rule *rule;   // for qmatrix, or NULL for the default; not Inhibitor
+  const Link *link;   // for qmatrix, or NULL; not directLink
+  bool free_tables;   // for qmatrix: the items get `?` rows, and neither rule nor link
+  Structure structure; // for qmatrix
+  const char *root;    // for correlations, or NULL for the first skill
+  double threshold;    // for correlations
 
   GError **error; // or NULL; also takes an error that is no fault of the files: an unknown encoding
 } ImportRequest;
 
-// Appends a formatted source that passes `pnet check --strict`, and says in the run's diagnostics
+// Appends a formatted source with no warning but `uncalibrated`, and says in the run's diagnostics
 // what was changed or left behind. After an error it returns false, and `out` is as it was. The
 // run must have no errors yet.
 bool import_model(Run *run, const ImportRequest *request, GString *out);

@@ -55,7 +55,7 @@ void netica_read_distribution(const Netica *in, SketchNode *node, double net_wei
 void netica_read_table(const Netica *in, SketchNode *node);
 
 // For a node with neither table nor parameters.
-void netica_assume_table(const Netica *in, SketchNode *node);
+void netica_assume_table(const Netica *in, const SketchNode *node);
 
 // netica_extras.c
 

@@ -1,4 +1,4 @@
-// A node's table in a .dne file. As in Netica, the states are equally likely where it is not set.
+// A node's table in a .dne file. Rows that are not set are still to be learnt.
 #include "compiler/import/netica.h"
 
 #include "runtime/model/cells.h"
@@ -17,8 +17,7 @@ static double *new_table(const Netica *in, const SketchNode *node) {
   size_t cells = sketch_cells(in->sketch, node);
   if ((in->sketch->filled_cells += cells) <= MAX_TABLE_CELLS)
     return ARENA_NEW(&in->sketch->arena, double, cells);
-  netica_error(in, NULL, CODE_LIMIT,
-               "brings the functables and unset tables past the limit of %d million cells",
+  netica_error(in, NULL, CODE_LIMIT, "brings the functables past the limit of %d million cells",
                MAX_TABLE_CELLS / 1000000);
   return NULL;
 }
@@ -76,34 +75,30 @@ void netica_read_table(const Netica *in, SketchNode *node) {
       (probs && !has_shape(in, probs, node)))
     return;
   double *table = probs ? probs->numbers : new_table(in, node);
+  bool *unlearnt = ARENA_NEW(&in->sketch->arena, bool, n_rows);
   for (size_t row = 0; table && row < n_rows; row++)
     if (is_unset(field, row * width, width)) {
       make_uniform(node, table + row * states, states);
+      unlearnt[row] = true;
       unset++;
     } else if (probs ? !netica_has_numbers(in, probs, row * width, width)
                      : !read_outcome(in, field, node, row, table + row * states)) {
       return;
     }
   node->table = table;
+  node->unlearnt = unlearnt;
   if (unset > 0)
     node_remark(in->sketch, SEVERITY_NOTE, node, CODE_ASSUMED,
-                "has %zu unset row%s, where its states are now equally likely", unset,
+                "has %zu unset row%s, written as ?: uniform until pnet fit learns from data", unset,
                 plural(unset));
 }
 
-void netica_assume_table(const Netica *in, SketchNode *node) {
-  if (netica_text(in, "equation")) {
+void netica_assume_table(const Netica *in, const SketchNode *node) {
+  if (netica_text(in, "equation"))
     netica_error(in, NULL, CODE_UNSUPPORTED,
                  "has neither a table nor parameters; let Netica turn its equation into a table");
-    return;
-  }
-  double *table = new_table(in, node);
-  if (!table)
-    return;
-  make_uniform(node, table, sketch_cells(in->sketch, node));
-  node->table = table;
-  if (node->n_parents > 0)
-    node->allowed |= 1U << CODE_UNUSED_PARENT;
-  node_remark(in->sketch, SEVERITY_NOTE, node, CODE_ASSUMED,
-              "has neither a table nor parameters, so its states are equally likely");
+  else
+    node_remark(in->sketch, SEVERITY_NOTE, node, CODE_ASSUMED,
+                "has neither a table nor parameters, so its rows are written as ?: uniform until "
+                "pnet fit learns from data");
 }

@@ -152,11 +152,14 @@ static void note_gap(Sketch *sketch, const SketchNode *node, double gap) {
                 "has rows that do not quite sum to 1, so each is divided by its sum");
 }
 
-// The source's own data fails a named check: `allow` it. Any other message is an error there.
+// The source's own data fails a named check: `allow` it, unless it only asks for a calibration. Any
+// other message is an error there.
 static void pass_on_messages(const Proof *p) {
   Sketch *sketch = p->sketch;
   for (size_t i = 0; i < p->compilation->diagnostics.count; i++) {
     const Diagnostic *d = p->compilation->diagnostics.items[i];
+    if (d->code == CODE_UNCALIBRATED)
+      continue;
     NodeText *text = text_around(p, d->span);
     SketchNode *node = text ? text->node : NULL;
     if (!node || d->code >= CHECK_COUNT) {
@@ -203,8 +206,10 @@ static bool report_fault(Sketch *sketch, const char *fault) {
 static bool confirm(Proof *p, const GPtrArray *batch) {
   if (!compile_batch(p, batch))
     return false;
-  if (p->compilation->diagnostics.count > 0)
-    return report_fault(p->sketch, p->compilation->diagnostics.items[0]->message);
+  const Diagnostics *said = &p->compilation->diagnostics;
+  for (size_t i = 0; i < said->count; i++)
+    if (said->items[i]->code != CODE_UNCALIBRATED)
+      return report_fault(p->sketch, said->items[i]->message);
   for (guint i = 0; i < batch->len; i++)
     if (p->readings[i].digest != member(batch, i)->digest)
       return report_fault(p->sketch, "a table differs");

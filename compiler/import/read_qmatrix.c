@@ -1,8 +1,18 @@
 // A Q-matrix: a row for each item, a column for each skill, and 1 where the item needs the skill.
 #include "compiler/import/worksheet.h"
 
+#include "runtime/export/names.h"
+
 // Without them DINA and DINO call most responses impossible, and `fit` has nothing to move.
 #define FIRST_GUESS_AND_SLIP 0.2
+
+// The starting values are nobody's beliefs. One made-up case only keeps the estimates finite.
+#define QMATRIX_PRIOR_WEIGHT 1
+
+enum {
+  MOST_SATURATED_SKILLS = 10, // by default; they have 1,023 parameters
+  GENERAL_GRID = 21,
+};
 
 typedef struct {
   Sketch *sketch;
@@ -10,7 +20,8 @@ typedef struct {
   int names;           // the column of the items' names, or -1
   SketchNode **skills; // by column; NULL for the others
   const Rule *rule;
-  const Link *link;
+  const Link *link; // NULL for `?` rows
+  bool two_states;  // of the skills
   size_t blanks;
 } QReader;
 
@@ -70,7 +81,7 @@ static SketchNode *add_skill(const QReader *r, int column) {
     sketch_error(r->sketch, header->where, CODE_DAMAGED, "column %d has no skill's name",
                  column + 1);
   SketchNode *skill = sketch_add_node(r->sketch, header->where, header->cells[column], NULL);
-  if (r->link->two_states)
+  if (r->two_states)
     sketch_set_states(r->sketch, skill, mastery, G_N_ELEMENTS(mastery));
   sketch_make_usual(r->sketch, skill, NODE_SKILL);
   return skill;
@@ -102,13 +113,81 @@ static void add_item(QReader *r, guint index, GHashTable *seen) {
   SketchNode *item = sketch_add_node(r->sketch, row->where, name, NULL);
   sketch_make_usual(r->sketch, item, NODE_ITEM);
   read_parents(r, row, item);
-  if (sketch_cells(r->sketch, item) > 0)
-    sketch_set_parameters(r->sketch, item, r->link, item->n_parents ? r->rule : item->steps->rule);
+  if (sketch_cells(r->sketch, item) == 0 || !r->link) {
+    item->link = NULL;
+    return;
+  }
+  sketch_set_parameters(r->sketch, item, r->link, item->n_parents ? r->rule : item->steps->rule);
   if (r->link->two_states)
     item->guess = item->slip = FIRST_GUESS_AND_SLIP;
 }
 
-static void note_assumptions(const QReader *r) {
+// Each skill depends on all before it, which allows any joint distribution.
+static void saturate(Sketch *sketch, int n_skills) {
+  SketchNode **skills =
+      arena_copy(&sketch->arena, sketch->nodes->pdata, (size_t)n_skills * sizeof(SketchNode *));
+  for (int k = 0; k < n_skills; k++) {
+    skills[k]->link = NULL;
+    skills[k]->parents = skills;
+    skills[k]->n_parents = k;
+    if (sketch_cells(sketch, skills[k]) == 0)
+      return;
+  }
+}
+
+// A standard normal skill above the others. It is continuous above skills of two states, as in
+// higher-order DINA, and otherwise has their three.
+static SketchNode *add_general_skill(const QReader *r) {
+  Sketch *sketch = r->sketch;
+  g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    name_claim(&sketch->arena, taken, NULL, sketch_node(sketch, i)->name, 0);
+  SketchNode *general = sketch_add_node(
+      sketch, r->ws->header.where, name_claim(&sketch->arena, taken, NULL, "General", 0), NULL);
+  if (r->two_states) {
+    const char *names[GENERAL_GRID];
+    for (int s = 0; s < GENERAL_GRID; s++)
+      names[s] = "t";
+    sketch_set_states(sketch, general, names, GENERAL_GRID);
+    general->is_grid = true;
+  }
+  sketch_make_usual(sketch, general, NODE_SKILL);
+  general->fixed = FIXED_ALL;
+  g_ptr_array_insert(sketch->nodes, 0,
+                     g_ptr_array_steal_index(sketch->nodes, sketch->nodes->len - 1));
+  return general;
+}
+
+// The general skill starts by explaining half of each skill's variance.
+static void add_higher_order(const QReader *r) {
+  SketchNode *general = add_general_skill(r);
+  for (int column = 0; column < r->ws->n_columns; column++) {
+    SketchNode *skill = r->skills[column];
+    if (!skill)
+      continue;
+    skill->parents = arena_copy(&r->sketch->arena, &general, sizeof(SketchNode *));
+    skill->n_parents = 1;
+    sketch_make_usual(r->sketch, skill, NODE_SKILL);
+    skill->steps->alpha[0] = skill->scale = sqrt(0.5);
+  }
+}
+
+// The skills are the sketch's first nodes. Returns what is assumed of them.
+static const char *join_skills(const QReader *r, int n_skills) {
+  Structure structure = r->sketch->request->structure;
+  if (structure == STRUCTURE_USUAL && r->two_states && n_skills <= MOST_SATURATED_SKILLS)
+    structure = STRUCTURE_SATURATED;
+  if (structure == STRUCTURE_SATURATED) {
+    saturate(r->sketch, n_skills);
+    return "may go together in any way (saturated)";
+  }
+  if (structure == STRUCTURE_INDEPENDENT || n_skills == 1)
+    return "are independent";
+  add_higher_order(r);
+  return "depend on one general skill (higher-order)";
+}
+
+static void note_assumptions(const QReader *r, const char *structure) {
   Where where = {r->ws->header.where.file, 0};
   if (r->names < 0)
     sketch_remark(r->sketch, SEVERITY_NOTE, where, CODE_ASSUMED, NULL,
@@ -117,9 +196,17 @@ static void note_assumptions(const QReader *r) {
     sketch_remark(r->sketch, SEVERITY_NOTE, where, CODE_ASSUMED, NULL,
                   "%zu empty cell%s taken as 0", r->blanks, r->blanks == 1 ? " is" : "s are");
   sketch_remark(r->sketch, SEVERITY_NOTE, where, CODE_ASSUMED, NULL,
-                "a Q-matrix has no parameters: the skills are independent%s",
-                r->link->two_states ? " and have two states, and guess and slip start at 0.2"
-                                    : ", and all slopes and difficulties are the defaults");
+                "a Q-matrix has no parameters: the skills have %s states and %s, and all numbers "
+                "are only a start for pnet fit",
+                r->two_states ? "two" : "three", structure);
+}
+
+// A model needs a name to have a prior weight, and takes the one that it would have without.
+static void name_model(Sketch *sketch) {
+  const ImportRequest *request = sketch->request;
+  const char *path = request->output ? request->output : request->files[0]->path;
+  sketch->name = name_from_text(&sketch->arena, name_of_file(&sketch->arena, path), "Model");
+  sketch->prior_weight = QMATRIX_PRIOR_WEIGHT;
 }
 
 void read_qmatrix(Sketch *sketch) {
@@ -136,6 +223,8 @@ void read_qmatrix(Sketch *sketch) {
                ARENA_NEW(&sketch->arena, SketchNode *, ws->n_columns),
                request->rule ? request->rule : usual->steps->rule,
                .link = request->link ? request->link : usual->link};
+  r.link = request->free_tables ? NULL : r.link;
+  r.two_states = !r.link || r.link->two_states;
   if (ws->rows->len == 0 || !names_skills(&r)) {
     sketch_error(sketch, ws->header.where, CODE_DAMAGED,
                  "a Q-matrix has a header that names the skills, and then a row for each item");
@@ -145,8 +234,10 @@ void read_qmatrix(Sketch *sketch) {
     return;
   for (int column = 0; column < ws->n_columns; column++)
     r.skills[column] = is_skill(&r, column) ? add_skill(&r, column) : NULL;
+  int n_skills = (int)sketch->nodes->len;
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < ws->rows->len; i++)
     add_item(&r, i, seen);
-  note_assumptions(&r);
+  name_model(sketch);
+  note_assumptions(&r, join_skills(&r, n_skills));
 }

@@ -25,9 +25,10 @@ static const char *group_key(const NodeText *text, unsigned settings, GString *k
   const BlockText *block = &text->block;
   const char *beta = block->values[SETTING_BETA];
   const char *levels = block->placeholder_levels ? block->placeholder_levels : block->levels;
+  int n_parents =
+      block->placeholder_levels ? node->n_parents : -(node->link && node->n_parents > 0);
   // A single beta may not override a list, and an override cannot take a setting away.
-  g_string_printf(key, "%p %d %d %d %d %d\n", (const void *)block->table, node->kind,
-                  block->placeholder_levels ? node->n_parents : -(node->n_parents > 0),
+  g_string_printf(key, "%p %d %d %d %d %d\n", (const void *)block->table, node->kind, n_parents,
                   beta && *beta == '[', !block->values[SETTING_VALUES],
                   !block->values[SETTING_BOUNDS]);
   for (Setting setting = 0; setting < SETTING_COUNT; setting++) {

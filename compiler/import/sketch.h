@@ -46,20 +46,23 @@ typedef struct SketchNode {
 
   int n_states;
   SketchState *states;
-  const double *values, *bounds;               // or NULL
+  bool is_grid;                  // then the language names its states, and only their number counts
+  const double *values, *bounds; // or NULL
   const char *codes, *options, *key, *missing; // as source text, or NULL
   Ranking ranking;
 
   int n_parents;
   struct SketchNode **parents;
 
-  // A node has parameters, a table, or both. With both, the parameters must give the table.
+  // A node has parameters, a table, or both; then the parameters must give the table. With neither,
+  // all its rows are still to be learnt.
   const Link *link; // NULL without parameters
   int n_steps;
   Step *steps;                    // their parents are in the node's order
   bool shares_alpha, shares_beta; // the file gives one for all steps
   double scale, guess, slip;
-  const double *table; // or NULL; its own state varies fastest, and then the last parent
+  const double *table;  // or NULL; its own state varies fastest, and then the last parent
+  const bool *unlearnt; // or NULL; marks the table's rows that are uniform for want of numbers
 
   double prior_weight; // or NAN for the model's
   unsigned fixed;      // bit 1 << ParameterKind

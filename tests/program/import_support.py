@@ -1,15 +1,18 @@
 """What the tests of pnet import share."""
 
+import json
+
 from support import ProgramTest
 
 
 class ImportTest(ProgramTest):
     def imported(self, *arguments):
-        """Imports into imported.pnet, which must be formatted and pass check without a message.
+        """Imports into imported.pnet, which must be formatted, with no warning but uncalibrated.
 
         Returns the finished process, with the text as `source`."""
         run = self.pnet("import", *arguments, "-o", "imported.pnet", "--force")
-        self.pnet("check", "--strict", "imported.pnet")
+        found = json.loads(self.pnet("check", "--json", "imported.pnet").stdout)
+        self.assertEqual([d for d in found if d["code"] != "uncalibrated"], [])
         self.pnet("fmt", "--check", "imported.pnet")
         run.source = self.read("imported.pnet")
         return run

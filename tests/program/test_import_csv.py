@@ -281,7 +281,10 @@ class QMatrix(ImportTest):
         return "--from", "qmatrix", self.write("q.csv", text)
 
     def test_spellings_of_one_matrix(self):
-        wanted = "skill Add\nskill Carry\n\nitem Item1(Add)\nitem Item2(Add, Carry)\n"
+        wanted = (
+            "model imported { prior_weight = 1 }\n\n"
+            "skill Add\nskill Carry\n\nitem Item1(Add)\nitem Item2(Add, Carry)\n"
+        )
         for text in [
             "Item,Add,Carry\nItem1,1,0\nItem2,1,1\n",
             "Add;Carry;Item\n1;;Item1\n1;1;Item2\n",
@@ -290,7 +293,8 @@ class QMatrix(ImportTest):
             "Add,Carry,Question,Remarks\n1,0,Item1,checked\n1,1,Item2,\n",
             "Add\tCarry\n1\t0\n1\t1\n",
         ]:
-            self.assertEqual(self.imported(*self.matrix(text)).source, wanted, text)
+            source = self.imported(*self.matrix(text), "--structure", "independent").source
+            self.assertEqual(source, wanted, text)
 
     def test_a_renamed_item_keeps_its_column(self):
         source = self.imported(*self.matrix("id,Place value\n1,1\nQ 2,1\nQ_2,1\n")).source
@@ -303,6 +307,34 @@ class QMatrix(ImportTest):
         self.imported(*matrix, "--rule", "Conjunctive", "--link", "masteryLink")
         chances = [row[2] for row in self.build("imported.pnet")["B"][1:]]
         self.assertEqual(chances, ["0.8", "0.2", "0.2", "0.2"])
+
+    def parents(self, n_skills, *options):
+        names = [f"S{k}" for k in range(n_skills)]
+        matrix = self.matrix(",".join(["Item", *names]) + "\nGeneral" + ",1" * n_skills + "\n")
+        self.imported(*matrix, *options)
+        frames = self.build("imported.pnet")
+        return [[cell for cell in frames[name][0] if cell in frames] for name in names]
+
+    def test_structures(self):
+        dina = "--link", "masteryLink", "--rule", "Conjunctive"
+        saturated, general = [[], ["S0"], ["S0", "S1"]], ["General_2"]
+        self.assertEqual(self.parents(3, *dina), saturated)
+        self.assertEqual(self.parents(3, "--structure", "saturated"), saturated)
+        self.assertEqual(len(self.parents(10, "--link", "table")[-1]), 9)
+        self.assertEqual(self.parents(11, *dina), [general] * 11)
+        self.assertIn("grid = 21", self.read("imported.pnet"))
+        self.assertEqual(self.parents(3), [general] * 3)
+        self.assertEqual(self.parents(3, *dina, "--structure", "independent"), [[]] * 3)
+
+    def test_g_dina_has_only_rows_to_learn(self):
+        matrix = self.matrix("Item,Add,Carry\nA,1,0\nB,1,1\n")
+        self.assertEqual(self.imported(*matrix, "--link", "table").source.count("() -> ?"), 2)
+        self.assertEqual([row[2] for row in self.build("imported.pnet")["B"][1:]], ["0.5"] * 4)
+        self.refused("no --rule", *matrix, "--link", "table", "--rule", "Conjunctive", status=2)
+
+    def test_too_many_skills_to_saturate(self):
+        text = ",".join(f"S{k}" for k in range(40)) + "\n1" + ",0" * 39 + "\n"
+        self.refused("limit", *self.matrix(text), "--link", "table", "--structure", "saturated")
 
     def test_every_rule_and_link_and_an_item_without_skills(self):
         matrix = self.matrix("Item,Add,Carry\nA,1,0\nB,1,1\nC,0,0\n")
@@ -403,7 +435,7 @@ class Correlations(ImportTest):
 class Command(ImportTest):
     def test_standard_input_and_output(self):
         run = self.pnet("import", "--from", "qmatrix", "-", input="Item,A\nX,1\n")
-        self.assertEqual(run.stdout, "skill A\n\nitem X(A)\n")
+        self.assertEqual(run.stdout, "model stdin { prior_weight = 1 }\n\nskill A\n\nitem X(A)\n")
 
     def test_nothing_is_overwritten_unasked(self):
         self.write("q.csv", "Item,A\nX,1\n")

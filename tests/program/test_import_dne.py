@@ -151,7 +151,7 @@ class Reading(DneTest):
             rows = self.build("imported.pnet")["Task"][1:]
             self.assertEqual(rows, [["High", "0", "1"], ["Low", "1", "0"]], fields)
 
-    def test_what_is_unset_is_uniform(self):
+    def test_what_is_unset_is_still_to_be_learnt(self):
         for fields, high, note in [
             ("", "0.5", "neither a table nor parameters"),
             ("probs = (*, *, *, *); delays = ((0));", "0.5", "neither a table nor parameters"),
@@ -161,6 +161,7 @@ class Reading(DneTest):
             result = self.one(SKILL + node(fields))
             self.assertRegex(result.stderr, f"net.dne:8: note: 'Task' has {note}")
             self.assertNotIn("warning", result.stderr)
+            self.assertRegex(result.source, r"\((Low)?\) +-> \?")
             rows = self.build("imported.pnet")["Task"][1:]
             self.assertEqual([row[1] for row in rows], [high, "0.5"])
 
