@@ -14,8 +14,8 @@ enum {
   FEW_PIECES = 8,                 // this many pieces
   SAMPLED_BLOCKS = 4,
   MOST_PLAN_BYTES = 256 << 20, // in all; the plans beyond them are made anew in each step
-  TABLE_COPIES = 4, // that a fit holds beside the network's own: each node's frames, and the counts
   MOST_NAMED_PEOPLE = 20,
+  TABLE_COPIES = 4, // that a fit holds beside the network's own: each node's frames, and the counts
 };
 
 typedef struct {
@@ -134,7 +134,7 @@ static bool plan_people(Run *run, Expectation *e) {
   each_piece(run, e, plan_piece);
   StoreBlock *block = e->workers[0].block;
   int named = 0;
-  for (StoredPerson person = {0}; named < MOST_NAMED_PEOPLE && next_refused(e, &person); named++) {
+  for (StoredPerson person = {0}; named < MOST_DENSE_PEOPLE && next_refused(e, &person); named++) {
     store_unpack(e->store, person.case_number / STORE_BLOCK_PEOPLE, block);
     density_report(e->network, ANY_ORDER, &block->people[person.case_number % STORE_BLOCK_PEOPLE],
                    "this person's responses make a network that is", e->store->name, person.line,

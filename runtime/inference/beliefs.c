@@ -10,7 +10,7 @@ enum { OWN_CACHE_BYTES = 1 << 20, BLANK = -1, NO_LANE = -1 };
 // Times, in units of one person's pass through one cell.
 enum {
   FACTOR_WORK = 12,    // to find a factor's rows
-  PLANNING_WORK = 150, // to plan for an answer or a reported node
+  PLANNING_WORK = 300, // to plan for an answer or a reported node
 };
 
 struct Beliefs {

@@ -1,18 +1,9 @@
 // The posterior covariance of one person's complete-data score.
 #pragma once
 
-#include "runtime/inference/cell_scores.h"
-#include "runtime/inference/plan.h"
+#include "runtime/inference/slopes.h"
 
 enum { DIRECTIONS = 16 }; // parameters that go through a person's tree together
-
-// The scores of all nodes, found by the network's numbers. All threads share it.
-typedef struct NetworkScores NetworkScores;
-
-NetworkScores *network_scores_new(const Network *network, const CellScores *by_node,
-                                  size_t n_parameters);
-void network_scores_free(NetworkScores *scores);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NetworkScores, network_scores_free)
 
 // One thread's room to work.
 typedef struct Covariance Covariance;
@@ -28,8 +19,8 @@ typedef struct {
   size_t index, count;
 } Stripe;
 
-// Adds the covariance, times the person's weight, to those columns of a square matrix, on and below
-// the diagonal. Entries above it may be spoilt. Someone whose responses are impossible adds
+// Adds the covariance, times the person's weight, to those columns of a square matrix, on and above
+// the diagonal. Entries below it may be spoilt. Someone whose responses are impossible adds
 // nothing.
 void covariance_add(Covariance *covariance, const Plan *plan, const Person *person, Stripe stripe,
                     double *matrix);

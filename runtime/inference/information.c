@@ -98,10 +98,10 @@ static void add_up(const InformationSum *sum, size_t size) {
   double *matrix = sum->matrices[0];
   for (size_t row = 0; row < size; row++) {
     for (size_t piece = 1; piece < sum->n_pieces; piece++)
-      for (size_t column = 0; column <= row; column++)
+      for (size_t column = row; column < size; column++)
         matrix[row * size + column] += sum->matrices[piece][row * size + column];
     for (size_t column = 0; column < row; column++)
-      matrix[column * size + row] = matrix[row * size + column];
+      matrix[row * size + column] = matrix[column * size + row];
   }
 }
 

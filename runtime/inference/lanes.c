@@ -124,26 +124,41 @@ SPECIALISED void exchange(const LaneTables *tables, bool into_lanes) {
 
 // Inference
 
-// Leaves each person's likelihood, or its logarithm, in `result`.
-SPECIALISED void collect_people(const LaneTables *tables, const Person *people, int count,
-                                bool in_logs, double result[LANES]) {
+SPECIALISED void enter_people(const LaneTables *tables, const Person *people, int count,
+                              bool in_logs) {
   for (int lane = 0; lane < LANES; lane++)
     enter_answers(tables->network, lane < count ? &people[lane] : &(Person){0}, tables->own[lane],
                   in_logs);
   exchange(tables, true);
-  Lanes total = (Lanes){0} + (in_logs ? 0.0 : 1.0);
-  collect(&tables->network->schedule, tables->cells, in_logs, INT_MAX, &total);
-  memcpy(result, &total, sizeof total);
 }
 
-VECTORIZED static void collect_plainly(const LaneTables *tables, const Person *people, int count,
-                                       double likelihood[LANES]) {
-  collect_people(tables, people, count, false, likelihood);
+// Returns false if that would come too near underflow for anyone.
+VECTORIZED static bool collect_plainly(const LaneTables *tables, const Person *people, int count,
+                                       double loglik[LANES]) {
+  const Schedule *schedule = &tables->network->schedule;
+  size_t answers = 0;
+  for (int lane = 0; lane < count; lane++)
+    answers = MAX(answers, people[lane].count);
+  if (!is_worth_trying_plainly(schedule, answers))
+    return false;
+  enter_people(tables, people, count, false);
+  Lanes total = (Lanes){0} + 1, log_scale;
+  collect_products(schedule, tables->cells, answers, &total, &log_scale);
+  for (int lane = 0; lane < count; lane++)
+    if (total[lane] < SMALLEST_PLAIN_LIKELIHOOD)
+      return false;
+  vmath_log((double *)&total, LANES);
+  total += log_scale;
+  memcpy(loglik, &total, sizeof total);
+  return true;
 }
 
 VECTORIZED static void collect_in_logs(const LaneTables *tables, const Person *people, int count,
                                        double loglik[LANES]) {
-  collect_people(tables, people, count, true, loglik);
+  enter_people(tables, people, count, true);
+  Lanes total = {0};
+  collect_logs(&tables->network->schedule, tables->cells, INT_MAX, &total);
+  memcpy(loglik, &total, sizeof total);
 }
 
 VECTORIZED static void distribute_people(const LaneTables *tables) {
@@ -152,21 +167,8 @@ VECTORIZED static void distribute_people(const LaneTables *tables) {
     exchange(tables, false);
 }
 
-static bool try_plainly(const LaneTables *tables, const Person *people, int count,
-                        double loglik[LANES]) {
-  for (int lane = 0; lane < count; lane++)
-    if (people[lane].count > MOST_PLAIN_ANSWERS)
-      return false;
-  collect_plainly(tables, people, count, loglik);
-  for (int lane = 0; lane < count; lane++)
-    if (loglik[lane] < SMALLEST_PLAIN_LIKELIHOOD)
-      return false;
-  vmath_log(loglik, LANES);
-  return true;
-}
-
 void lanes_infer(LaneTables *tables, const Person *people, int count, double loglik[LANES]) {
-  if (!try_plainly(tables, people, count, loglik))
+  if (!collect_plainly(tables, people, count, loglik))
     collect_in_logs(tables, people, count, loglik);
   distribute_people(tables);
 }

@@ -8,18 +8,26 @@
 // The way there is first tried with plain products. No table holds more than 1, so if a likelihood
 // comes out far above the smallest double, nothing that was lost on the way can have mattered.
 // Otherwise it is done again with logarithms.
+//
+// Hundreds of tasks with a context skill each would always come to that. So for people with many
+// answers, each outer sum is scaled up to a greatest entry of 1. No error passes through more than
+// one outer sum, so none grows by more than 1 / LEAST_SCALE, for which there is room.
 #pragma once
 
 #include "base/vmath.h"
 #include "runtime/inference/schedule.h"
 
 #define SMALLEST_PLAIN_LIKELIHOOD 1e-230
+#define LEAST_SCALE 1e-30
 
 // Added to a sum before dividing by it, so that a run of zeros stays one.
 #define TINY 1e-300
 
 enum {
-  MOST_PLAIN_ANSWERS = 1000, // with more, plain products are seldom worth trying
+  MOST_UNSCALED_ANSWERS = 400,
+  MOST_PLAIN_ANSWERS = 1000,  // with more, plain products are seldom worth trying,
+  MOST_SCALED_ANSWERS = 2500, // or with more than this, where there are sums to scale
+  SCALES_A_LOG = 8,           // whose product cannot underflow
   LOG_BLOCK_RUNS = 64,
   CELL_DOUBLES = sizeof(Cell) / sizeof(double),
 };
@@ -87,16 +95,20 @@ SPECIALISED void normalise_runs(Cell *restrict large, size_t runs, size_t run,
   }
 }
 
+SPECIALISED void find_greatest(const Cell *cells, size_t count, double least, Cell *greatest) {
+  double most[CELL_DOUBLES];
+  for (size_t k = 0; k < CELL_DOUBLES; k++)
+    most[k] = least;
+  for (size_t j = 0; j < count; j++)
+    for (size_t k = 0; k < CELL_DOUBLES; k++)
+      most[k] = MAX(((const double *)&cells[j])[k], most[k]);
+  memcpy(greatest, most, sizeof most);
+}
+
 // Takes each run's greatest entry out of it, and leaves that in `greatest`.
 SPECIALISED void level_runs(Cell *large, size_t runs, size_t run, Cell *greatest) {
   for (size_t r = 0; r < runs; r++, large += run) {
-    double most[CELL_DOUBLES];
-    for (size_t k = 0; k < CELL_DOUBLES; k++)
-      most[k] = -1 / TINY;
-    for (size_t j = 0; j < run; j++)
-      for (size_t k = 0; k < CELL_DOUBLES; k++)
-        most[k] = MAX(((const double *)&large[j])[k], most[k]);
-    memcpy(&greatest[r], most, sizeof most);
+    find_greatest(large, run, -1 / TINY, &greatest[r]);
     for (size_t j = 0; j < run; j++)
       large[j] -= greatest[r];
   }
@@ -117,26 +129,80 @@ SPECIALISED void sum_logs(const Message *message, Cell *cells) {
   }
 }
 
-// Carries the input tables to the roots, and brings the likelihood into `total`. In logarithms, the
-// variables from number `first_maximised` on are not summed out but take their best state.
-SPECIALISED void collect(const Schedule *schedule, Cell *cells, bool in_logs, int first_maximised,
-                         Cell *total) {
+SPECIALISED void multiply(const Message *message, Cell *cells, Combination how) {
+  if (message->kind == MESSAGE_SPREAD)
+    WITH_RUN(message, bring_in(*message, run, 1, cells, BY_COPYING));
+  else
+    WITH_RUN(message, bring_in(*message, run, 1, cells, how));
+}
+
+// The product of what sums were divided by is recent * exp(logs).
+typedef struct {
+  Cell recent, logs;
+  int count;
+} Scales;
+
+SPECIALISED void settle_scales(Scales *scales) {
+  vmath_log((double *)&scales->recent, CELL_DOUBLES);
+  *scales = (Scales){(Cell){0} + 1, scales->logs + scales->recent, 0};
+}
+
+SPECIALISED void scale_up(Cell *sums, size_t count, Scales *scales) {
+  Cell greatest;
+  find_greatest(sums, count, LEAST_SCALE, &greatest);
+  Cell factor = 1 / greatest;
+  for (size_t r = 0; r < count; r++)
+    sums[r] *= factor;
+  scales->recent *= greatest;
+  if (++scales->count == SCALES_A_LOG)
+    settle_scales(scales);
+}
+
+static inline bool is_worth_trying_plainly(const Schedule *schedule, size_t answers) {
+  return answers <= MIN(MOST_PLAIN_ANSWERS + 2 * schedule->n_outer, MOST_SCALED_ANSWERS);
+}
+
+// These two carry the input tables to the roots.
+
+// Multiplies `total` by the likelihood over exp(*log_scale). No person has more than `answers`.
+SPECIALISED void collect_products(const Schedule *schedule, Cell *cells, size_t answers,
+                                  Cell *total, Cell *log_scale) {
+  Scales scales = {.recent = (Cell){0} + 1};
+  for (size_t i = 0; i < schedule->n_messages; i++) {
+    const Message *message = &schedule->messages[i];
+    Cell *small = cells + message->small;
+    if (message->kind == MESSAGE_SUM)
+      WITH_RUN(message, normalise_runs(cells + message->large, message->runs, run, small));
+    else
+      multiply(message, cells, BY_MULTIPLYING);
+    if (message->is_outer && answers > MOST_UNSCALED_ANSWERS)
+      scale_up(small, message->runs, &scales);
+    if (message->is_root) {
+      *total *= *small;
+      *small = (Cell){0} + 1;
+    }
+  }
+  if (scales.count > 0)
+    settle_scales(&scales);
+  *log_scale = scales.logs;
+}
+
+// Adds the log-likelihood to `total`. The variables from number `first_maximised` on are not summed
+// out, but take their best state.
+SPECIALISED void collect_logs(const Schedule *schedule, Cell *cells, int first_maximised,
+                              Cell *total) {
   int variable = 0;
   for (size_t i = 0; i < schedule->n_messages; i++) {
     const Message *message = &schedule->messages[i];
-    Cell *large = cells + message->large, *small = cells + message->small;
-    if (message->kind == MESSAGE_SPREAD)
-      WITH_RUN(message, bring_in(*message, run, 1, cells, BY_COPYING));
-    else if (message->kind == MESSAGE_ABSORB)
-      WITH_RUN(message, bring_in(*message, run, 1, cells, in_logs ? BY_ADDING : BY_MULTIPLYING));
-    else if (!in_logs)
-      WITH_RUN(message, normalise_runs(large, message->runs, run, small));
+    Cell *small = cells + message->small;
+    if (message->kind != MESSAGE_SUM)
+      multiply(message, cells, BY_ADDING);
     else if (variable++ < first_maximised)
       sum_logs(message, cells);
     else
-      level_runs(large, message->runs, message->run, small);
+      level_runs(cells + message->large, message->runs, message->run, small);
     if (message->is_root) {
-      *total = in_logs ? *total + *small : *total * *small;
+      *total += *small;
       *small = (Cell){0} + 1;
     }
   }
@@ -156,7 +222,7 @@ SPECIALISED void weigh_runs(Message message, size_t run, Cell *cells) {
     combine(marginal, large + r * run, run, BY_ADDING);
 }
 
-// After `collect`, leaves its posterior in each table that is wanted.
+// After either, leaves its posterior in each table that is wanted.
 SPECIALISED void distribute(const Schedule *schedule, Cell *cells) {
   for (size_t i = schedule->n_messages; i-- > 0;) {
     const Message *message = &schedule->messages[i];

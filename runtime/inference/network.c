@@ -204,8 +204,22 @@ static bool lay_out(NetworkBuilder *b) {
   return network->n_numbers <= MAX_NETWORK_NUMBERS;
 }
 
-// Gives up the shared schedule if there is no room for it, and chooses as many threads as there is
-// memory for. Returns false if not even the tables fit.
+// Sets the largest plan that one thread has room for, and then as many threads as fit. Each takes
+// `shared` bytes for the shared schedule and the plans that are cheaper, and at the start `frame`.
+static void share_room(const NetworkBuilder *b, size_t room, size_t shared, size_t frame) {
+  Network *network = b->network;
+  size_t dear_plans = !network->has_schedule || network->n_picked > 0; // held at a time
+  if (b->query->own_plans)
+    dear_plans++;
+  size_t cells = (room - shared) / sizeof(double) / MAX(dear_plans, 1);
+  network->most_cells = MIN(MAX(cells, shared ? network->schedule.cells : 0), MAX_NETWORK_CELLS);
+  size_t own = shared + dear_plans * network->most_cells * sizeof(double);
+  network->may_be_large = own > SMALL_BELIEFS;
+  size_t threads = MIN(room, MOST_FOR_THREADS) / MAX(own, frame);
+  network->threads = (int)CLAMP(threads, 1, (size_t)run_threads(b->run));
+}
+
+// Gives up the shared schedule if there is no room for it. Returns false if the tables do not fit.
 static bool plan_memory(const NetworkBuilder *b) {
   Network *network = b->network;
   size_t common = network->n_numbers * (2 * sizeof(double) + b->query->spare_bytes_a_number);
@@ -220,15 +234,7 @@ static bool plan_memory(const NetworkBuilder *b) {
           ? !network->has_schedule
           : !run_affords(b->run, common + frame, "exact inference on this network"))
     return false;
-  size_t room = b->run->memory - common, own = network->has_schedule ? shared : 0;
-  network->most_cells =
-      MIN(MAX_NETWORK_CELLS,
-          (room - own) / sizeof(double) + (network->has_schedule ? network->schedule.cells : 0));
-  if (!network->has_schedule || network->n_picked > 0 || b->query->own_plans)
-    own += network->most_cells * sizeof(double);
-  network->may_be_large = own > SMALL_BELIEFS;
-  size_t threads = MIN(room, MOST_FOR_THREADS) / MAX(own, frame);
-  network->threads = (int)CLAMP(threads, 1, (size_t)run_threads(b->run));
+  share_room(b, b->run->memory - common, network->has_schedule ? shared : 0, frame);
   return true;
 }
 

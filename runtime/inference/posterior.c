@@ -81,16 +81,18 @@ SPECIALISED double enter_tables(const Posterior *p, const Person *person, bool i
   return constant;
 }
 
-VECTORIZED static double collect_plainly(const Posterior *p, const Person *person) {
-  double likelihood = enter_tables(p, person, false);
-  collect(&p->plan->schedule, p->cells, false, 0, &likelihood);
-  return likelihood;
+// Returns false if that comes too near underflow.
+VECTORIZED static bool collect_plainly(const Posterior *p, const Person *person, double *loglik) {
+  double likelihood = enter_tables(p, person, false), log_scale;
+  collect_products(&p->plan->schedule, p->cells, person->count, &likelihood, &log_scale);
+  *loglik = log(likelihood) + log_scale;
+  return likelihood >= SMALLEST_PLAIN_LIKELIHOOD;
 }
 
 VECTORIZED static double collect_in_logs(const Posterior *p, const Person *person,
                                          int first_maximised) {
   double loglik = enter_tables(p, person, true);
-  collect(&p->plan->schedule, p->cells, true, first_maximised, &loglik);
+  collect_logs(&p->plan->schedule, p->cells, first_maximised, &loglik);
   return loglik;
 }
 
@@ -111,10 +113,10 @@ static double given_groups(const Network *network, const Person *person, double 
 
 double posterior_collect(Posterior *p, const Plan *plan, const Person *person) {
   take_person(p, plan, person);
-  double likelihood = person->count > MOST_PLAIN_ANSWERS ? 0 : collect_plainly(p, person);
-  double loglik = likelihood < SMALLEST_PLAIN_LIKELIHOOD
-                      ? collect_in_logs(p, person, plan->n_variables)
-                      : log(likelihood);
+  double loglik;
+  if (!is_worth_trying_plainly(&plan->schedule, person->count) ||
+      !collect_plainly(p, person, &loglik))
+    loglik = collect_in_logs(p, person, plan->n_variables);
   if (isfinite(loglik) && network_responses(p->network, person) == 0)
     return 0;
   return given_groups(p->network, person, loglik);

@@ -19,6 +19,7 @@ typedef struct {
   const Graph *graph;
   Arena *arena, *scratch;
   Table **buckets; // by variable
+  bool *has_sum;   // likewise: whether a sum is in the bucket
   Message *messages;
 
   // Of the bucket in hand.
@@ -201,8 +202,12 @@ static void sum_out(Scheduler *s, int variable, uint32_t marginal) {
   sum->marginal = marginal;
   sum->is_root = sum->separator.count == 0;
   s->schedule->bytes += bytes;
-  if (!sum->is_root)
-    add_table(s, sum->separator, sums.first_cell, sums.wanted);
+  if (sum->is_root)
+    return;
+  sum->is_outer = !s->has_sum[variable];
+  s->schedule->n_outer += sum->is_outer;
+  s->has_sum[sum->separator.members[0]] = true;
+  add_table(s, sum->separator, sums.first_cell, sums.wanted);
 }
 
 bool schedule_make(Schedule *schedule, const Graph *graph, ScheduleGoal goal, Arena *arena,
@@ -215,7 +220,9 @@ bool schedule_make(Schedule *schedule, const Graph *graph, ScheduleGoal goal, Ar
                  arena,
                  scratch,
                  ARENA_NEW(scratch, Table *, n_variables),
-                 .messages = arena_take_bytes(scratch, 2 * n_tables * sizeof(Message)),
+                 .has_sum = ARENA_NEW(scratch, bool, n_variables),
+                 .messages =
+                     arena_take_bytes(scratch, MESSAGES_A_TABLE * n_tables * sizeof(Message)),
                  .operands = arena_take_bytes(scratch, n_tables * sizeof(Operand)),
                  .clique.members = (int[MAX_SCOPE]){0},
                  .bit_of = ARENA_NEW(scratch, uint32_t, n_variables)};

@@ -10,7 +10,8 @@
 #include "runtime/inference/graph.h"
 
 enum {
-  WORK_PER_CELL = 8, // bounds a person's time, as the cells bound memory
+  WORK_PER_CELL = 8,    // bounds a person's time, as the cells bound memory
+  MESSAGES_A_TABLE = 2, // at the most, where each variable's sum counts as a table
   MESSAGE_WORK = 12, // the cells that could be passed in the time that it takes to start a message
 };
 
@@ -25,6 +26,7 @@ typedef enum {
 typedef struct {
   MessageKind kind;
   bool is_root;          // a sum that leaves one cell
+  bool is_outer;         // any other sum, if no sum has come into its clique
   bool returns;          // a posterior is wanted from the table that the evidence came from
   uint32_t large, small; // the first cell of each table
   uint32_t runs, run;    // the large table has `runs` runs of `run` cells
@@ -37,7 +39,7 @@ typedef struct {
 
 typedef struct {
   const Message *messages; // with one sum for each variable, in their order
-  size_t n_messages;
+  size_t n_messages, n_outer;
   const uint32_t *tables;    // by scope: its table's first cell, or NO_CELL for an empty scope
   const uint32_t *marginals; // by variable: where its posterior goes, or NO_CELL
   size_t input_cells;        // those tables come first, and are filled before the messages are made

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "runtime/inference/density.h"
 #include "runtime/responses/inert.h"
 
 #include <math.h>
@@ -9,12 +10,11 @@
 enum {
   BLOCK_PEOPLE = 4 * LANES, // who are scored together
   MOST_BATCH_ROWS = 512,
-  UNSHARED_WORK = 1 << 15,    // a guess at a person's cells of inference, by a plan of their own
+  UNSHARED_WORK = 1 << 17,    // a guess at a person's cells of inference, by a plan of their own
   BATCH_WORK = 4 << 20,       // cells of inference
   BATCH_TEXT_BYTES = 4 << 20, // at the most
   MOST_HELD_BYTES = 32 << 20, // of output that waits until the coding of the scores is certain
   MOST_NAMED_PEOPLE = 50,
-  MOST_DENSE_PEOPLE = 5, // whose messages are long and much alike
   LONGEST_SHOWN_ID = 60,
 };
 

@@ -1,7 +1,9 @@
 """score, simulate, the marginal view, and how response files are read."""
 
 import csv
+import json
 import math
+import random
 from collections import Counter
 
 from support import CASES, DATA, ProgramTest, needs_data, read_csv
@@ -119,6 +121,34 @@ class Results(ScoreTest):
         self.assertEqual(rows_of(alone.stdout), [ann])
         marginals = self.pnet("show", "m.pnet", "--view", "marginal", "--csv").stdout
         self.assertEqual(read_csv(marginals)[-1][:2], ["I23_22", "Incorrect"])
+
+    def test_adaptive_data_on_many_skills(self):
+        """Each person gets what a file of their own items gives, whatever the threads."""
+        rng = random.Random(1)
+        model = "skill S0\n" + "".join(
+            f"skill S{i}(S{i // 3}) {{ r2 = 0.5 }}\n" for i in range(1, 18)
+        )
+        parents = (", ".join(f"S{k}" for k in rng.sample(range(18), 2)) for _ in range(200))
+        model += "".join(f"item I{i}({pair})\n" for i, pair in enumerate(parents))
+        people = [{i: rng.choice("01") for i in rng.sample(range(200), 12)} for _ in range(150)]
+
+        def sheet(items, rows):
+            lines = [[f"I{i}" for i in items]] + [[row.get(i, "") for i in items] for row in rows]
+            return "".join(",".join(line) + "\n" for line in lines)
+
+        text = sheet(range(200), people)
+        runs = [self.score(text, "--digits", 17, "-j", j, model=model).stdout for j in (1, 5)]
+        self.assertTrue(runs[0] == runs[1])
+        fit = ["fit", "m.pnet", "r.csv", "--json", "--max-iterations", 3]
+        fits = [self.pnet(*fit, "-j", j, status=1).stdout for j in (1, 5)]
+        self.assertTrue(fits[0] == fits[1])
+        rows = rows_of(runs[0])
+        total = sum(float(row["loglik"]) for row in rows)
+        self.assertAlmostEqual(json.loads(fits[0])["loglik_before"], total, places=8)
+        for person, row in list(zip(people, rows))[:5]:
+            (alone,) = rows_of(self.score(sheet(person, [person]), model=model).stdout)
+            for column in ["loglik"] + [f"S{i}.eap" for i in range(18)]:
+                self.assertAlmostEqual(float(row[column]), float(alone[column]), places=4)
 
     def test_the_threads_do_not_matter(self):
         self.pnet("simulate", ACED, "-n", 5000, "-o", "r.csv")

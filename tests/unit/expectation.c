@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { NETWORKS = 105, MOST_PARAMETERS = 50, MOST_SLOPES = 3 };
+enum { NETWORKS = 315, MOST_PARAMETERS = 90, MOST_SLOPES = 3 };
 
 static Store *store_of(const Trial *trial) {
   const Node *nodes[MOST_NODES];
@@ -18,14 +18,17 @@ static Store *store_of(const Trial *trial) {
   return store;
 }
 
+// A node's parameters are a random run of the model's.
 static CellScores random_scores(Arena *arena, GRand *random, const Node *node, int n_parameters) {
+  int lowest = g_rand_int_range(random, 0, n_parameters);
+  int end = g_rand_int_range(random, lowest, n_parameters) + 1;
   size_t cells = node_cells(node), *first = ARENA_NEW(arena, size_t, cells + 1);
   int *parameters = ARENA_NEW(arena, int, cells *MOST_SLOPES);
   double *slopes = ARENA_NEW(arena, double, cells *MOST_SLOPES);
   for (size_t cell = 0; cell < cells; cell++)
     first[cell + 1] = first[cell] + (size_t)g_rand_int_range(random, 0, MOST_SLOPES + 1);
   for (size_t k = 0; k < first[cells]; k++) {
-    parameters[k] = g_rand_int_range(random, 0, n_parameters);
+    parameters[k] = g_rand_int_range(random, lowest, end);
     slopes[k] = g_rand_double_range(random, -2, 2);
   }
   return (CellScores){g_rand_double(random) < 0.8 ? first : NULL, parameters, slopes};

@@ -51,6 +51,42 @@ TEST(posteriors_match_enumeration) {
   }
 }
 
+// With some hundreds of answers the products are plain, then scaled, and at last logarithms.
+TEST(any_number_of_context_skills) {
+  enum { TASKS = 1500 };
+  static const size_t played[] = {3, 190, 450, 1100, TASKS};
+  g_autoptr(GString) text =
+      g_string_new("skill T { states = [A, B]; table { () -> [0.5, 0.5] } }\n");
+  for (int i = 0; i < TASKS; i++)
+    g_string_append_printf(text,
+                           "skill C%d(T) { states = [A, B]\n"
+                           "  table { (A) -> [0.5, 0.5]; (B) -> [0.499, 0.501] } }\n"
+                           "item X%d(C%d) { table { (A) -> [0.2, 0.8]; (B) -> [0.1, 0.9] } }\n"
+                           "item Y%d(C%d) { table { (A) -> [0.3, 0.7]; (B) -> [0.1, 0.9] } }\n",
+                           i, i, i, i, i);
+  g_autoptr(Compilation) compilation = unit_compile(text->str);
+  bool observed[1 + 3 * TASKS] = {0}, reported[1 + 3 * TASKS] = {true};
+  Answer answers[2 * TASKS];
+  for (int i = 0; i < 2 * TASKS; i++) {
+    answers[i] = (Answer){2 + i / 2 * 3 + i % 2, 0};
+    observed[answers[i].node] = true;
+  }
+  g_autoptr(Network) network =
+      network_new(unit_run(), &compilation->model, &(Query){observed, .reported = reported});
+  for (size_t i = 0; i < WAYS * G_N_ELEMENTS(played); i++) {
+    steer(network, (Way)(i % WAYS));
+    g_autoptr(Beliefs) beliefs = beliefs_new(network);
+    Person person = {answers, .count = 2 * played[i / WAYS]};
+    beliefs_start(beliefs, &person, 1);
+    Inference inference;
+    CU_ASSERT_FATAL(beliefs_next(beliefs, &inference));
+    double tasks = (double)played[i / WAYS], odds = pow(0.03495 / 0.035, tasks), p[2];
+    CU_ASSERT_DOUBLE_EQUAL(inference.loglik, tasks * log(0.035) + log((1 + odds) / 2), 1e-9);
+    beliefs_marginal(beliefs, 0, p);
+    CU_ASSERT_DOUBLE_EQUAL(p[0], 1 / (1 + odds), 1e-10);
+  }
+}
+
 static void add_counts(const Trial *trial, const Person *person, const Node *node, double *frame) {
   long double likelihood = trial_likelihood(trial, person);
   int states[MOST_NODES] = {0};

@@ -1,0 +1,161 @@
+#include "runtime/inference/slopes.h"
+
+#include <math.h>
+
+enum { WORD_BITS = 64 };
+
+// A cell is left out where its posterior, also times its largest slope squared, is below this.
+static const double NEGLIGIBLE = 1e-14;
+
+static double threshold_of(const CellScores *scores, size_t cell) {
+  double largest = 1;
+  for (size_t k = scores->first[cell]; k < scores->first[cell + 1]; k++)
+    largest = MAX(largest, fabs(scores->slopes[k]));
+  return NEGLIGIBLE / largest / largest;
+}
+
+static void index_node(NetworkScores *scores, int node) {
+  const Placement *place = &scores->network->placements[node];
+  const CellScores *own = &scores->by_node[node];
+  uint32_t cell = 0;
+  CELL_MAP_EACH(place->frame, offset, {
+    scores->thresholds[place->first + offset] = threshold_of(own, cell);
+    scores->frame_cells[place->first + offset] = cell++;
+  })
+  scores->n_entries += own->first[cell] - own->first[0];
+  for (size_t k = own->first[0]; k < own->first[cell]; k++) {
+    scores->lowest[node] = MIN(scores->lowest[node], own->parameters[k]);
+    scores->highest[node] = MAX(scores->highest[node], own->parameters[k]);
+  }
+}
+
+NetworkScores *network_scores_new(const Network *network, const CellScores *by_node,
+                                  size_t n_parameters) {
+  const Model *model = network->model;
+  NetworkScores scores = {network,
+                          by_node,
+                          n_parameters,
+                          .lowest = g_new(int, (size_t)model->n_nodes),
+                          .highest = g_new(int, (size_t)model->n_nodes),
+                          .frame_cells = g_new(uint32_t, network->n_numbers),
+                          .thresholds = g_new(double, network->n_numbers)};
+  for (size_t i = 0; i < network->n_numbers; i++)
+    scores.thresholds[i] = INFINITY;
+  for (int i = 0; i < model->n_nodes; i++) {
+    scores.lowest[i] = INT_MAX;
+    scores.highest[i] = -1;
+    if (network->placements[i].used && by_node[i].first && model->nodes[i].kind != NODE_GROUP)
+      index_node(&scores, i);
+  }
+  return g_memdup2(&scores, sizeof scores);
+}
+
+void network_scores_free(NetworkScores *scores) {
+  g_free(scores->lowest);
+  g_free(scores->highest);
+  g_free(scores->frame_cells);
+  g_free(scores->thresholds);
+  g_free(scores);
+}
+
+size_t slopes_bytes(const NetworkScores *scores) {
+  return 2 * scores->n_entries * sizeof(Slope) + 3 * scores->n_parameters * sizeof(size_t);
+}
+
+Slopes *slopes_new(const NetworkScores *scores) {
+  size_t n_parameters = scores->n_parameters;
+  Slopes slopes = {.touched = g_new(int, n_parameters),
+                   .starts = g_new(size_t, n_parameters + 1),
+                   .slopes = g_new(Slope, scores->n_entries + 1),
+                   .inputs = g_new(InputTable, 2 * (size_t)scores->network->model->n_nodes),
+                   .scores = scores,
+                   .found = g_new(Slope, scores->n_entries + 1),
+                   .is_touched = g_new0(uint64_t, n_parameters / WORD_BITS + 1),
+                   .places = g_new0(size_t, n_parameters)};
+  return g_memdup2(&slopes, sizeof slopes);
+}
+
+void slopes_free(Slopes *s) {
+  g_free(s->touched);
+  g_free(s->starts);
+  g_free(s->slopes);
+  g_free(s->inputs);
+  g_free(s->found);
+  g_free(s->is_touched);
+  g_free(s->places);
+  g_free(s);
+}
+
+static inline Slope *add_slopes(const CellScores *own, size_t frame_cell, uint32_t cell,
+                                Slope *next) {
+  for (size_t k = own->first[frame_cell], end = own->first[frame_cell + 1]; k < end; k++)
+    *next++ = (Slope){cell, own->parameters[k], own->slopes[k]};
+  return next;
+}
+
+static void list_inputs(Slopes *s, const Plan *plan, const Person *person) {
+  const uint32_t *tables = plan->schedule.tables;
+  s->n_inputs = 0;
+  // Tables take their cells in the order in which they first occur.
+  for (size_t i = 0; i < plan->n_factors + person->n_likelihoods; i++)
+    if (tables[i] != NO_CELL && (s->n_inputs == 0 || tables[i] > s->inputs[s->n_inputs - 1].first))
+      s->inputs[s->n_inputs++] = (InputTable){tables[i], .lowest = INT_MAX, .highest = -1};
+  uint32_t end = (uint32_t)plan->schedule.input_cells;
+  for (size_t i = s->n_inputs; i-- > 0; end = s->inputs[i].first)
+    s->inputs[i].cells = end - s->inputs[i].first;
+}
+
+static InputTable *find_input(const Slopes *s, uint32_t first) {
+  InputTable *table = s->inputs;
+  for (size_t count = s->n_inputs; count > 1; count -= count / 2)
+    table += table[count / 2].first <= first ? count / 2 : 0;
+  return table;
+}
+
+// A factor without a variable has the same score whatever the truth, and so is left out.
+static size_t find_slopes(Slopes *s, const Posterior *posterior) {
+  const NetworkScores *scores = s->scores;
+  const Plan *plan = posterior->plan;
+  const double *cells = posterior->cells;
+  Slope *next = s->found;
+  for (size_t f = 0; f < plan->n_factors; f++) {
+    const CellScores own = scores->by_node[plan->factors[f].node];
+    const double *thresholds = scores->thresholds + posterior->bases[f];
+    const uint32_t *frame_cells = scores->frame_cells + posterior->bases[f];
+    uint32_t cell = plan->schedule.tables[f];
+    if (cell == NO_CELL || !own.first)
+      continue;
+    FACTOR_EACH(&plan->factors[f], offset, {
+      if (cells[cell] > thresholds[offset])
+        next = add_slopes(&own, frame_cells[offset], cell, next);
+      cell++;
+    })
+    InputTable *table = find_input(s, plan->schedule.tables[f]);
+    table->lowest = MIN(table->lowest, scores->lowest[plan->factors[f].node]);
+    table->highest = MAX(table->highest, scores->highest[plan->factors[f].node]);
+  }
+  return (size_t)(next - s->found);
+}
+
+static void sort_slopes(Slopes *s, size_t count) {
+  for (const Slope *slope = s->found; slope < s->found + count; slope++)
+    if (s->places[slope->parameter]++ == 0)
+      s->is_touched[slope->parameter / WORD_BITS] |= UINT64_C(1) << slope->parameter % WORD_BITS;
+  s->n_touched = s->starts[0] = 0;
+  for (size_t word = 0; word <= s->scores->n_parameters / WORD_BITS; word++)
+    for (uint64_t *bits = &s->is_touched[word]; *bits; *bits &= *bits - 1) {
+      int parameter = s->touched[s->n_touched] = (int)word * WORD_BITS + __builtin_ctzll(*bits);
+      size_t start = s->starts[s->n_touched++];
+      s->starts[s->n_touched] = start + s->places[parameter];
+      s->places[parameter] = start;
+    }
+  for (const Slope *slope = s->found; slope < s->found + count; slope++)
+    s->slopes[s->places[slope->parameter]++] = *slope;
+  for (size_t i = 0; i < s->n_touched; i++)
+    s->places[s->touched[i]] = 0;
+}
+
+void slopes_find(Slopes *s, const Posterior *posterior, const Person *person) {
+  list_inputs(s, posterior->plan, person);
+  sort_slopes(s, find_slopes(s, posterior));
+}
