@@ -15,6 +15,20 @@ void cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes) {
   }
 }
 
+Hypothesis cli_read_hypothesis(const Model *model, const char *option, const char *text) {
+  g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+  if (g_strv_length(parts) != 2)
+    cli_usage_error("%s takes SKILL=STATE, not '%s'", option, text);
+  Arena arena = {0};
+  Hypothesis hypothesis;
+  const Node *skill = cli_find_node(model, g_strstrip(parts[0]));
+  const char *fault = hypothesis_read(&arena, skill, g_strstrip(parts[1]), &hypothesis);
+  if (fault)
+    cli_refuse("%s", fault);
+  arena_free(&arena);
+  return hypothesis;
+}
+
 static const char *spell_option(Arena *arena, const char *option, const char *value) {
   if (!value)
     return arena_printf(arena, "--%s", option);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "runtime/inference/history.h"
 #include "runtime/responses/responses.h"
 
 typedef struct {
@@ -39,6 +40,9 @@ extern ResponseFlags response_flags;
 
 // Adds the nodes that options of the form A,B name, each once. `lists` ends with NULL, or is NULL.
 void cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes);
+
+// Reads the value of an option of the form SKILL=STATE.
+Hypothesis cli_read_hypothesis(const Model *model, const char *option, const char *text);
 
 // Opens a response file under those options.
 Responses *cli_open_responses(const Model *model, const char *path);

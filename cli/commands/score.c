@@ -4,9 +4,9 @@
 enum { SCORE_DIGITS = 6, MOST_DRAWS = 10000, MOST_DRAW_COLUMNS = 1000000 };
 
 static struct {
-  char *output, **nodes, *draws, *seed;
+  char *output, **nodes, *draws, *seed, *woe;
   int digits;
-  gboolean profile, force;
+  gboolean profile, history, force;
 } options = {.digits = SCORE_DIGITS};
 
 static void choose_nodes(const Model *model, GPtrArray *nodes) {
@@ -24,7 +24,21 @@ static ScoreRequest read_options(void) {
                     options.draws);
   if (options.seed && !options.draws)
     cli_usage_error("--seed is for --draws; nothing else in the scores is random");
+  if (options.woe && !options.history)
+    cli_usage_error("--woe weighs each response, so it needs --history");
+  if (options.draws && options.history)
+    cli_usage_error("--draws are from a person's last posterior, and do not go with --history");
   return (ScoreRequest){.profile = options.profile, (int)draws, cli_read_seed(options.seed)};
+}
+
+// The skill is reported, whatever --nodes says.
+static Hypothesis read_hypothesis(const Model *model, GPtrArray *nodes) {
+  Hypothesis hypothesis = {0};
+  if (options.woe)
+    hypothesis = cli_read_hypothesis(model, "--woe", options.woe);
+  if (options.woe && !g_ptr_array_find(nodes, hypothesis.skill, NULL))
+    g_ptr_array_add(nodes, (Node *)hypothesis.skill);
+  return hypothesis;
 }
 
 static void check_request(const ScoreRequest *request) {
@@ -60,11 +74,12 @@ static Status run(char **arguments) {
   cli_check_responses_output(options.output, compilation, arguments[1], options.force);
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   choose_nodes(model, nodes);
+  Hypothesis hypothesis = read_hypothesis(model, nodes);
   request.nodes = (const Node *const *)nodes->pdata;
   request.n_nodes = (int)nodes->len;
   check_request(&request);
   g_autoptr(Responses) responses = cli_open_responses(model, arguments[1]);
-  Scoring scoring = {model, request, options.digits};
+  Scoring scoring = {model, request, options.digits, options.history, hypothesis};
   cli_progress_start("scoring");
   return write_scores(&scoring, responses);
 }
@@ -77,7 +92,8 @@ const Command command_score = {
         "Reads RESPONSES (CSV, TSV or Netica .cas; - for standard input), with one row a "
         "person and one column an item, and writes each person's exact posterior for "
         "every top-level skill, with its mean, standard deviation, mode and median. "
-        "Columns that are no items, such as ids, are carried through. With --long, a row is one "
+        "Groups, and columns that are no items, such as ids, are carried through. With --long, a "
+        "row is one "
         "response.",
     .example = "pnet score model.pnet responses.csv -o scores.csv",
     .min_arguments = 2,
@@ -94,6 +110,11 @@ const Command command_score = {
              "Add N joint draws from each person's posterior (plausible values)", "N"},
             {"seed", 0, 0, G_OPTION_ARG_FILENAME, &options.seed,
              "Start the draws' random numbers from S (default: 1)", "S"},
+            {"history", 0, 0, G_OPTION_ARG_NONE, &options.history,
+             "Write a row after each response, and not only after the last", NULL},
+            {"woe", 0, 0, G_OPTION_ARG_FILENAME, &options.woe,
+             "With --history: add each response's weight of evidence for STATE or better",
+             "SKILL=STATE"},
             {"digits", 0, 0, G_OPTION_ARG_INT, &options.digits,
              "Write N significant digits (default: 6)", "N"},
             RESPONSE_OPTIONS,

@@ -43,8 +43,17 @@ int node_measured_state(const Node *node, double value) {
   return state;
 }
 
+bool node_takes_values(const Node *node) {
+  return node->span > 0 && !node->bounds && !node->codes.count && !node->options.count;
+}
+
+int node_nearest_state(const Node *node, double value) {
+  double state = round((node->span - value) / (2 * node->span) * (node->n_states - 1));
+  return state >= 0 && state < node->n_states ? (int)state : -1;
+}
+
 bool node_takes_scores(const Node *node) {
-  if (node->unranked || node->bounds || node->codes.count || node->options.count)
+  if (node->unranked || node->span > 0 || node->bounds || node->codes.count || node->options.count)
     return false;
   for (int s = 0; s < node->n_states; s++)
     if (!isnan(cell_number(node->states[s])))
@@ -64,6 +73,8 @@ const char *node_cell_meaning(Arena *arena, const Node *node, const char *text, 
     return "a state";
   if (node->bounds && node_measured_state(node, number) >= 0)
     return "a measurement";
+  if (node_takes_values(node) && node_nearest_state(node, number) >= 0)
+    return "a value";
   if (score >= 0 && score < node->n_states && score == floor(score) && node_takes_scores(node))
     return "a score";
   return NULL;

@@ -16,10 +16,15 @@ int cell_find(Arena *arena, CellTexts list, const char *text);
 // the interval above it in value, unless it is repeated: then it has a state of its own.
 int node_measured_state(const Node *node, double value);
 
+// Whether a number is read as a value on the node's grid; and the state nearest to that, or -1
+// beyond the grid.
+bool node_takes_values(const Node *node);
+int node_nearest_state(const Node *node, double value);
+
 // Whether a whole number is read as a state's position, counted from the lowest.
 bool node_takes_scores(const Node *node);
 
 // What `text` would be to the node, with its article: "a state", "a code", "an option",
-// "a measurement", or "a score" where the lowest is `lowest`. NULL if it is none of these, and so
-// free to mean "not observed".
+// "a measurement", "a value", or "a score" where the lowest is `lowest`. NULL if it is none of
+// these, and so free to mean "not observed".
 const char *node_cell_meaning(Arena *arena, const Node *node, const char *text, int lowest);

@@ -70,9 +70,11 @@ static void add_person(Decoder *d, const Responses *responses, const SheetRow *r
   d->carried_at[at + 1] = d->carried->len;
 }
 
-// Without a carried column nothing but its place tells whose a row is, so it has to keep it.
+// Without a carried column, groups aside, nothing but its place tells whose a row is, so it has to
+// keep it.
 static bool may_be_person(const Responses *responses, const SheetRow *blank) {
-  return responses->columns.n_carried == 0 && (!blank->empty_line || blank->count == 1);
+  return responses->columns.n_carried == responses->columns.n_groups &&
+         (!blank->empty_line || blank->count == 1);
 }
 
 static void start_batch(Decoder *d, const Responses *responses, size_t rows) {

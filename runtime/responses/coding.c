@@ -213,6 +213,8 @@ static Reading read_response(const Coding *coding, const Vocabulary *vocabulary,
     return state_reading(state);
   if (vocabulary->node->bounds)
     return state_reading(node_measured_state(vocabulary->node, key.number));
+  if (node_takes_values(vocabulary->node))
+    return state_reading(node_nearest_state(vocabulary->node, key.number));
   return vocabulary->takes_scores ? read_score(coding, vocabulary->node, key.number) : FAULT;
 }
 

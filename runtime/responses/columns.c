@@ -34,14 +34,19 @@ static const Node *find_node(const Columns *columns, const SheetRow *row, int co
   return node || bare == row->cells[column] ? node : node_index_find(&columns->nodes, bare);
 }
 
-static bool takes_evidence(const Columns *columns, const Node *node) {
+static bool takes_responses(const Columns *columns, const Node *node) {
   const bool *observe = columns->options->observe;
   return node->kind == NODE_ITEM || (observe && observe[node->index]);
 }
 
 const Node *columns_find_item(const Columns *columns, const SheetRow *row, int column) {
   const Node *node = find_node(columns, row, column);
-  return node && takes_evidence(columns, node) ? node : NULL;
+  return node && takes_responses(columns, node) ? node : NULL;
+}
+
+const Node *columns_find_evidence(const Columns *columns, const SheetRow *row, int column) {
+  const Node *node = find_node(columns, row, column);
+  return node && (node->kind == NODE_GROUP || takes_responses(columns, node)) ? node : NULL;
 }
 
 // The column that an option names: by its exact name, or else in any letter case.
@@ -106,7 +111,7 @@ static void claim_named_columns(Columns *columns) {
     columns->long_columns[i] = claim_column(columns, "long", options->long_columns[i]);
   if (options->weight)
     columns->weight = claim_column(columns, "weight", options->weight);
-  if (columns->weight != NO_COLUMN && columns_find_item(columns, header, columns->weight) &&
+  if (columns->weight != NO_COLUMN && columns_find_evidence(columns, header, columns->weight) &&
       !option_carries(options, header->cells[columns->weight]))
     COLUMN_ERROR(columns, "%s names '%s', but that column holds responses",
                  option_text(columns->coding, "weight", NULL), options->weight);
@@ -149,12 +154,16 @@ static void sort_column(Columns *columns, int column) {
   const Node *node = find_node(columns, header, column);
   if (!node && !columns->options->weight && is_weight_name(bare_name(header, column)))
     take_weight(columns, column);
-  if (column == columns->long_columns[LONG_PERSON] ||
-      option_carries(columns->options, header->cells[column])) {
+  if (node && node->kind == NODE_GROUP && !has_role(columns, column)) {
+    take_evidence(columns, column, node);
+    columns->carried[columns->n_carried++] = column;
+    columns->n_groups++;
+  } else if (column == columns->long_columns[LONG_PERSON] ||
+             option_carries(columns->options, header->cells[column])) {
     columns->carried[columns->n_carried++] = column;
   } else if (has_role(columns, column)) {
     return;
-  } else if (node && takes_evidence(columns, node)) {
+  } else if (node && takes_responses(columns, node)) {
     take_evidence(columns, column, node);
   } else {
     columns->carried[columns->n_carried++] = column;
@@ -182,12 +191,41 @@ GPtrArray *columns_find_wanting(const Columns *columns) {
   const Model *model = columns->model;
   GPtrArray *wanting = g_ptr_array_new();
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
-    if (!columns->observed[node->index] && takes_evidence(columns, node))
+    if (!columns->observed[node->index] && takes_responses(columns, node))
       g_ptr_array_add(wanting, node);
   return wanting;
 }
 
+static void report_absent_group(const Columns *columns, const Node *group, const Node *user) {
+  const SheetRow *header = &columns->sheet->header;
+  diag_hint(columns->diagnostics,
+            COLUMN_ERROR(columns, "%s '%s' depends on group '%s', but there is no %s '%s'",
+                         node_kind_name(user->kind), user->name, group->name,
+                         columns->options->long_columns ? "column or row" : "column",
+                         group->column),
+            "the header has %s; add the column, blank where the group is not known, or set the "
+            "group's 'column' to the one that holds it",
+            text_list(&columns->diagnostics->arena, header->cells, header->count, "and"));
+}
+
+// Summing a group out for everyone would give other results without a word.
+static void check_groups(const Columns *columns) {
+  const Model *model = columns->model;
+  // For each node, a child that has responses at or below it.
+  g_autofree const Node **users = g_new0(const Node *, (size_t)model->n_nodes);
+  for (int i = model->n_nodes - 1; i >= 0; i--) {
+    const Node *node = model->order[i];
+    for (int k = 0; (columns->observed[node->index] || users[node->index]) && k < node->n_parents;
+         k++)
+      users[node->parents[k]->index] = node;
+  }
+  for (int i = 0; i < model->n_nodes && !diag_is_flooded(columns->diagnostics); i++)
+    if (model->nodes[i].kind == NODE_GROUP && users[i] && !columns->observed[i])
+      report_absent_group(columns, &model->nodes[i], users[i]);
+}
+
 void columns_report_wanting(const Columns *columns) {
+  check_groups(columns);
   g_autoptr(GPtrArray) wanting = columns_find_wanting(columns);
   const char *place = columns->options->long_columns ? "row" : "column";
   g_autofree const char **names = g_new(const char *, wanting->len);

@@ -24,6 +24,7 @@ typedef struct {
   int *carried;
   int *strangers; // those of the carried ones that are no node's, and were not asked for
   int n_evidence, n_carried, n_strangers;
+  int n_groups;                   // whose columns are both evidence and carried
   int weight;                     // or NO_COLUMN
   int long_columns[LONG_COLUMNS]; // each NO_COLUMN where a row is a person
   bool *observed;                 // by node index: whether the file can hold responses to it
@@ -48,10 +49,14 @@ bool columns_match(Columns *columns);
 // The node that a cell names, or NULL. Only those count that are items, or skills to be observed.
 const Node *columns_find_item(const Columns *columns, const SheetRow *row, int column);
 
-// The nodes whose responses count, but are not in the file.
+// The same, or a group.
+const Node *columns_find_evidence(const Columns *columns, const SheetRow *row, int column);
+
+// The items and skills whose responses count, but are not in the file.
 GPtrArray *columns_find_wanting(const Columns *columns);
 
-// Reports those nodes: an error for a skill, and a note for the items.
+// Reports those nodes: an error for a skill, and a note for the items. A group that the responses
+// depend on is an error too.
 void columns_report_wanting(const Columns *columns);
 
 // The row's weight, which is 1 without a column of weights. False if the cell holds none.

@@ -53,6 +53,9 @@ static const char *list_allowed(const Coding *coding, const Vocabulary *vocabula
     return arena_printf(arena, "%s, or a measurement from %s to %s", states,
                         number_text(node->bounds[0], NUMBER_EXACT).text,
                         number_text(node->bounds[last + 1], NUMBER_EXACT).text);
+  if (node_takes_values(node))
+    return arena_printf(arena, "a value from -%s to %s", number_text(node->span, NUMBER_EXACT).text,
+                        number_text(node->span, NUMBER_EXACT).text);
   if (coding->options->netica)
     return arena_printf(arena, "%s, or an index from #0 to #%d", states, last);
   if (!vocabulary->takes_scores)
@@ -71,12 +74,17 @@ static const char *advise_on_number(const Coding *coding, const Fault *fault, do
   const Node *node = fault->node;
   long lowest = coding->options->lowest;
   const char *missing = advise_missing(coding, fault, arena);
-  if (node->bounds || node->codes.count || node->options.count)
+  if (node->bounds || node->span > 0 || node->codes.count || node->options.count)
     return missing;
   if (coding->options->netica)
     return "in a .cas file a number is Netica's state index, which counts from the first state "
            "listed, and not a score; write the state's name, or #INDEX if the index is meant, or "
            "give the node codes";
+  if (node->kind == NODE_GROUP)
+    return arena_printf(arena,
+                        "a group's states have no order, so a number is no score; give %s "
+                        "the numbers that stand for them, as in %s; %s",
+                        node_phrase(arena, node), codes_field(arena, node, 1, 1), missing);
   if (node->unranked && fault->vocabulary->states.numbers->len == 0)
     return arena_printf(arena,
                         "the states of %s are not known to run highest first, so a number is no "

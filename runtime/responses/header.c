@@ -91,12 +91,12 @@ bool header_check_wide(const Columns *columns) {
 static bool holds_responses(const Columns *columns, const SheetRow *row) {
   int item = columns->long_columns[LONG_ITEM];
   if (item != NO_COLUMN)
-    return columns_find_item(columns, row, item) &&
+    return columns_find_evidence(columns, row, item) &&
            row->lengths[columns->long_columns[LONG_RESPONSE]];
   int responses = 0, faults = 0;
   for (const NodeColumn *one = columns->evidence; one < columns->evidence + columns->n_evidence;
        one++) {
-    if (row->lengths[one->column] == 0)
+    if (row->lengths[one->column] == 0 || one->node->kind == NODE_GROUP) // a title may name one
       continue;
     ReadingKind kind = read_cell(columns->coding, one->node, row->cells[one->column]).kind;
     if (kind == READ_FAULT)
@@ -146,7 +146,7 @@ bool header_is_repeated(const Columns *columns, const SheetRow *row, bool has_fa
     int column = columns->evidence[i].column;
     if (row->lengths[column])
       filled++;
-    if (columns_find_item(columns, row, column) &&
+    if (columns_find_evidence(columns, row, column) &&
         (has_id_name || isnan(cell_number(row->cells[column]))))
       names++;
   }

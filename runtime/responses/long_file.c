@@ -107,11 +107,21 @@ static Respondent *add_respondent(Gatherer *g, const SheetRow *row, const char *
   return who;
 }
 
+static bool is_group_column(const Columns *columns, int column) {
+  const Node *node = columns_find_evidence(columns, &columns->sheet->header, column);
+  return node && node->kind == NODE_GROUP;
+}
+
 static void report_varying(const Gatherer *g, const Respondent *who, const SheetRow *row,
                            int column) {
-  ROW_ERROR(g, row->line,
-            "column %d, '%s', must be the same in all rows of '%s', but differs from line %zu",
-            column + 1, g->columns->sheet->header.cells[column], who->id, who->line);
+  Diagnostic *error =
+      ROW_ERROR(g, row->line,
+                "column %d, '%s', must be the same in all rows of '%s', but differs from line %zu",
+                column + 1, g->columns->sheet->header.cells[column], who->id, who->line);
+  if (is_group_column(g->columns, column))
+    diag_hint(g->columns->diagnostics, error,
+              "a person is in one state of a group; for one that changes, such as the rater, give "
+              "each task a group of its own, with a column or with a row as for an item");
 }
 
 static void compare_own_cells(const Gatherer *g, const Respondent *who, const SheetRow *row,
@@ -125,8 +135,10 @@ static void compare_own_cells(const Gatherer *g, const Respondent *who, const Sh
         text_equal(who->cells[i], row->cells[column]))
       continue;
     g->varies[i] = true;
-    if (i >= columns->n_carried ||
-        option_carries(columns->options, g->columns->sheet->header.cells[column]))
+    const SheetRow *header = &columns->sheet->header;
+    bool is_asked_for = option_carries(columns->options, header->cells[column]) &&
+                        !is_group_column(columns, column);
+    if (i >= columns->n_carried || is_asked_for)
       report_varying(g, who, row, column);
   }
 }
@@ -156,7 +168,7 @@ static void read_item(Gatherer *g, Respondent *who, const SheetRow *row) {
   const char *name = long_cell(g, row, LONG_ITEM);
   bool left_out = option_carries(columns->options, name);
   const Node *node =
-      left_out ? NULL : columns_find_item(columns, row, columns->long_columns[LONG_ITEM]);
+      left_out ? NULL : columns_find_evidence(columns, row, columns->long_columns[LONG_ITEM]);
   if (node) {
     add_response(g, who, node, row, columns->long_columns[LONG_RESPONSE]);
   } else if (!*name) {
@@ -239,17 +251,32 @@ static Person make_person(Arena *arena, const Respondent *who) {
   return person;
 }
 
+static int compare_lines(const void *a, const void *b) {
+  size_t first = ((const Response *)a)->line, second = ((const Response *)b)->line;
+  return (first > second) - (first < second);
+}
+
+static const int *list_in_order(Arena *arena, const Respondent *who) {
+  g_array_sort(who->responses, compare_lines);
+  int *nodes = ARENA_NEW(arena, int, who->responses->len + 1);
+  for (guint i = 0; i < who->responses->len; i++)
+    nodes[i] = g_array_index(who->responses, Response, i).node;
+  return nodes;
+}
+
 static Batch make_people(const Gatherer *g) {
   Arena *arena = &g->columns->arena;
   size_t count = g->respondents->len;
   Person *people = ARENA_NEW(arena, Person, count);
   size_t *lines = ARENA_NEW(arena, size_t, count),
          *carried_at = ARENA_NEW(arena, size_t, count + 1);
+  const int **orders = ARENA_NEW(arena, const int *, count);
   GString *carried = g_string_new(NULL);
   for (size_t i = 0; i < count; i++) {
     const Respondent *who = g->respondents->pdata[i];
     settle_repeats(g, who);
     people[i] = make_person(arena, who);
+    orders[i] = list_in_order(arena, who);
     lines[i] = who->line;
     for (int k = 0; k < g->columns->n_carried; k++)
       if (!g->varies[k]) {
@@ -258,7 +285,8 @@ static Batch make_people(const Gatherer *g) {
       }
     carried_at[i + 1] = carried->len;
   }
-  return (Batch){count, people, lines, arena_take(arena, carried), .carried_at = carried_at};
+  return (Batch){count, people, lines, arena_take(arena, carried), .carried_at = carried_at,
+                 orders};
 }
 
 static void drop_varying_columns(Gatherer *g) {

@@ -120,6 +120,7 @@ static bool take_people(void *context, size_t index) {
                                                file->lines + first,
                                                file->carried,
                                                .carried_at = file->carried_at + first,
+                                               file->orders + first,
                                                .first = first};
   reader->taken += count;
   run_progress(reader->responses->run, (double)first / (double)file->count);
@@ -238,6 +239,22 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
   scores_check(&responses->coding, tallies);
   suspects_check(&responses->suspects, resemblances, &responses->columns);
   return !responses_failed(responses);
+}
+
+void responses_order(const Responses *responses, const Batch *batch, size_t person, int *nodes) {
+  const Person *who = &batch->people[person];
+  if (batch->orders) {
+    memcpy(nodes, batch->orders[person], (who->count + who->n_likelihoods) * sizeof *nodes);
+    return;
+  }
+  size_t answers = 0, likelihoods = 0;
+  for (int i = 0; i < responses->columns.n_evidence; i++) {
+    int node = responses->columns.evidence[i].node->index;
+    if (answers < who->count && who->answers[answers].node == node)
+      nodes[answers++ + likelihoods] = node;
+    else if (likelihoods < who->n_likelihoods && who->likelihoods[likelihoods].node == node)
+      nodes[answers + likelihoods++] = node;
+  }
 }
 
 static bool keep_batch(void *store, G_GNUC_UNUSED void *state, const Batch *batch) {

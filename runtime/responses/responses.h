@@ -15,6 +15,8 @@ typedef struct {
   const char *carried;
   const size_t *carried_at;
 
+  const int *const *orders; // private: see responses_order
+
   size_t first;  // where the consumer `wants_places`: how many people came before
   bool in_doubt; // on delivery: there are scores but no 0 yet, so the file may still be refused
 } Batch;
@@ -66,6 +68,10 @@ typedef struct {
 // Hands over all people, or those in the batches before the first error. Returns false after an
 // error, or if the consumer stopped or the run was cancelled.
 bool responses_read(Responses *responses, const Consumer *consumer);
+
+// Lists the nodes of a person's answers and likelihoods, in the order of the file's columns, or of
+// a long file's rows. Safe on any thread.
+void responses_order(const Responses *responses, const Batch *batch, size_t person, int *nodes);
 
 // Reads all people into a store, which must not outlive the responses. NULL after a failure.
 Store *responses_store(Responses *responses);

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "runtime/inference/density.h"
-#include "runtime/responses/inert.h"
+#include "runtime/responses/score_table.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ enum {
   LONGEST_SHOWN_ID = 60,
 };
 
-static const char *const summary_columns[] = {"eap", "sd", "mode", "median"};
+static const double LEAST_WEIGHT = 1e-11; // centibans
 
 typedef struct {
   const Scoring *scoring;
@@ -26,10 +26,7 @@ typedef struct {
   const Responses *responses;
   OutFile *file;
   Diagnostics *unscored;
-
-  const Label **labels;          // for each reported node
-  size_t n_cells, n_joint_cells; // before `answered`, and after `loglik`
-  size_t longest_row;
+  ScoreTable table;
   Arena arena;
 
   GString *held;
@@ -43,137 +40,123 @@ typedef struct {
 
 typedef struct {
   Scores *scores; // of BLOCK_PEOPLE
-  GString *text, *profile;
-  GArray *unscored;  // of UnscoredPerson
-  NumberCell *cells; // of one row
-  bool *is_negative; // for each of that row's means
+  RowWriter *rows;
+  GString *text;
+  GArray *unscored; // of UnscoredPerson
+
+  History *history;
+  int *order;
+  GString *response;
 } Worker;
 
-static void *worker_new(const Scorer *scorer) {
-  Worker worker = {scores_new(scorer, BLOCK_PEOPLE),
-                   g_string_new(NULL),
+static void *worker_new(const ScoreWriter *writer) {
+  const Model *model = writer->scoring->model;
+  Worker worker = {scores_new(writer->scorer, BLOCK_PEOPLE),
+                   row_writer_new(&writer->table),
                    g_string_new(NULL),
                    g_array_new(FALSE, FALSE, sizeof(UnscoredPerson)),
-                   g_new(NumberCell, scorer->n_numbers),
-                   g_new(bool, (size_t)scorer->request.n_nodes)};
+                   writer->scoring->history ? history_new(model) : NULL,
+                   g_new(int, (size_t)model->n_nodes + 1),
+                   g_string_new(NULL)};
   return g_memdup2(&worker, sizeof worker);
 }
 
 static void worker_free(void *state) {
   Worker *worker = state;
   scores_free(worker->scores);
+  row_writer_free(worker->rows);
   g_string_free(worker->text, TRUE);
-  g_string_free(worker->profile, TRUE);
   g_array_unref(worker->unscored);
-  g_free(worker->cells);
-  g_free(worker->is_negative);
+  g_clear_pointer(&worker->history, history_free);
+  g_free(worker->order);
+  g_string_free(worker->response, TRUE);
   g_free(worker);
 }
 
-static char *put_node(char *at, int n_states, const NumberCell *cells, bool is_negative,
-                      CentralStates central, const Label *labels) {
-  for (int s = 0; s < n_states; s++) {
-    at = number_put(at, &cells[s]);
-    *at++ = ',';
+// Returns the place among the worker's scores of person `i`, who must follow the one before.
+static size_t score_next(const Worker *worker, const Person *people, size_t count, size_t i,
+                         size_t first) {
+  if (i % BLOCK_PEOPLE == 0)
+    scores_fill(worker->scores, people + i, MIN(BLOCK_PEOPLE, count - i), first + i);
+  return i % BLOCK_PEOPLE;
+}
+
+static void append_carried(const Worker *worker, const Batch *batch, size_t person) {
+  text_append(worker->text, batch->carried + batch->carried_at[person],
+              batch->carried_at[person + 1] - batch->carried_at[person]);
+}
+
+// The cells `item` and `response`, which are empty for NULL.
+static void append_response(const Worker *worker, const HistoryEntry *response) {
+  g_string_truncate(worker->response, 0);
+  if (response)
+    history_append_response(worker->response, response);
+  text_append_inert_csv(worker->text, response ? response->node->name : "");
+  text_append_inert_csv(g_string_append_c(worker->text, ','), worker->response->str);
+  g_string_append_c(worker->text, ',');
+}
+
+// NaN without a hypothesis or without scores.
+static double find_log_odds(const ScoreWriter *writer, const Scores *scores, size_t place) {
+  Hypothesis hypothesis = writer->scoring->hypothesis;
+  if (!hypothesis.skill || !isfinite(scores->loglik[place]))
+    return NAN;
+  const double *numbers = scores->numbers + place * writer->scorer->n_numbers;
+  for (const Node *const *node = writer->scorer->request.nodes; *node != hypothesis.skill; node++)
+    numbers += (*node)->n_states + SUMMARY_NUMBERS;
+  return hypothesis_log_odds(hypothesis, numbers);
+}
+
+// After a certainty there is no weight. One that rounding alone has left is 0.
+static void append_weight(const ScoreWriter *writer, GString *out, double woe) {
+  g_string_append_c(out, ',');
+  if (!isnan(woe))
+    number_append(out, fabs(woe) < LEAST_WEIGHT ? 0 : woe, writer->scoring->digits);
+}
+
+// These two append a person's rows, and return their log-likelihood.
+
+static double append_history(const ScoreWriter *writer, const Worker *worker, const Batch *batch,
+                             size_t person) {
+  History *history = worker->history;
+  responses_order(writer->responses, batch, person, worker->order);
+  history_set(history, &batch->people[person], worker->order);
+  double log_odds = NAN;
+  size_t place = 0;
+  for (size_t k = 0; k <= history->count; k++) {
+    place = score_next(worker, history->people, history->count + 1, k, 0);
+    double before = log_odds;
+    log_odds = find_log_odds(writer, worker->scores, place);
+    if (k == 0 && history->count > 0)
+      continue; // only someone without a response has a row for none
+    append_carried(worker, batch, person);
+    append_response(worker, k > 0 ? &history->responses[k - 1] : NULL);
+    row_writer_append(worker->rows, worker->scores, place, k, worker->text);
+    if (writer->scoring->hypothesis.skill)
+      append_weight(writer, worker->text, log_odds - before);
+    g_string_append_c(worker->text, '\n');
   }
-  *at = '-';
-  at = number_put(at + is_negative, &cells[n_states]);
-  *at++ = ',';
-  at = number_put(at, &cells[n_states + 1]);
-  at = label_put(label_put(at, labels[central.mode]), labels[central.median]);
-  *at++ = ',';
-  return at;
+  return worker->scores->loglik[place];
 }
 
-// The means go without their signs, since positive numbers are the quick ones to format.
-static void format_numbers(const ScoreWriter *writer, const Worker *worker, double *numbers) {
-  const Scorer *scorer = writer->scorer;
-  double *mean = numbers;
-  for (int i = 0; i < scorer->request.n_nodes; i++, mean += SUMMARY_NUMBERS) {
-    mean += scorer->request.nodes[i]->n_states;
-    worker->is_negative[i] = *mean < 0;
-    *mean = fabs(*mean);
-  }
-  number_format_block(numbers, scorer->n_numbers, writer->scoring->digits, worker->cells);
-}
-
-static char *put_posteriors(const ScoreWriter *writer, const Worker *worker, size_t place,
-                            char *at) {
-  const Scorer *scorer = writer->scorer;
-  format_numbers(writer, worker, worker->scores->numbers + place * scorer->n_numbers);
-  const CentralStates *central = worker->scores->central + place * (size_t)scorer->request.n_nodes;
-  const NumberCell *cells = worker->cells;
-  for (int i = 0; i < scorer->request.n_nodes; i++) {
-    int n_states = scorer->request.nodes[i]->n_states;
-    at = put_node(at, n_states, cells, worker->is_negative[i], central[i], writer->labels[i]);
-    cells += n_states + SUMMARY_NUMBERS;
-  }
-  return at;
-}
-
-static void append_profile(const ScoreWriter *writer, const Worker *worker, size_t place) {
-  const ScoreRequest *request = &writer->scorer->request;
-  const int *states = worker->scores->profiles + place * (size_t)request->n_nodes;
-  g_string_truncate(worker->profile, 0);
-  for (int i = 0; i < request->n_nodes; i++) {
-    if (i > 0)
-      g_string_append_c(worker->profile, '|');
-    g_string_append(worker->profile, request->nodes[i]->states[states[i]]);
-  }
-  text_append_inert_csv(g_string_append_c(worker->text, ','), worker->profile->str);
-  char *at = text_reserve(g_string_append_c(worker->text, ','), NUMBER_ROOM);
-  at = number_write(at, worker->scores->profile_chances[place], writer->scoring->digits);
-  text_commit(worker->text, at);
-}
-
-static void append_draws(const ScoreWriter *writer, const Worker *worker, size_t place) {
-  size_t n_nodes = (size_t)writer->scorer->request.n_nodes;
-  size_t n_draws = (size_t)writer->scorer->request.n_draws;
-  const int *states = worker->scores->draws + place * n_draws * n_nodes;
-  char *at = text_reserve(worker->text, writer->longest_row);
-  for (size_t i = 0; i < n_nodes; i++)
-    for (size_t k = 0; k < n_draws; k++)
-      at = label_put(at, writer->labels[i][states[k * n_nodes + i]]);
-  text_commit(worker->text, at);
-}
-
-static char *put_commas(char *at, size_t count) {
-  return (char *)memset(at, ',', count) + count;
-}
-
-static void append_results(const ScoreWriter *writer, const Worker *worker, size_t place,
-                           size_t answered) {
-  double loglik = worker->scores->loglik[place];
-  bool is_scored = isfinite(loglik);
-  char *at = text_reserve(worker->text, writer->longest_row);
-  at = is_scored ? put_posteriors(writer, worker, place, at) : put_commas(at, writer->n_cells);
-  at = number_write(at, (double)answered, NUMBER_DEFAULT_DIGITS);
-  *at++ = ',';
-  at = is_scored ? number_write(at, loglik, writer->scoring->digits)
-                 : put_commas(at, writer->n_joint_cells);
-  text_commit(worker->text, at);
-  if (is_scored && writer->scorer->request.profile)
-    append_profile(writer, worker, place);
-  if (is_scored && writer->scorer->request.n_draws > 0)
-    append_draws(writer, worker, place);
+static double append_scores(const ScoreWriter *writer, const Worker *worker, const Batch *batch,
+                            size_t person) {
+  size_t place = score_next(worker, batch->people, batch->count, person, batch->first);
+  append_carried(worker, batch, person);
+  size_t answered = network_responses(writer->scorer->network, &batch->people[person]);
+  row_writer_append(worker->rows, worker->scores, place, answered, worker->text);
   g_string_append_c(worker->text, '\n');
+  return worker->scores->loglik[place];
 }
 
 static void score_batch(void *context, void **state, const Batch *batch) {
   const ScoreWriter *writer = context;
-  Worker *worker = *state = *state ? *state : worker_new(writer->scorer);
+  Worker *worker = *state = *state ? *state : worker_new(writer);
   g_string_truncate(worker->text, 0);
   g_array_set_size(worker->unscored, 0);
   for (size_t i = 0; i < batch->count; i++) {
-    size_t place = i % BLOCK_PEOPLE;
-    if (place == 0)
-      scores_fill(worker->scores, batch->people + i, MIN(BLOCK_PEOPLE, batch->count - i),
-                  batch->first + i);
-    g_string_append_len(worker->text, batch->carried + batch->carried_at[i],
-                        (gssize)(batch->carried_at[i + 1] - batch->carried_at[i]));
-    append_results(writer, worker, place,
-                   network_responses(writer->scorer->network, &batch->people[i]));
-    double loglik = worker->scores->loglik[place];
+    double loglik = worker->history ? append_history(writer, worker, batch, i)
+                                    : append_scores(writer, worker, batch, i);
     if (!isfinite(loglik))
       g_array_append_val(worker->unscored, ((UnscoredPerson){i, isnan(loglik)}));
   }
@@ -231,33 +214,6 @@ static bool deliver_batch(void *context, void *state, const Batch *batch) {
   return writer->file->cause == 0;
 }
 
-static const Label *add_columns(ScoreWriter *writer, const Node *node, GPtrArray *headings) {
-  Arena *arena = &writer->arena;
-  for (int s = 0; s < node->n_states; s++)
-    g_ptr_array_add(headings, arena_printf(arena, "%s.%s", node->name, node->states[s]));
-  for (size_t i = 0; i < G_N_ELEMENTS(summary_columns); i++)
-    g_ptr_array_add(headings, arena_printf(arena, "%s.%s", node->name, summary_columns[i]));
-  size_t longest = 0;
-  const Label *labels = labels_new(arena, node->states, node->n_states, &longest);
-  writer->n_cells += (size_t)node->n_states + G_N_ELEMENTS(summary_columns);
-  writer->longest_row += (2 + (size_t)writer->scorer->request.n_draws) * longest;
-  return labels;
-}
-
-static void add_joint_columns(ScoreWriter *writer, GPtrArray *headings) {
-  const ScoreRequest *request = &writer->scorer->request;
-  guint before = headings->len;
-  if (request->profile) {
-    g_ptr_array_add(headings, "profile");
-    g_ptr_array_add(headings, "profile.p");
-  }
-  for (int i = 0; i < request->n_nodes; i++)
-    for (int k = 1; k <= request->n_draws; k++)
-      g_ptr_array_add(headings,
-                      arena_printf(&writer->arena, "%s.draw%d", request->nodes[i]->name, k));
-  writer->n_joint_cells = headings->len - before;
-}
-
 // A heading that is taken gets a number. The results choose first, since programs look for them.
 static void make_distinct(ScoreWriter *writer, GPtrArray *headings, guint n_carried) {
   g_autoptr(GHashTable) last_numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -281,26 +237,29 @@ static void make_distinct(ScoreWriter *writer, GPtrArray *headings, guint n_carr
   }
 }
 
-static void lay_out_rows(ScoreWriter *writer) {
+static void hold_header(ScoreWriter *writer) {
   const Columns *columns = &writer->responses->columns;
   g_autoptr(GPtrArray) headings = g_ptr_array_new();
   for (int i = 0; i < columns->n_carried; i++)
     g_ptr_array_add(headings, (char *)writer->responses->sheet->header.cells[columns->carried[i]]);
-  writer->labels = ARENA_NEW(&writer->arena, const Label *, writer->scorer->request.n_nodes);
-  for (int i = 0; i < writer->scorer->request.n_nodes; i++)
-    writer->labels[i] = add_columns(writer, writer->scorer->request.nodes[i], headings);
-  g_ptr_array_add(headings, "answered");
-  g_ptr_array_add(headings, "loglik");
-  add_joint_columns(writer, headings);
+  if (writer->scoring->history) {
+    g_ptr_array_add(headings, "item");
+    g_ptr_array_add(headings, "response");
+  }
+  for (size_t i = 0; i < writer->table.n_headings; i++)
+    g_ptr_array_add(headings, (char *)writer->table.headings[i]);
+  if (writer->scoring->hypothesis.skill)
+    g_ptr_array_add(headings, "woe");
   make_distinct(writer, headings, (guint)columns->n_carried);
   text_append_inert_row(writer->held, (const char *const *)headings->pdata, headings->len);
-  writer->longest_row += (writer->scorer->n_numbers + 2) * (NUMBER_LONGEST + 1) + NUMBER_ROOM;
 }
 
 static size_t batch_rows(const ScoreWriter *writer) {
   const Network *network = writer->scorer->network;
   size_t work = network->has_schedule ? network->schedule.work + 1 : UNSHARED_WORK;
-  size_t rows = MIN(BATCH_WORK / work, BATCH_TEXT_BYTES / writer->longest_row);
+  size_t rows = MIN(BATCH_WORK / work, BATCH_TEXT_BYTES / writer->table.longest_row);
+  if (writer->scoring->history) // each person may have a row for each node
+    return CLAMP(rows / ((size_t)network->model->n_nodes + 1), 1, MOST_BATCH_ROWS);
   return CLAMP(rows / LANES * LANES, LANES, MOST_BATCH_ROWS);
 }
 
@@ -314,7 +273,8 @@ bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
   const Network *network = scorer->network;
   g_autoptr(GString) held = g_string_new(NULL);
   ScoreWriter writer = {scoring, scorer, responses, file, unscored, .held = held};
-  lay_out_rows(&writer);
+  writer.table = score_table_new(&writer.arena, scorer, scoring->digits);
+  hold_header(&writer);
   Consumer consumer = {&writer,
                        network->threads,
                        batch_rows(&writer),

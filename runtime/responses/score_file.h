@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/outfile.h"
+#include "runtime/inference/history.h"
 #include "runtime/inference/scores.h"
 #include "runtime/responses/responses.h"
 
@@ -9,6 +10,8 @@ typedef struct {
   const Model *model;
   ScoreRequest request; // with the nodes in the order of their columns
   int digits;
+  bool history;          // a row after each response; then there are no draws
+  Hypothesis hypothesis; // of a reported skill, for a history's weights of evidence; or zeroed
 } Scoring;
 
 // Returns false if the output is not whole: there is then an error in the run's diagnostics,

@@ -261,7 +261,7 @@ static void list_suspects(Survey *s) {
 Suspects strangers_check(Columns *columns) {
   g_autoptr(GPtrArray) wanting = columns_find_wanting(columns);
   Survey s = {columns, .wanting = wanting};
-  if (columns->n_evidence == 0 && !columns->options->carry)
+  if (columns->n_evidence == columns->n_groups && !columns->options->carry)
     report_no_evidence(&s);
   if (columns->diagnostics->errors || wanting->len == 0 || columns->n_strangers == 0)
     return s.suspects;
@@ -306,6 +306,8 @@ void strangers_note_unused(const Columns *columns) {
     const char *name = sheet->header.cells[column];
     if (column == columns->long_columns[LONG_PERSON] || option_carries(columns->options, name))
       continue;
+    if (columns_find_evidence(columns, &sheet->header, column))
+      continue;
     names[count++] = *name ? name : arena_printf(arena, "column %d", column + 1);
     const Node *node = node_index_find(&columns->nodes, name);
     if (node && !skill)
@@ -318,10 +320,13 @@ void strangers_note_unused(const Columns *columns) {
   Diagnostic *note = diag_add_at(diagnostics, SEVERITY_NOTE, sheet->name, 0, CODE_COLUMN,
                                  "%d column%s not used: %s", count, count == 1 ? " is" : "s are",
                                  text_list(arena, names, count, "and"));
+  g_autoptr(GString) hint = g_string_new(NULL);
   if (weight)
-    diag_hint(diagnostics, note, "each row counts once; if '%s' holds weights, add %s", weight,
-              option_text(columns->coding, "weight", weight));
-  else if (skill)
-    diag_hint(diagnostics, note, "a skill's column counts only with %s",
-              option_text(columns->coding, "observe", skill));
+    g_string_printf(hint, "each row counts once; if '%s' holds weights, add %s", weight,
+                    option_text(columns->coding, "weight", weight));
+  if (skill)
+    g_string_append_printf(hint, "%sa skill's column counts only with %s", weight ? "; " : "",
+                           option_text(columns->coding, "observe", skill));
+  if (hint->len)
+    diag_hint(diagnostics, note, "%s", hint->str);
 }
