@@ -1,6 +1,7 @@
 #include "runtime/estimation/expectation.h"
 
 #include "runtime/inference/beliefs.h"
+#include "runtime/inference/bundles.h"
 #include "runtime/inference/density.h"
 #include "runtime/inference/information.h"
 
@@ -14,6 +15,7 @@ enum {
   FEW_PIECES = 8,                 // this many pieces
   SAMPLED_BLOCKS = 4,
   MOST_PLAN_BYTES = 256 << 20, // in all; the plans beyond them are made anew in each step
+  MOST_BUNDLED_BYTES = 1 << 30,
   MOST_NAMED_PEOPLE = 20,
   TABLE_COPIES = 4, // that a fit holds beside the network's own: each node's frames, and the counts
 };
@@ -21,6 +23,7 @@ enum {
 typedef struct {
   Beliefs *beliefs;
   StoreBlock *block;
+  LaneTables *lanes; // for bundles
 } Counter;
 
 // A fixed run of blocks, and its sums.
@@ -36,6 +39,7 @@ typedef void BlockRunWork(Expectation *e, const Counter *worker, BlockRun *piece
 struct Expectation {
   Network *network;
   const Store *store;
+  Bundles *bundles; // or NULL
   size_t n_pieces;
   BlockRun pieces[MOST_PIECES]; // the first ends up with the sums of all
   int threads;
@@ -45,6 +49,7 @@ struct Expectation {
   // Of the loop in progress.
   const Run *run;
   BlockRunWork *work;
+  bool uses_bundles;
   atomic_size_t next_piece;
 };
 
@@ -64,12 +69,14 @@ static void each_piece(Run *run, Expectation *e, BlockRunWork *work) {
 }
 
 static Counter counter_new(const Expectation *e) {
-  return (Counter){beliefs_new(e->network), store_block_new(e->store)};
+  return (Counter){beliefs_new(e->network), store_block_new(e->store),
+                   e->bundles ? lane_tables_new(e->network) : NULL};
 }
 
 static void counter_free(Counter counter) {
   beliefs_free(counter.beliefs);
   g_free(counter.block);
+  g_clear_pointer(&counter.lanes, lane_tables_free);
 }
 
 // The cells that a step passes through, judged by a few blocks.
@@ -157,6 +164,7 @@ Expectation *expectation_new(Run *run, const Store *store) {
     return NULL;
   g_autoptr(Expectation) e = g_new(Expectation, 1);
   *e = (Expectation){network, store, .is_refused = g_new0(bool, store->n_cases)};
+  e->bundles = bundles_new(network, store, MIN(MOST_BUNDLED_BYTES, run->memory / 8));
   share_out(run, e);
   return plan_people(run, e) ? g_steal_pointer(&e) : NULL;
 }
@@ -168,6 +176,7 @@ void expectation_free(Expectation *e) {
     plan_cache_free(e->pieces[i].plans);
     g_aligned_free(e->pieces[i].counts);
   }
+  g_clear_pointer(&e->bundles, bundles_free);
   network_free(e->network);
   g_free(e->workers);
   g_free(e->is_refused);
@@ -179,8 +188,28 @@ void expectation_load(Expectation *e, int node, const double *frame) {
     network_load(e->network, node, frame);
 }
 
-// Returns the block's weighted log-likelihood.
+// These two return the block's weighted log-likelihood.
+
+static double count_bundled(Expectation *e, const Counter *worker, size_t index,
+                            const bool *informs_all, double *counts) {
+  const StoreBlock *block = worker->block;
+  double sum = 0, logliks[LANES];
+  for (size_t i = 0; i < block->count; i++) {
+    int lane = (int)(i % LANES);
+    if (lane == 0)
+      lanes_infer(worker->lanes, block->people + i, (int)MIN(LANES, block->count - i), logliks);
+    sum += block->people[i].weight * MIN(logliks[lane], 0);
+    e->is_refused[index * STORE_BLOCK_PEOPLE + i] = !isfinite(logliks[lane]);
+    if (isfinite(logliks[lane]))
+      lanes_count(worker->lanes, &block->people[i], informs_all[i], lane, counts);
+  }
+  return sum;
+}
+
 static double count_block(Expectation *e, const Counter *worker, size_t index, double *counts) {
+  bool informs_all[STORE_BLOCK_PEOPLE];
+  if (e->uses_bundles && bundles_unpack(e->bundles, index, worker->block, informs_all))
+    return count_bundled(e, worker, index, informs_all, counts);
   store_unpack(e->store, index, worker->block);
   const Person *people = worker->block->people;
   beliefs_start(worker->beliefs, people, worker->block->count);
@@ -203,6 +232,7 @@ static void count_piece(Expectation *e, const Counter *worker, BlockRun *piece) 
 }
 
 double expectation_run(Run *run, Expectation *e) {
+  e->uses_bundles = e->bundles && bundles_multiply(e->bundles);
   each_piece(run, e, count_piece);
   BlockRun *total = &e->pieces[0];
   for (const BlockRun *piece = total + 1; piece < total + e->n_pieces; piece++) {
@@ -210,6 +240,8 @@ double expectation_run(Run *run, Expectation *e) {
     for (size_t i = 0, end = e->network->n_numbers; i < end; i++)
       total->counts[i] += piece->counts[i];
   }
+  if (e->uses_bundles)
+    bundles_share_counts(e->bundles, total->counts);
   return (double)total->loglik;
 }
 

@@ -114,14 +114,26 @@ static double plan_work(const Plan *plan) {
   return schedule_time(&plan->schedule) + (double)(FACTOR_WORK * plan->n_factors);
 }
 
-// Returns true if the person has entered a lane, and otherwise sets their plan. No plan is made
-// that would take longer to make than it could save; but a fit makes each just once.
+// No plan is made that would take longer to make than it could save; but a fit makes each just
+// once.
+static bool may_plan_pay(const Network *network, const Person *person) {
+  size_t nodes = person->count + person->n_likelihoods + (size_t)network->n_reported;
+  size_t least = nodes * (network->counting ? FACTOR_WORK + MESSAGE_WORK : PLANNING_WORK);
+  return network->shared_work > (double)least;
+}
+
+bool beliefs_enter(Beliefs *b, const Person *person, Person *entered) {
+  if (!b->network->has_schedule || may_plan_pay(b->network, person) || !enter_lane(b, person))
+    return false;
+  *entered = b->entered[b->n_waiting];
+  return true;
+}
+
+// Returns true if the person has entered a lane, and otherwise sets their plan.
 static bool route(Beliefs *b, const Person *person, const Plan **plan) {
   const Network *network = b->network;
   bool can_share = network->has_schedule && enter_lane(b, person);
-  size_t nodes = person->count + person->n_likelihoods + (size_t)network->n_reported;
-  size_t least = nodes * (network->counting ? FACTOR_WORK + MESSAGE_WORK : PLANNING_WORK);
-  if (can_share && network->shared_work <= (double)least)
+  if (can_share && !may_plan_pay(network, person))
     return true;
   *plan = planner_plan(b->planner, b->cache, person);
   return can_share && (!*plan || network->shared_work <= plan_work(*plan));
@@ -187,8 +199,10 @@ void beliefs_marginal(const Beliefs *b, int node, double *probabilities) {
 }
 
 void beliefs_count(Beliefs *b, double *counts) {
-  if (b->lane == NO_LANE)
+  if (b->lane == NO_LANE) {
     posterior_count(b->posterior, b->people[b->person].weight, counts);
-  else
-    lanes_count(b->lanes, &b->entered[b->lane], b->lane, counts);
+    return;
+  }
+  const Person *entered = &b->entered[b->lane];
+  lanes_count(b->lanes, entered, lanes_informs_all(b->network, entered), b->lane, counts);
 }

@@ -25,6 +25,10 @@ static inline size_t cell_map_bytes(CellMap map) {
   return ((size_t)map.n_inner + map.n_outer) * sizeof *map.offsets;
 }
 
+static inline size_t cell_map_offset(CellMap map, size_t cell) {
+  return (size_t)map.offsets[map.n_inner + cell / map.n_inner] + map.offsets[cell % map.n_inner];
+}
+
 // Runs the statement for each cell in turn, with `offset` as its place. A `break` does not end it.
 #define CELL_MAP_EACH(map, offset, ...)                                                            \
   for (size_t outer_ = 0; outer_ < (map).n_outer; outer_++) {                                      \

@@ -14,6 +14,8 @@
 // parameters up to the pass's last.
 #include "runtime/inference/covariance.h"
 
+#include "runtime/inference/panel.h"
+
 #include <math.h>
 
 typedef Lanes Cell;
@@ -25,6 +27,7 @@ struct Covariance {
   size_t n_parameters;
   Posterior *posterior;
   Slopes *slopes;
+  Panel *panel;
   double *conditionals; // the cells after the first half of inference
   Lanes *pulls;         // WIDTH for each cell
   int *lowest;   // by message: the lowest parameter that has a slope on the side that it comes from
@@ -33,19 +36,16 @@ struct Covariance {
 };
 
 size_t covariance_bytes(const NetworkScores *scores, size_t cells) {
-  return cells * (DIRECTIONS + 3) * sizeof(double) + slopes_bytes(scores);
+  return cells * (DIRECTIONS + 3) * sizeof(double) + slopes_bytes(scores) + panel_bytes(scores);
 }
 
 Covariance *covariance_new(const NetworkScores *scores, size_t cells) {
   // A node has at most three tables: its own, a likelihood and a sum.
   size_t most_messages = (size_t)scores->network->model->n_nodes * 3 * MESSAGES_A_TABLE;
-  Covariance c = {scores->n_parameters,
-                  posterior_new(scores->network),
-                  slopes_new(scores),
-                  g_new(double, cells + 1),
-                  (Lanes *)lanes_new(cells * DIRECTIONS),
-                  g_new(int, most_messages),
-                  g_new(int, cells + 1),
+  Covariance c = {scores->n_parameters,      posterior_new(scores->network),
+                  slopes_new(scores),        panel_new(scores),
+                  g_new(double, cells + 1),  (Lanes *)lanes_new(cells * DIRECTIONS),
+                  g_new(int, most_messages), g_new(int, cells + 1),
                   g_new(bool, cells + 1)};
   return g_memdup2(&c, sizeof c);
 }
@@ -53,6 +53,7 @@ Covariance *covariance_new(const NetworkScores *scores, size_t cells) {
 void covariance_free(Covariance *c) {
   posterior_free(c->posterior);
   slopes_free(c->slopes);
+  panel_free(c->panel);
   g_free(c->conditionals);
   g_aligned_free(c->pulls);
   g_free(c->lowest);
@@ -218,6 +219,10 @@ void covariance_add(Covariance *c, const Plan *plan, const Person *person, Strip
                     double *matrix) {
   if (plan->n_variables == 0 || !isfinite(posterior_collect(c->posterior, plan, person)))
     return;
+  if (panel_suits(c->panel, plan)) {
+    panel_add(c->panel, c->posterior, person->weight, stripe, matrix);
+    return;
+  }
   memcpy(c->conditionals, c->posterior->cells, plan->schedule.cells * sizeof(double));
   posterior_distribute(c->posterior);
   slopes_find(c->slopes, c->posterior, person);
@@ -229,4 +234,8 @@ void covariance_add(Covariance *c, const Plan *plan, const Person *person, Strip
     distribute_pulls(c, directions.parameters[directions.count - 1]);
     add_columns(c, &directions, person->weight, matrix);
   }
+}
+
+void covariance_finish(Covariance *c, Stripe stripe, double *matrix) {
+  panel_flush(c->panel, stripe, matrix);
 }

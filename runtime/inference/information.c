@@ -91,6 +91,7 @@ static void take_tasks_in_turn(void *context, G_GNUC_UNUSED size_t thread) {
                        sum->matrices[piece]);
       run_progress(sum->run, (double)++sum->blocks_done / all);
     }
+    covariance_finish(covariance, stripe, sum->matrices[piece]);
   }
 }
 

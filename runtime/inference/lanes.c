@@ -239,7 +239,7 @@ static void inform_family(const LaneTables *tables, int node) {
 static void forget_uninformed(const LaneTables *tables, const Person *person, double *own) {
   const Network *network = tables->network;
   for (size_t k = (size_t)network->n_picking; k < person->count; k++)
-    inform_family(tables, person->answers[k].node);
+    inform_family(tables, network->evidence[person->answers[k].node].node);
   for (size_t k = 0; k < person->n_likelihoods; k++)
     inform_family(tables, person->likelihoods[k].node);
   for (int i = 0; i < network->n_variables; i++) {
@@ -263,12 +263,15 @@ VECTORIZED static void count_person(const Network *network, Person person, const
     count_likelihood(network, person.likelihoods[k], person.weight, own, counts);
 }
 
-void lanes_count(LaneTables *tables, const Person *person, int lane, double *counts) {
-  const Network *network = tables->network;
+bool lanes_informs_all(const Network *network, const Person *person) {
   size_t entries = person->count + person->n_likelihoods;
-  bool informs_all = entries == network->most_entries ||
-                     (network->n_variables == 1 && entries > (size_t)network->n_picking);
+  return entries == network->most_entries ||
+         (network->n_variables == 1 && entries > (size_t)network->n_picking);
+}
+
+void lanes_count(LaneTables *tables, const Person *person, bool informs_all, int lane,
+                 double *counts) {
   if (!informs_all)
     forget_uninformed(tables, person, tables->own[lane]);
-  count_person(network, *person, tables->own[lane], counts);
+  count_person(tables->network, *person, tables->own[lane], counts);
 }

@@ -1,5 +1,5 @@
 // The shared schedule, run for up to LANES people at a time, one in each lane of the processor's
-// vectors. beliefs.c is its only user.
+// vectors.
 #pragma once
 
 #include "runtime/inference/network.h"
@@ -13,6 +13,10 @@ void lane_tables_free(LaneTables *tables);
 // tables of the network's `picking` come first.
 void lanes_infer(LaneTables *tables, const Person *people, int count, double loglik[LANES]);
 
+// Whether the person is sure to have a response at or below every variable.
+bool lanes_informs_all(const Network *network, const Person *person);
+
 // These are as in beliefs.h.
 void lanes_marginal(const LaneTables *tables, int node, int lane, double *probabilities);
-void lanes_count(LaneTables *tables, const Person *person, int lane, double *counts);
+void lanes_count(LaneTables *tables, const Person *person, bool informs_all, int lane,
+                 double *counts);

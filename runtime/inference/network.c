@@ -157,7 +157,7 @@ static void place_table(NetworkBuilder *b, const Node *node) {
 static void place_evidence(NetworkBuilder *b, const Node *node) {
   Network *network = b->network;
   const Placement *place = &network->placements[node->index];
-  Evidence table = {place->first, (uint32_t)padded(place->cells), place->table};
+  Evidence table = {place->first, (uint32_t)padded(place->cells), place->table, node->index};
   int second = network->model->n_nodes + node->index;
   if (place->is_variable && place->n_picks > 0) {
     network->evidence[second] = table;
@@ -170,7 +170,7 @@ static void place_evidence(NetworkBuilder *b, const Node *node) {
   size_t width = padded((size_t)node->n_states);
   if (place->is_variable)
     table = (Evidence){take_numbers(network, width * (size_t)node->n_states), (uint32_t)width,
-                       network->schedule.tables[second]};
+                       network->schedule.tables[second], node->index};
   network->evidence[node->index] = table;
   network->most_entries++;
 }
@@ -309,8 +309,26 @@ void network_load(Network *network, int node, const double *frame) {
   const CellMap map = network->placements[node].frame;
   double *numbers = network->numbers + network->placements[node].first;
   CELL_MAP_EACH(map, offset, numbers[offset] = *frame++)
+  network_forget_logs(network);
+}
+
+void network_forget_logs(Network *network) {
   if (network->logs->are_fresh)
     network->logs->are_fresh = false;
+}
+
+void network_extend(Network *network, const Evidence *evidence, size_t count, size_t numbers) {
+  if (count == 0)
+    return;
+  size_t own = 2 * (size_t)network->model->n_nodes;
+  Evidence *all = ARENA_NEW(&network->arena, Evidence, own + count);
+  memcpy(all + own, evidence, count * sizeof *all);
+  network->evidence = memcpy(all, network->evidence, own * sizeof *all);
+  double *larger = lanes_new(network->n_numbers + numbers);
+  memcpy(larger, network->numbers, network->n_numbers * sizeof *larger);
+  g_aligned_free(network->numbers);
+  network->numbers = larger;
+  network->n_numbers += numbers;
 }
 
 void network_read_counts(const Network *network, int node, const double *counts, double *frame) {

@@ -33,6 +33,7 @@ typedef struct {
 // How a response enters: `width` numbers, from first + piece * width, multiply the cells at `into`.
 typedef struct {
   uint32_t first, width, into;
+  int node; // whose parents that table is over
 } Evidence;
 
 // Where a node's table lies among the network's numbers. Its axes, the fastest first, are the
@@ -67,7 +68,8 @@ typedef struct {
   Schedule schedule;
   double shared_work;  // one person's share of its time
   size_t most_entries; // that a person has: see Evidence
-  // By node index, for a response; then again by node index, for a table among `picking`.
+  // By node index, for a response; then again by node index, for a table among `picking`; then
+  // those that network_extend has added.
   Evidence *evidence;
 
   // The first `shared_cells` numbers are the schedule's input tables before any response. The other
@@ -89,6 +91,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
 // Takes a used node's table anew, from a frame as table_new makes it. Different nodes may be loaded
 // at the same time.
 void network_load(Network *network, int node, const double *frame);
+
+// Adds kinds of evidence, and `numbers` zeros for their pieces, before any inference. It can be
+// done once.
+void network_extend(Network *network, const Evidence *evidence, size_t count, size_t numbers);
+
+// To be called by whoever changes those numbers.
+void network_forget_logs(Network *network);
 
 // Copies a used node's expected counts into a frame of the same form.
 void network_read_counts(const Network *network, int node, const double *counts, double *frame);

@@ -19,7 +19,10 @@ static void index_node(NetworkScores *scores, int node) {
   const CellScores *own = &scores->by_node[node];
   uint32_t cell = 0;
   CELL_MAP_EACH(place->frame, offset, {
-    scores->thresholds[place->first + offset] = threshold_of(own, cell);
+    double threshold = scores->thresholds[place->first + offset] = threshold_of(own, cell);
+    scores->least_threshold = MIN(scores->least_threshold, threshold);
+    scores->most_slopes[node] =
+        MAX(scores->most_slopes[node], own->first[cell + 1] - own->first[cell]);
     scores->frame_cells[place->first + offset] = cell++;
   })
   scores->n_entries += own->first[cell] - own->first[0];
@@ -37,8 +40,10 @@ NetworkScores *network_scores_new(const Network *network, const CellScores *by_n
                           n_parameters,
                           .lowest = g_new(int, (size_t)model->n_nodes),
                           .highest = g_new(int, (size_t)model->n_nodes),
+                          .most_slopes = g_new0(size_t, (size_t)model->n_nodes),
                           .frame_cells = g_new(uint32_t, network->n_numbers),
-                          .thresholds = g_new(double, network->n_numbers)};
+                          .thresholds = g_new(double, network->n_numbers),
+                          .least_threshold = NEGLIGIBLE};
   for (size_t i = 0; i < network->n_numbers; i++)
     scores.thresholds[i] = INFINITY;
   for (int i = 0; i < model->n_nodes; i++) {
@@ -53,6 +58,7 @@ NetworkScores *network_scores_new(const Network *network, const CellScores *by_n
 void network_scores_free(NetworkScores *scores) {
   g_free(scores->lowest);
   g_free(scores->highest);
+  g_free(scores->most_slopes);
   g_free(scores->frame_cells);
   g_free(scores->thresholds);
   g_free(scores);

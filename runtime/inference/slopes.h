@@ -4,14 +4,23 @@
 #include "runtime/inference/cell_scores.h"
 #include "runtime/inference/posterior.h"
 
+enum { DIRECTIONS = 16 }; // parameters that go through a person's tree together
+
+// The columns c for which c / DIRECTIONS % count == index. No entry depends on how they are cut.
+typedef struct {
+  size_t index, count;
+} Stripe;
+
 // The scores of all nodes, found by the network's numbers. All threads share it.
 typedef struct {
   const Network *network;
   const CellScores *by_node;
   size_t n_parameters, n_entries;
   int *lowest, *highest; // by node index: the range of its parameters
+  size_t *most_slopes;   // by node index: in one cell
   uint32_t *frame_cells; // by number
   double *thresholds;    // by number: the least posterior that counts; inf without a score
+  double least_threshold;
 } NetworkScores;
 
 NetworkScores *network_scores_new(const Network *network, const CellScores *by_node,

@@ -1,5 +1,7 @@
 // The E step and the missing information, as an estimator sees them.
 #include "runtime/estimation/expectation.h"
+#include "runtime/inference/beliefs.h"
+#include "runtime/tables/table.h"
 #include "tests/unit/enumeration.h"
 
 #include <math.h>
@@ -93,6 +95,101 @@ TEST(the_covariance_of_the_score_matches_enumeration) {
       loglik += person->weight * logl(trial_likelihood(trial, person));
     CU_ASSERT_DOUBLE_EQUAL(expectation_run(unit_run(), e), loglik, 1e-9);
     check_covariance(trial, e, random);
+  }
+}
+
+// With more likely states than a panel has rows.
+TEST(the_covariance_on_a_fine_grid_matches_enumeration) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(4);
+  g_autoptr(Trial) trial = g_new0(Trial, 1);
+  trial->compilation = unit_compile("skill T { grid = 150 }\nitem A(T)\nitem B(T) { alpha = 9 }");
+  trial->model = &trial->compilation->model;
+  for (int i = 0; i < trial->model->n_nodes; i++) {
+    trial->frames[i] = table_new(unit_run(), &trial->model->nodes[i]);
+    trial->observed[i] = i > 0;
+  }
+  for (int i = 0; i < TRIAL_PEOPLE; i++) {
+    memcpy(trial->answers[i], (Answer[]){{1, i % 2}, {2, i / 2 % 2}}, sizeof(Answer[2]));
+    trial->people[i] = (Person){trial->answers[i], i < 4 ? 2 : 1, .weight = i + 0.5};
+  }
+  g_autoptr(Store) store = store_of(trial);
+  g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+  for (int n = 0; n < 30; n++)
+    check_covariance(trial, e, random);
+}
+
+enum { MANY_PEOPLE = 3000, MANY_NODES = 24 };
+
+// Items on two tables, some with a group, and a task with a context skill that some people skip.
+static Compilation *compile_for_bundles(double shift) {
+  g_autofree char *text = g_strdup_printf(
+      "group G { states = [A, B] }\n"
+      "skill T { grid = 9; intercept = [A: 0, B: 1][G] }\n"
+      "skill Context { states = [Yes, No] }\n"
+      "for N in [C1, C2, C3] { item N(T, Context) }\n"
+      "for N in [D1, D2] { item N(T) { beta = [A: 0.3, B: -1][G] } }\n"
+      "for N in [P1, P2, P3] { item N(T) { states = [Full, Part, None]; alpha = 0.7 } }\n"
+      "for N in [Q1, Q2, Q3, Q4, Q5, Q6, Q7, Q8, Q9, Q10, Q11, Q12, Q13] { item N(T) { shift = %g "
+      "} }",
+      shift);
+  return unit_compile(text);
+}
+
+// The first blocks have people with a blank group, whom the bundles leave to the plans.
+static Store *store_many(const Model *model, GRand *random, bool complete) {
+  const Node *nodes[MANY_NODES];
+  int count = 0;
+  for (int i = 0; i < model->n_nodes; i++)
+    if (model->nodes[i].kind != NODE_SKILL)
+      nodes[count++] = &model->nodes[i];
+  Store *store = store_new(model, NULL, nodes, count);
+  for (size_t line = 0; line < MANY_PEOPLE; line++) {
+    Answer answers[MANY_NODES];
+    Person person = {answers, .weight = g_rand_double(random)};
+    for (int i = line < 40 && line % 9 == 0; i < count; i++)
+      if (i == 0 || complete || i % 5 == 4 || g_rand_double(random) < 0.6)
+        answers[person.count++] =
+            (Answer){nodes[i]->index, g_rand_int_range(random, 0, nodes[i]->n_states)};
+    store_add(store, &person, &line, 1);
+  }
+  return store;
+}
+
+static double count_one_by_one(const Network *network, const Store *store, double *counts) {
+  g_autoptr(Beliefs) beliefs = beliefs_new(network);
+  g_autofree StoreBlock *block = store_block_new(store);
+  double loglik = 0;
+  for (size_t index = 0; index < store->n_blocks; index++) {
+    store_unpack(store, index, block);
+    beliefs_start(beliefs, block->people, block->count);
+    for (Inference next; beliefs_next(beliefs, &next); beliefs_count(beliefs, counts))
+      loglik += block->people[next.person].weight * next.loglik;
+  }
+  return loglik;
+}
+
+// The shifts make products that are plain, that need logarithms, and that a bundle cannot hold.
+TEST(bundles_change_no_count) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(2);
+  for (int n = 0; n < 6; n++) {
+    g_autoptr(Compilation) compilation = compile_for_bundles(((double[]){0.2, 40, 200})[n / 2]);
+    const Model *model = &compilation->model;
+    g_autoptr(Store) store = store_many(model, random, n % 2);
+    g_autoptr(Network) network =
+        network_new(unit_run(), model, &(Query){store->observed, .counting = true});
+    double *counts = lanes_new(network->n_numbers);
+    double loglik = count_one_by_one(network, store, counts);
+    g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+    for (int round = 0; round < 2; round++)
+      CU_ASSERT_DOUBLE_EQUAL(expectation_run(unit_run(), e) / loglik, 1, 1e-12);
+    for (int i = 1; i < model->n_nodes; i++) {
+      double got[64], wanted[64];
+      expectation_read_counts(e, i, got);
+      network_read_counts(network, i, counts, wanted);
+      for (size_t cell = 0; cell < node_cells(&model->nodes[i]); cell++)
+        CU_ASSERT_DOUBLE_EQUAL(got[cell], wanted[cell], 1e-9);
+    }
+    g_aligned_free(counts);
   }
 }
 

@@ -80,7 +80,8 @@ TEST(any_number_of_context_skills) {
     beliefs_start(beliefs, &person, 1);
     Inference inference;
     CU_ASSERT_FATAL(beliefs_next(beliefs, &inference));
-    double tasks = (double)played[i / WAYS], odds = pow(0.03495 / 0.035, tasks), p[2];
+    size_t count = played[i / WAYS];
+    double tasks = (double)count, odds = pow(0.03495 / 0.035, tasks), p[2];
     CU_ASSERT_DOUBLE_EQUAL(inference.loglik, tasks * log(0.035) + log((1 + odds) / 2), 1e-9);
     beliefs_marginal(beliefs, 0, p);
     CU_ASSERT_DOUBLE_EQUAL(p[0], 1 / (1 + odds), 1e-10);

@@ -1,0 +1,27 @@
+// A store's cases, made ready for the many E steps of a fit.
+//
+// Nodes whose responses enter the same table are tied into bundles, and each step first multiplies
+// out the likelihood of every pattern of responses to a bundle. A person then costs one row for
+// each bundle, in place of one for each response. This is the method of the Four Russians.
+#pragma once
+
+#include "runtime/inference/lanes.h"
+#include "runtime/inference/store.h"
+
+typedef struct Bundles Bundles;
+
+// Adds the patterns' rows to the network's numbers, so it must come before any counts are made.
+// NULL where the shared schedule is dear, or the cases would take more than `most_bytes`.
+Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes);
+void bundles_free(Bundles *bundles);
+
+// Multiplies the rows out from the network's tables. Returns false if one comes too near
+// underflow: bundles_unpack may then not be used.
+bool bundles_multiply(const Bundles *bundles);
+
+// Gives a block's people as the lanes take them, and for each what lanes_informs_all says. False if
+// the block has someone who needs more than the shared schedule.
+bool bundles_unpack(const Bundles *bundles, size_t index, StoreBlock *block, bool *informs_all);
+
+// Moves the patterns' expected counts to the nodes' tables.
+void bundles_share_counts(const Bundles *bundles, double *counts);
