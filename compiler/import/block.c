@@ -50,7 +50,8 @@ static const char *take(BlockBuilder *b) {
 
 static void set(BlockBuilder *b, Setting setting, const char *value, bool is_default) {
   b->block.values[setting] = value;
-  b->block.defaults |= (unsigned)is_default << setting;
+  if (is_default)
+    b->block.defaults |= 1U << setting;
 }
 
 static void set_number(BlockBuilder *b, Setting setting, double value, double by_default) {
@@ -79,6 +80,19 @@ static bool is_default(const SketchNode *node, int step, Setting setting) {
   StepValue p = parameter(&node->steps[step], setting);
   return all_near(p.values, p.count,
                   setting == SETTING_ALPHA ? 1 : effective_theta(step, node->n_steps), ROUNDING);
+}
+
+// A default may have to be written after all, to override a rubric or as a template's argument. It
+// must then give the very table that it gives when it is left out.
+static void make_default(const SketchNode *node, Setting setting) {
+  for (int s = 0; s < node->n_steps; s++) {
+    Step *step = &node->steps[s];
+    for (int i = 0; i < parameter(step, setting).count; i++)
+      if (setting == SETTING_ALPHA)
+        step->alpha[i] = 1;
+      else
+        step->beta[i] = effective_theta(s, node->n_steps);
+  }
 }
 
 // With `may_spread`, one number stands for a vector of equal ones.
@@ -125,6 +139,8 @@ static void set_parameter(BlockBuilder *b, Setting setting) {
   bool by_default = true;
   for (int s = 0; s < b->node->n_steps; s++)
     by_default &= is_default(b->node, s, setting);
+  if (by_default)
+    make_default(b->node, setting);
   if (same_for_all_steps(b->node, setting))
     append_parameter(b->text, b->node->steps, setting, true);
   else
@@ -144,7 +160,7 @@ static bool steps_differ_in_form(const SketchNode *node) {
   return false;
 }
 
-const char *sketch_parent_name(Sketch *sketch, const SketchNode *node, int parent) {
+static const char *parent_name(Sketch *sketch, const SketchNode *node, int parent) {
   const SketchNode *other = node->parents[parent];
   return other->task == node->task ? other->name : sketch_full_name(sketch, other);
 }
@@ -159,7 +175,7 @@ static void append_step_parents(BlockBuilder *b, const Step *step, bool placehol
     int k = step->parents[slot];
     APPEND(b->text, slot ? ", " : "",
            placeholders ? placeholder_name(&b->sketch->arena, k)
-                        : sketch_parent_name(b->sketch, b->node, k));
+                        : parent_name(b->sketch, b->node, k));
   }
   g_string_append_c(b->text, ')');
 }
@@ -315,4 +331,12 @@ BlockText block_of(Sketch *sketch, const SketchNode *node) {
   set_fixed(&b);
   set_names(&b);
   return b.block;
+}
+
+NodeText *node_text_new(Sketch *sketch, SketchNode *node) {
+  NodeText text = {node, ARENA_NEW(&sketch->arena, const char *, node->n_parents),
+                   string_text(&sketch->arena, node->title), .block = block_of(sketch, node)};
+  for (int k = 0; k < node->n_parents; k++)
+    text.parents[k] = parent_name(sketch, node, k);
+  return arena_copy(&sketch->arena, &text, sizeof text);
 }

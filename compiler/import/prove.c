@@ -217,11 +217,13 @@ static bool confirm(Proof *p, const GPtrArray *batch) {
 }
 
 static size_t table_bytes(const NodeText *text) {
-  return text->block.table ? strlen(text->block.table) : 0;
+  const char *table = text->rubric ? text->rubric->block.table : text->block.table;
+  return table ? strlen(table) : 0;
 }
 
 // Compiling takes ten times the memory of a source, so one with many tables is compiled in batches.
-// The nodes that bear on others are in every batch: parents, and those whose column could clash.
+// The nodes that bear on others are in every batch: parents, and those whose column could clash. So
+// are those of templates, whose tasks cannot be split.
 static GPtrArray *find_batches(const Sketch *sketch, const Script *script) {
   guint count = sketch->nodes->len;
   g_autoptr(GHashTable) parents = sketch_parents(sketch);
@@ -229,7 +231,8 @@ static GPtrArray *find_batches(const Sketch *sketch, const Script *script) {
   size_t common_bytes = 0;
   for (guint i = 0; i < count; i++) {
     const SketchNode *node = sketch_node(sketch, i);
-    common[i] = node->column || g_hash_table_contains(parents, node);
+    common[i] =
+        node->column || member(script->nodes, i)->template || g_hash_table_contains(parents, node);
     common_bytes += common[i] ? table_bytes(member(script->nodes, i)) : 0;
   }
   // A batch has at least as much of its own, so the work at most doubles.
@@ -292,12 +295,11 @@ static void note_tied_steps(Sketch *sketch, const Script *script) {
 
 bool write_proven(Sketch *sketch, GString *out) {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new(), rubrics = g_ptr_array_new();
+  g_autoptr(GPtrArray) templates = g_ptr_array_new();
   g_autoptr(GString) lets = g_string_new(NULL);
-  for (guint i = 0; i < sketch->nodes->len; i++) {
-    NodeText text = {sketch_node(sketch, i), .block = block_of(sketch, sketch_node(sketch, i))};
-    g_ptr_array_add(nodes, arena_copy(&sketch->arena, &text, sizeof text));
-  }
-  Proof p = {sketch, .script = {nodes, rubrics, lets}};
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    g_ptr_array_add(nodes, node_text_new(sketch, sketch_node(sketch, i)));
+  Proof p = {sketch, .script = {nodes, rubrics, templates, lets}};
   g_autoptr(GPtrArray) batches = find_batches(sketch, &p.script);
   bool tried = for_all(&p, batches, try_out);
   end_batch(&p);
@@ -305,7 +307,9 @@ bool write_proven(Sketch *sketch, GString *out) {
     return false;
   note_tied_steps(sketch, &p.script);
   share_blocks(sketch, &p.script);
-  bool written = for_all(&p, batches, confirm) && write_script(&p, out);
+  share_tasks(sketch, &p.script);
+  g_autoptr(GPtrArray) shared_batches = find_batches(sketch, &p.script);
+  bool written = for_all(&p, shared_batches, confirm) && write_script(&p, out);
   end_batch(&p);
   return written;
 }

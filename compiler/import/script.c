@@ -110,7 +110,7 @@ static void add_model(ScriptPrinter *l) {
   add_line(l, true);
 }
 
-static void add_shared(ScriptPrinter *l) {
+static void add_lets_and_rubrics(ScriptPrinter *l) {
   g_string_assign(l->line, l->script->lets->str);
   if (l->line->len > 0)
     add_line(l, false);
@@ -137,9 +137,9 @@ static void add_node(ScriptPrinter *l, const NodeText *text) {
   if (text->rubric)
     APPEND(l->line, " = ", text->rubric->name);
   for (int k = 0; k < node->n_parents; k++)
-    APPEND(l->line, k ? ", " : "(", sketch_parent_name(l->sketch, node, k));
+    APPEND(l->line, k ? ", " : "(", text->parents[k]);
   APPEND(l->line, node->n_parents ? ")" : "");
-  append_title(l->line, node->title);
+  APPEND(l->line, text->title ? " " : "", text->title ? text->title : "");
   bool as_row = text->rubric && !block_states(&text->block, SETTING_DESCRIPTION);
   bool is_tall = finish_declaration(l->line, &text->block, as_row);
   if (node->comment)
@@ -147,39 +147,66 @@ static void add_node(ScriptPrinter *l, const NodeText *text) {
   add_line(l, !node->task && (is_tall || node->comment));
 }
 
-static void open_task(ScriptPrinter *l, const SketchTask *task) {
-  g_string_printf(l->line, "task %s", task->name);
-  append_title(l->line, task->title);
-  g_string_append(l->line, " {\n");
-  BlockText block = {.values[SETTING_LABELS] = task->labels};
-  block.values[SETTING_DESCRIPTION] = string_text(&l->sketch->arena, task->description);
-  append_block_lines(l->line, &block);
+static void open_braces(ScriptPrinter *l, const BlockText *block) {
+  append_block_lines(g_string_append(l->line, " {\n"), block);
   add_line(l, true);
   l->wants_gap = false;
 }
 
-static void close_task(ScriptPrinter *l) {
+static void close_braces(ScriptPrinter *l) {
   g_string_append(l->out, "}\n");
   l->wants_gap = true;
+}
+
+static void add_templates(ScriptPrinter *l) {
+  for (guint i = 0; i < l->script->templates->len; i++) {
+    const TemplateText *template = l->script->templates->pdata[i];
+    g_string_printf(l->line, "template %s", template->name);
+    for (int k = 0; k < template->n_placeholders; k++)
+      APPEND(l->line, k ? ", " : "(", template->placeholders[k].name);
+    g_string_append(l->line, template->n_placeholders ? ")" : "");
+    open_braces(l, &(BlockText){0});
+    for (int k = 0; k < template->n_nodes; k++)
+      add_node(l, &template->nodes[k]);
+    close_braces(l);
+  }
+}
+
+// Starts the task of which `first` is the first node. With a template, that is all of it.
+static void add_task(ScriptPrinter *l, const NodeText *first) {
+  const SketchTask *task = first->node->task;
+  g_string_printf(l->line, "task %s", task->name);
+  if (first->template)
+    APPEND(l->line, " = ", first->template->name, first->arguments);
+  append_title(l->line, task->title);
+  BlockText block = {.values[SETTING_LABELS] = task->labels};
+  block.values[SETTING_DESCRIPTION] = string_text(&l->sketch->arena, task->description);
+  if (first->template)
+    add_line(l, finish_declaration(l->line, &block, false));
+  else
+    open_braces(l, &block);
 }
 
 static void add_script(ScriptPrinter *l) {
   if (l->sketch->name)
     add_model(l);
-  add_shared(l);
-  const SketchTask *task = NULL;
+  add_lets_and_rubrics(l);
+  add_templates(l);
   for (guint i = 0; i < l->batch->len; i++) {
-    const SketchNode *node = member(l->batch, i)->node;
-    if (task && task != node->task)
-      close_task(l);
-    if (node->task && task != node->task)
-      open_task(l, node->task);
-    task = node->task;
-    l->wants_gap |= i > 0 && !task && member(l->batch, i - 1)->node->kind != node->kind;
-    add_node(l, member(l->batch, i));
+    const NodeText *text = member(l->batch, i);
+    const SketchNode *before = i > 0 ? member(l->batch, i - 1)->node : NULL;
+    const SketchNode *after = i + 1 < l->batch->len ? member(l->batch, i + 1)->node : NULL;
+    const SketchTask *task = text->node->task;
+    if (before && (!task != !before->task || (!task && before->kind != text->node->kind)))
+      l->wants_gap = true;
+    if (task && (!before || before->task != task))
+      add_task(l, text);
+    if (text->template)
+      continue;
+    add_node(l, text);
+    if (task && (!after || after->task != task))
+      close_braces(l);
   }
-  if (task)
-    close_task(l);
 }
 
 char *script_text(Sketch *sketch, const Script *script, const GPtrArray *batch) {

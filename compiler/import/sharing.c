@@ -9,9 +9,7 @@ enum {
   FORM = 1 << SETTING_STATES | 1 << SETTING_LINK | 1 << SETTING_RULE,
   WHOLE_BLOCK = ((1 << SETTING_COUNT) - 1) & ~(1 << SETTING_COLUMN),
   LEAST_SHARED_LINES = 2,
-  LEAST_STEM = 3,       // letters that names must share for a rubric to be named after them
-  SHORT_LIST = 12,      // bytes; such a list is as short as a let's name
-  LONGEST_MADE_UP = 32, // bytes in a name made of states
+  SHORT_LIST = 12, // bytes; such a list is as short as a let's name
 };
 
 typedef struct {
@@ -58,19 +56,6 @@ static GPtrArray *find_groups(const Script *script, unsigned settings) {
   return groups;
 }
 
-// Where the text stands that over half of them are, or -1. Boyer and Moore's vote.
-static int majority(const char *const *texts, guint count) {
-  guint leader = 0, lead = 0, votes = 0;
-  for (guint i = 0; i < count; i++) {
-    leader = lead == 0 ? i : leader;
-    lead = text_equal(texts[i], texts[leader]) ? lead + 1 : lead - 1;
-  }
-  for (guint i = 0; i < count; i++)
-    if (text_equal(texts[i], texts[leader]))
-      votes++;
-  return 2 * votes > count ? (int)leader : -1;
-}
-
 // The value that a rubric should give the group, or NULL.
 static const char *common_value(const GPtrArray *group, Setting setting) {
   g_autofree const char **values = g_new(const char *, group->len);
@@ -80,57 +65,6 @@ static const char *common_value(const GPtrArray *group, Setting setting) {
   int winner = majority(values, group->len);
   return winner >= 0 && block_states(&member(group, (guint)winner)->block, setting) ? values[winner]
                                                                                     : NULL;
-}
-
-// "YesOrNo", "GoldToNone".
-static const char *name_of_states(Arena *arena, const SketchNode *node) {
-  const char *last = node->states[node->n_states - 1].name;
-  const char *text =
-      arena_printf(arena, "%s%s%c%s", node->states[0].name, node->n_states == 2 ? "Or" : "To",
-                   g_ascii_toupper(*last), last + 1);
-  return strlen(text) > LONGEST_MADE_UP ? "Levels" : name_from_text(arena, text, "From");
-}
-
-// The name that most of the group have; or what all begin with, without a number after it.
-static const char *common_name(const Sharing *s, const GPtrArray *group) {
-  g_autofree const char **names = g_new(const char *, group->len);
-  const char *first = member(group, 0)->node->name;
-  size_t length = strlen(first);
-  for (guint i = 0; i < group->len; i++) {
-    names[i] = member(group, i)->node->name;
-    size_t same = 0;
-    while (same < length && first[same] == names[i][same])
-      same++;
-    length = same;
-  }
-  int winner = majority(names, group->len);
-  if (winner >= 0)
-    return names[winner];
-  while (length > 0 && (g_ascii_isdigit(first[length - 1]) || first[length - 1] == '_' ||
-                        g_ascii_islower(first[length]) || (first[length] & 0xC0) == 0x80))
-    length--;
-  const char *stem = arena_strndup(&s->sketch->arena, first, length);
-  return length >= LEAST_STEM && g_ascii_strcasecmp(stem, "item") ? stem : NULL;
-}
-
-// "GradedConjunctiveItem", "OffsetDisjunctiveYesOrNo": what is not the default.
-static const char *name_of_form(Sketch *sketch, const SketchNode *node, const BlockText *block) {
-  Arena *arena = &sketch->arena;
-  static const char *const links[LINK_COUNT] = {[LINK_PARTIAL_CREDIT] = "Partial",
-                                                [LINK_GRADED_RESPONSE] = "Graded",
-                                                [LINK_NORMAL] = "Normal",
-                                                [LINK_MASTERY] = "Mastery"};
-  const char *link = block_states(block, SETTING_LINK) ? links[node->link - builtin_links] : "";
-  const char *rule = block_states(block, SETTING_RULE) ? block->values[SETTING_RULE] : "";
-  if (has_usual_states(sketch, node, node->kind))
-    return arena_printf(arena, "%s%s%s", link, rule, node->kind == NODE_SKILL ? "Skill" : "Item");
-  return arena_printf(arena, "%s%s%s", link, rule, name_of_states(arena, node));
-}
-
-static const char *claim_capitalised(const Sharing *s, const char *name) {
-  char *capitalised = arena_strdup(&s->sketch->arena, name);
-  capitalised[0] = g_ascii_toupper(capitalised[0]);
-  return name_claim(&s->sketch->arena, s->names, NULL, capitalised, 0);
 }
 
 // Two nodes that share two lines and differ in others are easier to read apart.
@@ -164,8 +98,7 @@ static void make_rubric(const Sharing *s, const GPtrArray *group, bool is_whole)
     rubric.block.values[setting] = common_value(group, setting);
   if (!is_worth_sharing(&rubric.block, group->len, is_whole))
     return;
-  const char *name = common_name(s, group);
-  rubric.name = claim_capitalised(s, name ? name : name_of_form(s->sketch, node, first));
+  rubric.name = name_rubric(s->sketch, s->names, group);
   RubricText *kept = arena_copy(arena, &rubric, sizeof rubric);
   g_ptr_array_add(s->script->rubrics, kept);
   for (guint i = 0; i < group->len; i++) {
@@ -179,14 +112,6 @@ static void make_rubrics(const Sharing *s, unsigned settings) {
   for (guint i = 0; i < groups->len; i++)
     if (((GPtrArray *)groups->pdata[i])->len > 1)
       make_rubric(s, groups->pdata[i], settings == WHOLE_BLOCK);
-}
-
-static const char *let_name(Arena *arena, const SketchNode *node, Setting setting) {
-  if (setting == SETTING_STATES)
-    return name_of_states(arena, node);
-  if (setting == SETTING_BOUNDS)
-    return arena_printf(arena, "%sBounds", node->name);
-  return node->kind == NODE_SKILL ? "Thetas" : "Scores";
 }
 
 // A block that is written, and a node that it speaks for.
@@ -224,7 +149,7 @@ static void make_lets(const Sharing *s, const GArray *sites, Setting setting) {
       continue;
     const char *name = g_hash_table_lookup(lets, value);
     if (!name) {
-      name = claim_capitalised(s, let_name(arena, site->node, setting));
+      name = name_let(arena, s->names, site->node, setting);
       g_hash_table_insert(lets, value, (char *)name);
       g_string_append_printf(s->script->lets, "let %s = %s\n", name, value);
     }

@@ -1,5 +1,5 @@
-// From a sketch to source text: each node's block, the rubrics and lets that blocks share, the
-// layout, and the proof that the text means what the sketch does.
+// From a sketch to source text: each node's block, the rubrics, lets and templates that they
+// share, the layout, and the proof that the text means what the sketch does.
 #pragma once
 
 #include "compiler/fields.h"
@@ -20,21 +20,53 @@ typedef struct {
   const char *name;
   int n_placeholders;      // 0 if it takes any parents
   const SketchNode *first; // that uses it
+  unsigned inherited;      // bit 1 << Setting; private to alike_tasks.c
   BlockText block;
 } RubricText;
 
+typedef struct TemplateText TemplateText;
+
 typedef struct {
   SketchNode *node;
+  const char **parents;
+  const char *title; // or NULL
   BlockText block;
-  RubricText *rubric; // or NULL
-  uint64_t digest;    // of its table on trial; 0 before that
+  RubricText *rubric;     // or NULL
+  TemplateText *template; // of its task, or NULL
+  const char *arguments;  // in the first node of such a task: with their brackets, or ""
+  uint64_t digest;        // of its table on trial; 0 before that
 } NodeText;
+
+enum { SLOT_TITLE = SETTING_COUNT, SLOT_PARENT };
+
+// A place in a task that a placeholder can fill.
+typedef struct {
+  int node;
+  int part; // a Setting, or one of the two above
+  int parent;
+} Slot;
+
+typedef struct {
+  const char *name;
+  Slot slot; // the first that it fills
+  int index; // of that among the task's slots
+  int n_uses;
+} Placeholder;
+
+struct TemplateText {
+  const char *name;
+  int n_placeholders, n_nodes, n_tasks;
+  Placeholder *placeholders;
+  NodeText *nodes;
+  const char **tasks; // their names
+};
 
 // A whole source.
 typedef struct {
-  GPtrArray *nodes;   // of NodeText, as a batch or a group is
-  GPtrArray *rubrics; // of RubricText
-  GString *lets;      // whole lines
+  GPtrArray *nodes;     // of NodeText, as a batch or a group is
+  GPtrArray *rubrics;   // of RubricText
+  GPtrArray *templates; // of TemplateText
+  GString *lets;        // whole lines
 } Script;
 
 static inline NodeText *member(const GPtrArray *nodes, guint i) {
@@ -48,11 +80,9 @@ static inline bool block_states(const BlockText *block, Setting setting) {
 // block.c
 
 BlockText block_of(Sketch *sketch, const SketchNode *node);
+NodeText *node_text_new(Sketch *sketch, SketchNode *node);
 
-// What a node calls its parent number `parent`.
-const char *sketch_parent_name(Sketch *sketch, const SketchNode *node, int parent);
-
-// What a rubric calls it.
+// What a rubric or template calls a parent.
 const char *placeholder_name(Arena *arena, int parent);
 
 // table_lines.c
@@ -61,10 +91,28 @@ const char *placeholder_name(Arena *arena, int parent);
 // have one address.
 const char *table_text(Sketch *sketch, const SketchNode *node);
 
+// coining.c. `taken` is a table for name_claim.
+
+// Where the text stands that over half of them are, or -1.
+int majority(const char *const *texts, guint count);
+
+const char *name_rubric(Sketch *sketch, GHashTable *taken, const GPtrArray *group);
+const char *name_let(Arena *arena, GHashTable *taken, const SketchNode *node, Setting setting);
+
+// The template's nodes are still those of its first task.
+void name_placeholders(Arena *arena, TemplateText *template);
+
+void name_templates(Arena *arena, GPtrArray *templates);
+
 // sharing.c
 
 // Moves what blocks have in common into rubrics, and the lists that are still repeated into lets.
 void share_blocks(Sketch *sketch, const Script *script);
+
+// alike_tasks.c
+
+// Makes templates for tasks that are alike. The blocks have been shared.
+void share_tasks(Sketch *sketch, const Script *script);
 
 // script.c
 

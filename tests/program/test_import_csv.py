@@ -151,7 +151,9 @@ class Sheets(ImportTest):
         wanted = read_tables(CASES / "tables/physics.tables")
         self.assertEqual(len(wanted), 568)
         self.assertFrames(self.build("imported.pnet"), wanted, 1e-9)
-        self.assertEqual(source.count('"Level solving status"'), 136)
+        self.pnet("build", "imported.pnet", "--format", "dne", "-o", "dne")
+        [network] = (self.folder / "dne").glob("*.dne")
+        self.assertEqual(network.read_text().count('title = "Level solving status"'), 136)
         self.assertLess(source.count("\n"), 0.4 * sum(p.read_bytes().count(b"\n") for p in files))
 
     @needs_data
