@@ -63,6 +63,7 @@ void diag_drop(Diagnostics *list, GHashTable *set);
 // Puts the list in the order of the sources' ranks and offsets. Ties keep their order.
 void diag_sort(Diagnostics *list);
 void diag_free(Diagnostics *list);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnostics, diag_free)
 
 const char *severity_name(Severity severity);
 

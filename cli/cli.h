@@ -107,7 +107,8 @@ void cli_progress_end(void);
 typedef enum {
   LOAD_STRICT = 1,      // warnings count as errors
   LOAD_QUIET = 2,       // the command uses the model rather than reviews it: no warnings are shown
-  LOAD_TABLES_ONLY = 4, // see CompileOptions
+  LOAD_TABLES_ONLY = 4, // these two: see CompileOptions
+  LOAD_RECALIBRATING = 8,
 } LoadFlags;
 
 // source_read, where "-" is standard input.

@@ -13,8 +13,11 @@ Source *cli_read_source(const char *path, size_t limit, GError **error) {
 Compilation *cli_compile(const char *path, LoadFlags flags) {
   static GSList *kept; // tells a leak checker that these are not forgotten
   GError *error = NULL;
-  Compilation *compilation = compile(
-      path, &(CompileOptions){.run = cli_run(), .tables_only = flags & LOAD_TABLES_ONLY}, &error);
+  Compilation *compilation = compile(path,
+                                     &(CompileOptions){.run = cli_run(),
+                                                       .tables_only = flags & LOAD_TABLES_ONLY,
+                                                       .recalibrating = flags & LOAD_RECALIBRATING},
+                                     &error);
   if (!compilation)
     cli_exit_on_failure(cli_failure(error));
   kept = g_slist_prepend(kept, compilation);

@@ -2,46 +2,33 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/fit/wording.h"
 #include "cli/show/grid.h"
 
-enum { MOST_LISTED = 200 }; // findings of one kind; the JSON has them all
+#include <math.h>
 
-const char *estimate_step(const Estimate *estimate) {
-  return estimate->parameter->step == ALL_STEPS
-             ? NULL
-             : node_step_name(estimate->node, estimate->parameter->step);
-}
+enum { MOST_LISTED = 40, SE_DIGITS = 3 }; // findings of one kind; the JSON has them all
 
-const char *estimate_parent(const Estimate *estimate) {
-  return estimate->parameter->parent == NO_PARENT
-             ? NULL
-             : node_parent_name(estimate->node, estimate->parameter->parent);
-}
-
-// With the language's brackets: "beta[Full](Reading)", or "table(Reading: High)[Full]".
-static void append_parameter(GString *out, const Estimate *estimate) {
-  g_string_append(out, estimate_kind(estimate));
-  if (estimate->parameter->kind == PARAMETER_TABLE) {
-    node_append_row(out, estimate->node, estimate->row);
-    g_string_append_printf(out, "[%s]", estimate->node->states[estimate->state]);
-  }
-  if (estimate_step(estimate) && estimate->node->n_steps > 1)
-    g_string_append_printf(out, "[%s]", estimate_step(estimate));
-  if (estimate_parent(estimate))
-    g_string_append_printf(out, "(%s)", estimate_parent(estimate));
-}
+typedef struct {
+  const Fit *fit;
+  bool has_errors;
+} EstimateTable;
 
 static void fill_estimates(Grid *grid, const void *context) {
-  const GArray *estimates = context;
-  grid_texts(grid, (const char *[]){"node", "parameter", " before", " after"}, 4);
+  const EstimateTable *table = context;
+  const Fit *fit = table->fit;
+  grid_texts(grid, (const char *[]){"node", "parameter", " before", " after", "se"},
+             table->has_errors ? 5 : 4);
   g_autoptr(GString) name = g_string_new(NULL);
-  for (guint i = 0; grid_end_row(grid) && i < estimates->len; i++) {
-    const Estimate *estimate = &g_array_index(estimates, Estimate, i);
-    append_parameter(g_string_truncate(name, 0), estimate);
-    grid_text(grid, estimate->node->name);
+  for (guint i = 0; grid_end_row(grid) && i < fit->estimates->len; i++) {
+    const Estimate *estimate = &g_array_index(fit->estimates, Estimate, i);
+    estimate_append(g_string_truncate(name, 0), fit, estimate);
+    grid_text(grid, parameter_owner(&fit->model, estimate->parameter));
     grid_text(grid, name->str);
     grid_signed(grid, estimate->before);
     grid_signed(grid, estimate->after);
+    if (table->has_errors)
+      grid_text(grid, isnan(estimate->se) ? "none" : number_text(estimate->se, SE_DIGITS).text);
   }
 }
 
@@ -50,58 +37,114 @@ static void append_overview(GString *out, const Fit *fit) {
   g_string_append_printf(out, "%s after %u iteration%s\n",
                          fit->converged ? "converged" : "did not converge", iterations,
                          plural(iterations));
+  if (fit->starts > 1)
+    g_string_append_printf(out, "starts           %d, of which %d reached this maximum\n",
+                           fit->starts, fit->starts_at_best);
   g_string_append_printf(out, "people           %s\n", number_text(fit->cases, 12).text);
   g_string_append_printf(out, "free parameters  %zu\n", fit->n_free);
   g_string_append_printf(out, "log-likelihood   %.4f (from %.4f)\n", fit->loglik,
                          fit->loglik_before);
   g_string_append_printf(out, "AIC              %.4f\n", fit->aic);
   g_string_append_printf(out, "BIC              %.4f\n", fit->bic);
+  prior_append(g_string_append(out, "prior            "), fit);
+  g_string_append(out, fit_has_prior(fit) ? "\n                 AIC and BIC compare models only "
+                                            "under --prior-weight 0\n"
+                                          : "\n");
 }
 
-// Starts the line of finding number `index`, or returns false if there have been enough.
-static bool begin_finding(GString *out, const char *heading, guint index, const Node *node) {
-  if (index == 0)
-    g_string_append_printf(out, "\n%s:\n", heading);
-  if (index == MOST_LISTED)
-    g_string_append(out, "  and more, which --json lists\n");
-  if (index < MOST_LISTED)
-    g_string_append_printf(out, "  %s ", node->name);
-  return index < MOST_LISTED;
+// Findings of one kind, a line each.
+typedef struct {
+  GString *out;
+  const char *heading;
+  guint count;
+} Section;
+
+// Starts the next line, or returns false if there have been enough.
+static bool next_line(Section *section) {
+  if (section->count == 0)
+    g_string_append_printf(section->out, "\n%s:", section->heading);
+  if (section->count++ < MOST_LISTED)
+    g_string_append(section->out, "\n  ");
+  return section->count <= MOST_LISTED;
 }
 
-static void append_findings(GString *out, const Fit *fit) {
+static void end_section(const Section *section) {
+  if (section->count > MOST_LISTED)
+    g_string_append_printf(section->out, "\n  and %u more, which --json lists",
+                           section->count - MOST_LISTED);
+  if (section->count > 0)
+    g_string_append_c(section->out, '\n');
+}
+
+static void append_falls(GString *out, const Fit *fit, bool reversed, const char *heading) {
+  Section section = {out, heading, 0};
+  for (guint i = 0; i < fit->falls->len; i++) {
+    const Fall *fall = &g_array_index(fit->falls, Fall, i);
+    if (fall->is_reversed == reversed && next_line(&section))
+      fall_append(out, fall);
+  }
+  end_section(&section);
+}
+
+static void append_held(GString *out, const Fit *fit) {
+  Section section = {out, "held, and not counted", 0};
+  for (guint i = 0; i < fit->held->len; i++) {
+    const Held *held = &g_array_index(fit->held, Held, i);
+    if (next_line(&section)) {
+      held_append(out, fit, held);
+      held_append_reason(g_string_append(out, ": "), fit, held);
+    }
+  }
+  end_section(&section);
+}
+
+static void append_doubtful(GString *out, const Fit *fit, bool singular, const char *heading) {
+  Section section = {out, heading, 0};
+  for (guint i = 0; i < fit->estimates->len; i++) {
+    const Estimate *estimate = &g_array_index(fit->estimates, Estimate, i);
+    if (!(singular ? estimate->is_singular : estimate->ran_off) || !next_line(&section))
+      continue;
+    g_string_append_printf(out, "%s ", parameter_owner(&fit->model, estimate->parameter));
+    estimate_append(out, fit, estimate);
+    if (!singular)
+      g_string_append_printf(out, " stopped at %s", number_text(estimate->after, FIT_DIGITS).text);
+  }
+  end_section(&section);
+}
+
+static void append_sparse(GString *out, const Fit *fit) {
+  Section states = {out, "states that nobody reached", 0};
   for (guint i = 0; i < fit->unreached->len; i++) {
     Answer answer = g_array_index(fit->unreached, Answer, i);
     const Node *node = &fit->model.nodes[answer.node];
-    if (begin_finding(out, "states that nobody reached", i, node))
-      g_string_append_printf(out, "%s\n", node->states[answer.state]);
+    if (next_line(&states))
+      g_string_append_printf(out, "%s %s", node->name, node->states[answer.state]);
   }
-  for (guint i = 0, found = 0; i < fit->estimates->len; i++) {
-    const Estimate *estimate = &g_array_index(fit->estimates, Estimate, i);
-    if (estimate->ran_off &&
-        begin_finding(out, "estimates that ran off (a larger prior_weight holds them)", found++,
-                      estimate->node)) {
-      append_parameter(out, estimate);
-      g_string_append_printf(out, " stopped at %s\n",
-                             number_text(estimate->after, FIT_DIGITS).text);
-    }
-  }
+  end_section(&states);
+  Section rows = {out, "rows that rest on fewer than five expected cases", 0};
   for (guint i = 0; i < fit->thin_rows->len; i++) {
     const ThinRow *thin = &g_array_index(fit->thin_rows, ThinRow, i);
-    if (begin_finding(out, "rows that rest on fewer than five expected cases", i, thin->node)) {
+    if (next_line(&rows)) {
+      g_string_append_printf(out, "%s ", thin->node->name);
       node_append_row(out, thin->node, thin->row);
-      g_string_append_printf(out, " has %s\n", number_text(thin->cases, 3).text);
+      g_string_append_printf(out, " has %s", number_text(thin->cases, 3).text);
     }
   }
+  end_section(&rows);
 }
 
-Status print_fit_summary(const Fit *fit) {
+Status print_fit_summary(const Fit *fit, const FitOptions *options) {
   g_autoptr(GString) text = g_string_new(NULL);
   append_overview(text, fit);
-  append_findings(text, fit);
+  append_falls(text, fit, true, "items on which better people do worse");
+  append_held(text, fit);
+  append_sparse(text, fit);
+  append_doubtful(text, fit, false, "estimates that ran off (a larger prior_weight holds them)");
+  append_doubtful(text, fit, true, "no standard error, since " SINGULAR_REASON);
+  append_falls(text, fit, false, "learnt tables that fall as a parent rises");
   if (fit->estimates->len == 0)
     return cli_print(text);
   Status status = cli_print(g_string_append_c(text, '\n'));
-  return status == STATUS_DONE ? grid_print(fill_estimates, fit->estimates, false, FIT_DIGITS)
-                               : status;
+  EstimateTable table = {fit, options->standard_errors};
+  return status == STATUS_DONE ? grid_print(fill_estimates, &table, false, FIT_DIGITS) : status;
 }

@@ -1,69 +1,124 @@
-#include "runtime/estimation/findings.h"
-
-#include <math.h>
+#include "runtime/estimation/estimator.h"
 
 // An estimate has run off if it moved at least so far, and the objective bends by less than that
 // over such a distance; or, however it bends, if it crossed this share of the way to its edge.
 static const double FAR_MOVE = 0.5, FLAT_BEND = 0.01, MOST_OF_THE_WAY = 0.4;
 
-static bool has_run_off(const Estimate *estimate, const Extent *range, double x,
-                        double information) {
-  if (estimate->parameter->kind >= PARAMETER_GUESS)
+// A probability with fewer expected cases than this is on its way to 0.
+static const double NO_CASES = 0.01;
+
+typedef struct {
+  Estimator *e;
+  const double *x;
+  double *weights;
+  bool *is_at_edge; // by parameter
+} Review;
+
+static void review_cluster(void *context, size_t index) {
+  const Review *review = context;
+  Cluster *cluster = &review->e->clusters[index];
+  for (size_t i = cluster->first; i < cluster->first + cluster->count; i++)
+    review->is_at_edge[cluster_parameter(cluster, i)] = cluster_is_at_edge(cluster, review->x, i);
+  cluster_weigh(cluster, review->x, review->weights);
+}
+
+static bool has_run_off(const Review *review, size_t index) {
+  const Parameter *parameter = &review->e->table[index];
+  const Unknown *unknown = &review->e->unknowns[index];
+  if (parameter->kind == PARAMETER_GUESS || parameter->kind == PARAMETER_SLIP)
     return false; // 0 is as good a chance as any
-  double moved = fabs(estimate->after - estimate->before);
-  if (moved > 0 && (x <= range->lower || x >= range->upper))
+  double moved = fabs(parameter->value - unknown->before);
+  if (moved > 0 && review->is_at_edge[index])
     return true;
-  return moved > MOST_OF_THE_WAY * range->upper ||
-         (moved > FAR_MOVE * range->reach && information * moved * moved < FLAT_BEND);
+  bool is_bounded = parameter->spelling == SPELLING_LOGARITHM || parameter->spelling == SPELLING_R2;
+  return (!is_bounded && moved > MOST_OF_THE_WAY * unknown->range.upper) ||
+         (moved > FAR_MOVE * unknown->range.reach &&
+          review->weights[unknown->coordinate] * moved * moved < FLAT_BEND);
 }
 
-// As a model is written: by setting, the highest step first, then by parent.
-static int compare_estimates(const void *first, const void *second) {
-  const Parameter *a = ((const Estimate *)first)->parameter,
-                  *b = ((const Estimate *)second)->parameter;
-  if (a->kind != b->kind)
-    return (int)a->kind - (int)b->kind;
-  return a->step != b->step ? a->step - b->step : a->parent - b->parent;
-}
-
-static void add_parameters(Fit *fit, const Part *part, const double *x, const double *weights) {
-  const Coordinates *coordinates = &part->coordinates;
-  guint first = fit->estimates->len;
-  for (int i = 0; i < coordinates->count; i++) {
-    const Parameter *own = coordinates->list[i].parameter;
-    Estimate estimate = {part->node, own, .before = own->value, .after = coordinates->values[i]};
-    estimate.ran_off = has_run_off(&estimate, &coordinates->ranges[i], x[i], weights[i]);
-    g_array_append_val(fit->estimates, estimate);
+// An `r2` follows its slopes even where the scale is held.
+static void add_parameter(const Review *review, size_t index) {
+  Estimator *e = review->e;
+  const Parameter *parameter = &e->table[index];
+  const Node *node = &e->model->nodes[parameter->node];
+  Estimate estimate = {node, parameter, .before = e->store->model->parameters[index].value,
+                       .after = parameter->value, .se = NAN};
+  if (e->unknowns[index].was_r2)
+    estimate.after = r2_from_scale(node->steps, node->scale);
+  if (!parameter->held) {
+    estimate.ran_off = has_run_off(review, index);
+    estimate.is_at_edge = review->is_at_edge[index];
+    e->fit->n_free++;
   }
-  qsort(&g_array_index(fit->estimates, Estimate, first), part->count, sizeof(Estimate),
-        compare_estimates);
-  fit->n_free += part->count;
+  if (!parameter->held || fabs(estimate.after - estimate.before) > 1e-12)
+    g_array_append_val(e->fit->estimates, estimate);
 }
 
-static void add_row(Fit *fit, const Part *part, size_t row) {
-  const Node *node = part->node;
+static void add_row(Fit *fit, const FittedNode *fitted, size_t row) {
+  const Node *node = fitted->node;
   for (int s = 0; s < node->n_states; s++) {
     size_t cell = (size_t)s * node->n_rows + row;
-    Estimate estimate = {
-        node, node->parameters, row, s, .before = part->written[cell], .after = part->frame[cell]};
+    Estimate estimate = {node,
+                         node->parameters,
+                         row,
+                         s,
+                         fitted->before[cell],
+                         fitted->frame[cell],
+                         NAN,
+                         .is_at_edge = fitted->counts[cell] < NO_CASES};
     g_array_append_val(fit->estimates, estimate);
-    fit->n_free += estimate.before > 0;
   }
-  fit->n_free--;
-  ThinRow thin = {node, row, part_row_cases(part, row)};
+  fit->n_free += written_row_freedom(fitted, row);
+  ThinRow thin = {node, row, row_total(node, fitted->expected, row)};
   if (thin.cases < FEW_CASES - 1e-9) // a sum of whole cases may fall short by rounding
     g_array_append_val(fit->thin_rows, thin);
 }
 
-void findings_add_part(Fit *fit, const Part *part, const double *x, const double *weights) {
-  if (part->node->link)
-    add_parameters(fit, part, x, weights);
-  for (size_t row = 0; !part->node->link && row < part->node->n_rows; row++)
-    add_row(fit, part, row);
+static void add_unreached(Estimator *e, const Node *node) {
+  for (Answer answer = {node->index, 0}; answer.state < node->n_states; answer.state++)
+    if (node->span == 0 && !store_has(e->store, answer))
+      g_array_append_val(e->fit->unreached, answer);
 }
 
-void findings_add_unreached(Fit *fit, const Node *node, const Store *store) {
-  for (Answer answer = {node->index, 0}; answer.state < node->n_states; answer.state++)
-    if (!store_has(store, answer))
-      g_array_append_val(fit->unreached, answer);
+typedef struct {
+  Fit *fit;
+  const Node *node;
+  guint first; // of the node's among what is held
+} ConstantSearch;
+
+static void add_constant(void *context, const Term *leaf, int number) {
+  const ConstantSearch *search = context;
+  if (leaf->parameter != NO_PARAMETER)
+    return;
+  GArray *list = search->fit->held;
+  Held held = {HELD_CONSTANT, search->node, .kind = node_number_kind(search->node, number),
+               .value = leaf->value};
+  for (guint i = search->first; i < list->len; i++)
+    if (g_array_index(list, Held, i).kind == held.kind &&
+        g_array_index(list, Held, i).value == held.value)
+      return;
+  if (!(search->node->fixed >> held.kind & 1))
+    g_array_append_val(list, held);
+}
+
+void list_findings(Estimator *e, const double *x) {
+  g_autofree double *weights = g_new(double, e->dimension + 1);
+  g_autofree bool *is_at_edge = g_new0(bool, e->model->n_parameters);
+  Review review = {e, x, weights, is_at_edge};
+  estimator_each_cluster(e, e->run, review_cluster, &review);
+  for (size_t i = 0; i < e->model->n_parameters; i++) {
+    const FittedNode *fitted = e->fitted[e->table[i].node];
+    if (e->table[i].kind != PARAMETER_TABLE && (!e->table[i].held || e->unknowns[i].was_r2))
+      add_parameter(&review, i);
+    for (size_t row = 0;
+         e->table[i].kind == PARAMETER_TABLE && fitted && row < fitted->node->n_rows; row++)
+      if (!fitted->is_held[row])
+        add_row(e->fit, fitted, row);
+  }
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
+    if (e->answered[fitted->node->index])
+      add_unreached(e, fitted->node);
+    node_visit_leaves(fitted->node, EVERY_VARIANT, add_constant,
+                      &(ConstantSearch){e->fit, fitted->node, e->fit->held->len});
+  }
 }

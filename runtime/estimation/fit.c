@@ -1,259 +1,160 @@
-#include "runtime/estimation/fit.h"
+#include "runtime/estimation/estimator.h"
 
-#include "runtime/estimation/anderson.h"
-#include "runtime/estimation/expectation.h"
-#include "runtime/estimation/findings.h"
+#include "runtime/inference/random.h"
 
-#include <math.h>
+// Two starts end at one maximum if their objectives are so close.
+static const double SAME_MAXIMUM = 0.01;
 
-enum { PARALLEL_CELLS = 4096 };
-
-static const double ROUNDING = 1e-14; // of the objective
-static const double LAST_RISE = 100;  // tolerances, by which the last iteration may have risen
-
-typedef struct {
-  Run *run;
-  Fit *fit;
-  const FitOptions *options;
-  const Store *store;
-  Expectation *expectation;
-
-  bool *answered; // by node index
-  Part *parts;
-  size_t n_parts, dimension, cells;
-  bool rugged;   // some part may have several maxima
-  double *terms; // one for each part, so that their sum has one order
-
-  const double *tried; // the point that is being evaluated
-  bool explore;        // whether this M step looks for other maxima
-
-  double *x;       // the best point so far
-  double *stepped; // where EM leads from it
-  double *guess, *weights;
-  double objective;
-  double first_gain;
-  double trust; // how much of the way from `stepped` to the guess is tried
-} Fitter;
-
-static double sum_terms(const Fitter *f) {
-  double sum = 0;
-  for (size_t i = 0; i < f->n_parts; i++)
-    sum += f->terms[i];
-  return sum;
+// A group's shares are not estimated but counted. They matter only where its column is blank.
+static void count_shares(Estimator *e, Node *group) {
+  double shares[MAX_STATES];
+  expectation_read_counts(e->expectation, group->index, shares);
+  double total = row_total(group, shares, 0);
+  if (total == 0 || e->store->model->nodes[group->index].parameters->held)
+    return;
+  table_own_rows(group, e->arena);
+  for (int s = 0; s < group->n_states; s++)
+    table_calibrate(group, 0, s, shares[s] /= total, NAN);
+  e->table[group->first_parameter].calibrated = true;
+  expectation_load(e->expectation, group->index, shares);
 }
 
-static void set_part(void *context, size_t index) {
-  const Fitter *f = context;
-  Part *part = &f->parts[index];
-  f->terms[index] = part_set(part, f->tried + part->first);
-  expectation_load(f->expectation, part->node->index, part->frame);
+// Evaluates the model as it is in force. Returns false if someone's responses are impossible.
+static bool evaluate_before(Estimator *e) {
+  e->fit->loglik_before = expectation_run(e->run, e->expectation);
+  if (!isfinite(e->fit->loglik_before))
+    expectation_name_impossible(e->expectation, &e->run->diagnostics);
+  for (Node *node = e->model->nodes; node < e->model->nodes + e->model->n_nodes; node++)
+    if (node->kind == NODE_GROUP && e->options->skills && e->options->items)
+      count_shares(e, node);
+  return isfinite(e->fit->loglik_before);
 }
 
-// Sets the model to `x` and makes an E step. Returns the objective.
-static double evaluate(Fitter *f, const double *x) {
-  f->tried = x;
-  run_each(f->cells > 16 * PARALLEL_CELLS ? f->run : NULL, f->n_parts, 4, set_part, f);
-  f->fit->loglik = expectation_run(f->run, f->expectation);
-  for (const Part *part = f->parts; part < f->parts + f->n_parts; part++)
-    expectation_read_counts(f->expectation, part->node->index, part->expected);
-  return f->fit->loglik + sum_terms(f);
+// Rows are judged by their cases at the start, in which no guess or slip is 0 that need not be.
+static void hold_what_cannot_be_told(Estimator *e) {
+  size_t n_cells = e->dimension;
+  make_clusters(e);
+  g_autofree double *x = g_new(double, e->dimension + 1);
+  estimator_start(e, x, NULL);
+  estimator_move(e, x);
+  for (FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
+    if (!fitted->node->link)
+      written_hold_rows(e, fitted);
+  hold_redundant(e);
+  e->dimension = n_cells;
+  e->n_clusters = 0;
+  make_clusters(e);
 }
 
-static void maximise_part(void *context, size_t index) {
-  const Fitter *f = context;
-  Part *part = &f->parts[index];
-  f->terms[index] =
-      part_maximise(part, f->stepped + part->first, f->weights + part->first, f->explore);
+static double last_objective(const GArray *history) {
+  return history->len ? g_array_index(history, double, history->len - 1) : -INFINITY;
 }
 
-// The M step from `x`, which was evaluated last. Returns its gain.
-static double maximise(Fitter *f) {
-  memcpy(f->stepped, f->x, f->dimension * sizeof *f->x);
-  run_each(f->explore || f->cells > PARALLEL_CELLS ? f->run : NULL, f->n_parts, 1, maximise_part,
-           f);
-  return sum_terms(f);
+// A later start must be clearly better, since the same maximum may come with its labels swapped.
+static void try_random_start(Estimator *e, double *best, int number) {
+  Fit *fit = e->fit;
+  g_autofree double *x = g_new(double, e->dimension + 1);
+  g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(double));
+  uint64_t stream = random_stream(e->options->seed, (uint64_t)number);
+  estimator_start(e, x, &stream);
+  bool converged = estimator_ascend(e, x, history);
+  double lead = last_objective(history) - last_objective(fit->objective);
+  fit->starts_at_best += fabs(lead) <= SAME_MAXIMUM;
+  if (!(lead > SAME_MAXIMUM))
+    return;
+  memcpy(best, x, e->dimension * sizeof *x);
+  g_array_append_vals(g_array_set_size(fit->objective, 0), history->data, history->len);
+  fit->converged = converged;
+  fit->starts_at_best = 1;
 }
 
-// Moves to `point` unless the objective there is below `least`.
-static bool try_point(Fitter *f, const double *point, double least) {
-  double objective = evaluate(f, point);
-  if (!(objective >= least))
+static void find_maximum(Estimator *e, double *x) {
+  Fit *fit = e->fit;
+  estimator_start(e, x, NULL);
+  fit->converged = estimator_ascend(e, x, fit->objective);
+  fit->starts_at_best = 1;
+  for (fit->starts = 1; fit->starts <= e->options->random_starts && !run_is_cancelled(e->run);)
+    try_random_start(e, x, fit->starts++);
+  if (fit->starts > 1)
+    estimator_move(e, x);
+}
+
+// A parameter that is held for a reason counts as calibrated: the others were fitted to go with it.
+static void record_calibration(Estimator *e) {
+  Fit *fit = e->fit;
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
+    if (!fitted->node->link)
+      table_own_rows(fitted->node, e->arena);
+  for (guint i = 0; i < fit->estimates->len; i++) {
+    const Estimate *estimate = &g_array_index(fit->estimates, Estimate, i);
+    Parameter *parameter = &e->table[estimate->parameter - e->table];
+    parameter->calibrated = true;
+    if (parameter->kind == PARAMETER_TABLE)
+      table_calibrate(&e->model->nodes[parameter->node], estimate->row, estimate->state,
+                      estimate->after, estimate->se);
+    else
+      parameter->se = estimate->se;
+  }
+  for (guint i = 0; i < fit->held->len; i++) {
+    const Held *held = &g_array_index(fit->held, Held, i);
+    Node *node = &e->model->nodes[held->node->index];
+    if (held->parameter && held->reason != HELD_UNINFORMED)
+      e->table[held->parameter - e->table].calibrated = true;
+    for (int s = 0; held->reason == HELD_IMPOSSIBLE && s < node->n_states; s++)
+      table_calibrate(node, held->row, s, node_written_row(node, held->row)[s], NAN);
+  }
+}
+
+static bool estimate(Estimator *e) {
+  if (!find_unknowns(e) || !make_priors(e) || !evaluate_before(e))
     return false;
-  memcpy(f->x, point, f->dimension * sizeof *point);
-  f->objective = objective;
+  hold_what_cannot_be_told(e);
+  if (e->options->standard_errors && !standard_errors_are_affordable(e))
+    return false;
+  g_autofree double *x = g_new(double, e->dimension + 1);
+  find_maximum(e, x);
+  if (run_is_cancelled(e->run))
+    return false;
+  list_findings(e, x);
+  list_falls(e);
+  if (e->options->standard_errors && !find_standard_errors(e))
+    return false;
+  restore_spellings(e);
+  record_calibration(e);
   return true;
 }
 
-// A guess is taken if it gains as much as the plain step is sure to.
-static bool try_guess(Fitter *f, const Anderson *anderson, double gain) {
-  if (!anderson_guess(anderson, f->weights, f->guess))
-    return false;
-  for (size_t i = 0; i < f->dimension; i++)
-    f->guess[i] = f->stepped[i] + f->trust * (f->guess[i] - f->stepped[i]);
-  for (Part *part = f->parts; part < f->parts + f->n_parts; part++)
-    part_confine(part, f->guess + part->first, f->stepped + part->first);
-  bool taken = try_point(f, f->guess, f->objective + gain);
-  f->trust = taken ? MIN(2 * f->trust, 1) : MAX(f->trust / 2, 1.0 / 16);
-  return taken;
-}
-
-// The bar shows how far the gain has fallen toward the tolerance, on a scale of logarithms.
-static void report_progress(Fitter *f, double gain, double tolerance) {
-  f->first_gain = MAX(f->first_gain, gain);
-  if (gain > tolerance)
-    run_progress(f->run, log(f->first_gain / gain) / log(f->first_gain / tolerance));
-}
-
-typedef enum { RISING, AT_REST, STUCK } Trend;
-
-static Trend iterate_once(Fitter *f, Anderson *anderson) {
-  double before = f->objective, gain = maximise(f);
-  double tolerance = MAX(f->options->tolerance, ROUNDING * fabs(before));
-  report_progress(f, gain, tolerance);
-  if (f->explore)
-    anderson_forget(anderson); // a leap to another maximum tells nothing about the slopes
-  else
-    anderson_record(anderson, f->x, f->stepped);
-  if (try_guess(f, anderson, gain) || try_point(f, f->stepped, before))
-    return gain <= tolerance && f->objective - before <= LAST_RISE * tolerance ? AT_REST : RISING;
-  // Only rounding can make a plain step fall, and then nothing should be left to gain.
-  evaluate(f, f->x);
-  return gain <= LAST_RISE * tolerance ? AT_REST : STUCK;
-}
-
-static void iterate(Fitter *f) {
-  Fit *fit = f->fit;
-  g_autofree Anderson *anderson = anderson_new(f->dimension);
-  Trend trend = RISING;
-  for (int i = 0; i < f->options->most_iterations && trend != STUCK && !fit->converged; i++) {
-    if (run_is_cancelled(f->run))
-      break;
-    f->explore = trend == AT_REST;
-    trend = iterate_once(f, anderson);
-    g_array_append_val(fit->objective, f->objective);
-    fit->converged = trend == AT_REST && (f->explore || !f->rugged);
-  }
-}
-
-static bool has_responses(const Store *store, const Node *node) {
-  bool any = false;
-  for (int s = 0; s < node->n_states; s++)
-    any |= store_has(store, (Answer){node->index, s});
-  return any;
-}
-
-// Responses tell only about their own nodes and those nodes' ancestors.
-static bool *find_informed(Fitter *f, const Model *model, const bool *observed) {
-  bool *informed = g_new0(bool, (size_t)model->n_nodes);
-  f->answered = ARENA_NEW(&f->fit->arena, bool, model->n_nodes);
-  for (int i = model->n_nodes - 1; i >= 0; i--) {
-    const Node *node = model->order[i];
-    f->answered[node->index] = observed[node->index] && has_responses(f->store, node);
-    informed[node->index] |= f->answered[node->index];
-    for (int k = 0; informed[node->index] && k < node->n_parents; k++)
-      informed[node->parents[k]->index] = true;
-  }
-  return informed;
-}
-
-static bool choose_parts(Fitter *f, const Model *model) {
-  Diagnostics *diagnostics = &f->run->diagnostics;
-  Arena *arena = &f->fit->arena;
-  g_autofree bool *informed = find_informed(f, model, f->store->observed);
-  f->parts = ARENA_NEW(arena, Part, model->n_nodes);
-  for (int i = 0; i < model->n_nodes; i++) {
-    Node *node = &f->fit->model.nodes[i];
-    Part *part = &f->parts[f->n_parts];
-    bool wanted = node->kind == NODE_SKILL ? f->options->skills : f->options->items;
-    if (node->terms) {
-      diag_add_at(diagnostics, SEVERITY_ERROR, NULL, 0, CODE_UNSUPPORTED,
-                  "'%s' has shared numbers or groups, which cannot be fitted yet", node->name);
-      break;
-    }
-    if (!wanted || !informed[i] || !part_init(part, node, arena))
-      continue;
-    if (node->link && part->count > MAX_NODE_PARAMETERS)
-      diag_add_at(diagnostics, SEVERITY_ERROR, NULL, 0, CODE_LIMIT,
-                  "%s '%s' has %zu free parameters, but at most %d can be fitted in one node",
-                  node_kind_name(node->kind), node->name, part->count, MAX_NODE_PARAMETERS);
-    part->first = f->dimension;
-    f->dimension += part->count;
-    f->cells += node_cells(node);
-    f->rugged |= part_is_rugged(part);
-    f->n_parts++;
-  }
-  return diagnostics->errors == 0;
-}
-
-// Evaluates the model as it is written. Returns false if someone's responses are impossible.
-static bool start(Fitter *f) {
-  double **vectors[] = {&f->x, &f->stepped, &f->guess, &f->weights};
-  for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
-    *vectors[i] = ARENA_NEW(&f->fit->arena, double, f->dimension);
-  f->terms = ARENA_NEW(&f->fit->arena, double, f->n_parts);
-  for (const Part *part = f->parts; part < f->parts + f->n_parts; part++)
-    part_start(part, f->x + part->first);
-  f->objective = evaluate(f, f->x);
-  f->fit->loglik_before = f->fit->loglik;
-  bool moved = false;
-  for (const Part *part = f->parts; part < f->parts + f->n_parts; part++)
-    moved |= part_leave_zeros(part, f->x + part->first);
-  if (moved)
-    f->objective = evaluate(f, f->x);
-  return isfinite(f->fit->loglik);
-}
-
-static void finish(const Fitter *f) {
-  Fit *fit = f->fit;
-  for (const Part *part = f->parts; part < f->parts + f->n_parts; part++) {
-    findings_add_part(fit, part, f->x + part->first, f->weights + part->first);
-    if (f->answered[part->node->index])
-      findings_add_unreached(fit, part->node, f->store);
-  }
-  fit->cases = f->store->cases;
-  fit->aic = 2 * (double)fit->n_free - 2 * fit->loglik;
-  fit->bic = log(fit->cases) * (double)fit->n_free - 2 * fit->loglik;
-}
-
-// The copies' parents are the originals, whose states and values a fit does not change.
-static Fit *fit_new(const Model *model) {
-  Fit *fit = g_new(Fit, 1);
-  *fit = (Fit){*model, .objective = g_array_new(FALSE, FALSE, sizeof(double)),
-               .estimates = g_array_new(FALSE, FALSE, sizeof(Estimate)),
-               .unreached = g_array_new(FALSE, FALSE, sizeof(Answer)),
-               .thin_rows = g_array_new(FALSE, FALSE, sizeof(ThinRow))};
-  fit->model.nodes = arena_copy(&fit->arena, model->nodes, (size_t)model->n_nodes * sizeof(Node));
-  fit->model.order = ARENA_NEW(&fit->arena, Node *, model->n_nodes);
-  for (int i = 0; i < model->n_nodes; i++)
-    fit->model.order[i] = &fit->model.nodes[model->order[i]->index];
-  return fit;
+static GArray *list_of(size_t size) {
+  return g_array_new(FALSE, FALSE, (guint)size);
 }
 
 Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
-  const Model *model = store->model;
   g_autoptr(Expectation) expectation = expectation_new(run, store);
   if (!expectation)
     return NULL;
-
-  g_autoptr(Fit) fit = fit_new(model);
-  Fitter f = {run, fit, options, store, expectation, .trust = 1};
-  if (!choose_parts(&f, model))
+  g_autoptr(Fit) fit = g_new(Fit, 1);
+  *fit = (Fit){.objective = list_of(sizeof(double)),
+               .cases = store->cases,
+               .estimates = list_of(sizeof(Estimate)),
+               .held = list_of(sizeof(Held)),
+               .unreached = list_of(sizeof(Answer)),
+               .thin_rows = list_of(sizeof(ThinRow)),
+               .falls = list_of(sizeof(Fall))};
+  fit->model = model_copy(store->model, &fit->arena);
+  Estimator e = {run,         store,       options,     fit,
+                 &fit->arena, expectation, &fit->model, .table = fit->model.parameters};
+  if (!estimate(&e))
     return NULL;
-  bool possible = start(&f);
-  if (possible) {
-    iterate(&f);
-    finish(&f);
-  } else {
-    expectation_name_impossible(f.expectation, &run->diagnostics);
-  }
-  return possible && !run_is_cancelled(run) ? g_steal_pointer(&fit) : NULL;
+  fit->aic = 2 * (double)fit->n_free - 2 * fit->loglik;
+  fit->bic = log(fit->cases) * (double)fit->n_free - 2 * fit->loglik;
+  return g_steal_pointer(&fit);
 }
 
 void fit_free(Fit *fit) {
-  g_array_unref(fit->objective);
-  g_array_unref(fit->estimates);
-  g_array_unref(fit->unreached);
-  g_array_unref(fit->thin_rows);
+  GArray *lists[] = {fit->objective, fit->estimates, fit->held,
+                     fit->unreached, fit->thin_rows, fit->falls};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    g_array_unref(lists[i]);
   arena_free(&fit->arena);
   g_free(fit);
 }

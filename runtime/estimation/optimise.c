@@ -1,10 +1,9 @@
 #include "runtime/estimation/optimise.h"
 
+#include "base/definite.h"
+
 #include <float.h>
-#include <glib.h>
 #include <math.h>
-#include <stdbool.h>
-#include <string.h>
 
 enum { MOST_STEPS = 200, MOST_TRIALS = 14 };
 
@@ -12,6 +11,8 @@ static const double SUFFICIENT_RISE = 1e-4, SUFFICIENT_BEND = 0.9;
 
 // It ends when what is left is this share of what has been gained, or below rounding.
 static const double LEFT_OVER = 1e-9, ROUNDING = 4 * DBL_EPSILON;
+
+static const double RIDGE = 1e-9; // of the diagonal, since the curvature may be singular
 
 typedef struct {
   double objective, *x, *gradient;
@@ -39,13 +40,44 @@ static void swap_points(Iterate *a, Iterate *b) {
   *b = kept;
 }
 
-// Numbers that are held have a row and a column of zeros, which no update changes.
-static void forget_curvature(Optimiser *c) {
-  memset(c->inverse, 0, c->n * c->n * sizeof *c->inverse);
-  for (size_t i = 0; i < c->n; i++) {
+Curvature curvature_new(size_t count, Arena *arena) {
+  return (Curvature){ARENA_NEW(arena, double, count *count),
+                     .inverse = ARENA_NEW(arena, double, count *count),
+                     .held = ARENA_NEW(arena, bool, count)};
+}
+
+double *curvature_clear(Curvature *curvature, size_t count) {
+  curvature->has_inverse = false;
+  return memset(curvature->matrix, 0, count * count * sizeof(double));
+}
+
+// The ridge grows with the gradient, so that a number without curvature moves by its reach.
+static void invert_curvature(Optimiser *c, Curvature *curvature) {
+  size_t n = c->n;
+  double *damped = c->inverse;
+  for (size_t i = 0; i < n; i++) {
+    for (size_t k = 0; k < n; k++)
+      damped[i * n + k] = c->held[i] || c->held[k] ? 0 : curvature->matrix[i * n + k];
     double least = fabs(c->here.gradient[i]) / c->problem->ranges[i].reach + 1e-12;
-    c->inverse[i * c->n + i] = c->held[i] ? 0 : 1 / MAX(c->problem->curvatures[i], least);
+    damped[i * n + i] = MAX(curvature->matrix[i * n + i] * (1 + RIDGE), least);
   }
+  bool inverted = definite_invert(damped, n, curvature->inverse);
+  for (size_t i = 0; i < n; i++) {
+    if (!inverted)
+      memset(curvature->inverse + i * n, 0, n * sizeof(double));
+    if (!inverted || c->held[i])
+      curvature->inverse[i * n + i] = c->held[i] ? 0 : 1 / damped[i * n + i];
+  }
+  memcpy(curvature->held, c->held, n * sizeof *c->held);
+  curvature->has_inverse = true;
+}
+
+// Numbers that are held have a row and a column of zeros, which no update changes.
+static void forget_updates(Optimiser *c) {
+  Curvature *curvature = c->problem->curvature;
+  if (!curvature->has_inverse || !ARRAYS_EQUAL(curvature->held, c->held, c->n))
+    invert_curvature(c, curvature);
+  memcpy(c->inverse, curvature->inverse, c->n * c->n * sizeof *c->inverse);
 }
 
 // Returns whether the set of held numbers has changed.
@@ -78,6 +110,7 @@ static bool try_step(Optimiser *c, double length) {
     cut |= c->trial.x[i] != free;
   }
   c->trial.objective = c->problem->objective(c->problem->context, c->trial.x, c->trial.gradient);
+  c->problem->curvature->evaluations++;
   return cut;
 }
 
@@ -132,7 +165,7 @@ static void ascend(Optimiser *c) {
   size_t stalls = 0;
   for (size_t steps = 0; steps < MOST_STEPS + 2 * c->n; steps++) {
     if (hold_at_edges(c) || steps == 0)
-      forget_curvature(c);
+      forget_updates(c);
     double enough = MAX(LEFT_OVER * (c->here.objective - start), ROUNDING / 64 * fabs(start));
     if (!(choose_direction(c) > enough + 1e-14))
       return;
@@ -159,6 +192,7 @@ double optimise(const Problem *problem, double *x) {
 
   memcpy(c.here.x, x, n * sizeof *x);
   double start = c.here.objective = problem->objective(problem->context, x, c.here.gradient);
+  problem->curvature->evaluations = 0;
   ascend(&c);
   double gain = c.here.objective - start;
   if (gain >= -ROUNDING * fabs(start))

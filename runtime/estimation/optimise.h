@@ -5,12 +5,33 @@
 // asks only for the weak Wolfe conditions follows it (Lewis and Overton, 2013).
 #pragma once
 
-#include "runtime/estimation/coordinates.h"
+#include "base/arena.h"
+
+typedef struct {
+  double lower, upper;
+  double reach; // a large step
+} Extent;
+
+// A guess at minus the Hessian, which serves many runs.
+typedef struct {
+  double *matrix;
+  int evaluations; // of the objective in the last run, which tells how good the guess still is
+
+  // The rest is private. The inverse is that without the numbers in `held`.
+  bool has_inverse;
+  double *inverse;
+  bool *held;
+} Curvature;
+
+Curvature curvature_new(size_t count, Arena *arena);
+
+// Returns the matrix, all zeros, to be filled anew.
+double *curvature_clear(Curvature *curvature, size_t count);
 
 typedef struct {
   int count;
   const Extent *ranges;
-  const double *curvatures; // a guess at minus the second derivative by each number
+  Curvature *curvature;
 
   // Returns the objective and fills in the gradient, or returns -inf where `x` is not allowed.
   double (*objective)(void *context, const double *x, double *gradient);

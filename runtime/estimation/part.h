@@ -1,45 +1,43 @@
-// One node's part in a fit. Its coordinates are a run within those of the whole model: a linked
-// node's parameters, or the cells of a written table, as in a frame.
+// A part is one variant of a linked node, as a function of the parameters that are being fitted.
 #pragma once
 
-#include "runtime/estimation/coordinates.h"
+#include "runtime/model/numbers.h"
+
+// Probabilities count as at least this where their logs are weighed, so that 0 gives no infinity.
+#define SMALLEST_PROBABILITY 1e-280
 
 typedef struct {
-  Node *node; // the copy that is being fitted
-  size_t first, count;
-  Coordinates coordinates; // where the node has a link
-
-  // Frames, as table_new makes them.
-  double *written;
-  double *frame;    // at the coordinates that were last set
-  double *expected; // the counts from the last E step
+  Node *node;
+  int variant;
+  int count;
+  const int *parameters; // indices into the table, rising; all derivatives are in this order
+  const Parameter *table;
 } Part;
 
-// Returns false if nothing in the node can move.
-bool part_init(Part *part, Node *node, Arena *arena);
+static inline const Node *part_variant(const Part *part) {
+  return node_variant(part->node, part->variant);
+}
 
-// In all of these, `x` and the like point to the part's own run.
+// Where its rows start in the node's frame.
+static inline size_t part_first_row(const Part *part) {
+  return (size_t)part->variant * part_variant(part)->n_rows;
+}
 
-void part_start(const Part *part, double *x);
+// Lists those of its parameters that are not held.
+Part part_new(Node *node, int variant, const Parameter *table, Arena *arena);
 
-// Under masteryLink a guess or slip of 0 rules out the very cases that would raise it, so EM could
-// never leave it. Moves such a start a little, and returns whether there was one.
-bool part_leave_zeros(const Part *part, double *x);
+// Takes the table's values. All else here works on what was set last.
+void part_set(const Part *part);
 
-// Sets the node and its frame. Returns the prior's term of the objective.
-double part_set(Part *part, const double *x);
+// Whether the checker would take its numbers.
+bool part_is_valid(const Part *part);
 
-// The M step: moves `x`, which is what was last set, to the maximum of the expected log-likelihood
-// plus the prior, and returns the gain. Each coordinate's weight becomes its expected information.
-// With `explore`, a node that may have several maxima is optimised from other starts too.
-double part_maximise(Part *part, double *x, double *weights, bool explore);
-
-// Whether a minimum, a maximum or a user's rule can give the node several maxima, and it is small
-// enough for them to be looked for.
+// Whether a minimum, a maximum or a user's rule can give it kinks and several maxima.
 bool part_is_rugged(const Part *part);
 
-// Makes an extrapolated `x` valid, falling back on `safe`, which is.
-void part_confine(Part *part, double *x, const double *safe);
+// The sum over its cells of counts times the log of the probability, and the gradient of that.
+// `counts` is a frame of the whole node. It is -inf where the part is not valid.
+double part_objective(const Part *part, const double *counts, double *gradient);
 
-// The expected cases in a row, without the prior's.
-double part_row_cases(const Part *part, size_t row);
+// Turns derivatives by the variant's numbers, which it overwrites, into those by the parameters.
+void part_pass_back(const Part *part, double *by_number, double *gradient);

@@ -25,11 +25,24 @@ double scale_from_r2(const Step *step, double r2) {
   return norm * sqrt((1 - r2) / r2 / step->n_parents);
 }
 
+double r2_from_scale(const Step *step, double scale) {
+  double ratio = scale / scale_from_r2(step, 0.5);
+  return 1 / (1 + ratio * ratio);
+}
+
 Node *model_find(const Model *model, const char *name) {
   for (int i = 0; i < model->n_nodes; i++)
     if (text_equal(model->nodes[i].name, name))
       return &model->nodes[i];
   return NULL;
+}
+
+void model_mark_ancestors(const Model *model, bool *marked) {
+  for (int i = model->n_nodes - 1; i >= 0; i--) {
+    const Node *node = model->order[i];
+    for (int k = 0; marked[node->index] && k < node->n_parents; k++)
+      marked[node->parents[k]->index] = true;
+  }
 }
 
 size_t model_cells(const Model *model) {

@@ -154,11 +154,15 @@ typedef struct {
 // The theta of state `state` of `count`, where no `values` are given.
 double effective_theta(int state, int count);
 
-// The residual standard deviation that `r2` means for a Compensatory step.
+// The residual standard deviation that `r2` means for a Compensatory step, and the reverse.
 double scale_from_r2(const Step *step, double r2);
+double r2_from_scale(const Step *step, double scale);
 
 // By full name, or NULL. It searches all nodes.
 Node *model_find(const Model *model, const char *name);
+
+// Marks the ancestors of the nodes that are marked, by index.
+void model_mark_ancestors(const Model *model, bool *marked);
 
 // The cells of all tables together.
 size_t model_cells(const Model *model);
@@ -194,6 +198,13 @@ static inline const Node *node_variant(const Node *node, int variant) {
 
 static inline const Node *node_group(const Node *node, int group) {
   return node->parents[node->n_parents - node->n_groups + group];
+}
+
+static inline bool node_has_grid_parent(const Node *node) {
+  bool any = false;
+  for (int k = 0; k < node->n_parents; k++)
+    any |= node->parents[k]->span > 0;
+  return any;
 }
 
 // Whether a row is `?`, and not calibrated.

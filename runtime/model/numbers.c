@@ -45,6 +45,28 @@ void node_own_numbers(Node *node, Arena *arena) {
   node->steps = node->variants[0].steps;
 }
 
+static void copy_node(Node *node, const Model *model, Arena *arena) {
+  Node **parents = ARENA_NEW(arena, Node *, node->n_parents);
+  for (int k = 0; k < node->n_parents; k++)
+    parents[k] = &model->nodes[node->parents[k]->index];
+  node->parents = parents;
+  node->parameters = model->parameters + node->first_parameter;
+  if (node->link)
+    node_own_numbers(node, arena);
+}
+
+Model model_copy(const Model *model, Arena *arena) {
+  Model copy = *model;
+  copy.nodes = arena_copy(arena, model->nodes, (size_t)model->n_nodes * sizeof(Node));
+  copy.parameters = arena_copy(arena, model->parameters, model->n_parameters * sizeof(Parameter));
+  copy.order = ARENA_NEW(arena, Node *, model->n_nodes);
+  for (int i = 0; i < model->n_nodes; i++) {
+    copy.order[i] = &copy.nodes[model->order[i]->index];
+    copy_node(&copy.nodes[i], &copy, arena);
+  }
+  return copy;
+}
+
 static double term_value(const Term *term, const Situation *at) {
   if (term->kind == TERM_NUMBER)
     return at->table && term->parameter != NO_PARAMETER ? at->table[term->parameter].value
@@ -181,6 +203,24 @@ void variant_pass_back(const Node *node, int variant, const Parameter *table, do
     else if (index != NO_PARAMETER)
       sink(context, index, slopes[i] * spelling_slope(&table[index]));
   }
+}
+
+int variant_plain_parameter(const Node *node, int variant, int number, const Parameter *table) {
+  const Term *term = node->terms ? node->terms[number] : NULL;
+  if (!term)
+    return node_number_parameter(node, number);
+  Spelling spelling = SPELLING_PLAIN;
+  if (term->kind == TERM_OPERATION && (term->op == OP_EXP || term->op == OP_NEGATE)) {
+    spelling = term->op == OP_EXP ? SPELLING_LOGARITHM : SPELLING_NEGATED;
+    term = term->operands[0];
+  }
+  int states[MAX_PARENTS];
+  variant_states(node, variant, states);
+  while (term->kind == TERM_PICK)
+    term = term->operands[states[term->group]];
+  bool is_plain = term->kind == TERM_NUMBER && term->parameter != NO_PARAMETER &&
+                  table[term->parameter].spelling == spelling;
+  return is_plain ? term->parameter : NO_PARAMETER;
 }
 
 static void visit_leaves(const Term *term, const int *states, int number, LeafVisitor visit,

@@ -26,6 +26,9 @@ void variant_append(GString *out, const Node *node, int variant);
 // Gives a copy of a linked node steps and variants of its own, which may then be set.
 void node_own_numbers(Node *node, Arena *arena);
 
+// A copy whose parameters and nodes' numbers may be set. It needs the original to live on.
+Model model_copy(const Model *model, Arena *arena);
+
 // Sets all of a linked node's numbers from the values in the model's table of parameters, or in a
 // copy of that.
 void node_set_numbers(Node *node, const Parameter *table);
@@ -45,6 +48,10 @@ typedef void (*SlopeSink)(void *context, int parameter, double slope);
 // have them, so with no entry for the shift. They are overwritten.
 void variant_pass_back(const Node *node, int variant, const Parameter *table, double *slopes,
                        SlopeSink sink, void *context);
+
+// The parameter that a number is in a variant, but for its spelling. NO_PARAMETER if the number is
+// a constant, or follows from arithmetic.
+int variant_plain_parameter(const Node *node, int variant, int number, const Parameter *table);
 
 // Calls `visit` for each TERM_NUMBER that a variant uses, or with EVERY_VARIANT that any does.
 enum { EVERY_VARIANT = -1 };

@@ -38,6 +38,16 @@ void parameter_append(GString *out, const Model *model, const Parameter *paramet
     g_string_append_printf(out, "[%s]", parameter->group);
 }
 
+ParameterKind node_number_kind(const Node *node, int number) {
+  int past_steps = number - node_whole_number(node, PARAMETER_SCALE);
+  if (past_steps >= 0)
+    return (ParameterKind)(PARAMETER_SCALE + past_steps);
+  const Step *step = node->steps + node->n_steps - 1;
+  while (step->first_number > number)
+    step--;
+  return number < step_first_number(step, PARAMETER_BETA) ? PARAMETER_ALPHA : PARAMETER_BETA;
+}
+
 static const Parameter *own_parameter(const Node *node, int number) {
   int index = node->parameter_of[number];
   return index == NO_PARAMETER ? NULL : &node->parameters[index];

@@ -58,6 +58,9 @@ static inline int node_whole_number(const Node *node, ParameterKind kind) {
   return node_number_count(node) - (int)(PARAMETER_TABLE - kind);
 }
 
+// Which setting a number belongs to.
+ParameterKind node_number_kind(const Node *node, int number);
+
 // Where the step's alphas or betas begin among the node's numbers, and how many they are.
 static inline int step_first_number(const Step *step, ParameterKind kind) {
   return step->first_number + (kind == PARAMETER_BETA ? step_alpha_count(step) : 0);
@@ -65,6 +68,14 @@ static inline int step_first_number(const Step *step, ParameterKind kind) {
 
 static inline int step_number_count(const Step *step, ParameterKind kind) {
   return kind == PARAMETER_BETA ? step_beta_count(step) : step_alpha_count(step);
+}
+
+// The rule's `derive`, into derivatives that are laid out like the node's numbers.
+static inline void step_derive(const Step *step, const Rows *rows, const double *z_gradient,
+                               double *by_number) {
+  step->rule->derive(step, rows, z_gradient,
+                     (StepGradient){by_number + step_first_number(step, PARAMETER_ALPHA),
+                                    by_number + step_first_number(step, PARAMETER_BETA)});
 }
 
 // The parent that one of those belongs to, or NO_PARENT for a scalar.

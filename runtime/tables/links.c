@@ -283,6 +283,10 @@ bool link_hides_step_order(const Link *link, const double *betas, int count) {
 
 void link_apply(const Node *node, size_t count, double *columns, size_t stride) {
   node->link->apply(node, count, columns, stride);
+  link_guess_and_slip(node, count, columns, stride);
+}
+
+void link_guess_and_slip(const Node *node, size_t count, double *columns, size_t stride) {
   if (node->guess == 0 && node->slip == 0)
     return;
   double range = 1 - node->guess - node->slip;
@@ -292,10 +296,10 @@ void link_apply(const Node *node, size_t count, double *columns, size_t stride) 
   }
 }
 
-void link_derive(const Node *node, size_t count, const double *z, double *cell_gradient,
-                 double *spare, LinkGradient *gradient) {
-  double *p = memcpy(spare, z, count * (size_t)node->n_steps * sizeof *z);
-  node->link->apply(node, count, p, count);
+void link_derive(const Node *node, const LinkBlock *block, LinkGradient *gradient) {
+  size_t count = block->count;
+  const double *p = block->p;
+  double *cell_gradient = block->cell_gradient;
   for (size_t i = 0; node->n_states == 2 && i < count; i++) {
     gradient->guess += (cell_gradient[i] - cell_gradient[count + i]) * p[count + i];
     gradient->slip -= (cell_gradient[i] - cell_gradient[count + i]) * p[i];
@@ -303,7 +307,7 @@ void link_derive(const Node *node, size_t count, const double *z, double *cell_g
     cell_gradient[count + i] *= 1 - node->guess - node->slip;
   }
   if (node->link->derive)
-    node->link->derive(node, &(LinkBlock){count, z, p, cell_gradient}, gradient);
+    node->link->derive(node, block, gradient);
   else
     memset(cell_gradient, 0, count * (size_t)node->n_steps * sizeof *cell_gradient);
 }

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-// Derivatives by the parameters that belong to a node and not to a step.
+// Derivatives by the parameters that belong to a node and not to a step, in the order of its
+// numbers.
 typedef struct {
   double scale, guess, slip;
 } LinkGradient;
@@ -66,7 +67,8 @@ double normal_cut(int state, int n_states);
 // The node's link, then its guess and slip.
 void link_apply(const Node *node, size_t count, double *columns, size_t stride);
 
-// The derivative of link_apply. It takes the steps' Zs, and turns `cell_gradient` as a LinkBlock's
-// is turned. `spare` has room for the block's probabilities.
-void link_derive(const Node *node, size_t count, const double *z, double *cell_gradient,
-                 double *spare, LinkGradient *gradient);
+// The second of those alone.
+void link_guess_and_slip(const Node *node, size_t count, double *columns, size_t stride);
+
+// The derivative of link_apply.
+void link_derive(const Node *node, const LinkBlock *block, LinkGradient *gradient);

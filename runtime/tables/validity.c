@@ -51,6 +51,11 @@ static const char *variant_fault(Run *run, const Node *variant, ParameterKind *k
   return NULL;
 }
 
+bool variant_is_valid(const Node *variant) {
+  ParameterKind kind;
+  return !variant_fault(NULL, variant, &kind);
+}
+
 const char *node_fault(Run *run, Arena *arena, const Node *node, ParameterKind *kind) {
   for (int v = 0; v < node_variant_count(node); v++) {
     const char *fault = variant_fault(run, node_variant(node, v), kind);

@@ -1,5 +1,5 @@
 // Each rule's and link's derivative, against finite differences.
-#include "runtime/estimation/coordinates.h"
+#include "runtime/estimation/jacobian.h"
 #include "runtime/tables/links.h"
 #include "tests/unit/unit.h"
 
@@ -39,41 +39,55 @@ static const char *const links[] = {
     "link = masteryLink; guess = 0.2; slip = 0.1",
 };
 
-static double objective_at(Coordinates *coordinates, const double *x, const double *counts,
-                           double *gradient) {
-  coordinates_set(coordinates, x);
-  return coordinates_objective(coordinates, counts, gradient);
+static double objective_at(const Part *part, const double *counts, double *gradient) {
+  part_set(part);
+  return part_objective(part, counts, gradient);
 }
 
-// Compares the gradient of the last node, and returns its number of parameters.
+// The gradient again, as the sum over single cells.
+static void sum_cells(const Part *part, const double *counts, double *sum) {
+  g_autofree Jacobian *jacobian = jacobian_new(part);
+  for (size_t row = 0; row < part_variant(part)->n_rows; row++) {
+    jacobian_at_row(jacobian, row);
+    for (int s = 0; s < part->node->n_states; s++) {
+      const double *slopes = jacobian_of_cell(jacobian, s);
+      for (int k = 0; k < part->count; k++)
+        sum[k] += slopes[k] * counts[(size_t)s * part->node->n_rows + part_first_row(part) + row];
+    }
+  }
+}
+
+// Compares the gradient of the last node's last variant, and returns its number of parameters.
 static int check_gradient(const char *text) {
   g_autoptr(Compilation) compilation = unit_compile(text);
-  Node node = compilation->model.nodes[compilation->model.n_nodes - 1];
   Arena arena = {0};
-  Coordinates coordinates;
-  coordinates_init(&coordinates, &node, &arena);
-  double *counts = ARENA_NEW(&arena, double, node_cells(&node));
-  for (size_t i = 0; i < node_cells(&node); i++)
+  Model model = model_copy(&compilation->model, &arena);
+  Node *node = &model.nodes[model.n_nodes - 1];
+  Part part = part_new(node, node_variant_count(node) - 1, model.parameters, &arena);
+  double *counts = ARENA_NEW(&arena, double, node_cells(node));
+  for (size_t i = 0; i < node_cells(node); i++)
     counts[i] = (double)(i * 7 % 11);
-  double x[32], gradient[32], unused[32];
+  double gradient[32], by_cells[32] = {0}, unused[32];
   const double h = 1e-6;
-  coordinates_start(&coordinates, x);
-  double objective = objective_at(&coordinates, x, counts, gradient);
+  double objective = objective_at(&part, counts, gradient);
   CU_ASSERT(isfinite(objective));
-  for (int k = 0; k < coordinates.count; k++) {
-    x[k] += h;
-    double above = objective_at(&coordinates, x, counts, unused);
-    x[k] -= 2 * h;
-    double slope = (above - objective_at(&coordinates, x, counts, unused)) / (2 * h);
-    x[k] += h;
-    bool agrees = fabs(slope - gradient[k]) < 1e-7 * fabs(objective);
+  sum_cells(&part, counts, by_cells);
+  for (int k = 0; k < part.count; k++) {
+    double *value = &model.parameters[part.parameters[k]].value;
+    *value += h;
+    double above = objective_at(&part, counts, unused);
+    *value -= 2 * h;
+    double slope = (above - objective_at(&part, counts, unused)) / (2 * h);
+    *value += h;
+    bool agrees = fabs(slope - gradient[k]) < 1e-7 * fabs(objective) &&
+                  fabs(by_cells[k] - gradient[k]) < 1e-12 * fabs(objective);
     if (!agrees)
-      fprintf(stderr, "%sparameter %d: %.9g, but %.9g by differences\n", text, k, gradient[k],
-              slope);
+      fprintf(stderr, "%sparameter %d: %.9g, but %.9g by differences and %.9g by cells\n", text, k,
+              gradient[k], slope, by_cells[k]);
     CU_ASSERT(agrees);
   }
   arena_free(&arena);
-  return coordinates.count;
+  return part.count;
 }
 
 TEST(every_rule_under_every_link) {
@@ -91,6 +105,27 @@ TEST(graded_steps_whose_betas_rise) {
                             "item X(A) { states = [Full, Some, None]; link = gradedResponse\n"
                             "  rule = Ease; beta = [-1, 0.5] }\n"),
       3);
+}
+
+TEST(spellings_shared_numbers_groups_and_grids) {
+  static const struct {
+    const char *last;
+    int count;
+  } cases[] = {
+      {"skill X(A, B) { ln_alpha = (0.2, -0.1); intercept = 0.3; r2 = 0.6 }", 4},
+      {"skill X(T) { grid = 9; scale = [P: 1, Q: 1.3][G]; intercept = [P: 0, Q: 0.4][G] }", 3},
+      {"item X(T) { alpha = exp(S) * 2; beta = S * S + shared(0.2); shift = [P: 0, Q: S][G] }", 2},
+      {"rule R(alpha: scalar, beta: scalar) = beta * alpha ^ (theta[1] < 0)\n"
+       "item X(C) { link = directLink; rule = R; alpha = 0.3; beta = 0.9 }",
+       2},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = g_strconcat(
+        SKILLS
+        "group G { states = [P, Q] }\nlet S = shared(-0.3)\nskill T { grid = 11; span = 2 }\n",
+        cases[i].last, NULL);
+    CU_ASSERT_EQUAL(check_gradient(text), cases[i].count);
+  }
 }
 
 TEST(a_table_of_several_blocks) {

@@ -14,7 +14,11 @@ static double ridge(G_GNUC_UNUSED void *context, const double *x, double *gradie
 static void check_top(double upper, double top) {
   Extent ranges[] = {{-9, upper, 1}, {-9, 9, 1}};
   double x[] = {0, 0};
-  double gain = optimise(&(Problem){2, ranges, (double[]){1, 1}, ridge, NULL}, x);
+  Arena arena = {0};
+  Curvature curvature = curvature_new(2, &arena);
+  curvature.matrix[0] = curvature.matrix[3] = 1;
+  double gain = optimise(&(Problem){2, ranges, &curvature, ridge, NULL}, x);
+  arena_free(&arena);
   CU_ASSERT_DOUBLE_EQUAL(x[0], top, 1e-3);
   CU_ASSERT_DOUBLE_EQUAL(x[1], top, 1e-3);
   CU_ASSERT_DOUBLE_EQUAL(gain, 16 - pow(2 * top - 4, 2), 1e-3);

@@ -1,0 +1,222 @@
+#include "runtime/estimation/complete_information.h"
+
+#include "runtime/estimation/jacobian.h"
+
+// Of a parameter's reach. The gradient is exact, so its central difference has about ten digits.
+static const double NUDGE = 1e-5;
+
+// Where a wider nudge changes a second derivative by this share, there is a kink.
+static const double WIDER = 8, KINK = 0.01;
+
+static void give_row_columns(InformationColumns *columns, const FittedNode *fitted,
+                             const Estimate *row) {
+  const Node *node = fitted->node;
+  int likeliest = 0;
+  for (int s = 0; s < node->n_states; s++)
+    likeliest = row[s].after > row[likeliest].after ? s : likeliest;
+  for (int s = 0; s < node->n_states; s++) {
+    int *column = &columns->of_cell[fitted->first + (size_t)s * node->n_rows + row->row];
+    if (s == likeliest)
+      *column = REST_OF_ROW;
+    else if (!row[s].is_at_edge)
+      *column = (int)columns->count++;
+  }
+}
+
+static int *no_columns(Arena *arena, size_t count) {
+  return memset(arena_take_bytes(arena, count * sizeof(int)), 0xFF, count * sizeof(int));
+}
+
+InformationColumns information_columns(const Estimator *e, Arena *arena) {
+  InformationColumns columns = {0, no_columns(arena, e->model->n_parameters),
+                                no_columns(arena, e->dimension)};
+  for (guint i = 0; i < e->fit->estimates->len; i++) {
+    const Estimate *estimate = &g_array_index(e->fit->estimates, Estimate, i);
+    const Parameter *parameter = estimate->parameter;
+    if (parameter->kind == PARAMETER_TABLE && estimate->state == 0)
+      give_row_columns(&columns, e->fitted[parameter->node], estimate);
+    else if (parameter->kind != PARAMETER_TABLE && !parameter->held && !estimate->is_at_edge)
+      columns.of_parameter[parameter - e->table] = (int)columns.count++;
+  }
+  return columns;
+}
+
+// The scores of cells
+
+// Each cell has room for `width` scores until they are packed.
+typedef struct {
+  size_t width;
+  size_t *used; // by cell
+  int *columns;
+  double *slopes;
+} ScoreSheet;
+
+static void add_score(const ScoreSheet *sheet, size_t cell, int column, double slope) {
+  if (column < 0 || slope == 0)
+    return;
+  size_t at = cell * sheet->width + sheet->used[cell]++;
+  sheet->columns[at] = column;
+  sheet->slopes[at] = slope;
+}
+
+static void score_part(const ScoreSheet *sheet, const Part *part, const int *columns) {
+  g_autofree Jacobian *jacobian = jacobian_new(part);
+  for (size_t row = 0; row < part_variant(part)->n_rows; row++) {
+    jacobian_at_row(jacobian, row);
+    for (int s = 0; s < part->node->n_states; s++) {
+      const double *slopes = jacobian_of_cell(jacobian, s);
+      size_t cell = (size_t)s * part->node->n_rows + part_first_row(part) + row;
+      for (int k = 0; k < part->count; k++)
+        add_score(sheet, cell, columns[part->parameters[k]], slopes[k]);
+    }
+  }
+}
+
+static void score_written(const ScoreSheet *sheet, const FittedNode *fitted, const int *columns) {
+  size_t n_rows = fitted->node->n_rows, cells = node_cells(fitted->node);
+  for (size_t cell = 0; cell < cells; cell++) {
+    add_score(sheet, cell, columns[cell], 1 / fitted->frame[cell]);
+    for (size_t other = cell % n_rows; columns[cell] == REST_OF_ROW && other < cells;
+         other += n_rows)
+      add_score(sheet, cell, columns[other], -1 / fitted->frame[cell]);
+  }
+}
+
+static CellScores pack_scores(const ScoreSheet *sheet, size_t cells, Arena *arena) {
+  size_t *first = ARENA_NEW(arena, size_t, cells + 1);
+  for (size_t cell = 0; cell < cells; cell++)
+    first[cell + 1] = first[cell] + sheet->used[cell];
+  int *columns = ARENA_NEW(arena, int, first[cells]);
+  double *slopes = ARENA_NEW(arena, double, first[cells]);
+  for (size_t cell = 0; cell < cells; cell++) {
+    size_t from = cell * sheet->width, count = sheet->used[cell];
+    memcpy(columns + first[cell], sheet->columns + from, count * sizeof *columns);
+    memcpy(slopes + first[cell], sheet->slopes + from, count * sizeof *slopes);
+  }
+  return (CellScores){first[cells] ? first : NULL, columns, slopes};
+}
+
+static CellScores score_node(const FittedNode *fitted, const InformationColumns *columns,
+                             Arena *arena) {
+  const Node *node = fitted->node;
+  size_t cells = node_cells(node), width = node->link ? 1 : (size_t)node->n_states;
+  int n_parts = node->link ? node_variant_count(node) : 0;
+  for (int v = 0; v < n_parts; v++)
+    width = MAX(width, (size_t)fitted->parts[v].count);
+  g_autofree size_t *used = g_new0(size_t, cells);
+  g_autofree int *indices = g_new(int, cells *width);
+  g_autofree double *slopes = g_new(double, cells *width);
+  ScoreSheet sheet = {width, used, indices, slopes};
+  for (int v = 0; v < n_parts; v++)
+    score_part(&sheet, &fitted->parts[v], columns->of_parameter);
+  if (!node->link)
+    score_written(&sheet, fitted, columns->of_cell + fitted->first);
+  return pack_scores(&sheet, cells, arena);
+}
+
+CellScores *cell_scores_new(const Estimator *e, const InformationColumns *columns, Arena *arena) {
+  CellScores *by_node = ARENA_NEW(arena, CellScores, e->model->n_nodes);
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
+    by_node[fitted->node->index] = score_node(fitted, columns, arena);
+  return by_node;
+}
+
+// Second derivatives
+
+static void add_entry(GArray *entries, int row, int column, double value) {
+  if (row >= 0 && column >= 0 && value != 0)
+    g_array_append_val(entries, ((InformationEntry){row, column, value}));
+}
+
+static void inform_written(const FittedNode *fitted, const int *columns, const double *counts,
+                           GArray *entries) {
+  size_t n_rows = fitted->node->n_rows, cells = node_cells(fitted->node);
+  for (size_t cell = 0; cell < cells; cell++) {
+    double information = counts[cell] / (fitted->frame[cell] * fitted->frame[cell]);
+    add_entry(entries, columns[cell], columns[cell], information);
+    for (size_t i = cell % n_rows; columns[cell] == REST_OF_ROW && i < cells; i += n_rows)
+      for (size_t k = cell % n_rows; k < cells; k += n_rows)
+        add_entry(entries, columns[i], columns[k], information);
+  }
+}
+
+// Minus the gradient's derivative by parameter number k. Returns false if a nudge leaves what is
+// valid.
+static bool bend_of(Estimator *e, const Part *part, const double *counts, int k, double nudge,
+                    double *out) {
+  Parameter *parameter = &e->table[part->parameters[k]];
+  double kept = parameter->value, above[MAX_PART_PARAMETERS];
+  nudge *= e->unknowns[part->parameters[k]].range.reach;
+  bool valid = true;
+  for (int side = -1; side <= 1; side += 2) {
+    parameter->value = kept + side * nudge;
+    part_set(part);
+    valid &= isfinite(part_objective(part, counts, side < 0 ? out : above)) != 0;
+  }
+  parameter->value = kept;
+  part_set(part);
+  for (int i = 0; i < part->count; i++)
+    out[i] = (out[i] - above[i]) / (2 * nudge);
+  return valid;
+}
+
+// Returns false where the part has no second derivatives.
+static bool find_hessian(Estimator *e, const Part *part, const int *columns, const double *counts,
+                         double *matrix) {
+  for (int k = 0; k < part->count; k++) {
+    double *own = matrix + (size_t)k * (size_t)part->count, wider[MAX_PART_PARAMETERS];
+    if (columns[part->parameters[k]] == NOT_A_COLUMN)
+      continue;
+    if (!bend_of(e, part, counts, k, NUDGE, own))
+      return false;
+    if (part_is_rugged(part) && (!bend_of(e, part, counts, k, WIDER * NUDGE, wider) ||
+                                 fabs(wider[k] - own[k]) > KINK * fabs(own[k])))
+      return false;
+  }
+  return true;
+}
+
+// The expected information stands in for the Hessian there.
+static void find_expected(const Part *part, const double *counts, double *matrix) {
+  size_t n = (size_t)part->count;
+  g_autofree Jacobian *jacobian = jacobian_new(part);
+  memset(matrix, 0, n * n * sizeof *matrix);
+  for (size_t row = 0; row < part_variant(part)->n_rows; row++) {
+    jacobian_at_row(jacobian, row);
+    for (int s = 0; s < part->node->n_states; s++)
+      add_outer_product(matrix, n, jacobian_of_cell(jacobian, s),
+                        counts[(size_t)s * part->node->n_rows + part_first_row(part) + row]);
+  }
+  mirror_lower_triangle(matrix, n);
+}
+
+static void inform_part(Estimator *e, const Part *part, const int *columns, const double *counts,
+                        GArray *entries) {
+  size_t n = (size_t)part->count;
+  g_autofree double *matrix = g_new0(double, n *n + 1);
+  if (!find_hessian(e, part, columns, counts, matrix))
+    find_expected(part, counts, matrix);
+  for (size_t i = 0; i < n; i++)
+    for (size_t k = 0; k < n; k++)
+      add_entry(entries, columns[part->parameters[i]], columns[part->parameters[k]],
+                (matrix[i * n + k] + matrix[k * n + i]) / 2);
+}
+
+static void inform_node(Estimator *e, const FittedNode *fitted, const InformationColumns *columns,
+                        const double *counts, GArray *entries) {
+  if (!fitted->node->link)
+    inform_written(fitted, columns->of_cell + fitted->first, counts, entries);
+  for (int v = 0; fitted->node->link && v < node_variant_count(fitted->node); v++)
+    inform_part(e, &fitted->parts[v], columns->of_parameter, counts, entries);
+}
+
+void complete_information(Estimator *e, const InformationColumns *columns, GArray *of_cases,
+                          GArray *of_prior) {
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
+    inform_node(e, fitted, columns, fitted->expected, of_cases);
+    inform_node(e, fitted, columns, fitted->prior, of_prior);
+  }
+  for (int i = 0; i < (int)e->model->n_parameters; i++)
+    add_entry(of_prior, columns->of_parameter[i], columns->of_parameter[i],
+              -prior_of_slope(e, i).bend);
+}

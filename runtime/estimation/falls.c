@@ -1,0 +1,102 @@
+// Nodes on which people with more of a skill do worse.
+#include "runtime/estimation/estimator.h"
+
+#include "runtime/tables/table.h"
+
+// A correlation times the root of the cases. Posteriors vary less than the skills do, so by chance
+// it is rarer still than for a normal variable.
+static const double BEYOND_CHANCE = 2.5;
+
+static const double SMALL_FALL = 0.01; // in a probability
+
+// Sums over the cases, of a parent's value x and the node's score y, which runs from 0 to 1.
+typedef struct {
+  double n, x, y, xx, xy, yy;
+} Moments;
+
+// Over the rows in which the parent's value lies from `least` to below `most`, each with its cases
+// and the shares of `frame`.
+static Moments moments_of(const FittedNode *fitted, const double *frame, int k, double least,
+                          double most) {
+  const Node *node = fitted->node;
+  Moments m = {0};
+  for (size_t row = 0; row < node->n_rows; row++) {
+    double x = node->parents[k]->values[node_parent_state(node, row, k)];
+    double total = row_total(node, frame, row), cases = row_total(node, fitted->expected, row);
+    for (int s = 0; x >= least && x < most && total > 0 && s < node->n_states; s++) {
+      double n = cases * frame[(size_t)s * node->n_rows + row] / total;
+      double y = 1 - (double)s / (node->n_states - 1);
+      m = (Moments){m.n + n,          m.x + n * x,      m.y + n * y,
+                    m.xx + n * x * x, m.xy + n * x * y, m.yy + n * y * y};
+    }
+  }
+  return m;
+}
+
+static double association(const FittedNode *fitted, const double *frame, int k) {
+  Moments m = moments_of(fitted, frame, k, -INFINITY, INFINITY);
+  double spreads = (m.xx - m.x * m.x / m.n) * (m.yy - m.y * m.y / m.n);
+  return spreads > 1e-12 ? (m.xy - m.x * m.y / m.n) * sqrt(m.n / spreads) : 0;
+}
+
+// The parent with the strongest association decides.
+static bool find_reversal(const Estimator *e, const FittedNode *fitted, Fall *fall) {
+  const Node *node = fitted->node;
+  double strongest = 0;
+  for (int k = 0; k < node->n_parents; k++) {
+    double own =
+        node->parents[k]->kind == NODE_GROUP ? 0 : association(fitted, fitted->expected, k);
+    fall->parent = fabs(own) > fabs(strongest) ? k : fall->parent;
+    strongest = fabs(own) > fabs(strongest) ? own : strongest;
+  }
+  if (strongest > -BEYOND_CHANCE)
+    return false;
+  const Node *written = &e->store->model->nodes[node->index];
+  Node source = *written;
+  source.table = written->table.source ? *written->table.source : written->table;
+  g_autofree double *frame = table_new(NULL, &source);
+  if (association(fitted, frame, fall->parent) < -1e-6)
+    return false; // it is meant so
+  Moments all = moments_of(fitted, fitted->expected, fall->parent, -INFINITY, INFINITY);
+  Moments upper = moments_of(fitted, fitted->expected, fall->parent, all.x / all.n, INFINITY);
+  fall->higher = upper.y / upper.n;
+  fall->lower = (all.y - upper.y) / (all.n - upper.n);
+  return fall->is_reversed = true;
+}
+
+static void compare_rows(const FittedNode *fitted, Fall rows, Fall *largest) {
+  const Node *node = fitted->node;
+  if (MIN(row_total(node, fitted->expected, rows.higher_row),
+          row_total(node, fitted->expected, rows.lower_row)) < FEW_CASES)
+    return;
+  for (; rows.state < node->n_states - 1; rows.state++) {
+    rows.higher += fitted->frame[(size_t)rows.state * node->n_rows + rows.higher_row];
+    rows.lower += fitted->frame[(size_t)rows.state * node->n_rows + rows.lower_row];
+    if (rows.lower - rows.higher > largest->lower - largest->higher)
+      *largest = rows;
+  }
+}
+
+// The checker passes by a table with `?` rows, so its largest fall is told here.
+static bool find_largest_fall(const FittedNode *fitted, Fall *fall) {
+  const Node *node = fitted->node;
+  const WrittenTable *source = node->table.source ? node->table.source : &node->table;
+  size_t stride = 1;
+  for (int k = 0; source->unlearnt && k < node->n_parents; k++) {
+    for (size_t row = 0; node->parents[k]->kind != NODE_GROUP && row < node->n_rows; row++)
+      if (node_parent_state(node, row, k) > 0)
+        compare_rows(fitted, (Fall){node, k, .higher_row = row - stride, .lower_row = row}, fall);
+    stride *= (size_t)node->parents[k]->n_states;
+  }
+  return fall->lower - fall->higher > SMALL_FALL;
+}
+
+void list_falls(Estimator *e) {
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
+    const Node *node = fitted->node;
+    Fall fall = {.node = node};
+    if (!node->unranked && ((node->kind == NODE_ITEM && find_reversal(e, fitted, &fall)) ||
+                            find_largest_fall(fitted, &fall)))
+      g_array_append_val(e->fit->falls, fall);
+  }
+}

@@ -1,0 +1,129 @@
+// A skill that differs by group has an origin and a unit in each of its variants, until a child
+// that was answered in several of them, with the same numbers, ties them together.
+#include "runtime/estimation/estimator.h"
+
+#include "runtime/tables/links.h"
+
+struct GridUnits {
+  const Estimator *e;
+  int *first;     // by node index: the pair of its first variant, or NO_PARAMETER
+  int *tied_to;   // by pair: a forest
+  bool **reached; // by group's index, then state and node: whether it is informed in that state
+};
+
+static int root_of(const GridUnits *units, int pair) {
+  while (units->tied_to[pair] != pair)
+    pair = units->tied_to[pair] = units->tied_to[units->tied_to[pair]];
+  return pair;
+}
+
+static int observed_state(const Person *person, const Node *group) {
+  for (size_t i = 0; i < person->count; i++)
+    if (person->answers[i].node == group->index)
+      return person->answers[i].state;
+  return -1;
+}
+
+static void mark_responses(bool *reached, const Person *person) {
+  for (size_t i = 0; i < person->count; i++)
+    reached[person->answers[i].node] = true;
+  for (size_t i = 0; i < person->n_likelihoods; i++)
+    reached[person->likelihoods[i].node] = true;
+}
+
+// Someone whose group is blank counts in each of its states.
+static bool *find_reached(const Estimator *e, const Node *group) {
+  size_t n_nodes = (size_t)e->model->n_nodes;
+  bool *reached = ARENA_NEW(e->arena, bool, (size_t)(group->n_states + 1) * n_nodes);
+  bool *by_blanks = reached + (size_t)group->n_states * n_nodes;
+  g_autofree StoreBlock *block = store_block_new(e->store);
+  for (size_t index = 0; index < e->store->n_blocks; index++) {
+    store_unpack(e->store, index, block);
+    for (const Person *person = block->people; person < block->people + block->count; person++) {
+      int state = observed_state(person, group);
+      mark_responses(state < 0 ? by_blanks : reached + (size_t)state * n_nodes, person);
+    }
+  }
+  for (bool *own = reached; own < by_blanks; own += n_nodes) {
+    for (size_t i = 0; i < n_nodes; i++)
+      own[i] |= by_blanks[i];
+    model_mark_ancestors(e->model, own);
+  }
+  return reached;
+}
+
+// Whether there are responses at or below the part from people in that variant of the skill.
+static bool meets(const GridUnits *units, const Node *skill, int variant, const Part *part) {
+  int states[MAX_PARENTS], own_states[MAX_PARENTS];
+  variant_states(skill, variant, states);
+  variant_states(part->node, part->variant, own_states);
+  size_t n_nodes = (size_t)units->e->model->n_nodes;
+  for (int g = 0; g < skill->n_groups; g++) {
+    const Node *group = node_group(skill, g);
+    if (!units->reached[group->index][(size_t)states[g] * n_nodes + (size_t)part->node->index])
+      return false;
+    for (int own = 0; own < part->node->n_groups; own++)
+      if (node_group(part->node, own) == group && own_states[own] != states[g])
+        return false;
+  }
+  return true;
+}
+
+static void tie_variants(const GridUnits *units, const Node *skill, const Part *child) {
+  int first = units->first[skill->index], root = NO_PARAMETER;
+  for (int v = 0; first != NO_PARAMETER && v < skill->n_variants; v++)
+    if (meets(units, skill, v, child)) {
+      root = root == NO_PARAMETER ? root_of(units, first + v) : root;
+      units->tied_to[root_of(units, first + v)] = root;
+    }
+}
+
+// A skill that was observed has the origin and unit of its column. A threshold of masteryLink,
+// which cannot move, is taken to pin down both too.
+static bool *find_loose(const Estimator *e) {
+  bool *loose = ARENA_NEW(e->arena, bool, e->model->n_nodes);
+  for (size_t i = 0; i < e->n_nodes; i++) {
+    const Node *node = e->nodes[i].node;
+    loose[node->index] = node->span > 0 && !e->answered[node->index];
+  }
+  for (size_t i = 0; i < e->n_nodes; i++) {
+    const Node *node = e->nodes[i].node;
+    for (int k = 0; node->link && !node->link->derive && k < node->n_parents; k++)
+      loose[node->parents[k]->index] = false;
+  }
+  return loose;
+}
+
+GridUnits *grid_units_find(Estimator *e, int *n_columns) {
+  const Model *model = e->model;
+  GridUnits *units = ARENA_NEW(e->arena, GridUnits, 1);
+  *units = (GridUnits){e, ARENA_NEW(e->arena, int, model->n_nodes),
+                       .reached = ARENA_NEW(e->arena, bool *, model->n_nodes)};
+  const bool *loose = find_loose(e);
+  int n_pairs = 0;
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    units->first[node->index] = loose[node->index] ? n_pairs : NO_PARAMETER;
+    n_pairs += loose[node->index] ? node_variant_count(node) : 0;
+    for (int g = 0; loose[node->index] && g < node->n_groups; g++)
+      if (!units->reached[node_group(node, g)->index])
+        units->reached[node_group(node, g)->index] = find_reached(e, node_group(node, g));
+  }
+  units->tied_to = ARENA_NEW(e->arena, int, n_pairs);
+  for (int pair = 0; pair < n_pairs; pair++)
+    units->tied_to[pair] = pair;
+  for (const Part *part = e->parts; part < e->parts + e->n_parts; part++)
+    for (int k = 0; k < part->node->n_parents; k++)
+      tie_variants(units, part->node->parents[k], part);
+  for (int pair = 0; pair < n_pairs; pair++)
+    units->tied_to[pair] = root_of(units, pair);
+  *n_columns = (int)model->n_parameters + 2 * n_pairs;
+  return units;
+}
+
+int grid_unit_in(const GridUnits *units, const Node *skill, const Part *part) {
+  int first = units->first[skill->index];
+  for (int v = 0; first != NO_PARAMETER && v < node_variant_count(skill); v++)
+    if (meets(units, skill, v, part))
+      return (int)units->e->model->n_parameters + 2 * units->tied_to[first + v];
+  return NO_PARAMETER;
+}

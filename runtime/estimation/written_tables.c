@@ -1,0 +1,130 @@
+// Fitting tables that are given as numbers, row by row.
+#include "runtime/estimation/estimator.h"
+
+#include "runtime/inference/random.h"
+
+// The logit of the highest state against the lowest, in the row where all parents are highest. For
+// two states, that starts at 0.8.
+static const double RISE = 1.386;
+
+static const double LEAST_START = 1e-4; // of the written probability, after a calibration
+static const double SHAKE = 3;          // the width of the random logits
+static const double MOST_SHRINK = 0.01; // what an extrapolation must leave of a probability
+
+static void normalise_row(const Node *node, double *frame, size_t row) {
+  double total = row_total(node, frame, row);
+  for (size_t i = row; i < node_cells(node); i += node->n_rows)
+    frame[i] /= total;
+}
+
+// From 1 for the first state to -1 for the last.
+static double state_height(int state, int n_states) {
+  return 1 - 2.0 * state / (n_states - 1);
+}
+
+// A bit for each parent whose states all have the same rows.
+static uint32_t flat_parents(const FittedNode *fitted) {
+  const Node *node = fitted->node;
+  uint32_t flat = 0;
+  size_t stride = 1;
+  for (int k = 0; k < node->n_parents; stride *= (size_t)node->parents[k++]->n_states) {
+    bool same = true;
+    for (size_t i = 0; same && i < node_cells(node); i++)
+      same = node_parent_state(node, i % node->n_rows, k) == 0 ||
+             fitted->before[i] == fitted->before[i - stride];
+    flat |= (uint32_t)same << k;
+  }
+  return flat;
+}
+
+static double row_height(const Node *node, size_t row, uint32_t parents) {
+  double sum = 0;
+  int count = 0;
+  for (int k = 0; k < node->n_parents; k++)
+    if (parents >> k & 1 && node->parents[k]->kind != NODE_GROUP) {
+      sum += state_height(node_parent_state(node, row, k), node->parents[k]->n_states);
+      count++;
+    }
+  return count ? sum / count : 0;
+}
+
+// EM cannot leave a 0, but only one that is written is meant to stay.
+static double first_probability(const FittedNode *fitted, size_t row, int state) {
+  const Node *node = fitted->node;
+  const WrittenTable *source = node->table.source ? node->table.source : &node->table;
+  double written = source->lines[source->line_of_row[row] * (size_t)node->n_states + (size_t)state];
+  return MAX(fitted->before[(size_t)state * node->n_rows + row], LEAST_START * written);
+}
+
+size_t written_row_freedom(const FittedNode *fitted, size_t row) {
+  size_t count = 0;
+  for (int s = 0; s < fitted->node->n_states; s++)
+    count += first_probability(fitted, row, s) > 0;
+  return fitted->is_held[row] ? 0 : count - 1;
+}
+
+// Tables that do not tell a parent's states apart are a saddle: no posterior would tell them apart
+// either. They start rising, which also makes the first state the one that means mastery.
+void written_start(const FittedNode *fitted, double *x, uint64_t *stream) {
+  const Node *node = fitted->node;
+  uint32_t flat = flat_parents(fitted);
+  x = memcpy(x + fitted->first, fitted->before, node_cells(node) * sizeof *x);
+  for (size_t row = 0; row < node->n_rows; row++) {
+    if (fitted->is_held[row])
+      continue;
+    double rise = RISE * row_height(node, row, table_is_unlearnt(&node->table, row) ? ~0U : flat);
+    for (int s = 0; s < node->n_states; s++) {
+      double logit = rise * state_height(s, node->n_states) / 2;
+      logit += stream ? SHAKE * (random_uniform(stream) - 0.5) : 0;
+      x[(size_t)s * node->n_rows + row] = first_probability(fitted, row, s) * exp(logit);
+    }
+    normalise_row(node, x, row);
+  }
+}
+
+void written_hold_rows(Estimator *e, FittedNode *fitted) {
+  const Node *node = fitted->node;
+  bool has_observed_parent = false;
+  for (int k = 0; k < node->n_parents; k++)
+    has_observed_parent |= e->answered[node->parents[k]->index];
+  for (size_t row = 0; row < node->n_rows; row++) {
+    fitted->is_held[row] = row_total(node, fitted->expected, row) == 0;
+    Held held = {has_observed_parent ? HELD_UNINFORMED : HELD_IMPOSSIBLE,
+                 node,
+                 node->parameters,
+                 .kind = PARAMETER_TABLE,
+                 .row = row,
+                 .value = NAN};
+    if (fitted->is_held[row])
+      g_array_append_val(e->fit->held, held);
+  }
+}
+
+double written_maximise(const FittedNode *fitted, double *x, double *weights) {
+  const Node *node = fitted->node;
+  const double *counts = fitted->counts;
+  x += fitted->first;
+  weights += fitted->first;
+  double gain = 0;
+  for (size_t row = 0; row < node->n_rows; row++) {
+    double total = fitted->is_held[row] ? 0 : row_total(node, counts, row);
+    for (size_t i = row; i < node_cells(node); i += node->n_rows) {
+      double share = total > SMALLEST_PROBABILITY ? counts[i] / total : x[i];
+      bool counts_at_all = MIN(share, x[i]) > 1e-100;
+      gain += counts_at_all ? counts[i] * log(share / x[i]) : 0;
+      weights[i] = counts_at_all ? total / MAX(share, x[i]) : 0;
+      x[i] = share;
+    }
+  }
+  return MAX(gain, 0);
+}
+
+void written_confine(const FittedNode *fitted, double *x, const double *safe) {
+  const Node *node = fitted->node;
+  x += fitted->first;
+  safe += fitted->first;
+  for (size_t i = 0; i < node_cells(node); i++)
+    x[i] = safe[i] > 0 ? CLAMP(x[i], MOST_SHRINK * safe[i], 1) : 0;
+  for (size_t row = 0; row < node->n_rows; row++)
+    normalise_row(node, x, row);
+}
