@@ -27,6 +27,7 @@ typedef struct {
   const Expr *call;
   int ordinal;      // among the call's numbers
   const char *path; // to it within the call's value: "[Ann]", "[2](1)" or ""
+  const struct Value *argument;
 } SharedPlace;
 
 // How a number follows from shared ones, or from the state of a group.

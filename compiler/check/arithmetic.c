@@ -78,7 +78,7 @@ typedef struct Mapping {
   Value (*turn)(struct Mapping *m, const Value *number, const char *path);
 
   Opcode op;
-  const Value *left, *right; // the operand that is not mapped, if there is one
+  const Value *left, *right; // the operand that is not mapped, if any; or what is shared
   int ordinal;               // of the next number
 } Mapping;
 
@@ -195,12 +195,12 @@ static Value share(Mapping *m, const Value *number, const char *path) {
   if (derivation->expr && !span_contains(argument, derivation->expr->span)) // it is a let's
     derivation->expr = NULL;
   derivation->has_shared = true;
-  derivation->shared = (SharedPlace){m->site, m->expr, m->ordinal++, path};
+  derivation->shared = (SharedPlace){m->site, m->expr, m->ordinal++, path, m->left};
   return derived(c, m->site, m->expr, derivation);
 }
 
 Value apply_shared(Checker *c, const Stmt *site, const Expr *call, const Value *value) {
-  Mapping m = {c, site, call, .turn = share};
+  Mapping m = {c, site, call, share, .left = arena_copy(c->written, value, sizeof *value)};
   return holds_numbers(c, site, value, CODE_SHARED, "has shared of") ? map_numbers(&m, value, "")
                                                                      : (Value){0};
 }
