@@ -18,7 +18,7 @@ static Status deliver(const Source *source, const GString *text, bool filter) {
   if (filter)
     return cli_print(text);
   GError *error = NULL;
-  Replacement file = {source, text->str, text->len};
+  Replacement file = {source, text->str, .length = text->len};
   return same || sources_replace(&file, 1, &error) ? STATUS_DONE : cli_failure(error);
 }
 

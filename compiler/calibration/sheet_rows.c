@@ -29,7 +29,7 @@ static const char *bracketed(Arena *arena, const char *const *names, int count,
 // With `by_placeholder`, they are the same in all tasks of a template.
 static const char *describe_parents(Arena *arena, const Node *node, const Stmt *declaration,
                                     bool by_placeholder) {
-  const char *names[MAX_PARENTS];
+  const char *names[MAX_PARENTS] = {0};
   for (int k = 0; k < node->n_parents; k++)
     names[k] = node_parent_name(node, k);
   int count = node->n_parents - (by_placeholder ? node->n_groups : 0);
@@ -136,8 +136,8 @@ typedef struct {
   Arena arena;
 } SheetWriter;
 
-static void append_row(SheetWriter *w, double written, double value, double se) {
-  NumberText texts[] = {number_text(written, WRITTEN_DIGITS), number_text(value, w->digits),
+static void append_row(SheetWriter *w, double written, double value, int digits, double se) {
+  NumberText texts[] = {number_text(written, WRITTEN_DIGITS), number_text(value, digits),
                         number_text(se, SE_DIGITS)};
   w->row.cells[COLUMN_WRITTEN] = isnan(written) ? "?" : texts[0].text;
   w->row.cells[COLUMN_VALUE] = texts[1].text;
@@ -157,7 +157,7 @@ static void append_table(SheetWriter *w, const Node *node) {
       calibration_name_cell(&w->arena, &w->row, node, row, (int)s);
       double written = source->lines[source->line_of_row[row] * n_states + s];
       append_row(w, table_is_unlearnt(source, row) ? NAN : written,
-                 table->lines[row * n_states + s], table->se[row * n_states + s]);
+                 table->lines[row * n_states + s], w->digits, table->se[row * n_states + s]);
     }
 }
 
@@ -171,11 +171,14 @@ void calibration_append_sheet(GString *out, const Compilation *compilation, cons
     const Parameter *parameter = &model->parameters[i];
     if (!parameter->calibrated)
       continue;
-    calibration_name_row(&w.arena, &w.row, compilation, &compilation->model.parameters[i]);
+    const Parameter *old = &compilation->model.parameters[i];
+    bool is_kept = old->calibrated && old->value == parameter->value;
+    calibration_name_row(&w.arena, &w.row, compilation, old);
     if (parameter->kind == PARAMETER_TABLE)
       append_table(&w, &model->nodes[parameter->node]);
     else
-      append_row(&w, parameter->source, parameter->value, parameter->se);
+      append_row(&w, parameter->source, parameter->value, is_kept ? NUMBER_EXACT : digits,
+                 parameter->se);
   }
   arena_free(&w.arena);
 }

@@ -318,30 +318,3 @@ bool change_values(Target *t, const Change *change) {
   }
   return true;
 }
-
-// Fitted values
-
-static void match_step(Target *t, StepValues *values, const Step *step) {
-  for (Setting setting = SETTING_ALPHA; setting <= SETTING_BETA; setting++) {
-    const double *numbers = setting == SETTING_ALPHA ? step->alpha : step->beta;
-    double shift = setting == SETTING_BETA ? t->values.shift : 0;
-    bool is_vector = takes_vector(t, setting, values);
-    FOR_BITS (k, needed_places(t, setting, values))
-      values->numbers[setting][k] = numbers[is_vector ? step_slot(step, (int)k) : 0] - shift;
-  }
-}
-
-void match_values(Target *t, const Node *fitted) {
-  Values *v = &t->values;
-  if (!v->link) {
-    v->rows = ARENA_NEW(&t->editor->scratch, const double *, fitted->n_rows);
-    for (size_t row = 0; row < fitted->n_rows; row++)
-      v->rows[row] = node_written_row(fitted, row);
-    return;
-  }
-  for (int s = 0; s < v->n_steps; s++)
-    match_step(t, &v->steps[s], &fitted->steps[s]);
-  v->scale = v->link->one_step ? fitted->scale : OPEN;
-  v->guess = fitted->guess != t->node->guess ? fitted->guess : OPEN;
-  v->slip = fitted->slip != t->node->slip ? fitted->slip : OPEN;
-}

@@ -13,8 +13,6 @@ typedef struct {
   bool begins;       // an undo goes back as far as this
 } Splice;
 
-enum { MORE_DIGITS = 3 };
-
 static void clear_splice(void *splice) {
   g_string_free(((Splice *)splice)->texts[0], TRUE);
   g_string_free(((Splice *)splice)->texts[1], TRUE);
@@ -108,6 +106,14 @@ static const Compilation *compile_edits(const Draft *draft, Editor *editor) {
   text_edits_sort(editor->edits);
   g_autoptr(GPtrArray) texts = edited_texts(editor->compilation, editor->edits);
   return compile_texts(draft, texts);
+}
+
+// Returns `result`, which was made from `interim` and may be that.
+static const Compilation *superseding(const Draft *draft, const Compilation *result,
+                                      const Compilation *interim) {
+  if (result != interim)
+    release(draft, interim);
+  return result;
 }
 
 // History
@@ -235,33 +241,49 @@ bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge) 
   return true;
 }
 
-// Returns whether any node that the checker refused could be given more.
-static bool add_digits(const Compilation *result, int *digits, int n_nodes) {
+// Fitted values
+
+// Returns whether any node that the checker refused, or that rounding spoilt, could be given more.
+static bool add_digits(const Compilation *result, const Model *fitted, int *digits) {
   bool added = false;
-  for (int i = 0; result->diagnostics.errors && i < MIN(n_nodes, result->model.n_nodes); i++)
-    if (!result->origins[i].complete && digits[i] > 0 && digits[i] < NUMBER_MAX_DIGITS) {
+  for (int i = 0; i < MIN(fitted->n_nodes, result->model.n_nodes); i++) {
+    bool is_well = result->diagnostics.errors
+                       ? result->origins[i].complete
+                       : node_matches(&fitted->nodes[i], &result->model.nodes[i]);
+    if (!is_well && digits[i] > 0 && digits[i] < NUMBER_MAX_DIGITS) {
       digits[i] = MIN(digits[i] + MORE_DIGITS, NUMBER_MAX_DIGITS);
       added = true;
     }
+  }
   return added;
+}
+
+static const Compilation *match(Draft *draft, const Compilation *from, const Model *fitted,
+                                const int *digits) {
+  g_auto(Editor) editor = editor_open(from, &draft->refusal);
+  if (from->diagnostics.errors || !check_outline(from, fitted, &draft->refusal) ||
+      !plan_match(&editor, fitted, digits))
+    return from;
+  if (editor.unnamed->len == 0)
+    return compile_edits(draft, &editor);
+  plan_names(&editor);
+  const Compilation *named = compile_edits(draft, &editor);
+  return superseding(draft, match(draft, named, fitted, digits), named);
 }
 
 bool draft_match(Draft *draft, const Model *fitted, int digits) {
   forget_refusal(draft);
   end_drag(draft);
-  int n_nodes = draft->compilation->model.n_nodes;
-  g_autofree int *node_digits = g_new0(int, (size_t)n_nodes);
-  for (int i = 0; i < n_nodes; i++)
+  g_autofree int *node_digits = g_new0(int, (size_t)fitted->n_nodes);
+  for (int i = 0; i < fitted->n_nodes; i++)
     node_digits[i] = digits;
   const Compilation *result = draft->compilation;
-  if (is_refused(draft, result))
-    return false;
   do {
     release(draft, result);
-    g_auto(Editor) editor = editor_open(draft->compilation, &draft->refusal);
-    result = plan_match(&editor, fitted, node_digits) ? compile_edits(draft, &editor)
-                                                      : draft->compilation;
-  } while (add_digits(result, node_digits, n_nodes));
+    result = match(draft, draft->compilation, fitted, node_digits);
+  } while (!draft->refusal.errors && add_digits(result, fitted, node_digits));
+  if (!draft->refusal.errors && !result->diagnostics.errors)
+    check_match(result, fitted, &draft->refusal);
   if (is_refused(draft, result))
     return false;
   draft->has_step = take(draft, result, false);
@@ -290,7 +312,7 @@ bool draft_save(Draft *draft, GError **error) {
   for (guint i = 0; i < count; i++) {
     const Source *now = compilation_source(draft->compilation, i);
     files[i] = (Replacement){compilation_source(draft->saved, i),
-                             draft_has_changed(draft, i) ? now->text : NULL, now->length};
+                             draft_has_changed(draft, i) ? now->text : NULL, .length = now->length};
   }
   if (!sources_replace(files, count, error))
     return false;

@@ -90,11 +90,12 @@ const Compilation *draft_compilation(const Draft *draft);
 // starts again from the text before the first, so that a slider put back leaves no trace.
 bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
 
-// Gives every node the alphas, betas, scale, guess, slip and written table of the node with its
-// index in `fitted`, which is a copy of the draft's model with other numbers (its `r2` is not
-// read). Numbers that differ are written with `digits` significant digits, or with more in the
-// nodes that would not pass the checker otherwise. A value that is written once for all steps stays
-// so while the steps agree. A table line stays one line while all its rows agree.
+// Gives a model without loops, templates or a calibration the numbers of `fitted`, which is a copy
+// of it with other values in its table of parameters, its nodes and their written tables. Numbers
+// that differ are written with `digits` significant digits, or with more in the nodes that would
+// not pass the checker otherwise. A value that is written once for all steps stays so while the
+// steps agree. A table line stays one line while all its rows agree. A shared number is changed
+// where it is written, and gets a let if an override has to mention it.
 bool draft_match(Draft *draft, const Model *fitted, int digits);
 
 // Why the last of those two calls failed: the checker's diagnostics for the text that was refused,
@@ -116,13 +117,15 @@ bool draft_is_stale(const Draft *draft);
 // Appends the unsaved differences as a unified diff, with `context` unchanged lines around each.
 void draft_append_patch(const Draft *draft, int context, GString *out);
 
-// Appends the model as one file, with each import replaced by the text that it brings in.
-void draft_append_joined(const Draft *draft, GString *out);
-
 // Writes the changed files durably, all of them or none. If any of the model's files is no longer
 // what was read, it writes nothing and fails with EDIT_ERROR_STALE; of two runs that race, one
 // does.
 bool draft_save(Draft *draft, GError **error);
+
+// Appends a model without errors as one file that means its written values. Each import is replaced
+// by the text that it brings in, and each loop or task of a template by what it declares. It has
+// the same table of parameters, and names no calibration.
+void append_plain_source(const Compilation *compilation, GString *out);
 
 // Saving
 
@@ -133,6 +136,7 @@ typedef struct {
   const Source *read; // the file as it was read
   const char *text;   // what it is to hold, or NULL if it must only be as it was
   size_t length;
+  bool is_new; // nothing had its name, so `read` is empty
 } Replacement;
 
 // Writes all the texts durably, or none. Fails with EDIT_ERROR_STALE if a file is not as it was

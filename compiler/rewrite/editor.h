@@ -1,5 +1,6 @@
 // From changes to text edits. A node's values are read from its text, changed, and written back
 // wherever the text no longer gives them. Each file needs only those above it:
+//   formulas.c     numbers that are shared or picked by a group
 //   target.c       what the text says, and where
 //   apply.c        what a change means for the values, with all that depends on it
 //   members.c      adding to and removing from braces, in the layout that is there
@@ -7,7 +8,9 @@
 //   write_table.c  writing a table's lines
 //   write_steps.c  writing rule, alpha, beta and threshold: in which field, list or level
 //   write_node.c   writing the link, the steps' parents, and the settings that are one number
-//   plan.c         the edits for some changes, or for a fit
+//   write_shared.c writing in calls of `shared`
+//   plan.c         the edits for some changes
+//   match.c        the edits for a fit
 #pragma once
 
 #include "base/text.h"
@@ -22,7 +25,17 @@ typedef struct {
   Diagnostics *refusal; // takes what makes no sense
   Arena arena;          // for the edits' texts
   Arena scratch;        // for what lasts while one target is written
+
+  // The SharedPlaces that the edits would mention, but that have no names. If there are any, the
+  // edits are void: see plan_names.
+  GPtrArray *unnamed;
+  GHashTable *new_names; // of lets
+
+  const Parameter *parameters; // a copy of the model's table with the values to write, or NULL
+  int shared_digits;
 } Editor;
+
+enum { MORE_DIGITS = 3 }; // at each try, while rounding spoils a fitted model
 
 // Values
 
@@ -32,7 +45,8 @@ typedef struct {
 typedef struct {
   uint32_t parents; // a bit for each of the node's
   // By the node's parents, with a scalar in the first place. A rule is its index in the editor's
-  // rules, a threshold is a state or NO_THRESHOLD, and a beta is without the shift.
+  // rules, a threshold is a state or NO_THRESHOLD, and a beta is without the shift. A formula
+  // has a stand-in.
   double numbers[STEP_SETTING_COUNT][MAX_PARENTS];
 } StepValues;
 
@@ -68,7 +82,10 @@ typedef struct {
   Values values;
   Listing *new_listings; // by step
 
+  GArray *stand_ins;
+
   GArray *edits;
+  GArray *numbers;    // edits in formulas, which give way to any of `edits` that writes those again
   GPtrArray *removed; // statements
   GPtrArray **added;  // texts, by state for its level; those for the target's own braces come last
   const char **added_parents; // by state: the brackets for a level that has no line yet
@@ -82,12 +99,36 @@ typedef struct {
 // NOLINTEND(bugprone-macro-parentheses)
 
 static inline uint32_t all_parents_of(const Node *node) {
-  return (1U << node->n_parents) - 1;
+  return (1U << (node->n_parents - node->n_groups)) - 1;
 }
 
 static inline const Stmt *target_stmt(const Target *t) {
   return t->blocks[OWN]->stmt;
 }
+
+static inline const NodeOrigins *target_origins(const Target *t) {
+  return &t->editor->compilation->origins[t->node->index];
+}
+
+static inline const char *state_text(const Target *t, const char *state) {
+  GString *text = g_string_new(NULL);
+  syntax_append_state(text, state);
+  return arena_take(&t->editor->scratch, text);
+}
+
+// formulas.c
+
+GArray *stand_ins_new(void);
+
+// The number by which a target's values know a formula. It is equal to no other.
+double stand_in(const Target *t, const Derivation *derivation);
+bool is_stand_in(const Target *t, double number);
+const char *stand_in_text(const Target *t, double number);
+
+// Gives the entries of the node's picks the editor's values, in place where each has a place of its
+// own. Returns a stand-in for each of its numbers, which is a new one for a formula that must be
+// written again, or OPEN for what is no formula.
+const double *match_formulas(Target *t);
 
 // target.c
 
@@ -97,6 +138,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Editor, editor_close)
 
 // Reads the node, or with `in_rubric` its rubric. One target is open at a time.
 Target target_open(Editor *editor, const Node *node, bool in_rubric);
+// For adding to and removing from the braces of a statement that is neither.
+Target target_of_statement(Editor *editor, const Stmt *stmt);
 void target_close(Target *t);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Target, target_close)
 
@@ -105,6 +148,9 @@ void target_inherit(Target *t, const Block *rubric);
 
 // Says why the target cannot be changed, and returns false.
 bool refuse(const Target *t, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Its `model` statement, or NULL.
+const Stmt *find_model(const Compilation *compilation);
 
 // Whether a let or a rule of the model's own has this name.
 bool is_defined(const Editor *editor, const char *name);
@@ -161,7 +207,6 @@ bool can_add_levels(const Target *t);
 double likely_number(const Target *t, Setting setting, const StepValues *step);
 
 bool change_values(Target *t, const Change *change);
-void match_values(Target *t, const Node *fitted);
 
 // forms.c
 
@@ -217,7 +262,8 @@ void remove_member(Target *t, const Stmt *member);
 // Puts statements right after `anchor` in the braces of `owner`, or first if it is NULL.
 void insert_members(Target *t, const Stmt *owner, const Stmt *anchor, const GPtrArray *texts);
 
-const char *state_text(const Target *t, const char *state);
+// "\n" or "\r\n", as the file has it there.
+const char *line_end_near(Span span);
 
 // Texts joined by `separator`.
 const char *join_texts(Target *t, const GPtrArray *texts, const char *separator);
@@ -230,6 +276,17 @@ bool write_target(Target *t);
 void write_step_setting(Target *t, Setting setting);
 void write_table(Target *t);
 
+// write_shared.c
+
+// Writes those of the editor's parameters, which are all of one call.
+void write_shared(Target *t, const GPtrArray *parameters);
+
+// A name for a new let.
+const char *unused_name(Editor *editor, const char *wish);
+
+// Replaces the editor's edits by those that give each unnamed shared number a let.
+void plan_names(Editor *editor);
+
 // plan.c: each adds edits to the editor's, or returns false after a refusal.
 
 // The changes are all for the node or rubric that the first names.
@@ -239,5 +296,15 @@ bool plan_changes(Editor *editor, const Change *changes, size_t count);
 // fit.
 bool plan_fixes(Editor *editor, const char *node, const Compilation *broken);
 
-// `digits` has an entry for each node.
+// match.c
+
+// As those of plan.c. `digits` has an entry for each node.
 bool plan_match(Editor *editor, const Model *fitted, const int *digits);
+
+// Whether the two give the same table, but for rounding.
+bool node_matches(const Node *fitted, const Node *node);
+
+// Whether the model has the nodes and parameters of `fitted`, whatever their numbers; and whether
+// it also has those. Each adds an error if not.
+bool check_outline(const Compilation *compilation, const Model *fitted, Diagnostics *refusal);
+bool check_match(const Compilation *compilation, const Model *fitted, Diagnostics *refusal);

@@ -29,10 +29,11 @@ Form leaf_form(const Target *t, const Field *field, double number, const Field *
   double old_number = leaf_number(t, old_field, old, parent);
   form.is_old = (isnan(number) && isfinite(old_number)) ||
                 is_close(t, setting_of(field), number, old_number) ||
-                (t->digits && old->kind == VALUE_NUMBER &&
+                (t->digits && old->kind == VALUE_NUMBER && !old->derivation &&
                  number_round(spelled(old_field, number), t->digits) == old->number);
   form.number = form.is_old ? old_number : number;
-  form.stays = form.copies = form.is_old && field == old_field;
+  form.stays = form.is_old && field == old_field;
+  form.copies = form.stays && !old->computed && !old->derivation;
   return form;
 }
 
@@ -121,6 +122,8 @@ static void append_leaf(const Target *t, const Field *field, const Form *leaf, G
   Span old = leaf->copies ? unwrap(leaf->old->expr)->span : (Span){0};
   if (old.source && !memchr(span_text(old), '\n', (size_t)span_length(old)))
     g_string_append_len(out, span_text(old), span_length(old));
+  else if (is_stand_in(t, leaf->number))
+    g_string_append(out, stand_in_text(t, leaf->number));
   else if (setting_of(field) == SETTING_RULE)
     append_rule(t, leaf, out);
   else if (setting_of(field) == SETTING_THRESHOLD)
@@ -171,7 +174,8 @@ void form_patch(Target *t, const Stmt *site, const Field *field, const Form *for
   if (form->stays && form->old == old)
     return;
   const Expr *inner = unwrap(old->expr);
-  if (form->bracket && form->old == old && inner->kind != EXPR_NAME && has_old_entries(form)) {
+  if (form->bracket && form->old == old && inner->kind != EXPR_NAME && !old->computed &&
+      has_old_entries(form)) {
     patch_entries(t, site, field, form);
     return;
   }

@@ -5,12 +5,15 @@
 
 // Lines
 
-static const char *line_end(const Target *t) {
-  Span span = target_stmt(t)->span;
+const char *line_end_near(Span span) {
   const char *end = memchr(span_text(span), '\n', MIN(span.source->length - span.start, 4096));
   if (!end)
     end = memchr(span.source->text, '\n', MIN(span.source->length, 4096));
   return end && end > span.source->text && end[-1] == '\r' ? "\r\n" : "\n";
+}
+
+static const char *line_end(const Target *t) {
+  return line_end_near(target_stmt(t)->span);
 }
 
 // The white space before a place, or a span without a source if anything else is on that line.
@@ -223,22 +226,33 @@ static void restyle(Target *t) {
   add_edit(t, span, arena_strdup(&t->editor->scratch, text->str));
 }
 
+static void hand_over(Editor *editor, TextEdit edit) {
+  edit.text = arena_strdup(&editor->arena, edit.text);
+  g_array_append_val(editor->edits, edit);
+}
+
+static void add_numbers(Target *t) {
+  guint others = t->edits->len;
+  for (guint i = 0; i < t->numbers->len; i++) {
+    TextEdit edit = g_array_index(t->numbers, TextEdit, i);
+    bool is_rewritten = false;
+    for (guint k = 0; k < others; k++)
+      is_rewritten |= span_contains(g_array_index(t->edits, TextEdit, k).span, edit.span);
+    if (!span_contains(target_stmt(t)->span, edit.span))
+      hand_over(t->editor, edit);
+    else if (!is_rewritten)
+      g_array_append_val(t->edits, edit);
+  }
+}
+
 void finish_edits(Target *t) {
   edit_levels(t);
   edit_braces(t, target_stmt(t), t->added[t->node->n_states]);
+  add_numbers(t);
   if (!text_edits_sort(t->edits))
     refuse(t, "cannot be changed in this way, because two edits of its text would overlap");
   else if (t->reshaped)
     restyle(t);
-  for (guint i = 0; i < t->edits->len; i++) {
-    TextEdit edit = g_array_index(t->edits, TextEdit, i);
-    edit.text = arena_strdup(&t->editor->arena, edit.text);
-    g_array_append_val(t->editor->edits, edit);
-  }
-}
-
-const char *state_text(const Target *t, const char *state) {
-  GString *text = g_string_new(NULL);
-  syntax_append_state(text, state);
-  return arena_take(&t->editor->scratch, text);
+  for (guint i = 0; i < t->edits->len; i++)
+    hand_over(t->editor, g_array_index(t->edits, TextEdit, i));
 }

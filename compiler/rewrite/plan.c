@@ -1,4 +1,4 @@
-// The edits for some changes or for a fit, one target at a time.
+// The edits for some changes, one target at a time.
 #include "compiler/rewrite/editor.h"
 
 bool plan_changes(Editor *editor, const Change *changes, size_t count) {
@@ -91,39 +91,6 @@ bool plan_fixes(Editor *editor, const char *node, const Compilation *broken) {
       continue;
     g_auto(Target) t = target_open(editor, &model->nodes[i], false);
     well = fix(&t, now->blocks[INHERITED]);
-  }
-  return well;
-}
-
-// Fitted values
-
-// To the edits, what is not a number would mean "leave it".
-static bool has_numbers(const Node *node) {
-  double sum = fabs(node->scale) + fabs(node->guess) + fabs(node->slip);
-  for (const Step *step = node->steps; step < node->steps + node->n_steps; step++) {
-    for (int i = 0; i < step_alpha_count(step); i++)
-      sum += step->alpha[i] < 0 ? OPEN : step->alpha[i];
-    for (int i = 0; i < step_beta_count(step); i++)
-      sum += fabs(step->beta[i]);
-  }
-  for (size_t row = 0; !node->link && row < node->n_rows; row++)
-    for (int s = 0; s < node->n_states; s++)
-      sum += fabs(node_written_row(node, row)[s]);
-  return !isnan(sum);
-}
-
-bool plan_match(Editor *editor, const Model *fitted, const int *digits) {
-  const Model *model = &editor->compilation->model;
-  bool well = true;
-  for (int i = 0; well && i < model->n_nodes; i++) {
-    if (node_same_numbers(&model->nodes[i], &fitted->nodes[i]))
-      continue;
-    g_auto(Target) t = target_open(editor, &model->nodes[i], false);
-    t.digits = digits[i];
-    match_values(&t, &fitted->nodes[i]);
-    well = has_numbers(&fitted->nodes[i])
-               ? write_target(&t)
-               : refuse(&t, "cannot have a negative slope, or a value that is not a number");
   }
   return well;
 }

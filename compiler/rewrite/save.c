@@ -68,6 +68,16 @@ bool source_is_on_disk(const Source *read, GError **error) {
   return false;
 }
 
+static bool is_as_read(const Replacement *file, GError **error) {
+  if (!file->is_new)
+    return source_is_on_disk(file->read, error);
+  if (lstat(file->read->path, &(struct stat){0}) < 0)
+    return true;
+  g_set_error(error, EDIT_ERROR, EDIT_ERROR_STALE,
+              "'%s' has appeared since the model was read, so nothing was saved", file->read->path);
+  return false;
+}
+
 // A rename would get round a file's being read-only, which is how people protect one.
 static bool prepare(OutFile *out, const Replacement *file, GError **error) {
   const char *path = file->read->path;
@@ -78,10 +88,15 @@ static bool prepare(OutFile *out, const Replacement *file, GError **error) {
   return !out->cause || file_error(error, "write", path, out->cause);
 }
 
+static bool restore(const Replacement *file) {
+  const Source *old = file->read;
+  return file->is_new ? unlink(old->path) == 0
+                      : outfile_save(old->path, old->text, old->length, OUTFILE_DURABLE, NULL);
+}
+
 static void put_back(const Replacement *files, size_t count, GError **error) {
   for (const Replacement *file = files; file < files + count; file++)
-    if (file->text && !outfile_save(file->read->path, file->read->text, file->read->length,
-                                    OUTFILE_DURABLE, NULL))
+    if (file->text && !restore(file))
       g_prefix_error(error, "'%s' is saved and could not be put back; ", file->read->path);
 }
 
@@ -92,11 +107,11 @@ bool sources_replace(const Replacement *files, size_t count, GError **error) {
   size_t opened = 0;
   bool well = true;
   for (size_t i = 0; i < count && well; i++)
-    well = source_is_on_disk(files[i].read, error);
+    well = is_as_read(&files[i], error);
   for (; opened < count && well; opened++)
     well = !files[opened].text || prepare(&outs[opened], &files[opened], error);
   for (size_t i = 0; i < count && well; i++) // a text editor takes no lock, and writing takes time
-    well = source_is_on_disk(files[i].read, error);
+    well = is_as_read(&files[i], error);
   for (size_t i = 0; i < opened; i++) {
     if (files[i].text && !well)
       outfile_abandon(&outs[i]);

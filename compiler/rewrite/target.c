@@ -26,13 +26,24 @@ uint32_t needed_places(const Target *t, Setting setting, const StepValues *step)
 }
 
 Editor editor_open(const Compilation *compilation, Diagnostics *refusal) {
-  return (Editor){compilation, g_array_new(FALSE, FALSE, sizeof(TextEdit)), .refusal = refusal};
+  return (Editor){compilation, g_array_new(FALSE, FALSE, sizeof(TextEdit)), refusal,
+                  .unnamed = g_ptr_array_new(),
+                  .new_names = g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
 void editor_close(Editor *editor) {
   g_array_unref(editor->edits);
+  g_ptr_array_unref(editor->unnamed);
+  g_hash_table_unref(editor->new_names);
   arena_free(&editor->scratch);
   arena_free(&editor->arena);
+}
+
+const Stmt *find_model(const Compilation *compilation) {
+  for (guint i = 0; i < compilation->declarations->len; i++)
+    if (((const Stmt *)compilation->declarations->pdata[i])->kind == STMT_MODEL)
+      return compilation->declarations->pdata[i];
+  return NULL;
 }
 
 bool is_defined(const Editor *editor, const char *name) {
@@ -72,7 +83,7 @@ const char *parent_label(const Target *t, int parent) {
 }
 
 int find_parent(const Target *t, Layer text, const Expr *name) {
-  for (int k = 0; name->kind == EXPR_NAME && k < t->node->n_parents; k++)
+  for (int k = 0; name->kind == EXPR_NAME && k < t->node->n_parents - t->node->n_groups; k++)
     if (text_equal(name_in(t, text, k), name->text) ||
         (!has_placeholders(t, text) && text_equal(t->node->parents[k]->name, name->text)))
       return k;
@@ -117,6 +128,8 @@ double leaf_number(const Target *t, const Field *field, const Value *leaf, int p
     return find_state(t, t->node->parents[parent], leaf->expr);
   if (leaf->kind == VALUE_RULE)
     return find_rule(t, leaf->rule->name);
+  if (leaf->derivation && field && (int)field->setting < STEP_SETTING_COUNT)
+    return stand_in(t, leaf->derivation);
   return field ? field_to_setting(field, leaf->number) : leaf->number;
 }
 
@@ -254,7 +267,7 @@ static void read_step(Target *t, int s) {
 static void read_values(Target *t) {
   Values *values = &t->values;
   bool has_table = t->blocks[OWN]->table || (t->blocks[INHERITED] && t->blocks[INHERITED]->table);
-  t->link = has_table ? NULL : link_in(t->blocks, t->node->kind);
+  t->link = has_table || t->node->kind == NODE_GROUP ? NULL : link_in(t->blocks, t->node->kind);
   *values = (Values){.link = t->link,
                      .shift = given_number(given_in(t->blocks, SETTING_SHIFT), 0),
                      .scale = OPEN,
@@ -269,19 +282,32 @@ static void read_values(Target *t) {
     read_step(t, s);
 }
 
+static Target target_new(Editor *editor, const Node *node) {
+  arena_reset(&editor->scratch);
+  return (Target){.editor = editor,
+                  .node = node,
+                  .stand_ins = stand_ins_new(),
+                  .edits = g_array_new(FALSE, FALSE, sizeof(TextEdit)),
+                  .numbers = g_array_new(FALSE, FALSE, sizeof(TextEdit)),
+                  .removed = g_ptr_array_new(),
+                  .added = ARENA_NEW(&editor->scratch, GPtrArray *, node->n_states + 1),
+                  .added_parents = ARENA_NEW(&editor->scratch, const char *, node->n_states)};
+}
+
+Target target_of_statement(Editor *editor, const Stmt *stmt) {
+  static const Node stateless;
+  Target t = target_new(editor, &stateless);
+  t.blocks[OWN] = arena_copy(&editor->scratch, &(Block){.stmt = stmt}, sizeof(Block));
+  return t;
+}
+
 Target target_open(Editor *editor, const Node *node, bool in_rubric) {
   const Compilation *compilation = editor->compilation;
   const Block *const *blocks = compilation->origins[node->index].blocks;
   const Rubric *rubric =
       node->rubric ? g_hash_table_lookup(compilation->rubrics, node->rubric) : NULL;
-  arena_reset(&editor->scratch);
-  Target t = {.editor = editor,
-              .node = node,
-              .placeholders = rubric ? rubric->placeholders : NULL,
-              .edits = g_array_new(FALSE, FALSE, sizeof(TextEdit)),
-              .removed = g_ptr_array_new(),
-              .added = ARENA_NEW(&editor->scratch, GPtrArray *, node->n_states + 1),
-              .added_parents = ARENA_NEW(&editor->scratch, const char *, node->n_states)};
+  Target t = target_new(editor, node);
+  t.placeholders = rubric ? rubric->placeholders : NULL;
   take_block(&t, OWN, blocks[in_rubric ? INHERITED : OWN]);
   if (rubric && !in_rubric)
     take_block(&t, INHERITED, blocks[INHERITED]);
@@ -301,6 +327,8 @@ void target_close(Target *t) {
     g_clear_pointer(&t->added[s], g_ptr_array_unref);
   g_ptr_array_unref(t->removed);
   g_array_unref(t->edits);
+  g_array_unref(t->numbers);
+  g_array_unref(t->stand_ins);
 }
 
 bool can_add_levels(const Target *t) {

@@ -1,4 +1,4 @@
-// A draft's texts for readers: what has changed, and all files as one.
+// What has changed in a draft's texts, as a patch.
 #include "compiler/rewrite/draft.h"
 
 #include "base/text.h"
@@ -117,29 +117,4 @@ void draft_append_patch(const Draft *draft, int context, GString *out) {
     if (draft_has_changed(draft, i))
       append_patch(out, compilation_source(draft->saved, i),
                    compilation_source(draft->compilation, i), (guint)MAX(context, 0));
-}
-
-// All files as one
-
-// `next` is the number of the import that comes next.
-static void append_file(const GArray *imports, guint *next, const Source *source, GString *out) {
-  const char *done = source->text + (source->rank > 0 ? source_bom(source) : 0);
-  while (*next < imports->len && g_array_index(imports, Import, *next).stmt->kind == STMT_IMPORT &&
-         g_array_index(imports, Import, *next).stmt->span.source == source) {
-    const Import *import = &g_array_index(imports, Import, (*next)++);
-    g_string_append_len(out, done, span_text(import->stmt->span) - done);
-    if (import->is_first)
-      append_file(imports, next, import->tree->source, out);
-    done = source->text + import->stmt->span.end;
-    done += strspn(done, " \t\r;");
-    if (out->len > 0 && out->str[out->len - 1] != '\n')
-      g_string_append_c(out, '\n');
-    done += *done == '\n';
-  }
-  g_string_append(out, done);
-}
-
-void draft_append_joined(const Draft *draft, GString *out) {
-  append_file(draft->compilation->imports, &(guint){0}, compilation_source(draft->compilation, 0),
-              out);
 }

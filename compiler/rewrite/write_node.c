@@ -67,7 +67,7 @@ static double explained_variance(const Target *t) {
   double sum = 0;
   FOR_BITS (k, step_rule(t, step) == &builtin_rules[RULE_COMPENSATORY] ? step->parents : 0)
     sum += isnan(step->numbers[SETTING_ALPHA][k]) ? 1 : pow(step->numbers[SETTING_ALPHA][k], 2);
-  return sum > 0 ? sum / t->node->n_parents : 0;
+  return sum > 0 ? sum / __builtin_popcount(step->parents) : 0;
 }
 
 // A scale is written as r2 where the author did, as long as r2 can say it.
@@ -81,10 +81,10 @@ static void write_scale(Target *t) {
     write_number(t, "r2", r2, OPEN);
     return;
   }
-  bool is_lacking = as_r2 ? variance == 0 : !given && t->node->n_parents > 0;
+  bool is_lacking = as_r2 ? variance == 0 : !given && all_parents_of(t->node);
   if (isnan(scale) && v->link->one_step && is_lacking)
     scale = as_r2 && t->node->scale > 0 ? number_round(t->node->scale, DERIVED_DIGITS) : 1;
-  write_number(t, "scale", scale, t->node->n_parents == 0 && v->link->one_step ? 1 : OPEN);
+  write_number(t, "scale", scale, !all_parents_of(t->node) && v->link->one_step ? 1 : OPEN);
 }
 
 // The steps' parents

@@ -25,7 +25,8 @@ static bool same_row(const Target *t, const double *a, const double *b) {
 }
 
 static bool is_changed(const Target *t, size_t row) {
-  return !same_row(t, wanted_row(t, row), node_written_row(t->node, row));
+  return (t->values.rows[row] && table_is_unlearnt(&t->node->table, row)) ||
+         !same_row(t, wanted_row(t, row), node_written_row(t->node, row));
 }
 
 // With NULL for `numbers`, the old row as it is.
@@ -74,8 +75,8 @@ static void add_line(TableEdit *table, const char *pattern, const Value *old,
                      const double *numbers) {
   Target *t = table->t;
   Form form = row_form(t, old, numbers);
-  g_ptr_array_add(table->lines, arena_printf(&t->editor->scratch, "%s -> %s", pattern,
-                                             form_text(t, NULL, &form)));
+  const char *row = numbers || old->count > 0 ? form_text(t, NULL, &form) : "?";
+  g_ptr_array_add(table->lines, arena_printf(&t->editor->scratch, "%s -> %s", pattern, row));
 }
 
 // Gives the line itself a new pattern and new numbers; either may be NULL.
@@ -97,7 +98,8 @@ static void write_line(TableEdit *table, const Stmt *line, size_t index) {
   size_t first = table->first_row[index];
   bool agree = true, any_stays = false;
   for (size_t row = first; row != NO_ROW; row = table->next_row[row]) {
-    agree &= same_row(t, wanted_row(t, row), wanted_row(t, first));
+    agree &= same_row(t, wanted_row(t, row), wanted_row(t, first)) &&
+             is_changed(t, row) == is_changed(t, first);
     any_stays |= !is_changed(t, row);
   }
   bool stays = any_stays || first == NO_ROW;
@@ -132,7 +134,20 @@ static bool group_rows(TableEdit *table) {
   return changed;
 }
 
+// A group that has no table has equal shares.
+static void write_shares(Target *t) {
+  Form form = row_form(t, &(Value){.kind = VALUE_LIST}, wanted_row(t, 0));
+  form.named = true; // since its states have no order
+  if (is_changed(t, 0))
+    add_member(t, EVERY,
+               arena_printf(&t->editor->scratch, "table { () -> %s }", form_text(t, NULL, &form)));
+}
+
 void write_table(Target *t) {
+  if (!target_origins(t)->table) {
+    write_shares(t);
+    return;
+  }
   g_autoptr(GPtrArray) lines = g_ptr_array_new();
   Layer text = t->blocks[OWN]->table ? OWN : INHERITED;
   TableEdit table = {t, t->blocks[text]->table, text, .lines = lines};

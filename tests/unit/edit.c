@@ -196,7 +196,7 @@ TEST(a_draft_saves_all_its_files_or_none) {
   Files f = make_files();
   g_autoptr(Draft) draft = shift_both(&f, 1);
   g_autoptr(GString) joined = g_string_new(NULL);
-  draft_append_joined(draft, joined);
+  append_plain_source(draft_compilation(draft), joined);
   ASSERT_TEXT(joined->str, "skill A { shift = 1 } # last\n# why\nitem X(A) { shift = 1 }\n");
   CU_ASSERT(draft_save(draft, NULL) && !draft_is_changed(draft) && !draft_is_stale(draft));
   CU_ASSERT(holds(f.main, "shift = 1") && holds(f.part, "shift = 1"));

@@ -1,0 +1,183 @@
+#include "compiler/rewrite/fitted.h"
+
+#include "base/number.h"
+#include "compiler/calibration/sheet_rows.h"
+#include "compiler/load/source_sheet.h"
+#include "compiler/print/print.h"
+#include "compiler/rewrite/editor.h"
+
+static bool refuse_with(const FitSaver *saver, const Diagnostics *diagnostics) {
+  diag_render(saver->refusal, diagnostics, false);
+  return false;
+}
+
+// The source
+
+static void lay_out(GString *text) {
+  g_autoptr(Source) source = source_new("", text->str, text->len);
+  Diagnostics diagnostics = {0};
+  if (!format_source(source, g_string_truncate(text, 0), &diagnostics))
+    g_string_append_len(text, source->text, source->length);
+  diag_free(&diagnostics);
+}
+
+bool fitted_append_source(const FitSaver *saver, GString *out) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_plain_source(saver->compilation, text);
+  bool is_ours = saver->compilation->is_generated; // the layout, and not the author's
+  if (is_ours)
+    lay_out(text);
+  g_autoptr(Compilation) plain =
+      compile_text("(the model written out)", text->str, &(CompileOptions){.run = saver->run});
+  g_autoptr(Draft) draft = draft_from(saver->run, plain);
+  if (!draft_match(draft, saver->fitted, saver->digits))
+    return refuse_with(saver, draft_refusal(draft));
+  g_string_assign(text, compilation_source(draft_compilation(draft), 0)->text);
+  if (is_ours)
+    lay_out(text);
+  g_string_append_len(out, text->str, (gssize)text->len);
+  return true;
+}
+
+// The sheet
+
+// The model's files with a new sheet. One that had none gets an edit that names it.
+typedef struct {
+  const Compilation *compilation;
+  char *path, *identity;
+  GString *sheet;
+  const Source *namer; // the file that is edited, or NULL
+  GString *named;      // its new text
+} Calibrated;
+
+static void calibrated_clear(Calibrated *c) {
+  g_free(c->path);
+  g_free(c->identity);
+  g_string_free(c->sheet, TRUE);
+  g_string_free(c->named, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calibrated, calibrated_clear)
+
+// Beside the file that will name it.
+static char *default_sheet(const Compilation *compilation) {
+  const Stmt *model = find_model(compilation);
+  const char *path = (model ? model->span.source : compilation_source(compilation, 0))->path;
+  int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".pnet") ? strlen(".pnet") : 0));
+  return g_strdup_printf("%.*s.calibration.csv", stem, path);
+}
+
+char *fitted_new_sheet(const Compilation *compilation) {
+  return compilation->is_generated && !compilation->calibration_path ? default_sheet(compilation)
+                                                                     : NULL;
+}
+
+// Below the comments that head the file, if a blank line ends them.
+static Span place_for_model(const Tree *tree) {
+  uint32_t offset = source_bom(tree->source), first = tree->first ? tree->first->span.start : 0;
+  const char *text = tree->source->text;
+  for (uint32_t at = offset; at < first; at++) {
+    uint32_t end = at + 1 + (uint32_t)strspn(text + at + 1, " \t\r");
+    if (text[at] == '\n' && text[end] == '\n')
+      return (Span){tree->source, end + 1, end + 1};
+  }
+  return (Span){tree->source, offset, offset};
+}
+
+static void name_sheet(Calibrated *c) {
+  Diagnostics refusal = {0};
+  g_auto(Editor) editor = editor_open(c->compilation, &refusal);
+  g_autofree char *name = g_path_get_basename(c->path);
+  g_autoptr(GString) field = g_string_new("calibration = ");
+  syntax_append_string(field, name);
+  const Stmt *model = find_model(c->compilation);
+  if (model) {
+    g_auto(Target) t = target_of_statement(&editor, model);
+    add_member(&t, EVERY, field->str);
+    finish_edits(&t);
+  } else {
+    Span place = place_for_model(c->compilation->trees->pdata[0]);
+    const char *end = line_end_near(place),
+               *own = name_from_text(&editor.arena, c->compilation->model.name, "Model");
+    TextEdit edit = {place,
+                     arena_printf(&editor.arena, "model %s { %s }%s%s", own, field->str, end, end)};
+    g_array_append_val(editor.edits, edit);
+  }
+  c->namer = g_array_index(editor.edits, TextEdit, 0).span.source;
+  text_edits_apply(editor.edits, source_span(c->namer), c->named);
+  diag_free(&refusal);
+}
+
+static Calibrated calibrated_new(const Compilation *compilation, const char *path) {
+  Calibrated c = {compilation, g_strdup(path), file_identity(path), g_string_new(NULL),
+                  .named = g_string_new(NULL)};
+  if (!compilation->calibration_path)
+    name_sheet(&c);
+  return c;
+}
+
+static Source *read_calibrated(void *context, const char *path, const char *identity,
+                               GError **error) {
+  const Calibrated *c = context;
+  if (text_equal(identity, c->identity))
+    return source_new(path, c->sheet->str, c->sheet->len);
+  for (guint i = 0; i < c->compilation->trees->len; i++) {
+    const Tree *tree = c->compilation->trees->pdata[i];
+    if (text_equal(tree->identity, identity))
+      return tree->source == c->namer ? source_new(path, c->named->str, c->named->len)
+                                      : source_new(path, tree->source->text, tree->source->length);
+  }
+  return file_read_plain(path, error);
+}
+
+static bool fill_sheet(const FitSaver *saver, Calibrated *c) {
+  CompileOptions options = {{.read = read_calibrated, .context = c}, .run = saver->run};
+  for (int digits = saver->digits;; digits = MIN(digits + MORE_DIGITS, NUMBER_MAX_DIGITS)) {
+    calibration_append_sheet(g_string_truncate(c->sheet, 0), c->compilation, saver->fitted, digits);
+    g_autoptr(Compilation) result =
+        compile(compilation_source(c->compilation, 0)->path, &options, NULL);
+    if (!result->diagnostics.errors && check_match(result, saver->fitted, &result->diagnostics))
+      return true;
+    if (digits == NUMBER_MAX_DIGITS)
+      return refuse_with(saver, &result->diagnostics);
+  }
+}
+
+bool fitted_append_sheet(const FitSaver *saver, GString *out) {
+  const Compilation *compilation = saver->compilation;
+  g_autofree char *path = default_sheet(compilation);
+  g_auto(Calibrated) c = calibrated_new(compilation, compilation->calibration_path ?: path);
+  if (!fill_sheet(saver, &c))
+    return false;
+  g_string_append_len(out, c.sheet->str, (gssize)c.sheet->len);
+  return true;
+}
+
+// The sheet comes first, so that no source ever names one that is not there.
+static bool write_sheet(const FitSaver *saver, const char *path, GError **error) {
+  const Compilation *compilation = saver->compilation;
+  g_auto(Calibrated) c = calibrated_new(compilation, path);
+  if (!fill_sheet(saver, &c))
+    return false;
+  g_autoptr(Source) absent = source_new(path, "", 0);
+  const Source *sheet = compilation->calibration ? compilation->calibration->source : absent;
+  g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Replacement));
+  g_array_append_val(files, ((Replacement){sheet, c.sheet->str, c.sheet->len, sheet == absent}));
+  for (guint i = 0; i < compilation->trees->len; i++) {
+    const Source *source = compilation_source(compilation, i);
+    Replacement file = {source, source == c.namer ? c.named->str : NULL, .length = c.named->len};
+    if (source != sheet)
+      g_array_append_val(files, file);
+  }
+  return sources_replace(ARRAY_ITEMS(files, Replacement), files->len, error);
+}
+
+bool fitted_write(const FitSaver *saver, GError **error) {
+  const Compilation *compilation = saver->compilation;
+  g_autofree char *path = fitted_new_sheet(compilation);
+  if (path || compilation->calibration_path)
+    return write_sheet(saver, path ? path : compilation->calibration_path, error);
+  g_autoptr(Draft) draft = draft_from(saver->run, compilation);
+  return draft_match(draft, saver->fitted, saver->digits)
+             ? draft_save(draft, error)
+             : refuse_with(saver, draft_refusal(draft));
+}
