@@ -21,3 +21,7 @@
 void vmath_exp(double *x, size_t count);
 void vmath_log(double *x, size_t count);
 void vmath_erfc(double *x, size_t count);
+
+// Adds factor * vector to `sum`.
+void vmath_add_multiple(double *restrict sum, const double *restrict vector, size_t count,
+                        double factor);

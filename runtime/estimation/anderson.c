@@ -68,6 +68,17 @@ static bool solve(size_t count, double *matrix, double *right) {
   return solved;
 }
 
+// Mixing finds where the steps vanish, which near a saddle is the saddle that they are leaving. The
+// way up is then the opposite one.
+static void turn_uphill(const Anderson *a, const double *weights, double *guess) {
+  const double *step = a->steps + place(a, 0), *end = a->ends + place(a, 0);
+  double rise = 0;
+  for (size_t i = 0; i < a->dimension; i++)
+    rise += weights[i] * step[i] * (guess[i] - end[i] + step[i]);
+  for (size_t i = 0; rise < 0 && i < a->dimension; i++)
+    guess[i] = 2 * end[i] - guess[i];
+}
+
 bool anderson_guess(const Anderson *a, const double *weights, double *guess) {
   if (a->recorded < 2)
     return false;
@@ -82,5 +93,6 @@ bool anderson_guess(const Anderson *a, const double *weights, double *guess) {
     for (size_t i = 0; i < a->dimension; i++)
       guess[i] -= shares[j] * (newer[i] - older[i]);
   }
+  turn_uphill(a, weights, guess);
   return true;
 }

@@ -46,7 +46,7 @@ static void read_counts(void *context, size_t index) {
     fitted->counts[i] = fitted->expected[i] + fitted->prior[i];
 }
 
-double estimator_evaluate(Estimator *e, const double *x) {
+static double evaluate(Estimator *e, const double *x) {
   Run *for_nodes = e->cells > 16 * PARALLEL_CELLS ? e->run : NULL;
   g_autofree double *terms = g_new(double, e->n_nodes + 1);
   run_each(for_nodes, e->n_nodes, 4, load_node, &(Loading){e, x, terms});
@@ -65,7 +65,7 @@ static void set_parameters(const Estimator *e, const double *x) {
 
 double estimator_move(Estimator *e, const double *x) {
   set_parameters(e, x);
-  return estimator_evaluate(e, x);
+  return evaluate(e, x);
 }
 
 // Clusters that `x` makes invalid go back to `safe`, which may spoil others in their parts.

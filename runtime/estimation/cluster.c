@@ -7,7 +7,7 @@
 #include "runtime/inference/random.h"
 #include "runtime/tables/links.h"
 
-static const double LEAST_GAP = 1e-4, FIRST_CHANCE = 0.05;
+static const double LEAST_GAP = 1e-4;
 
 // Other starts lie this share of a coordinate's reach to either side. A maximum that is found from
 // one must be higher by so much, lest the fit wander over level ground.
@@ -64,8 +64,6 @@ static void measure_from_below(Cluster *c, const Part *part, const Step *step, i
   c->ranges[own].upper = MAX(c->ranges[own].upper, fabs(gap));
 }
 
-// Under masteryLink a guess or slip of 0 rules out the very cases that would raise it, so EM could
-// never leave it.
 static void measure_chances(Cluster *c, const Part *part) {
   const Node *node = part_variant(part);
   int guess = slot_of_number(c, part, node_whole_number(node, PARAMETER_GUESS));
@@ -82,15 +80,6 @@ static void measure_chances(Cluster *c, const Part *part) {
   c->ranges[own].upper = MAX(c->ranges[own].upper, c->start[own]);
 }
 
-static void leave_zeros(Cluster *c, const Part *part) {
-  const Node *node = part_variant(part);
-  for (ParameterKind kind = PARAMETER_GUESS; kind <= PARAMETER_SLIP; kind++) {
-    int slot = slot_of_number(c, part, node_whole_number(node, kind));
-    if (slot != NO_BASE && c->start[slot] == 0)
-      c->start[slot] = FIRST_CHANCE * (1 - node->guess - node->slip);
-  }
-}
-
 static void choose_coordinates(Cluster *c) {
   size_t cells = 0;
   for (int i = 0; i < c->reach->n_parts; i++) {
@@ -101,8 +90,6 @@ static void choose_coordinates(Cluster *c) {
       for (int k = 0; k < step_beta_count(&node->steps[s]); k++)
         measure_from_below(c, part, &node->steps[s], k);
     measure_chances(c, part);
-    if (!node->link->derive)
-      leave_zeros(c, part);
     c->is_rugged |= part_is_rugged(part);
     cells += node_cells(node);
   }
@@ -140,7 +127,7 @@ static void add_cluster(Estimator *e, Unknown *const *members, size_t count, int
     members[k]->coordinate = e->dimension++;
     c->coordinates[k] = (Coordinate){(int)(members[k] - e->unknowns), NO_BASE, 1};
     c->ranges[k] = members[k]->range;
-    c->start[k] = members[k]->before;
+    c->start[k] = members[k]->start;
   }
   for (int i = 0; i < c->reach->n_parts; i++)
     c->stage = MAX(c->stage, next_stage[c->reach->parts[i]]);
@@ -156,11 +143,9 @@ void make_clusters(Estimator *e) {
   g_autofree Unknown **free = g_new(Unknown *, e->model->n_parameters + 1);
   g_autofree int *next_stage = g_new0(int, e->n_parts + 1);
   size_t count = 0;
-  for (size_t i = 0; i < e->model->n_parameters; i++) {
-    e->table[i].value = e->unknowns[i].before;
+  for (size_t i = 0; i < e->model->n_parameters; i++)
     if (!e->table[i].held)
       free[count++] = &e->unknowns[i];
-  }
   qsort(free, count, sizeof(Unknown *), compare_reach);
   e->clusters = ARENA_NEW(e->arena, Cluster, count);
   for (size_t first = 0, end = 1; first < count; first = end++) {

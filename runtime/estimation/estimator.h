@@ -31,7 +31,7 @@ typedef struct {
   int n_parts;
   int *parts; // that it reaches, rising
   Extent range;
-  double before;
+  double before, start;
   double precision; // of the prior on its logarithm, for a slope that has one
   size_t coordinate;
   bool is_plain; // some number is just this parameter
@@ -185,11 +185,8 @@ int cluster_parameter(const Cluster *cluster, size_t coordinate);
 
 // ascent.c: accelerated EM
 
-// An E step at the parameters in the table and the written tables of `x`. Returns the objective,
-// and leaves the log-likelihood in the fit.
-double estimator_evaluate(Estimator *e, const double *x);
-
-// The same after setting the parameters from `x`.
+// Sets the model to `x` and makes an E step. Returns the objective, and leaves the log-likelihood
+// in the fit.
 double estimator_move(Estimator *e, const double *x);
 
 // run_each over the clusters, one stage after another.

@@ -14,12 +14,22 @@ typedef struct {
   bool *is_at_edge; // by parameter
 } Review;
 
+static bool has_moved_far(const Estimator *e, size_t index) {
+  const Unknown *unknown = &e->unknowns[index];
+  return fabs(e->table[index].value - unknown->before) > FAR_MOVE * unknown->range.reach;
+}
+
 static void review_cluster(void *context, size_t index) {
   const Review *review = context;
   Cluster *cluster = &review->e->clusters[index];
-  for (size_t i = cluster->first; i < cluster->first + cluster->count; i++)
-    review->is_at_edge[cluster_parameter(cluster, i)] = cluster_is_at_edge(cluster, review->x, i);
-  cluster_weigh(cluster, review->x, review->weights);
+  bool any_far = false;
+  for (size_t i = cluster->first; i < cluster->first + cluster->count; i++) {
+    int parameter = cluster_parameter(cluster, i);
+    review->is_at_edge[parameter] = cluster_is_at_edge(cluster, review->x, i);
+    any_far |= has_moved_far(review->e, (size_t)parameter);
+  }
+  if (any_far)
+    cluster_weigh(cluster, review->x, review->weights);
 }
 
 static bool has_run_off(const Review *review, size_t index) {
@@ -32,7 +42,7 @@ static bool has_run_off(const Review *review, size_t index) {
     return true;
   bool is_bounded = parameter->spelling == SPELLING_LOGARITHM || parameter->spelling == SPELLING_R2;
   return (!is_bounded && moved > MOST_OF_THE_WAY * unknown->range.upper) ||
-         (moved > FAR_MOVE * unknown->range.reach &&
+         (has_moved_far(review->e, index) &&
           review->weights[unknown->coordinate] * moved * moved < FLAT_BEND);
 }
 

@@ -32,8 +32,6 @@ static bool evaluate_before(Estimator *e) {
 
 // Rows are judged by their cases at the start, in which no guess or slip is 0 that need not be.
 static void hold_what_cannot_be_told(Estimator *e) {
-  size_t n_cells = e->dimension;
-  make_clusters(e);
   g_autofree double *x = g_new(double, e->dimension + 1);
   estimator_start(e, x, NULL);
   estimator_move(e, x);
@@ -41,9 +39,6 @@ static void hold_what_cannot_be_told(Estimator *e) {
     if (!fitted->node->link)
       written_hold_rows(e, fitted);
   hold_redundant(e);
-  e->dimension = n_cells;
-  e->n_clusters = 0;
-  make_clusters(e);
 }
 
 static double last_objective(const GArray *history) {
@@ -109,6 +104,7 @@ static bool estimate(Estimator *e) {
   if (!find_unknowns(e) || !make_priors(e) || !evaluate_before(e))
     return false;
   hold_what_cannot_be_told(e);
+  make_clusters(e);
   if (e->options->standard_errors && !standard_errors_are_affordable(e))
     return false;
   g_autofree double *x = g_new(double, e->dimension + 1);

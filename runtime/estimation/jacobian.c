@@ -70,16 +70,10 @@ double *jacobian_of_scale(Jacobian *j) {
   return pass_back(j);
 }
 
-VECTORIZED static void add_multiple(double *restrict sum, const double *restrict vector,
-                                    size_t count, double factor) {
-  for (size_t i = 0; i < count; i++)
-    sum[i] += factor * vector[i];
-}
-
 void add_outer_product(double *matrix, size_t n, const double *vector, double weight) {
   for (size_t i = 0; i < n; i++)
     if (vector[i] != 0)
-      add_multiple(matrix + i * n, vector, i + 1, weight * vector[i]);
+      vmath_add_multiple(matrix + i * n, vector, i + 1, weight * vector[i]);
 }
 
 void mirror_lower_triangle(double *matrix, size_t n) {

@@ -1,6 +1,7 @@
 #include "runtime/estimation/optimise.h"
 
 #include "base/definite.h"
+#include "base/vmath.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,7 +11,7 @@ enum { MOST_STEPS = 200, MOST_TRIALS = 14 };
 static const double SUFFICIENT_RISE = 1e-4, SUFFICIENT_BEND = 0.9;
 
 // It ends when what is left is this share of what has been gained, or below rounding.
-static const double LEFT_OVER = 1e-9, ROUNDING = 4 * DBL_EPSILON;
+static const double LEFT_OVER = 1e-4, ROUNDING = 4 * DBL_EPSILON;
 
 static const double RIDGE = 1e-9; // of the diagonal, since the curvature may be singular
 
@@ -93,10 +94,15 @@ static bool hold_at_edges(Optimiser *c) {
   return changed;
 }
 
+static void times_inverse(const Optimiser *c, const double *vector, double factor, double *out) {
+  memset(out, 0, c->n * sizeof *out);
+  for (size_t i = 0; i < c->n; i++)
+    vmath_add_multiple(out, c->inverse + i * c->n, c->n, factor * vector[i]);
+}
+
 // Returns the slope along the new direction.
 static double choose_direction(Optimiser *c) {
-  for (size_t i = 0; i < c->n; i++)
-    c->direction[i] = dot(c->inverse + i * c->n, c->here.gradient, c->n);
+  times_inverse(c, c->here.gradient, 1, c->direction);
   return dot(c->direction, c->here.gradient, c->n);
 }
 
@@ -150,13 +156,12 @@ static bool learn_curvature(Optimiser *c, const Iterate *other) {
   double along = dot(c->step, c->bend, n);
   if (!(along > 1e-100))
     return false;
-  for (size_t i = 0; i < n; i++)
-    c->product[i] = dot(c->inverse + i * n, c->bend, n) / along;
+  times_inverse(c, c->bend, 1 / along, c->product);
   double weight = (1 + dot(c->bend, c->product, n)) / along;
-  for (size_t i = 0; i < n; i++)
-    for (size_t j = 0; j < n; j++)
-      c->inverse[i * n + j] += weight * c->step[i] * c->step[j] - c->product[i] * c->step[j] -
-                               c->step[i] * c->product[j];
+  for (size_t i = 0; i < n; i++) {
+    vmath_add_multiple(c->inverse + i * n, c->step, n, weight * c->step[i] - c->product[i]);
+    vmath_add_multiple(c->inverse + i * n, c->product, n, -c->step[i]);
+  }
   return true;
 }
 

@@ -1,11 +1,14 @@
 #include "runtime/estimation/estimator.h"
 
+#include "runtime/tables/links.h"
 #include "runtime/tables/table.h"
 
 // Estimates that the responses do not hold back stop here. Each range is widened for a node whose
 // written value, or whose parents' values, are of another size.
 static const double LEAST_ALPHA = 1e-4, MOST_ALPHA = 25, MOST_BETA = 20, LEAST_SCALE = 0.01,
                     MOST_SCALE = 25, MOST_CHANCE = 0.9999, LEAST_R2 = 1e-4;
+
+static const double FIRST_CHANCE = 0.05;
 
 // For a parameter that reaches its nodes only through arithmetic, in units of its size.
 static const double MOST_OF_ANY = 1000;
@@ -153,6 +156,15 @@ static Extent range_of(const Estimator *e, const Parameter *parameter, const Unk
              : range;
 }
 
+// Under masteryLink a guess or slip of 0 rules out the very cases that would raise it, so EM could
+// never leave it.
+static double start_of(const Estimator *e, const Parameter *parameter, const Unknown *unknown) {
+  const Node *node = part_variant(&e->parts[unknown->parts[0]]);
+  bool is_chance = parameter->kind == PARAMETER_GUESS || parameter->kind == PARAMETER_SLIP;
+  bool is_stuck = is_chance && unknown->is_plain && parameter->value == 0 && !node->link->derive;
+  return is_stuck ? FIRST_CHANCE * (1 - node->guess - node->slip) : parameter->value;
+}
+
 bool find_unknowns(Estimator *e) {
   Model *model = e->model;
   size_t n_variants = 0;
@@ -175,10 +187,12 @@ bool find_unknowns(Estimator *e) {
     mark_plain(e, &e->parts[i]);
   for (size_t i = 0; i < model->n_parameters; i++) {
     Unknown *unknown = &e->unknowns[i];
-    unknown->before = e->table[i].value;
+    unknown->before = unknown->start = e->table[i].value;
     e->table[i].held |= unknown->n_parts == 0;
-    if (!e->table[i].held)
-      unknown->range = range_of(e, &e->table[i], unknown);
+    if (e->table[i].held)
+      continue;
+    unknown->range = range_of(e, &e->table[i], unknown);
+    e->table[i].value = unknown->start = start_of(e, &e->table[i], unknown);
   }
   return e->run->diagnostics.errors == 0;
 }

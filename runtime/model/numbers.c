@@ -197,6 +197,8 @@ void variant_pass_back(const Node *node, int variant, const Parameter *table, do
   if (has_r2(node, table))
     pass_r2(node_variant(node, variant), slopes, &slopes[node_whole_number(node, PARAMETER_SCALE)]);
   for (int i = 0, count = node_number_count(node); i < count; i++) {
+    if (slopes[i] == 0)
+      continue;
     int index = node_number_parameter(node, i);
     if (node->terms && node->terms[i])
       pass_term(&r, node->terms[i], slopes[i]);
