@@ -15,7 +15,7 @@ typedef struct {
   Token found, previous, head[HEAD_TOKENS];
   int n_head;
   StmtKind owner; // of the braces around the statement
-  bool at_top, in_brackets;
+  bool at_top, in_brackets, in_generator;
   const char *const *expected;
   int n_expected;
 } Scene;
@@ -30,6 +30,7 @@ static Scene take_scene(const Parser *parser) {
   int depth = MIN(parser->n_braces - (scene.found.kind == '{'), MAX_BRACES);
   scene.at_top = depth == 0;
   scene.owner = depth > 0 ? parser->braces[depth - 1].owner : STMT_UNKNOWN;
+  scene.in_generator = parser->generator > 0;
   scene.in_brackets = parser->brackets > 0;
   return scene;
 }
@@ -135,6 +136,60 @@ static bool report_misplaced(Parser *parser, const Scene *scene) {
   return true;
 }
 
+// Whether a word such as that in `row.Item` and then spaces stand right before the token.
+static bool follows_cell(const Token *token) {
+  const char *start = token->span.source->text, *at = span_text(token->span);
+  while (at > start && at[-1] == ' ')
+    at--;
+  const char *end = at;
+  while (at > start && (g_ascii_isalnum(at[-1]) || at[-1] == '_'))
+    at--;
+  return at > start && at < end && at[-1] == '.' && !g_ascii_isdigit(*at);
+}
+
+static bool breaks_column(const Scene *scene) {
+  const Token *found = &scene->found, *previous = &scene->previous;
+  if (found->kind == TOKEN_NUMBER && is_word(previous) && *span_text(found->span) == '.')
+    return previous->span.end == found->span.start;
+  if (found->kind == '(' || found->kind == '=') // the second word was taken for a title
+    return is_word(previous) && follows_cell(previous);
+  return (is_word(found) || found->kind == TOKEN_NUMBER) && follows_cell(found);
+}
+
+static bool spells(const Token *token, const char *word) {
+  return is_word(token) && text_equal(token->text, word);
+}
+
+// For what authors expect of loops, templates and groups from other languages; or NULL.
+static const char *generator_hint(const Scene *scene) {
+  const Token *first = &scene->head[0], *found = &scene->found;
+  bool is_node = first->kind == TOKEN_ITEM || first->kind == TOKEN_SKILL;
+  if (scene->in_generator && breaks_column(scene))
+    return "a column whose name is not one word goes in double quotes: row.\"Item ID\"";
+  if (scene->in_generator && is_node && !scene->in_brackets &&
+      (found->kind == '+' || (found->kind == TOKEN_STRING && scene->n_head == 2)))
+    return "a name or title is never put together; give it a column, or put the nodes in a task";
+  if (scene->n_head <= 2 && spells(first, "if"))
+    return "there are no conditions; a cell can choose a rubric or template, or be empty";
+  if (scene->n_head <= 2 && spells(first, "shared"))
+    return "shared stands around a value: beta = shared(0), or let Easy = shared(-1)";
+  if (found->kind == '(' && spells(&scene->previous, "marked"))
+    return "marked(row) stands among the parents of a node in a loop over a sheet";
+  if (first->kind == TOKEN_TASK && scene->n_head == 3 &&
+      scene->previous.span.start == scene->head[1].span.start &&
+      (found->kind == '(' || is_word(found)))
+    return "a task holds nodes in braces, or uses a template: task Name = Template(Skill)";
+  if (first->kind == TOKEN_RUBRIC && (found->kind == ':' || found->kind == '=') &&
+      scene->in_brackets)
+    return "a rubric's placeholders are parents; a node overrides its values, or a template takes "
+           "them";
+  if (first->kind == TOKEN_GROUP && found->kind == '[')
+    return "a group reads group Rater { states = [Ann, Bob] }";
+  if (found->kind == ':' && expects(scene, "']'") && !expects(scene, "','"))
+    return "the list comes first, and then the group that picks from it: [Ann: 0, Bob: 1][Rater]";
+  return NULL;
+}
+
 static void report_no_declaration(Parser *parser, const Scene *scene) {
   const Token *first = &scene->head[0];
   Diagnostic *d = parser_error(parser, first->span, CODE_SYNTAX,
@@ -145,6 +200,8 @@ static void report_no_declaration(Parser *parser, const Scene *scene) {
   if (meant) {
     diag_hint(parser->diagnostics, d, "did you mean '%s'?", meant);
     diag_fix(parser->diagnostics, d, first->span, meant);
+  } else if (generator_hint(scene)) {
+    diag_hint(parser->diagnostics, d, "%s", generator_hint(scene));
   } else if (first->kind == '}') {
     diag_hint(parser->diagnostics, d, "no '{' is open here");
   } else {
@@ -155,11 +212,13 @@ static void report_no_declaration(Parser *parser, const Scene *scene) {
 }
 
 static void report_in_loop(Parser *parser, const Scene *scene, const char *found) {
-  diag_hint(
-      parser->diagnostics,
-      parser_error(parser, scene->found.span, CODE_SYNTAX,
-                   "expected a node, a loop or '}', but found %s", found),
-      "a loop holds nodes and loops, and at the top level tasks; declare all else outside it");
+  diag_hint(parser->diagnostics,
+            parser_error(parser, scene->found.span, CODE_SYNTAX,
+                         "expected a node, a loop or '}', but found %s", found),
+            "%s",
+            generator_hint(scene) ? generator_hint(scene)
+                                  : "a loop holds nodes and loops, and at the top level tasks; "
+                                    "declare all else outside it");
 }
 
 static void add_hint(Parser *parser, const Scene *scene, Diagnostic *d) {
@@ -171,7 +230,9 @@ static void add_hint(Parser *parser, const Scene *scene, Diagnostic *d) {
   const char *const *keywords =
       scene->owner == STMT_TASK || scene->owner == STMT_TEMPLATE ? in_task : in_node;
   const char *keyword = lacks_equals ? suggest_among(previous->text, keywords, 2) : NULL;
-  if (keyword) {
+  if (generator_hint(scene)) {
+    diag_hint(list, d, "%s", generator_hint(scene));
+  } else if (keyword) {
     diag_hint(list, d, "did you mean '%s' for '%s'?", keyword, previous->text);
     diag_fix(parser->diagnostics, d, previous->span, keyword);
   } else if (lacks_equals && found->kind != '{') {

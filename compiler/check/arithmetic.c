@@ -282,6 +282,13 @@ Value apply_pick(Checker *c, const Stmt *site, const Expr *expr, const Value *li
          "a group picks from a list that names its states: [Ann: 0, Bob: 0.3][Rater]");
     return (Value){0};
   }
+  if (list->entries->kind == VALUE_LIST) {
+    HINT(c,
+         report(c, list->expr->span, CODE_SHAPE, "%s lets a group pick among lists",
+                subject(c, site)),
+         "let it pick each step's entry: [[Ann: 1, Bob: 2][Rater], ...]; or let it pick a shift");
+    return (Value){0};
+  }
   Picking p = {c, site, expr, .list = list};
   if (!holds_numbers(c, site, list, CODE_SHAPE, "lets a group pick") || !read_labels(&p))
     return (Value){0};

@@ -36,16 +36,31 @@ static const Field *report_strange_field(Checker *c, const Stmt *stmt, const Fie
     if (text_equal(aliases[i][0], name) && text_find(names, count, aliases[i][1]) >= 0)
       meant = aliases[i][1];
 
+  const Stmt *written = stmt_written(stmt)->owner;
   Diagnostic *d = report(c, stmt->name->span, CODE_FIELD,
                          field ? "%s takes no '%s'" : "%s has an unknown field '%s'",
-                         subject(c, stmt->owner), name);
+                         subject(c, written->kind == STMT_TEMPLATE ? written : stmt->owner), name);
   if (field && field->setting == SETTING_COLUMN && stmt->owner->kind == STMT_RUBRIC)
     HINT(c, d, "no two nodes share a column; set it on each node");
   else if (text_equal(name, "title") || text_equal(name, "parents"))
     HINT(c, d, "these stand before the braces: item Name(Parent) \"Title\" { ... }");
+  else if (!meant && written->kind == STMT_TASK && written->value)
+    HINT(c, d, "a template takes its values as arguments, in parentheses: (Placeholder: value)");
   else if (!offer(c, d, meant))
     HINT(c, d, "it takes %s", text_list(&c->scratch, names, count, "and"));
   return meant ? field_find(meant) : NULL;
+}
+
+static bool may_stand(const Field *field, const Stmt *stmt) {
+  return field && field->places & place_in_braces(stmt->owner->kind);
+}
+
+const Field *check_field_name(Checker *c, const Stmt *stmt) {
+  const Field *field = field_find(stmt->name->text);
+  if (may_stand(field, stmt))
+    return field;
+  report_strange_field(c, stmt, field);
+  return NULL;
 }
 
 static void report_twice(Checker *c, const Stmt *stmt, const Given *first) {
@@ -64,9 +79,8 @@ static void report_twice(Checker *c, const Stmt *stmt, const Given *first) {
 
 static void read_field(Checker *c, Block *block, const Stmt *stmt, const Given **given) {
   const Field *field = field_find(stmt->name->text);
-  bool fits = field && field->places & place_in_braces(stmt->owner->kind);
   Value value = {0};
-  if (!fits) {
+  if (!may_stand(field, stmt)) {
     block->failed = true;
     field = stmt->broken ? NULL : report_strange_field(c, stmt, field);
     block->opaque |= !field;

@@ -4,11 +4,13 @@
 static const Function *find_function(Checker *c, const Stmt *site, const Expr *name, bool in_rule) {
   const Definition *hider = g_hash_table_lookup(c->definitions, name->text);
   if (hider) {
+    bool is_list = hider->stmt->value && hider->stmt->value->kind == EXPR_LIST;
     HINT(c,
          report(c, name->span, CODE_TYPE, "%s calls '%s', which is the %s on %s and no function",
                 subject(c, site), name->text, stmt_keyword(hider->stmt->kind),
                 line_of(c, hider->stmt->span, name->span)),
-         "a let or rule hides a built-in of its name");
+         is_list ? "a group picks from a list with square brackets: List[Group]"
+                 : "a let or rule hides a built-in of its name");
     return NULL;
   }
   const char **names = ARENA_NEW(&c->scratch, const char *, n_functions);

@@ -183,6 +183,7 @@ static void run_passes(Checker *c) {
   for (int i = 0; i < c->model->n_nodes; i++)
     connect_node(c, &c->decls[i]);
   order_nodes(c);
+  check_idle_templates(c);
   for (guint i = 0; i < c->all_rubrics->len; i++)
     try_rubric(c, c->all_rubrics->pdata[i]);
   if (!resolve_nodes(c))
@@ -200,6 +201,7 @@ static void run_passes(Checker *c) {
 void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options) {
   Compilation *compilation = loader->compilation;
   g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) broken_names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) wrong_anyway = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) all_rubrics = g_ptr_array_new();
@@ -213,6 +215,7 @@ void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions 
                .nodes = nodes,
                .rubrics = compilation->rubrics,
                .definitions = compilation->definitions,
+               .templates = templates,
                .broken_names = broken_names,
                .all_rubrics = all_rubrics,
                .all_definitions = all_definitions,

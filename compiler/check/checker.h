@@ -1,9 +1,11 @@
 // The checker turns syntax trees into a model. Each file needs only those above it:
 //   reporting.c     messages and their hints
+//   scope_hints.c   hints for unknown names in templates and loops
 //   calls.c, states.c, arithmetic.c, values.c, own_rules.c    lets, arithmetic and users' rules
 //   cell_values.c, field_values.c, blocks.c    each block by itself
 //   declare.c       the four sets of names
 //   graph.c         each node's rubric and parents, cycles, and the order of the nodes
+//   idle_templates.c   the templates that no task uses
 //   resolver.h      each node with its rubric: states, steps and table
 //   checks.c        the named checks, on nodes that have no errors
 //   parameter_table.c, calibrated.c   the parameters, and the values that a sheet gives them
@@ -47,6 +49,7 @@ typedef struct {
   Arena *written;     // for blocks and their values: one of the first and the last
 
   GHashTable *nodes, *rubrics, *definitions; // by full name: NodeDecl, Rubric, Definition
+  GHashTable *templates;                     // Stmt by name
   GHashTable *broken_names;                  // that unreadable statements might declare
   GPtrArray *all_rubrics, *all_definitions;
   NodeDecl *decls; // one for each of the model's nodes
@@ -124,11 +127,16 @@ const char *line_of(Checker *c, Span span, Span seen_from);
 void note_use(Checker *c, const Expr *at, const Expr *declared);
 void note_node_use(Checker *c, const Expr *path, const Node *node);
 
-// declare.c
-void declare_all(Checker *c);
-
 // The node that `name` means inside `task` (which may be NULL), or NULL.
 NodeDecl *find_node(Checker *c, const Task *task, const char *name);
+
+// scope_hints.c: each is for a name that was not found, and returns whether it gave a hint.
+bool offer_in_scope(Checker *c, Diagnostic *d, const Expr *name);
+bool hint_no_value(Checker *c, Diagnostic *d, const Expr *name);
+bool hint_several_parents(Checker *c, Diagnostic *d, const Expr *name);
+
+// declare.c
+void declare_all(Checker *c);
 
 // arithmetic.c: each takes values that are known. `b` is NULL for an operation on one.
 Value apply_operation(Checker *c, const Stmt *site, const Expr *expr, Opcode op, const Value *a,
@@ -159,6 +167,9 @@ bool is_broken_rule(const Rule *rule);
 
 // blocks.c
 Block *read_block(Checker *c, const Stmt *stmt);
+
+// The statement's field, if that may stand there; else it says why not and returns NULL.
+const Field *check_field_name(Checker *c, const Stmt *stmt);
 
 // For `fixed` and `allow`: a bit for each name. For `labels`: the names.
 unsigned given_bits(const Given *given);
@@ -191,6 +202,13 @@ const double *effective_thetas(Checker *c, int count);
 void read_rubric(Checker *c, Rubric *rubric);
 void connect_node(Checker *c, NodeDecl *decl);
 void order_nodes(Checker *c);
+
+// The rubric that a node names; NULL if it is broken, or after saying that there is none.
+Rubric *find_rubric(Checker *c, const Stmt *stmt);
+Diagnostic *report_no_parent(Checker *c, const Expr *at, const char *name, const Stmt *child);
+
+// idle_templates.c
+void check_idle_templates(Checker *c);
 
 // nodes.c
 void try_rubric(Checker *c, Rubric *rubric);

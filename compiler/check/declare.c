@@ -4,9 +4,13 @@
 typedef struct {
   Checker *c;
   GHashTable *folded_nodes, *folded_tasks; // statements, by their names without letter case
-  GHashTable *templates;
   const Stmt *model;
 } Declarer;
+
+static bool have_one_origin(const Expr *a, const Expr *b) {
+  Span x = expr_origin(a), y = expr_origin(b);
+  return x.source == y.source && x.start == y.start;
+}
 
 static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
   if (stmt->broken || first->broken)
@@ -18,6 +22,12 @@ static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
          report(c, stmt->name->span, CODE_DUPLICATE, "each row of the loop declares %s again",
                 subject(c, stmt)),
          "take its name from the row, or move it out of the loop");
+  else if (stmt->name->is_bound && have_one_origin(stmt->name, first->name))
+    HINT(c,
+         report(c, (Span){stmt->span.source, stmt->span.start, stmt->name->span.end},
+                CODE_DUPLICATE, "%s is declared again, from the same %s", subject(c, stmt),
+                expr_cell(stmt->name) ? "cell" : "entry"),
+         "to have a loop's nodes more than once, put each set in a task of its own");
   else if (!text_equal(stmt->name->text, first->name->text))
     HINT(c,
          report(c, stmt->name->span, CODE_DUPLICATE, "%s differs only in letter case from %s on %s",
@@ -91,7 +101,7 @@ static void declare_task(Declarer *d, const Stmt *stmt) {
 }
 
 static void declare_template(Declarer *d, const Stmt *stmt) {
-  const Stmt *first = claim(d->templates, stmt->name->text, stmt);
+  const Stmt *first = claim(d->c->templates, stmt->name->text, stmt);
   if (first)
     report_duplicate(d->c, stmt, first);
 }
@@ -215,8 +225,7 @@ static void read_model_and_tasks(Declarer *d) {
 void declare_all(Checker *c) {
   g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
-  Declarer d = {c, nodes, tasks, .templates = templates};
+  Declarer d = {c, nodes, .folded_tasks = tasks};
   make_room(c);
   for (guint i = 0; i < c->compilation->instances->len; i++)
     declare(&d, c->compilation->instances->pdata[i]);
@@ -224,12 +233,4 @@ void declare_all(Checker *c) {
   compile_own_rules(c);
   check_lets(c);
   read_model_and_tasks(&d);
-}
-
-NodeDecl *find_node(Checker *c, const Task *task, const char *name) {
-  NodeDecl *decl = g_hash_table_lookup(c->nodes, name);
-  if (decl || !task)
-    return decl;
-  g_autofree char *full = g_strconcat(task->name, ".", name, NULL);
-  return g_hash_table_lookup(c->nodes, full);
 }

@@ -99,6 +99,14 @@ int match_parent(Resolver *r, const Stmt *stmt, const Expr *name) {
   return -1;
 }
 
+static const Node *group_with_state(Resolver *r, const Expr *name) {
+  const Model *model = r->c->model;
+  for (int i = 0; i < model->n_nodes && model->order[i]->kind == NODE_GROUP; i++)
+    if (find_state(r, name, model->order[i]) >= 0)
+      return model->order[i];
+  return NULL;
+}
+
 int match_state(Resolver *r, const Stmt *stmt, const Expr *name, const NodeDecl *of) {
   const Node *node = of->node;
   int s = find_state(r, name, node);
@@ -112,7 +120,14 @@ int match_state(Resolver *r, const Stmt *stmt, const Expr *name, const NodeDecl 
                               "names '%s', which is not among its states", text)
                       : fault(r, stmt, name, CODE_UNKNOWN_NAME,
                               "names '%s', which is not a state of '%s'", text, node->name);
-  offer_among(r->c, d, text, node->states, node->n_states, "the states are");
+  const Node *group =
+      d && of == r->decl && stmt->kind == STMT_FIELD ? group_with_state(r, name) : NULL;
+  if (group)
+    HINT(r->c, d,
+         "'%s' is a state of a group, which picks from the list if it follows it: [...][%s]", text,
+         group->short_name);
+  else
+    offer_among(r->c, d, text, node->states, node->n_states, "the states are");
   if (d && d->fix) {
     g_autoptr(GString) state = g_string_new(NULL);
     syntax_append_state(state, d->fix);
@@ -172,6 +187,11 @@ static bool match_named_list(Resolver *r, const Stmt *stmt, const Value *list, i
   return true;
 }
 
+static bool has_lost_cells(const Stmt *stmt) {
+  const Expr *written = stmt_written(stmt)->value;
+  return written && written->kind == EXPR_LIST && stmt->value->count < written->count;
+}
+
 bool match_list(Resolver *r, const Stmt *stmt, const Value *list, int count,
                 const Value **entries) {
   if (r->open_states)
@@ -189,9 +209,12 @@ bool match_list(Resolver *r, const Stmt *stmt, const Value *list, int count,
             list->count, count == 1 ? "is" : "are", count, by_step ? "step" : "state",
             plural((size_t)count), text_list(&r->c->scratch, r->node->states, count, "and"));
   const Field *field = stmt->kind == STMT_FIELD ? field_find(stmt->name->text) : NULL;
-  if (by_step && field && field->takes == TAKES_NUMBERS && list->count == r->node->n_parents &&
-      list->count > 1 && list->entries[0].kind == VALUE_NUMBER &&
-      (field->setting == SETTING_ALPHA || list->count != r->node->n_states))
+  if (has_lost_cells(stmt))
+    HINT(r->c, d, "empty cells drop out of a list, and the row must fill one for each %s",
+         by_step ? "step" : "state");
+  else if (by_step && field && field->takes == TAKES_NUMBERS && list->count == r->node->n_parents &&
+           list->count > 1 && list->entries[0].kind == VALUE_NUMBER &&
+           (field->setting == SETTING_ALPHA || list->count != r->node->n_states))
     offer_brackets(r->c, d, list, "()", NULL,
                    "square brackets run over steps; for one entry a parent write");
   else if (by_step && list->count == 1)

@@ -38,6 +38,11 @@ void read_rubric(Checker *c, Rubric *rubric) {
     block->states = states_of_levels(c, block);
 }
 
+Diagnostic *report_no_parent(Checker *c, const Expr *at, const char *name, const Stmt *child) {
+  return report_at(c, at, CODE_UNKNOWN_NAME, "there is no node '%s' to be a parent of %s", name,
+                   subject(c, child));
+}
+
 // `at` is the name itself, or the rubric's name where that binds its placeholders' namesakes.
 static void bind_parent(Checker *c, NodeDecl *decl, int k, const char *name, const Expr *at) {
   const Stmt *stmt = decl->origins->declaration;
@@ -50,14 +55,13 @@ static void bind_parent(Checker *c, NodeDecl *decl, int k, const char *name, con
     decl->failed = true;
     if (may_be_node(c, name))
       return;
-    Diagnostic *d = report_at(c, at, CODE_UNKNOWN_NAME,
-                              "there is no node '%s' to be a parent of %s", name, subject(c, stmt));
+    Diagnostic *d = report_no_parent(c, at, name, stmt);
     if (implicit)
       HINT(c, d,
            "a bare rubric takes the nodes that have its placeholders' names; to choose others "
            "write %s(%s: ...)",
            at->text, name);
-    else
+    else if (!offer_in_scope(c, d, at) && !hint_several_parents(c, d, at))
       offer_node(c, d, node, name, "skill");
     return;
   }
@@ -129,7 +133,9 @@ static bool bind_written(Checker *c, NodeDecl *decl, const Stmt *stmt) {
       HINT(c,
            report(c, name->span, CODE_TYPE,
                   "%s has something other than a node's name among its parents", subject(c, stmt)),
-           "the parentheses bind nodes; parameters go in braces after them");
+           name->is_bound
+               ? "a placeholder among the parents stands for one node, named without quotes"
+               : "the parentheses bind nodes; parameters go in braces after them");
     if (k < 0 || name->kind != EXPR_NAME)
       return false;
     bind_parent(c, decl, k, name->text, name);
@@ -137,7 +143,19 @@ static bool bind_written(Checker *c, NodeDecl *decl, const Stmt *stmt) {
   return true;
 }
 
-static Rubric *find_rubric(Checker *c, const Stmt *stmt) {
+// Who fills in a sheet chooses among the rubrics that there are.
+static void hint_rubrics(Checker *c, Diagnostic *d, const Expr *name) {
+  guint count = d && expr_cell(name) ? c->all_rubrics->len : 0;
+  g_autofree const char **names = g_new(const char *, count);
+  for (guint i = 0; i < count; i++)
+    names[i] = ((Rubric *)c->all_rubrics->pdata[i])->stmt->name->text;
+  if (count > 0)
+    HINT(c, d, "the rubrics are %s", text_list(&c->scratch, names, (int)count, "and"));
+  else
+    HINT(c, d, "what nodes share is declared as: rubric %s(Parent) { ... }", name->text);
+}
+
+Rubric *find_rubric(Checker *c, const Stmt *stmt) {
   const Expr *name = stmt->value;
   Rubric *rubric = g_hash_table_lookup(c->rubrics, name->text);
   if (rubric) {
@@ -150,8 +168,11 @@ static Rubric *find_rubric(Checker *c, const Stmt *stmt) {
   const char *meant = nearest_name(c, name->text, NULL, 0, c->rubrics);
   Diagnostic *d = report(c, name->span, CODE_UNKNOWN_NAME, "there is no rubric '%s' for %s",
                          name->text, subject(c, stmt));
-  if (!offer(c, d, meant))
-    HINT(c, d, "what nodes share is declared as: rubric %s(Parent) { ... }", name->text);
+  if (g_hash_table_contains(c->templates, name->text))
+    HINT(c, d, "'%s' is a template, which makes a task: task Name = %s(...)", name->text,
+         name->text);
+  else if (!offer_in_scope(c, d, name) && !offer(c, d, meant))
+    hint_rubrics(c, d, name);
   return NULL;
 }
 

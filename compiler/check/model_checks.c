@@ -144,12 +144,49 @@ static void judge_rubric(Checker *c, const Rubric *rubric, GPtrArray *queue) {
     judge(&reach, line, rubric->table_reached, true);
 }
 
+static bool mentions(const Expr *first, const char *name) {
+  size_t length = strlen(name);
+  for (const Expr *expr = first; expr; expr = expr->next)
+    if ((expr->kind == EXPR_NAME && !strncmp(expr->text, name, length) &&
+         (!expr->text[length] || expr->text[length] == '.')) ||
+        mentions(expr->label, name) || (expr->count && mentions(expr->first, name)))
+      return true;
+  return false;
+}
+
+// A sheet's cells and columns may name a placeholder too.
+static bool may_use(const Stmt *owner, const char *name) {
+  FOR_STATEMENTS (stmt, owner)
+    if ((stmt->kind == STMT_FOR && stmt->value->kind != EXPR_LIST) ||
+        (stmt->kind != STMT_FIELD && mentions(stmt->name, name)) || mentions(stmt->parents, name) ||
+        mentions(stmt->title, name) || mentions(stmt->value, name) || may_use(stmt, name))
+      return true;
+  return false;
+}
+
+// Tasks would give it values that change nothing.
+static void check_placeholders(Checker *c, const Stmt *template) {
+  FOR_CHILDREN (entry, template->parents) {
+    const Expr *name = entry->label ? entry->label : entry;
+    if (!may_use(template, name->text))
+      HINT(c,
+           report(c, name->span, CODE_UNUSED, "%s does not use its placeholder '%s'",
+                  subject(c, template), name->text),
+           "its argument changes no table; use it, or take it out");
+  }
+}
+
 static void check_unused(Checker *c) {
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
   c->current = NULL;
   for (guint i = 0; i < c->all_definitions->len; i++)
     if (((Definition *)c->all_definitions->pdata[i])->reached)
       g_ptr_array_add(queue, c->all_definitions->pdata[i]);
+  for (guint i = 0; i < c->compilation->declarations->len; i++) {
+    const Stmt *stmt = c->compilation->declarations->pdata[i];
+    if (stmt->kind == STMT_TEMPLATE && stmt->parents && is_in_main_file(stmt))
+      check_placeholders(c, stmt);
+  }
   for (guint i = 0; i < c->all_rubrics->len; i++)
     judge_rubric(c, c->all_rubrics->pdata[i], queue);
   for (guint i = 0; i < queue->len; i++)

@@ -1,6 +1,14 @@
 // What all passes use to report.
 #include "compiler/check/checker.h"
 
+// `shared(x)` has the value of x, and so has its faults.
+static const Expr *value_within(const Expr *expr, Code code) {
+  expr = unwrap(expr);
+  bool is_shared =
+      expr->kind == EXPR_CALL && expr->count == 2 && text_equal(expr->first->text, "shared");
+  return is_shared && code != CODE_SHARED ? unwrap(expr->first->next) : expr;
+}
+
 static Diagnostic *G_GNUC_PRINTF(5, 0)
     add(Checker *c, Span span, const Expr *at, Code code, const char *format, va_list args) {
   c->has_doubt = true;
@@ -12,8 +20,9 @@ static Diagnostic *G_GNUC_PRINTF(5, 0)
   if (instance && (at || span_contains(c->current->span, span)))
     mistake.scope = instance->scope;
   // A message at a node's name is about the node, unless it is that the name is taken.
-  if (at && bound_of(unwrap(at)) && (!instance || at != c->current->name || code == CODE_DUPLICATE))
-    mistake.culprit = unwrap(at);
+  if (at && bound_of(value_within(at, code)) &&
+      (!instance || at != c->current->name || code == CODE_DUPLICATE))
+    mistake.culprit = value_within(at, code);
   return reporter_add(c->reporter, mistake, code, format, args);
 }
 
@@ -116,12 +125,20 @@ bool may_be_node(const Checker *c, const char *name) {
   return c->compilation->lost_nodes || may_be_declared(c, name);
 }
 
+NodeDecl *find_node(Checker *c, const Task *task, const char *name) {
+  NodeDecl *decl = g_hash_table_lookup(c->nodes, name);
+  if (decl || !task)
+    return decl;
+  g_autofree char *full = g_strconcat(task->name, ".", name, NULL);
+  return g_hash_table_lookup(c->nodes, full);
+}
+
 // Outside its task, a node goes by its full name.
-static const char *suggest_node(Checker *c, const Node *child, const char *name) {
+static const char *suggest_node(Checker *c, const Node *child, const char *name, bool group) {
   Suggestion suggestion = suggest_for(name);
   for (int i = 0; i < c->model->n_nodes && !diag_is_flooded(c->diagnostics); i++) {
     const Node *node = &c->model->nodes[i];
-    if (node == child)
+    if (node == child || (group && node->kind != NODE_GROUP))
       continue;
     if (text_equal(node->short_name, name))
       return node->name;
@@ -133,7 +150,7 @@ static const char *suggest_node(Checker *c, const Node *child, const char *name)
 
 void offer_node(Checker *c, Diagnostic *d, const Node *child, const char *name,
                 const char *keyword) {
-  if (d && !offer(c, d, suggest_node(c, child, name)))
+  if (d && !offer(c, d, suggest_node(c, child, name, text_equal(keyword, "group"))))
     HINT(c, d, "declare it: %s %s", keyword, name_from_text(&c->scratch, name, "Skill"));
 }
 

@@ -163,7 +163,7 @@ static void report_unknown_name(Checker *c, const Stmt *site, const Expr *name) 
     kind = wants_rule ? "rule" : "link";
   Diagnostic *d = report(c, name->span, CODE_UNKNOWN_NAME, "there is no %s '%s', which %s asks for",
                          kind, name->text, subject(c, site));
-  if (offer(c, d, meant))
+  if (!d || offer_in_scope(c, d, name) || offer(c, d, meant))
     return;
   if (wants_rule || wants_link)
     HINT(c, d, "the built-in %ss are %s", kind, text_list(&c->scratch, builtins, count, "and"));
@@ -171,7 +171,7 @@ static void report_unknown_name(Checker *c, const Stmt *site, const Expr *name) 
     HINT(c, d, "text goes in double quotes: \"%s\"", name->text);
   else if (field && field->takes == TAKES_THRESHOLD)
     HINT(c, d, "a threshold names a parent and its state: (Parent: %s)", name->text);
-  else
+  else if (!hint_no_value(c, d, name))
     HINT(c, d, "a value gets its name from a line 'let %s = ...'", name->text);
 }
 

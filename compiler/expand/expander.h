@@ -12,6 +12,17 @@
 #include "base/text.h"
 #include "compiler/expand/expand.h"
 
+// Where an expression leads when its names are followed through a scope.
+typedef struct {
+  const Expr *written;  // where it started
+  const Expr *expr;     // where it ended; NULL after an error
+  const Binding *scope; // of `expr`
+  const Binding *row;   // if that is a cell, or with NO_COLUMN a whole row
+  int column;
+  const char *placeholder; // the first on the way, or NULL
+  const char *tail;        // what followed the dot, where the part before it was bound to a name
+} Meaning;
+
 // Which entries of a list of parents, or of a vector, were empty cells.
 typedef struct Gaps {
   const Expr *written; // the brackets; NULL for none
@@ -43,6 +54,7 @@ typedef struct {
   GHashTable *variables;         // by name: the loops that have run
   GPtrArray *references;         // copies of names in cells that mean nodes
   GArray *marks;                 // of Marked
+  Meaning dropped_na;            // the first cell NA that was left out of parents
   size_t bytes_left;
 
   // While a statement is copied.
@@ -63,19 +75,7 @@ Diagnostic *complain(Expander *e, Span span, const Binding *scope, Code code, co
 void advise_among(Expander *e, Diagnostic *d, const char *name, const char *const *names, int count,
                   const char *lead);
 
-// Where an expression leads when its names are followed through a scope.
-typedef struct {
-  const Expr *written;  // where it started
-  const Expr *expr;     // where it ended; NULL after an error
-  const Binding *scope; // of `expr`
-  const Binding *row;   // if that is a cell, or with NO_COLUMN a whole row
-  int column;
-  const char *placeholder; // the first on the way, or NULL
-  const char *tail;        // what followed the dot, where the part before it was bound to a name
-} Meaning;
-
 Meaning meaning_of(Expander *e, const Expr *expr, const Binding *scope);
-const Binding *find_binding(const Binding *scope, const char *name, size_t length);
 
 // The text of its cell, or NULL if it is none.
 static inline const char *meaning_cell(const Meaning *m) {

@@ -27,6 +27,9 @@ typedef struct Binding {
   const struct Binding *outer;
 } Binding;
 
+// The binding of the first `length` bytes of `name`, or NULL.
+const Binding *find_binding(const Binding *scope, const char *name, size_t length);
+
 // What a Stmt with `is_instance` is the start of.
 typedef struct {
   Stmt stmt;
@@ -63,6 +66,9 @@ static inline const char *expr_cell(const Expr *expr) {
   const BoundExpr *bound = bound_of(expr);
   return bound && bound->sheet ? source_sheet_cell(bound->sheet, bound->row, bound->column) : NULL;
 }
+
+#define CELL_VALUE_HINT                                                                            \
+  "a cell holds one number or the name of a let, and is empty or NA to leave a field out"
 
 // Where a value stands: its cell, argument or entry, or else its own span. For one of several
 // names in a cell, it is that name if the cell spells it so.

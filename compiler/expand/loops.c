@@ -64,7 +64,9 @@ static bool check_names(Expander *e, const Expr *list, const Binding *scope) {
     Meaning m = meaning_of(e, entry, scope);
     if (m.expr && (m.expr->kind != EXPR_NAME || entry->label || (m.row && !meaning_cell(&m))))
       ADVISE(e, complain_of(e, &m, CODE_LOOP, "a loop's list holds names alone"),
-             "for numbers and texts, loop over a sheet with a column for each");
+             m.expr->kind == EXPR_STRING && syntax_is_name(m.expr->text)
+                 ? "leave out the quotes"
+                 : "for numbers and texts, loop over a sheet with a column for each");
     else if (m.expr)
       continue;
     return false;

@@ -56,17 +56,33 @@ Expr *bound_new(Expander *e, const Meaning *m, ExprKind kind, const char *text) 
   return &bound->expr;
 }
 
-const Binding *find_binding(const Binding *scope, const char *name, size_t length) {
-  for (; scope; scope = scope->outer)
-    if (scope->name && strncmp(scope->name->text, name, length) == 0 && !scope->name->text[length])
-      return scope;
-  return NULL;
-}
-
 typedef struct {
   const SourceSheet *sheet;
   int column;
 } KnownColumn;
+
+static void report_no_column(Expander *e, const Expr *cell, const SourceSheet *sheet,
+                             const char *name) {
+  Diagnostic *d = complain(e, cell->span, NULL, CODE_UNKNOWN_NAME, "'%s' has no column '%s'",
+                           sheet->source->path, name);
+  const char *meant = d ? suggest_among(name, sheet->cells, sheet->n_columns) : NULL;
+  if (!meant && !*sheet->cells[0]) {
+    ADVISE(e, d, "its first column has no name; give it one, or write %.*s\"\"",
+           (int)(name - cell->text), cell->text);
+    return;
+  }
+  if (!meant) {
+    advise_among(e, d, name, sheet->cells, sheet->n_columns, "its columns are");
+    return;
+  }
+  g_autoptr(GString) fix = g_string_new_len(cell->text, name - cell->text);
+  if (syntax_is_name(meant))
+    g_string_append(fix, meant);
+  else
+    syntax_append_string(fix, meant);
+  ADVISE(e, d, "did you mean %s?", fix->str);
+  diag_fix(&e->compilation->diagnostics, d, d->span, fix->str);
+}
 
 static int find_column(Expander *e, const Expr *cell, SourceSheet *sheet, const char *name) {
   KnownColumn *known = g_hash_table_lookup(e->cached, cell);
@@ -83,10 +99,7 @@ static int find_column(Expander *e, const Expr *cell, SourceSheet *sheet, const 
                     sheet->source->path, name),
            "give each its own name in the header");
   else
-    advise_among(e,
-                 complain(e, cell->span, NULL, CODE_UNKNOWN_NAME, "'%s' has no column '%s'",
-                          sheet->source->path, name),
-                 name, sheet->cells, sheet->n_columns, "its columns are");
+    report_no_column(e, cell, sheet, name);
   return known->column;
 }
 

@@ -113,17 +113,6 @@ static MarkState read_mark(const SourceSheet *sheet, const char *cell) {
   return cell_is_empty(cell) || g_ascii_strcasecmp(cell, "false") == 0 ? MARK_OFF : MARK_NONE;
 }
 
-static bool holds_only_marks(const SourceSheet *sheet, int column) {
-  bool any = false;
-  for (int row = 0; row < sheet->n_rows; row++) {
-    const char *cell = source_sheet_cell(sheet, row, column);
-    if (read_mark(sheet, cell) == MARK_NONE)
-      return false;
-    any |= !cell_is_empty(cell);
-  }
-  return any;
-}
-
 static Meaning cell_meaning(const Marked *marked, const Binding *row, int column) {
   return (Meaning){marked->written, marked->written, marked->scope, row, .column = column};
 }
@@ -136,21 +125,44 @@ static const Binding *placeholder_of(const Marked *marked, int column) {
   return binding;
 }
 
-static void report_stray_column(NodeNames *n, const Marked *marked, int column) {
+static Diagnostic *complain_of_header(NodeNames *n, const Marked *marked, int column, Code code,
+                                      const char *fault) {
   Binding header = *marked->row;
   header.row = HEADER_ROW;
   Meaning m = cell_meaning(marked, &header, column);
-  const char *name = meaning_cell(&m);
-  Diagnostic *d =
-      complain_of(n->e, &m, CODE_UNKNOWN_NAME,
-                  "the column '%s' holds marks, but there is no skill of that name", name);
-  Suggestion suggestion = suggest_for(name);
+  return complain_of(n->e, &m, code, "the column '%s' %s", meaning_cell(&m), fault);
+}
+
+// A skill that has no column, and whose name is near that of this one; or NULL.
+static const char *skill_meant(NodeNames *n, GHashTable *has_column, const char *header) {
+  Suggestion suggestion = suggest_for(header);
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, n->names);
   for (gpointer skill; g_hash_table_iter_next(&iterator, NULL, &skill);)
-    suggest_consider(&suggestion, skill);
-  if (suggestion.best)
-    ADVISE(n->e, d, "did you mean '%s'?", suggestion.best);
+    if (!g_hash_table_contains(has_column, skill))
+      suggest_consider(&suggestion, skill);
+  return suggestion.best;
+}
+
+// A misspelt skill would silently lose its items, even where one of its marks is mistyped too.
+static void check_other_column(NodeNames *n, const Marked *marked, GHashTable *has_column,
+                               int column) {
+  const SourceSheet *sheet = marked->row->sheet;
+  int marks = 0, others = 0;
+  for (int row = 0; row < sheet->n_rows; row++) {
+    const char *cell = source_sheet_cell(sheet, row, column);
+    if (read_mark(sheet, cell) == MARK_NONE)
+      others++;
+    else if (!cell_is_empty(cell))
+      marks++;
+  }
+  const char *meant = marks > others ? skill_meant(n, has_column, sheet->cells[column]) : NULL;
+  if (!meant && (marks == 0 || others > 0))
+    return;
+  Diagnostic *d = complain_of_header(n, marked, column, CODE_UNKNOWN_NAME,
+                                     "holds marks, but there is no skill of that name");
+  if (meant)
+    ADVISE(n->e, d, "did you mean '%s'?", meant);
   else
     ADVISE(n->e, d, "declare the skill, or take the column out of the sheet");
 }
@@ -161,13 +173,20 @@ static const char *const *skill_columns(NodeNames *n, const Marked *marked) {
   if (skills)
     return skills;
   skills = ARENA_NEW(&n->e->scratch, const char *, sheet->n_columns);
-  const Compilation *compilation = n->e->compilation;
+  g_autoptr(GHashTable) has_column = g_hash_table_new(g_str_hash, g_str_equal);
   for (int column = 0; column < sheet->n_columns; column++) {
     skills[column] = *sheet->cells[column] ? look_up(n, sheet->cells[column]) : NULL;
-    if (!skills[column] && !sheet->used[column] && !placeholder_of(marked, column) &&
-        !compilation->incomplete && !compilation->lost_nodes && holds_only_marks(sheet, column))
-      report_stray_column(n, marked, column);
+    if (skills[column] && !g_hash_table_add(has_column, (char *)skills[column])) {
+      complain_of_header(n, marked, column, CODE_DUPLICATE, "is the second for its skill");
+      skills[column] = NULL;
+      sheet->used[column] = true;
+    }
   }
+  bool knows_skills = !n->e->compilation->incomplete && !n->e->compilation->lost_nodes;
+  for (int column = 0; knows_skills && column < sheet->n_columns; column++)
+    if (*sheet->cells[column] && !skills[column] && !sheet->used[column] &&
+        !placeholder_of(marked, column))
+      check_other_column(n, marked, has_column, column);
   g_hash_table_insert(n->skills, (SourceSheet *)sheet, skills);
   return skills;
 }
@@ -214,7 +233,7 @@ static void fill_marked(NodeNames *n, const Marked *marked) {
     Meaning m = cell_meaning(marked, marked->row, column);
     MarkState state = read_mark(sheet, meaning_cell(&m));
     g_array_append_val(states, state);
-    if (state == MARK_NONE)
+    if (state == MARK_NONE && !e->failed) // a row of totals is one mistake
       ADVISE(e,
              complain_of(e, &m, CODE_CELL,
                          "the column of the skill '%s' has '%s', which is no mark", skill,
@@ -239,13 +258,23 @@ static void fill_marked(NodeNames *n, const Marked *marked) {
     marked->parents->kind = EXPR_ERROR;
 }
 
+static void check_dropped_na(const NodeNames *n) {
+  Expander *e = n->e;
+  if (e->dropped_na.expr && g_strcmp0(g_hash_table_lookup(n->names, "NA"), "NA") == 0)
+    ADVISE(e,
+           complain_of(e, &e->dropped_na, CODE_CELL,
+                       "NA means an empty cell, but is also the name of a skill"),
+           "write na for the skill, since any letter case will do; or leave the cell empty");
+}
+
 void resolve_references(Expander *e) {
-  if (e->references->len == 0 && e->marks->len == 0)
+  if (e->references->len == 0 && e->marks->len == 0 && !e->dropped_na.expr)
     return;
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) skills = g_hash_table_new(NULL, NULL);
   NodeNames n = {e, names, .skills = skills};
   enter_nodes(&n, false);
+  check_dropped_na(&n);
   for (guint i = 0; i < e->marks->len; i++)
     fill_marked(&n, &g_array_index(e->marks, Marked, i));
   spell_references(&n);

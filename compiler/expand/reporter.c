@@ -78,7 +78,10 @@ static void add_note(Diagnostic *d, const Mistake *mistake) {
 // Counts the row or task, unless it has been counted.
 static void count(Reporter *r, Said *said, const Mistake *mistake, Code code) {
   const BoundExpr *cell = cell_of(mistake);
-  const void *instance = cell ? (const void *)&cell->sheet->starts[cell->row + 1] : mistake->scope;
+  const Binding *row = innermost(mistake->scope, BINDING_ROW);
+  const void *instance = mistake->scope;
+  if (cell || row) // a row counts once, however many tasks read it
+    instance = cell ? &cell->sheet->starts[cell->row + 1] : &row->sheet->starts[row->row + 1];
   Said *mark = ARENA_NEW(&r->arena, Said, 1);
   if (!instance || claim(r, mark, "in %p %p", (void *)said, instance) != mark)
     return;

@@ -24,7 +24,15 @@ static Expr *moved(Expander *e, const Meaning *m, const Expr *copy) {
 
 // Cells
 
-static Expr *read_value(Expander *e, const Meaning *m, const char *cell) {
+static const char *value_hint(const char *cell, Role role) {
+  if (role == ROLE_STATES)
+    return "name the list in a let and write that name here, or give each entry a column";
+  if (strpbrk(cell, ",;"))
+    return "give each entry of a list or vector a column of its own: [row.b2, row.b1]";
+  return CELL_VALUE_HINT;
+}
+
+static Expr *read_value(Expander *e, const Meaning *m, const char *cell, Role role) {
   double number;
   SheetNumber kind = sheet_style_number(m->row->sheet->style, cell, &number);
   if (kind == SHEET_NUMBER) {
@@ -36,8 +44,8 @@ static Expr *read_value(Expander *e, const Meaning *m, const char *cell) {
     ADVISE(e, complain_of(e, m, CODE_CELL, "'%s' can be read as two different numbers", cell),
            SHEET_AMBIGUOUS_HINT);
   else if (!syntax_is_name(cell))
-    ADVISE(e, complain_of(e, m, CODE_CELL, "'%s' is neither a number nor a name", cell),
-           "a cell holds one number, or the name of a let, rule or link; it is never code");
+    ADVISE(e, complain_of(e, m, CODE_CELL, "'%s' is neither a number nor a name", cell), "%s",
+           value_hint(cell, role));
   else
     return bound_new(e, m, EXPR_NAME,
                      spell_declared(e, STMT_LET, name_from_text(e->arena, cell, "")));
@@ -67,13 +75,15 @@ static Expr *read_placeholder(Expander *e, const Meaning *m, const Binding *plac
 static Expr *read_cell(Expander *e, const Meaning *m, const char *text, Role role) {
   if (role == ROLE_TEXT || role == ROLE_STATE)
     return bound_new(e, m, EXPR_STRING, text);
+  if (role == ROLE_WORD)
+    text = text_fold(e->arena, text);
   if (role == ROLE_LABEL || role == ROLE_WORD)
     return bound_new(e, m, EXPR_NAME, name_from_text(e->arena, text, "Label"));
   const Binding *placeholder = find_binding(m->scope, text, strlen(text));
   if (placeholder && placeholder->kind == BINDING_PLACEHOLDER)
     return read_placeholder(e, m, placeholder, role);
   if (role == ROLE_VALUE || role == ROLE_STATES)
-    return read_value(e, m, text);
+    return read_value(e, m, text, role);
   if (role != ROLE_NODE)
     text = spell_declared(e, role == ROLE_RUBRIC ? STMT_RUBRIC : STMT_TEMPLATE,
                           name_from_text(e->arena, text, ""));
@@ -115,7 +125,9 @@ static Expr *substitute_meaning(Expander *e, const Meaning *m, Role role) {
     ADVISE(e,
            complain(e, m->written->span, NULL, CODE_LOOP, "'%s' is a whole row of '%s'",
                     m->written->text, m->row->sheet->source->path),
-           "write %s.Column for one of its cells", m->written->text);
+           "write %s.Column for one of its cells; or, among parents, marked(%s) for a Q-matrix's "
+           "skills",
+           m->written->text, m->written->text);
   if (m->row)
     return failure(e, m->written);
   if (m->expr == m->written)
@@ -175,6 +187,8 @@ static bool add_several(Expander *e, const Expr *entry, const Binding *scope, Ro
     add_sibling(siblings, substitute(e, entry, scope, role));
   else if (!cell_is_empty(cell))
     add_parts(e, &m, role, siblings);
+  else if (*cell && role == ROLE_NODE && !e->dropped_na.expr)
+    e->dropped_na = m;
   return cell && cell_is_empty(cell);
 }
 

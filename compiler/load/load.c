@@ -78,6 +78,11 @@ static Import load_import(Loader *loader, const Stmt *stmt, int depth) {
   if (depth > MAX_NESTING)
     diag_error(&loader->compilation->diagnostics, stmt->value->span, CODE_LIMIT,
                "imports are nested deeper than the limit of %d", MAX_NESTING);
+  else if (g_str_has_suffix(import.path, ".csv"))
+    diag_hint(&loader->compilation->diagnostics,
+              diag_error(&loader->compilation->diagnostics, stmt->value->span, CODE_IMPORT,
+                         "'import' takes a source file, and no sheet"),
+              "a loop reads a sheet: for row in \"bank.csv\" { item row.ID(Skill) }");
   else if (!(source = read_source(loader, import.path, import.identity, &error)))
     report_unread(loader, stmt->value->span, error);
   import.is_first = source != NULL;

@@ -47,7 +47,14 @@ static void read_rows(SourceSheet *own, Sheet *sheet, Arena *arena) {
   own->starts = arena_copy(arena, starts->data, starts->len * sizeof(uint32_t));
 }
 
-SourceSheet *source_sheet_read(Source *source, const GPtrArray *wanted, Arena *arena,
+// A model's sheets are UTF-8 as its sources are, and no option says otherwise.
+static void mend_encoding_hints(Diagnostics *diagnostics, size_t first) {
+  for (size_t i = first; i < diagnostics->count; i++)
+    if (diagnostics->items[i]->code == CODE_ENCODING)
+      diag_hint(diagnostics, diagnostics->items[i], "save the sheet as CSV UTF-8");
+}
+
+static SourceSheet *read_sheet(Source *source, const GPtrArray *wanted, Arena *arena,
                                Diagnostics *diagnostics) {
   g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < wanted->len; i++)
@@ -70,6 +77,14 @@ SourceSheet *source_sheet_read(Source *source, const GPtrArray *wanted, Arena *a
   for (int i = 0; i < own->n_columns; i++)
     own->folded[i] = text_fold(arena, own->cells[i]);
   return sheet->failed ? NULL : own;
+}
+
+SourceSheet *source_sheet_read(Source *source, const GPtrArray *wanted, Arena *arena,
+                               Diagnostics *diagnostics) {
+  size_t said = diagnostics->count;
+  SourceSheet *sheet = read_sheet(source, wanted, arena, diagnostics);
+  mend_encoding_hints(diagnostics, said);
+  return sheet;
 }
 
 static int find_only(const char *const *names, int count, const char *name) {

@@ -33,8 +33,12 @@ static inline GPtrArray *fuzz_split(const uint8_t *data, size_t size, char separ
 // Whatever is imported passes check, and whatever is not gets an error.
 static inline void fuzz_import(const uint8_t *data, size_t size, const ImportKind *kind) {
   g_autoptr(GPtrArray) files = fuzz_split(data, size, '\f');
-  ImportRequest request = {(Source *const *)files->pdata, kind->one_file ? 1 : (int)files->len,
-                           kind, .threshold = DEFAULT_CORRELATION_THRESHOLD};
+  ImportRequest request = {(Source *const *)files->pdata,
+                           kind->one_file ? 1 : (int)files->len,
+                           kind,
+                           .free_tables = size % 2,
+                           .structure = (Structure)(size / 2 % 4),
+                           .threshold = DEFAULT_CORRELATION_THRESHOLD};
   g_autoptr(GString) text = g_string_new(NULL);
   g_auto(Run) run = FUZZ_RUN;
   g_assert_true(import_model(&run, &request, text) == !run.diagnostics.errors);
@@ -42,7 +46,8 @@ static inline void fuzz_import(const uint8_t *data, size_t size, const ImportKin
     g_assert_true(run.diagnostics.items[i]->code != CODE_INTERNAL);
   fuzz_render(&run.diagnostics);
   g_autoptr(Compilation) compilation = compile_text("imported.pnet", text->str, NULL);
-  g_assert_cmpuint(compilation->diagnostics.count, ==, 0);
+  for (size_t i = 0; i < compilation->diagnostics.count; i++)
+    g_assert_true(compilation->diagnostics.items[i]->code == CODE_UNCALIBRATED);
 }
 
 // A little of everything, for the fuzzers whose input is not the model.

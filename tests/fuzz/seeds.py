@@ -22,6 +22,26 @@ def pnet():
             yield from (head + part for part in re.split(r"\n(?=\w)", text))
 
 
+def expansion():
+    """Each mistake, and each model that reads at most two sheets, with them."""
+    from test_sheets import mistakes
+
+    for source, sheets, _ in mistakes():
+        yield "\f".join([source, *sheets])
+    for path in [*CASES.rglob("*.pnet"), *EXAMPLES.glob("*.pnet")]:
+        text = re.sub(r" *#.*", "", path.read_text(encoding="utf-8"))
+        if not re.search(r"\b(template|for) ", text):
+            continue
+        names = [
+            name for name in re.findall(r'"(.*?\.csv)"', text) if (path.parent / name).exists()
+        ]
+        for pair in list(itertools.permutations(names, 2)) or [names]:
+            parts = [text, *((path.parent / name).read_text(encoding="utf-8") for name in pair)]
+            for name, own in zip(pair, ["s.csv", "t.csv"]):
+                parts[0] = parts[0].replace(name, own)
+            yield "\f".join(re.sub(r'(?m)^for row in "parts.*\n(  .*\n}\n)?', "", p) for p in parts)
+
+
 def built(kind):
     """For each small model that compiles, the files that build writes, as one input."""
     for text in pnet():

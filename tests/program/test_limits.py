@@ -75,6 +75,23 @@ class Limits(ProgramTest):
         self.refuses(f"skill A {{ states = [{names(1001)}] }}", "limit", "1000")
         self.refuses("skill A {\n" + repeat(1001, "level S{i}") + "}", "limit", "1000")
 
+    def test_nested_loops_are_refused_before_they_take_memory(self):
+        self.write("s.csv", "ID\n" + repeat(4000, "Q{i}"))
+        items = 'for b in "s.csv" { item b.ID(A) }'
+        lists = "".join(f"for x{k} in Names {{ " for k in range(8))
+        for text in [
+            f'for a in "s.csv" {{ task a.ID {{ {items} }} }}',
+            f'template T {{ {items} }}\nfor a in "s.csv" {{ task a.ID = T }}',
+            f"let Names = [{names(100)}]\n{lists} item x7(A) {'}' * 8}",
+            f"let Names = [{names(100)}]\n{lists} {'}' * 8}",
+        ]:
+            self.refuses("skill A\n" + text, "limit")
+
+    def test_arguments_that_are_copied_many_times(self):
+        self.write("s.csv", "ID\n" + repeat(50_000, "Q{i}"))
+        template = 'template T(Big) { for row in "s.csv" { item row.ID(A) { beta = Big } } }'
+        self.refuses(f"skill A\n{template}\ntask U = T([{'1, ' * 50_000}])", "limit", "memory")
+
     def test_source_size(self):
         with open(self.folder / "large.pnet", "wb") as file:
             file.truncate(257 << 20)
