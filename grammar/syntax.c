@@ -120,6 +120,8 @@ const char *expr_state(Arena *arena, const Expr *expr) {
 
 bool syntax_is_name(const char *text) {
   for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    if (at > text ? g_ascii_isalnum(*at) : g_ascii_isalpha(*at))
+      continue;
     gunichar c = g_utf8_get_char(at);
     bool follows = c == '_' || g_unichar_isdigit(c) || g_unichar_ismark(c);
     if (!g_unichar_isalpha(c) && !(follows && at > text))

@@ -345,7 +345,7 @@ void expand_compilation(Loader *loader, Reporter *reporter) {
   }
   compilation->instances = g_ptr_array_new();
   g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-  g_autoptr(GHashTable) cached = g_hash_table_new(NULL, NULL),
+  g_autoptr(GHashTable) sheets = g_hash_table_new(NULL, NULL),
                         usable = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) shared = shared_table_new();
   g_autoptr(GPtrArray) references = g_ptr_array_new();
@@ -355,7 +355,7 @@ void expand_compilation(Loader *loader, Reporter *reporter) {
                 reporter,
                 &compilation->arena,
                 .usable = usable,
-                .cached = cached,
+                .sheets = sheets,
                 .shared = shared,
                 .variables = by_name(tables),
                 .open_tasks = by_name(tables),

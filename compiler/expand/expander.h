@@ -39,6 +39,15 @@ typedef struct {
   Gaps *vectors;            // of its node
 } Marked;
 
+// The column that a `row.Name` was last found to mean.
+typedef struct {
+  const Expr *cell;
+  const SourceSheet *sheet;
+  int column;
+} KnownColumn;
+
+enum { KNOWN_COLUMNS = 251 };
+
 typedef struct {
   Loader *loader;
   Compilation *compilation;
@@ -49,12 +58,13 @@ typedef struct {
   GHashTable *folded[STMT_LINE]; // likewise: names by their folded form, where that is one's alone
   GHashTable *usable;            // the templates whose placeholders are in order
   GHashTable *open_tasks;        // by name: those to which later rows of this loop add
-  GHashTable *cached;            // by written Expr: its column, or a loop's sheet
+  GHashTable *sheets;            // by its path's Expr: a loop's sheet
   GHashTable *shared;            // the first copy of each `shared` for each row
   GHashTable *variables;         // by name: the loops that have run
   GPtrArray *references;         // copies of names in cells that mean nodes
   GArray *marks;                 // of Marked
   Meaning dropped_na;            // the first cell NA that was left out of parents
+  KnownColumn columns[KNOWN_COLUMNS]; // by the cell's address
   size_t bytes_left;
 
   // While a statement is copied.

@@ -45,10 +45,3 @@ const Expr *stmt_find_expr(const Stmt *stmt, Span span) {
     found = stmt_find_expr(member, span);
   return found;
 }
-
-const Binding *find_binding(const Binding *scope, const char *name, size_t length) {
-  for (; scope; scope = scope->outer)
-    if (scope->name && strncmp(scope->name->text, name, length) == 0 && !scope->name->text[length])
-      return scope;
-  return NULL;
-}

@@ -28,7 +28,17 @@ typedef struct Binding {
 } Binding;
 
 // The binding of the first `length` bytes of `name`, or NULL.
-const Binding *find_binding(const Binding *scope, const char *name, size_t length);
+static inline const Binding *find_binding(const Binding *scope, const char *name, size_t length) {
+  for (; scope; scope = scope->outer) {
+    const char *own = scope->name ? scope->name->text : NULL;
+    size_t same = 0; // names are short, and asked for at every cell: strncmp takes longer
+    while (own && same < length && own[same] == name[same])
+      same++;
+    if (own && same == length && !own[length])
+      return scope;
+  }
+  return NULL;
+}
 
 // What a Stmt with `is_instance` is the start of.
 typedef struct {

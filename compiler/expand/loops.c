@@ -22,12 +22,12 @@ static void find_columns(const Stmt *owner, const char *variable, GPtrArray *col
 
 static SourceSheet *open_sheet(Expander *e, const Stmt *loop, const Expr *path) {
   SourceSheet *sheet;
-  if (g_hash_table_lookup_extended(e->cached, path, NULL, (void **)&sheet))
+  if (g_hash_table_lookup_extended(e->sheets, path, NULL, (void **)&sheet))
     return sheet;
   g_autoptr(GPtrArray) columns = g_ptr_array_new();
   find_columns(loop, loop->name->text, columns);
   sheet = load_sheet(e->loader, loop, path, columns, NULL);
-  g_hash_table_insert(e->cached, (Expr *)path, sheet);
+  g_hash_table_insert(e->sheets, (Expr *)path, sheet);
   Diagnostic *d =
       sheet && sheet->n_rows == 0
           ? diag_add_at(&e->compilation->diagnostics, SEVERITY_WARNING, NULL, 0, CODE_LOOP,

@@ -56,11 +56,6 @@ Expr *bound_new(Expander *e, const Meaning *m, ExprKind kind, const char *text) 
   return &bound->expr;
 }
 
-typedef struct {
-  const SourceSheet *sheet;
-  int column;
-} KnownColumn;
-
 static void report_no_column(Expander *e, const Expr *cell, const SourceSheet *sheet,
                              const char *name) {
   Diagnostic *d = complain(e, cell->span, NULL, CODE_UNKNOWN_NAME, "'%s' has no column '%s'",
@@ -85,12 +80,10 @@ static void report_no_column(Expander *e, const Expr *cell, const SourceSheet *s
 }
 
 static int find_column(Expander *e, const Expr *cell, SourceSheet *sheet, const char *name) {
-  KnownColumn *known = g_hash_table_lookup(e->cached, cell);
-  if (known && known->sheet == sheet)
+  KnownColumn *known = &e->columns[(uintptr_t)cell / sizeof *cell % KNOWN_COLUMNS];
+  if (known->cell == cell && known->sheet == sheet)
     return known->column;
-  known = ARENA_NEW(&e->scratch, KnownColumn, 1);
-  *known = (KnownColumn){sheet, source_sheet_column(sheet, name)};
-  g_hash_table_insert(e->cached, (Expr *)cell, known);
+  *known = (KnownColumn){cell, sheet, source_sheet_column(sheet, name)};
   if (known->column >= 0)
     sheet->used[known->column] = true;
   else if (known->column == SEVERAL_COLUMNS)
@@ -103,22 +96,30 @@ static int find_column(Expander *e, const Expr *cell, SourceSheet *sheet, const 
   return known->column;
 }
 
+static Span span_before_dot(const Expr *name) {
+  Span span = name->span;
+  if (strchr(name->text, '.'))
+    span.end = span.start + (uint32_t)strcspn(span_text(span), ". \t\r\n#");
+  return span;
+}
+
 Meaning meaning_of(Expander *e, const Expr *expr, const Binding *scope) {
   Meaning m = {expr, expr, scope, .column = NO_COLUMN};
   const Expr *dotted = NULL;
   while (m.expr->kind == EXPR_NAME) {
     const char *name = m.expr->text;
-    size_t length = strcspn(name, ".");
+    size_t length = 0;
+    while (name[length] && name[length] != '.')
+      length++;
     const Binding *binding = find_binding(m.scope, name, length);
     if (!binding || (name[length] && dotted))
       break;
-    Span span = m.expr->span;
     if (name[length]) {
       dotted = m.expr;
       m.tail = name + length + 1;
-      span.end = span.start + (uint32_t)strcspn(span_text(span), ". \t\r\n#");
     }
-    note_meant(e, span, binding->name);
+    if (e->compilation->uses)
+      note_meant(e, span_before_dot(m.expr), binding->name);
     if (binding->kind == BINDING_ROW) {
       m.row = binding;
       break;

@@ -104,6 +104,8 @@ static void spell_references(NodeNames *n) {
 typedef enum { MARK_OFF, MARK_ON, MARK_NONE } MarkState;
 
 static MarkState read_mark(const SourceSheet *sheet, const char *cell) {
+  if ((*cell == '0' || *cell == '1') && !cell[1])
+    return *cell == '1' ? MARK_ON : MARK_OFF;
   double number;
   if (sheet_style_number(sheet->style, cell, &number) == SHEET_NUMBER &&
       (number == 0 || number == 1))
@@ -192,8 +194,7 @@ static const char *const *skill_columns(NodeNames *n, const Marked *marked) {
 }
 
 // The skill that a column stands for in this place, or NULL.
-static const char *column_skill(NodeNames *n, const Marked *marked, int column) {
-  const char *skill = skill_columns(n, marked)[column];
+static const char *column_skill(NodeNames *n, const Marked *marked, int column, const char *skill) {
   const Binding *placeholder = placeholder_of(marked, column);
   if (!placeholder)
     return skill;
@@ -204,15 +205,15 @@ static const char *column_skill(NodeNames *n, const Marked *marked, int column) 
 }
 
 // A vector with an entry for each skill's column has gaps just where there is no mark.
-static void check_marked_gaps(Expander *e, const Marked *marked, const GArray *states) {
+static void check_marked_gaps(Expander *e, const Marked *marked, const bool *marks, int n_skills) {
   for (const Gaps *vector = marked->vectors; vector; vector = vector->next) {
     int count = vector->written->count;
-    if (count != (int)states->len) {
+    if (count != n_skills) {
       check_last_gaps(e, vector);
       continue;
     }
     for (int i = 0; i < count; i++)
-      if (vector->empty[i] && g_array_index(states, MarkState, i) == MARK_ON)
+      if (vector->empty[i] && marks[i])
         report_gap(e, vector, i, "the skill that it belongs to is marked");
   }
 }
@@ -220,19 +221,21 @@ static void check_marked_gaps(Expander *e, const Marked *marked, const GArray *s
 static void fill_marked(NodeNames *n, const Marked *marked) {
   Expander *e = n->e;
   const SourceSheet *sheet = marked->row->sheet;
-  g_autoptr(GArray) states = g_array_new(FALSE, FALSE, sizeof(MarkState));
+  const char *const *skills = skill_columns(n, marked);
+  g_autofree bool *marks = g_new(bool, sheet->n_columns);
+  int n_skills = 0;
   Expr **link = &marked->parents->first;
   while (*link != marked->stand_in)
     link = &(*link)->next;
   size_t errors = e->compilation->diagnostics.errors;
   e->failed = false;
   for (int column = 0; column < sheet->n_columns; column++) {
-    const char *skill = column_skill(n, marked, column);
+    const char *skill = column_skill(n, marked, column, skills[column]);
     if (!skill)
       continue;
     Meaning m = cell_meaning(marked, marked->row, column);
     MarkState state = read_mark(sheet, meaning_cell(&m));
-    g_array_append_val(states, state);
+    marks[n_skills++] = state == MARK_ON;
     if (state == MARK_NONE && !e->failed) // a row of totals is one mistake
       ADVISE(e,
              complain_of(e, &m, CODE_CELL,
@@ -248,12 +251,12 @@ static void fill_marked(NodeNames *n, const Marked *marked) {
   }
   *link = marked->stand_in->next;
   marked->parents->count--;
-  if (states->len == 0 && errors == 0 && !e->failed)
+  if (n_skills == 0 && errors == 0 && !e->failed)
     ADVISE(e,
            complain(e, marked->written->span, NULL, CODE_LOOP, "no column of '%s' is a skill's",
                     sheet->source->path),
            "a Q-matrix has a column for each skill, named as the skill is");
-  check_marked_gaps(e, marked, states);
+  check_marked_gaps(e, marked, marks, n_skills);
   if (e->failed || (marked->parents->count == 0 && e->compilation->diagnostics.errors))
     marked->parents->kind = EXPR_ERROR;
 }

@@ -7,7 +7,8 @@ enum { FEWEST_IN_WRONG_COLUMN = 3 };
 
 typedef struct Said {
   Diagnostic *diagnostic;
-  Mistake first;
+  Mistake first; // without its scope, which need not outlast the report
+  bool in_row, in_loop;
   int count;           // of the rows or tasks that it concerns
   struct Said *leader; // the first about a cell of this column that is read at this place
   int cells;           // for a leader: how many have failed
@@ -75,13 +76,20 @@ static void add_note(Diagnostic *d, const Mistake *mistake) {
   }
 }
 
+// An address that stands for the innermost row, entry or task. A row has one, however many tasks
+// read it.
+static const void *turn_of(const Binding *scope) {
+  const Binding *row = innermost(scope, BINDING_ROW), *entry = innermost(scope, BINDING_ENTRY);
+  if (row)
+    return &row->sheet->starts[row->row + 1];
+  const Binding *turn = entry ? entry : innermost(scope, BINDING_TASK);
+  return turn ? turn->value : NULL;
+}
+
 // Counts the row or task, unless it has been counted.
 static void count(Reporter *r, Said *said, const Mistake *mistake, Code code) {
   const BoundExpr *cell = cell_of(mistake);
-  const Binding *row = innermost(mistake->scope, BINDING_ROW);
-  const void *instance = mistake->scope;
-  if (cell || row) // a row counts once, however many tasks read it
-    instance = cell ? &cell->sheet->starts[cell->row + 1] : &row->sheet->starts[row->row + 1];
+  const void *instance = cell ? &cell->sheet->starts[cell->row + 1] : turn_of(mistake->scope);
   Said *mark = ARENA_NEW(&r->arena, Said, 1);
   if (!instance || claim(r, mark, "in %p %p", (void *)said, instance) != mark)
     return;
@@ -104,6 +112,9 @@ Diagnostic *reporter_add(Reporter *r, Mistake mistake, Code code, const char *fo
   said->diagnostic =
       diag_vadd(r->diagnostics, explanations[code].severity, span, code, format, args);
   add_note(said->diagnostic, &mistake);
+  said->in_row = innermost(mistake.scope, BINDING_ROW);
+  said->in_loop = said->in_row || innermost(mistake.scope, BINDING_ENTRY);
+  said->first.scope = NULL;
   g_ptr_array_add(r->said, said);
   return said->diagnostic;
 }
@@ -131,16 +142,14 @@ static bool may_fix(const Said *said) {
   const Diagnostic *d = said->diagnostic;
   const Expr *culprit = said->first.culprit;
   if (!culprit)
-    return !innermost(said->first.scope, BINDING_ROW) || !strpbrk(d->fix, "([");
+    return !said->in_row || !strpbrk(d->fix, "([");
   return d->fix_span.source == d->span.source && d->fix_span.start == d->span.start;
 }
 
 static void add_count(Reporter *r, const Said *said) {
-  const Binding *scope = said->first.scope;
-  bool in_loop = innermost(scope, BINDING_ROW) || innermost(scope, BINDING_ENTRY);
   said->diagnostic->message =
       arena_printf(&r->diagnostics->arena, "%s (in %d %s)", said->diagnostic->message, said->count,
-                   in_loop || cell_of(&said->first) ? "rows" : "tasks");
+                   said->in_loop || cell_of(&said->first) ? "rows" : "tasks");
 }
 
 void reporter_finish(Reporter *r) {

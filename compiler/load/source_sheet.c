@@ -28,6 +28,13 @@ static uint32_t find_line(LineFinder *finder, size_t line) {
   return finder->offset;
 }
 
+// Most cells of a Q-matrix are 0 or 1.
+static const char *keep_cell(Arena *arena, const char *cell, size_t length) {
+  if (length == 1 && (*cell == '0' || *cell == '1'))
+    return *cell == '1' ? "1" : "0";
+  return length ? arena_copy(arena, cell, length + 1) : "";
+}
+
 static void read_rows(SourceSheet *own, Sheet *sheet, Arena *arena) {
   g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(char *));
   g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -38,9 +45,9 @@ static void read_rows(SourceSheet *own, Sheet *sheet, Arena *arena) {
     g_array_append_val(starts, start);
     guint first = cells->len;
     g_array_set_size(cells, first + (guint)row.count);
+    const char **kept = ARRAY_ITEMS(cells, const char *) + first;
     for (int i = 0; i < row.count; i++)
-      ARRAY_ITEMS(cells, const char *)
-    [first + (guint) i] = row.lengths[i] ? arena_copy(arena, row.cells[i], row.lengths[i] + 1) : "";
+      kept[i] = keep_cell(arena, row.cells[i], row.lengths[i]);
   } while (cells->len <= MAX_SOURCE_BYTES && sheet_next(sheet, &row));
   own->n_rows = (int)starts->len - 1;
   own->cells = arena_copy(arena, cells->data, cells->len * sizeof(char *));
