@@ -91,8 +91,9 @@ const Explanation explanations[CODE_COUNT] = {
     [CODE_UNUSED] =
         {"unused", SEVERITY_WARNING, "a number that reaches no node",
          "Changing this number changes no table, which would mislead whoever edits it. Either "
-         "nothing names its let or rubric, or every node that uses the rubric overrides it. Only "
-         "the main file is looked at, so an imported library may hold more than a model uses.",
+         "nothing names its let or rubric, every node that uses the rubric overrides it, or it is "
+         "the argument for a placeholder that its template does not use. Only the "
+         "main file is looked at, so an imported library may hold more than a model uses.",
          SKILL "let Hard = 1\nitem Task(Algebra)\n",
          SKILL "let Hard = 1\nitem Task(Algebra) { beta = Hard }\n"},
 

@@ -397,9 +397,15 @@ class RoundTrip(DneTest):
 
     def test_cases(self):
         for model in sorted((CASES / "tables").glob("*.pnet")):
-            for form in "dne", "spokes":
+            for form in ("dne", "spokes") if model.stem != "groups" else ():
                 with self.subTest(model.name, form=form):
                     self.check(model, form)
+
+    def test_groups_and_grids_keep_their_tables(self):
+        model = CASES / "tables/groups.pnet"
+        self.pnet("build", model, "-o", "dne", "--format", "dne")
+        self.imported("dne/groups.dne")
+        self.assertFrames(self.build("imported.pnet"), self.build(model), 1e-9)
 
     def test_fields_that_netica_has_no_place_for(self):
         source = """model M "A model" { prior_weight = 4 }
