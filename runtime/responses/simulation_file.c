@@ -4,10 +4,11 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "runtime/inference/simulation.h"
+#include "runtime/model/cells.h"
 #include "runtime/responses/coding.h"
 #include "runtime/responses/inert.h"
 
-enum { PIECE_DRAWS = 1 << 16 };
+enum { PIECE_DRAWS = 1 << 16, THETA_DIGITS = 6 };
 
 typedef struct {
   Run *run;
@@ -44,6 +45,13 @@ static void write_piece(const void *context, size_t piece, GString *out) {
   run_progress(writer->run, (double)first / (double)simulation->people);
 }
 
+// A grid's theta is what an estimate is compared with, and is read back as its state.
+static const char *cell_of(Arena *arena, const Node *node, int state) {
+  return node_takes_values(node)
+             ? arena_strdup(arena, number_text(node->values[state], THETA_DIGITS).text)
+             : coding_write(node, state);
+}
+
 static void choose_columns(PeopleWriter *writer, NodeKind kind) {
   const Model *model = writer->simulation->model;
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
@@ -51,7 +59,7 @@ static void choose_columns(PeopleWriter *writer, NodeKind kind) {
       continue;
     const char *cells[MAX_STATES];
     for (int s = 0; s < node->n_states; s++)
-      cells[s] = coding_write(node, s);
+      cells[s] = cell_of(&writer->arena, node, s);
     writer->labels[writer->written->len] =
         labels_new(&writer->arena, cells, node->n_states, &writer->longest_row);
     g_ptr_array_add(writer->written, node);
@@ -89,6 +97,7 @@ bool simulation_write(Run *run, const Simulation *simulation, OutFile *file) {
                          .longest_row = NUMBER_ROOM + LABEL_ROOM,
                          .piece_people = CLAMP(PIECE_DRAWS / (n_nodes + 1), 16, SAMPLER_BLOCK)};
   writer.labels = ARENA_NEW(&writer.arena, const Label *, n_nodes);
+  choose_columns(&writer, NODE_GROUP);
   choose_columns(&writer, NODE_ITEM);
   if (simulation->with_skills)
     choose_columns(&writer, NODE_SKILL);
