@@ -80,7 +80,7 @@ const Command command_build = {
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.folder,
              "Write into DIR (default: cpt)", "DIR"},
             {"format", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.formats,
-             "Any of csv (the default), json, dne, spokes, bif, xmlbif, net and xdsl",
+             "Any of csv (the default), json, params, dne, spokes, bif, xmlbif, net and xdsl",
              "FORMAT,..."},
             {"digits", 0, 0, G_OPTION_ARG_INT, &options.digits,
              "Write N significant digits (default: 15)", "N"},

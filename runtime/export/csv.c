@@ -61,8 +61,10 @@ static void plan(Export *export) {
   }
 }
 
-static bool is_frame(const char *file) {
-  return g_str_has_suffix(file, ".csv") && !strchr(file, '/');
+static bool is_frame(const Model *model, const char *file) {
+  bool is_params = g_str_has_prefix(file, model->name) &&
+                   text_equal(file + strlen(model->name), "." PARAMS_EXTENSION);
+  return g_str_has_suffix(file, ".csv") && !strchr(file, '/') && !is_params;
 }
 
 const Format format_csv = {"csv", plan, is_frame, .is_network = false};

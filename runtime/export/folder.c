@@ -177,7 +177,7 @@ static bool is_unclaimed_part(const Build *build, const ManifestEntry *entry,
                               const Format *format) {
   // Claimed entries hold the very pointer build->source; those that were only read hold a copy.
   return entry->source != build->source && g_strcmp0(entry->source, build->source) == 0 &&
-         format->is_part(entry->file);
+         format->is_part(build->export->model, entry->file);
 }
 
 // The files that `format` would write today, whether or not it was asked for.

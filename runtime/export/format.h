@@ -6,6 +6,8 @@
 #include "base/run.h"
 #include "runtime/model/model.h"
 
+enum { SE_DIGITS = 4 }; // as many as a calibration sheet keeps
+
 typedef struct Export Export;
 
 // Small files are written side by side, so this may run on any thread.
@@ -36,13 +38,16 @@ typedef struct {
 
   // For a format with one file a node or task, else NULL: whether `file` has the form of one.
   // An earlier build's file of that form is removed once the format's plan no longer has it.
-  bool (*is_part)(const char *file);
+  bool (*is_part)(const Model *model, const char *file);
 
   // People go on to work on such files in other programs, so one that has changed is kept.
   bool is_network;
 
-  bool has_parameters; // besides tables
+  bool has_parameters; // it needs the model's table of them
 } Format;
+
+// After the model's name and a dot. So it has the form of a frame of a task's node.
+#define PARAMS_EXTENSION "params.csv"
 
 // Appends each of several texts.
 #define APPEND(out, ...) append_texts(out, (const char *const[]){__VA_ARGS__, NULL})

@@ -1,8 +1,10 @@
-// The whole model as conditional probability arrays.
+// The whole model as conditional probability arrays, with each node's parameters.
 #include "base/json.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "runtime/export/pieces.h"
+#include "runtime/model/resolved.h"
+#include "runtime/tables/links.h"
 #include "runtime/tables/table.h"
 
 // An array has the node's own state slowest, but rows are made with all states at once. So a large
@@ -24,24 +26,104 @@ static void write_numbers(GString *out, const double *numbers, size_t count, int
   text_commit(out, at - ends_array);
 }
 
-static void write_head(GString *out, const Node *node) {
-  g_string_append(out, node->index ? ",\n{\"name\": " : "\n{\"name\": ");
-  json_append_text(out, node->name);
+#define PUT(out, literal) text_append(out, literal, sizeof(literal) - 1)
+
+// JSON has no infinity.
+static void write_number(GString *out, double value, int digits) {
+  if (isfinite(value))
+    text_commit(out, number_write(text_reserve(out, NUMBER_ROOM), value, digits));
+  else
+    PUT(out, "null");
+}
+
+static void write_text(GString *out, const char *text) {
+  if (text)
+    json_append_text(out, text);
+  else
+    PUT(out, "null");
+}
+
+static void write_texts_in_list(GString *out, const char *const *texts, int count) {
+  g_string_append_c(out, '[');
+  for (int i = 0; i < count; i++)
+    write_text(i ? g_string_append_c(out, ',') : out, texts[i]);
+  g_string_append_c(out, ']');
+}
+
+static void write_identity(GString *out, const Node *node) {
+  PUT(out, "\n{\"name\": ");
+  write_text(out, node->name);
   APPEND(out, ", \"kind\": \"", node_kind_name(node->kind), "\", \"title\": ");
-  json_append_text(out, node->title);
-  g_string_append(out, ", \"states\": [");
-  for (int s = 0; s < node->n_states; s++)
-    json_append_text(s ? g_string_append_c(out, ',') : out, node->states[s]);
-  g_string_append(out, "], \"values\": [");
-  write_numbers(out, node->values, (size_t)node->n_states, NUMBER_DEFAULT_DIGITS, true);
-  g_string_append(out, "], \"parents\": [");
+  write_text(out, node->title);
+  PUT(out, ", \"task\": ");
+  write_text(out, node->task ? node->task->name : NULL);
+  PUT(out, ", \"column\": ");
+  write_text(out, node->column);
+  PUT(out, ", \"labels\": ");
+  write_texts_in_list(out, node->labels, node->n_labels);
+}
+
+static void write_states(GString *out, const Node *node) {
+  PUT(out, ", \"states\": ");
+  write_texts_in_list(out, node->states, node->n_states);
+  if (node->kind == NODE_GROUP) {
+    PUT(out, ", \"values\": null");
+  } else {
+    PUT(out, ", \"values\": [");
+    write_numbers(out, node->values, (size_t)node->n_states, NUMBER_DEFAULT_DIGITS, true);
+    g_string_append_c(out, ']');
+  }
+  PUT(out, ", \"bounds\": ");
+  for (int i = 0; node->bounds && i <= node->n_states; i++)
+    write_number(g_string_append_c(out, i ? ',' : '['), node->bounds[i], NUMBER_EXACT);
+  APPEND(out, node->bounds ? "]" : "null");
+}
+
+static void write_parameter(void *context, const ResolvedNumber *number) {
+  GString *out = context;
+  if (out->str[out->len - 1] != '[')
+    g_string_append_c(out, ',');
+  PUT(out, "{\"step\":");
+  write_text(out, number->step);
+  PUT(out, ",\"parent\":");
+  write_text(out, number->parent);
+  PUT(out, ",\"group\":");
+  write_text(out, number->group);
+  PUT(out, ",\"parameter\":");
+  write_text(out, number->name);
+  PUT(out, ",\"value\":");
+  write_number(out, number->value, NUMBER_DEFAULT_DIGITS);
+  PUT(out, ",\"se\":");
+  write_number(out, number->se, SE_DIGITS);
+  g_string_append_c(out, '}');
+}
+
+static void write_parameters(GString *out, const Node *node) {
+  PUT(out, ", \"link\": ");
+  write_text(out, node->link ? node->link->name : NULL);
+  PUT(out, ", \"rules\": [");
+  for (int s = 0; s < node->n_steps; s++)
+    write_text(s ? g_string_append_c(out, ',') : out, node->steps[s].rule->name);
+  PUT(out, "], \"parameters\": [");
+  if (node->link)
+    variants_visit_numbers(node, 0, node_variant_count(node), false, write_parameter, out);
+  g_string_append_c(out, ']');
+}
+
+static void write_head(GString *out, const Node *node) {
+  write_identity(node->index ? g_string_append_c(out, ',') : out, node);
+  write_states(out, node);
+  write_parameters(out, node);
+  PUT(out, ", \"parents\": [");
   for (int k = 0; k < node->n_parents; k++)
-    json_append_text(k ? g_string_append_c(out, ',') : out, node->parents[k]->name);
-  g_string_append(out, "], \"dim\": [");
-  for (int k = 0; k < node->n_parents; k++)
-    write_numbers(out, &(double){node->parents[k]->n_states}, 1, NUMBER_DEFAULT_DIGITS, false);
-  number_append(out, node->n_states, NUMBER_DEFAULT_DIGITS);
-  g_string_append(out, "], \"probs\": [");
+    write_text(k ? g_string_append_c(out, ',') : out, node->parents[k]->name);
+  PUT(out, "], \"dim\": [");
+  for (int k = 0; k < node->n_parents; k++) {
+    write_number(out, node->parents[k]->n_states, NUMBER_DEFAULT_DIGITS);
+    g_string_append_c(out, ',');
+  }
+  write_number(out, node->n_states, NUMBER_DEFAULT_DIGITS);
+  PUT(out, "], \"probs\": [");
 }
 
 static void write_small_node(const void *context, const Rows *rows, GString *out) {

@@ -89,6 +89,8 @@ static void write_variable(GString *out, const Names *names, const Node *node) {
     strings_field(out, "statetitles", node->states, node->n_states);
   if (node->level_descriptions)
     strings_field(out, "StateComments", node->level_descriptions, node->n_states);
+  if (node->kind == NODE_GROUP) // it has no thetas
+    return;
   APPEND(out, "\tlevels = (");
   if (node->bounds)
     append_numbers(out, node->bounds, node->n_states + 1, NUMBER_EXACT);

@@ -56,9 +56,15 @@ static bool has_peanuts_thetas(const Node *parent) {
   return true;
 }
 
+// Its normalLink cuts the normal curve into bands, and takes no densities on a grid.
+static bool has_peanuts_link(const Node *node) {
+  return node->link == &builtin_links[LINK_PARTIAL_CREDIT] ||
+         node->link == &builtin_links[LINK_GRADED_RESPONSE] ||
+         (node->link == &builtin_links[LINK_NORMAL] && node->span == 0);
+}
+
 bool peanut_can_rebuild(const Node *node) {
-  if (!node->link || node->link == &builtin_links[LINK_MASTERY] || node->guess > 0 ||
-      node->slip > 0)
+  if (!has_peanuts_link(node) || node->n_groups > 0 || node->guess > 0 || node->slip > 0)
     return false;
   for (int s = 0; s < node->n_steps; s++)
     if (node->steps[s].rule->formula || node->steps[s].rule->gated)

@@ -163,7 +163,7 @@ static void plan(Export *export) {
   netica_report_names(export, shared, FOLDER);
 }
 
-static bool is_spoke(const char *file) {
+static bool is_spoke(G_GNUC_UNUSED const Model *model, const char *file) {
   return g_str_has_prefix(file, FOLDER "/") &&
          (g_str_has_suffix(file, ".dne") || g_str_has_suffix(file, SHEET_SUFFIX));
 }

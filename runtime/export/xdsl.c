@@ -28,8 +28,9 @@ static void write_appearance(const void *context, const Rows *rows, GString *out
   NodePosition place = canvas->places[node->index];
   APPEND(out, "      <node id=\"", canvas->names->nodes[node->index], "\">\n");
   xml_element(out, "        ", "name", node->name); // titles need not differ, but these must
-  const char *colour = node->kind == NODE_SKILL ? "e5f6f7" : "ffffcc";
-  APPEND(out, "        <interior color=\"", colour, "\" />\n");
+  static const char *const colours[] = {
+      [NODE_SKILL] = "e5f6f7", [NODE_ITEM] = "ffffcc", [NODE_GROUP] = "eeeeee"};
+  APPEND(out, "        <interior color=\"", colours[node->kind], "\" />\n");
   APPEND(out, "        <outline color=\"000080\" />\n");
   APPEND(out, "        <font color=\"000000\" name=\"Arial\" size=\"8\" />\n");
   APPEND(out, "        <position>", WHOLE(place.x), " ", WHOLE(place.y), " ",
