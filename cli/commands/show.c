@@ -44,7 +44,7 @@ static Status run(char **arguments) {
   if (view->print)
     return view->print(&showing, options.csv);
   if (!showing.node && !options.csv)
-    cli_exit_on_failure(print_summary(model));
+    cli_exit_on_failure(print_summary(showing.compilation));
   return grid_print(showing.node ? view->fill : view_qmatrix, &showing, options.csv,
                     showing.digits);
 }
@@ -57,11 +57,12 @@ const Command command_show = {
     .name = "show",
     .arguments = "MODEL [NODE]",
     .summary = "print a node's table, or a summary of the model",
-    .description = "Prints a view of NODE: its table (frame), the table with one slice a state "
-                   "(array), the parents' thetas and each step's Z (theta), "
-                   "each step's settings and the lines that they came from (steps), or its "
-                   "distribution before any response (marginal). Without NODE, it prints a summary "
-                   "and the Q-matrix of items by skills, or every node's marginal.",
+    .description =
+        "Prints a view of NODE: its table (frame), the table with one slice a state "
+        "(array), the parents' thetas and each step's Z (theta), "
+        "each step's settings and the lines and cells that they came from (steps), or its "
+        "distribution before any response (marginal). Without NODE, it prints a summary "
+        "and the Q-matrix of items by skills, or every node's marginal.",
     .example = "pnet show model.pnet Essay --view theta --where Language=High",
     .min_arguments = 1,
     .max_arguments = 2,

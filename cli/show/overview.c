@@ -1,23 +1,71 @@
 // The model as a whole: its counts, and the outer Q-matrix.
 #include "base/text.h"
 #include "cli/show/views.h"
+#include "runtime/model/describe.h"
 #include "runtime/model/qmatrix.h"
 
-Status print_summary(const Model *model) {
-  size_t skills = 0, cells = model_cells(model), tasks = (size_t)model->n_tasks;
-  for (int i = 0; i < model->n_nodes; i++)
-    skills += model->nodes[i].kind == NODE_SKILL;
-  size_t items = (size_t)model->n_nodes - skills;
+typedef struct {
+  size_t kinds[NODE_GROUP + 1], grids;
+  size_t unlearnt; // rows
+} NodeCounts;
+
+static NodeCounts count_nodes(const Model *model) {
+  NodeCounts counts = {0};
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    counts.kinds[node->kind]++;
+    counts.grids += node->span > 0;
+    counts.unlearnt += count_rows(node).unlearnt;
+  }
+  return counts;
+}
+
+static void append_count(GString *out, const char *before, size_t count, const char *noun) {
+  g_string_append_printf(out, "%s%zu %s%s", before, count, noun, plural(count));
+}
+
+static void append_counts(GString *out, const Model *model) {
+  NodeCounts counts = count_nodes(model);
+  append_count(out, "\n", counts.kinds[NODE_SKILL], "skill");
+  if (counts.grids)
+    g_string_append_printf(out, " (%zu continuous)", counts.grids);
+  if (counts.kinds[NODE_GROUP])
+    append_count(out, ", ", counts.kinds[NODE_GROUP], "group");
+  append_count(out, ", ", counts.kinds[NODE_ITEM], "item");
+  if (model->n_tasks > 0)
+    append_count(out, " in ", (size_t)model->n_tasks, "task");
+  g_string_append_printf(out, "; %zu probabilities", model_cells(model));
+  if (counts.unlearnt) {
+    append_count(out, ", with ", counts.unlearnt, "row");
+    g_string_append(out, " still to be learnt");
+  }
+}
+
+static void append_parameters(GString *out, const Compilation *compilation) {
+  const Model *model = &compilation->model;
+  size_t shared = 0, calibrated = 0;
+  for (size_t i = 0; i < model->n_parameters; i++) {
+    shared += model->parameters[i].shared != NULL;
+    calibrated += model->parameters[i].calibrated;
+  }
+  if (shared)
+    append_count(out, "\n", shared, "shared number");
+  const char *path = compilation->calibration_path;
+  if (!path)
+    return;
+  text_append_printable(g_string_append_c(out, '\n'), path, strlen(path));
+  g_string_append_printf(out, " calibrates %zu of %zu parameters and written tables", calibrated,
+                         model->n_parameters);
+}
+
+Status print_summary(const Compilation *compilation) {
+  const Model *model = &compilation->model;
   g_autoptr(GString) out = g_string_new("model ");
   text_append_printable(out, model->name, strlen(model->name));
   if (model->title)
     text_append_printable(g_string_append(out, ": "), model->title, strlen(model->title));
-  g_string_append_printf(out, "\n%zu skill%s, %zu item%s", skills, plural(skills), items,
-                         plural(items));
-  if (tasks > 0)
-    g_string_append_printf(out, " in %zu task%s", tasks, plural(tasks));
-  g_string_append_printf(out, "; %zu probabilities\n\n", cells);
-  return cli_print(out);
+  append_counts(out, model);
+  append_parameters(out, compilation);
+  return cli_print(g_string_append(out, "\n\n"));
 }
 
 static bool has_other_parents(const Model *model, const QMatrix *q) {

@@ -60,7 +60,8 @@ void view_theta(Grid *grid, const void *context) {
   const Node *node = ((const Showing *)context)->node;
   add_parent_names(grid, node, node->n_parents);
   for (int k = 0; k < node->n_parents; k++)
-    grid_printf(grid, "%s.theta", node_parent_name(node, k));
+    if (node->parents[k]->kind != NODE_GROUP)
+      grid_printf(grid, "%s.theta", node_parent_name(node, k));
   for (int s = 0; s < node->n_steps; s++) {
     const char *step = node_step_name(node, s);
     grid_printf(grid, "%s%sz", step ? step : "", step ? "." : "");
@@ -69,7 +70,8 @@ void view_theta(Grid *grid, const void *context) {
   for (size_t from = 0; grid_end_row(grid) && seek(&cursor, from); from = cursor.row + 1) {
     add_parent_states(grid, node, cursor.states, node->n_parents);
     for (int k = 0; k < node->n_parents; k++)
-      grid_signed(grid, node->parents[k]->values[cursor.states[k]]);
+      if (node->parents[k]->kind != NODE_GROUP)
+        grid_signed(grid, node->parents[k]->values[cursor.states[k]]);
     for (int s = 0; s < node->n_steps; s++)
       grid_signed(grid, number_at(&cursor, s));
   }

@@ -23,4 +23,4 @@ Status print_marginals(const Showing *showing, bool csv);
 
 // overview.c
 void view_qmatrix(Grid *grid, const void *context);
-Status print_summary(const Model *model);
+Status print_summary(const Compilation *compilation);

@@ -1,7 +1,8 @@
 #include "runtime/model/describe.h"
 
 #include "base/number.h"
-#include "runtime/model/parameters.h"
+#include "base/text.h"
+#include "runtime/model/resolved.h"
 
 const char *const step_part_names[] = {"parents", "rule", "threshold", "alpha", "beta"};
 
@@ -43,8 +44,40 @@ int describe_link(const Node *node, LinkNumber numbers[4]) {
     numbers[count++] = (LinkNumber){"r2", PARAMETER_SCALE, node->r2};
   for (ParameterKind kind = PARAMETER_SCALE; kind <= PARAMETER_SLIP; kind++) {
     double value = node->link_numbers[kind - PARAMETER_SCALE];
-    if (value > 0 || node_parameter(node, kind))
+    bool has_term = node->terms && node->terms[node_whole_number(node, kind)];
+    if (value > 0 || has_term || node_parameter(node, kind))
       numbers[count++] = (LinkNumber){parameter_names[kind], kind, value};
   }
   return count;
+}
+
+double link_number_value(const Node *variant, LinkNumber number) {
+  return text_equal(number.name, "r2") ? variant->r2 : variant_whole_value(variant, number.kind);
+}
+
+unsigned link_number_groups(const Node *node, LinkNumber number) {
+  bool follows_slopes = node->r2 > 0 && text_equal(number.name, "scale");
+  return follows_slopes ? step_part_groups(node, 0, PART_ALPHA)
+                        : run_groups(node, whole_number(node, number.kind));
+}
+
+unsigned step_part_groups(const Node *node, int step, StepPart part) {
+  if (part == PART_ALPHA)
+    return run_groups(node, step_numbers(&node->steps[step], PARAMETER_ALPHA));
+  if (part != PART_BETA)
+    return 0;
+  return run_groups(node, step_numbers(&node->steps[step], PARAMETER_BETA)) |
+         run_groups(node, whole_number(node, PARAMETER_SHIFT));
+}
+
+RowCounts count_rows(const Node *node) {
+  const WrittenTable *table = &node->table;
+  RowCounts counts = {0};
+  for (size_t row = 0; (table->calibrated || table->unlearnt) && row < node->n_rows; row++) {
+    if (table->calibrated && table->calibrated[row])
+      counts.calibrated++;
+    else if (table_is_unlearnt(table, row))
+      counts.unlearnt++;
+  }
+  return counts;
 }

@@ -4,7 +4,7 @@
 #include "runtime/model/model.h"
 
 // The columns are the top-level skills. A task's own skills, and items that are parents, have none:
-// there may be as many of them as there are items.
+// there may be as many of them as there are items. Nor have groups, which are not measured.
 typedef struct {
   int n_skills;
   const Node **skills;

@@ -109,15 +109,11 @@ static void visit_irt_form(const Walk *w, int s) {
   emit(w, "b", s, NO_PARENT, b, delta_method(w, by_beta, (NumberSlope){alpha_at, -b / alpha}));
 }
 
-static double whole_value(const Node *variant, ParameterKind kind) {
-  return kind == PARAMETER_SHIFT ? variant->shift : variant->link_numbers[kind - PARAMETER_SCALE];
-}
-
 static unsigned kinds_in_use(const Node *node) {
   unsigned kinds = 0;
   for (int v = 0; v < node_variant_count(node); v++)
     for (ParameterKind kind = PARAMETER_SCALE; kind <= PARAMETER_SHIFT; kind++)
-      kinds |= (unsigned)(whole_value(node_variant(node, v), kind) != 0) << kind;
+      kinds |= (unsigned)(variant_whole_value(node_variant(node, v), kind) != 0) << kind;
   return kinds;
 }
 
@@ -133,7 +129,7 @@ static void visit_variant(const Walk *w, bool irt_form, unsigned kinds) {
     emit(w, "r2", ALL_STEPS, NO_PARENT, own->r2, parameter_se(w, PARAMETER_SCALE));
   for (ParameterKind kind = PARAMETER_SCALE; kind <= PARAMETER_SHIFT; kind++)
     if (kinds >> kind & 1)
-      emit(w, parameter_names[kind], ALL_STEPS, NO_PARENT, whole_value(own, kind),
+      emit(w, parameter_names[kind], ALL_STEPS, NO_PARENT, variant_whole_value(own, kind),
            kind == PARAMETER_SHIFT ? parameter_se(w, kind)
                                    : number_se(w, node_whole_number(node, kind)));
 }

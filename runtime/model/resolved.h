@@ -20,6 +20,11 @@ typedef void (*NumberVisitor)(void *context, const ResolvedNumber *number);
 void variants_visit_numbers(const Node *node, int first, int end, bool irt_form,
                             NumberVisitor visit, void *context);
 
+// A variant's scale, guess, slip or shift.
+static inline double variant_whole_value(const Node *variant, ParameterKind kind) {
+  return kind == PARAMETER_SHIFT ? variant->shift : variant->link_numbers[kind - PARAMETER_SCALE];
+}
+
 // The model's table of parameters, or NULL if it has none.
 static inline const Parameter *node_parameter_table(const Node *node) {
   return node->parameters ? node->parameters - node->first_parameter : NULL;
