@@ -9,16 +9,20 @@ static char **where;
 G_NORETURN static void refuse_large(const Excerpt *excerpt, size_t rows) {
   const Node *node = excerpt->node;
   g_autoptr(GString) advice = g_string_new(NULL);
-  for (int k = node->n_parents - excerpt->n_held; k < node->n_parents; k++) {
+  for (int k = 0; k < node->n_parents; k++) {
+    if (!excerpt->kept[k].held)
+      continue;
     const char *state = node->parents[k]->states[excerpt->kept[k].states[0]];
     g_autofree char *option = g_strconcat(node_parent_name(node, k), "=", state, NULL);
     g_autofree char *quoted = syntax_is_name(state) ? NULL : g_shell_quote(option);
     g_string_append_printf(advice, " --where %s", quoted ?: option);
   }
-  cli_refuse(
-      "'%s' has %zu rows of %d states, and a chart holds %d rows and %d cells; draw a slice, "
-      "as with%s",
-      node->name, rows, node->n_states, MAX_SHOWN_ROWS, MAX_SHOWN_CELLS, advice->str);
+  g_autofree char *limit =
+      excerpt_has_curves(excerpt)
+          ? g_strdup_printf("%d panels of curves", MAX_CURVE_PANELS)
+          : g_strdup_printf("%d rows and %d cells", MAX_SHOWN_ROWS, MAX_SHOWN_CELLS);
+  cli_refuse("'%s' has %zu rows of %d states, and a chart holds %s; draw a slice, as with%s",
+             node->name, rows, node->n_states, limit, advice->str);
 }
 
 static void draw_table(GString *svg, const Node *node) {
@@ -49,6 +53,7 @@ const Command command_plot = {
     .arguments = "MODEL [NODE]",
     .summary = "draw a node's table, or the network, as SVG",
     .description = "Draws NODE's table as stacked bars, one a row, darkest for the highest state. "
+"A continuous skill is drawn as a density, and its children as curves. "
                    "Without NODE it draws the network, which needs Graphviz.",
     .example = "pnet plot model.pnet Essay -o essay.svg --color teal\n"
                "pnet plot model.pnet -o network.svg",

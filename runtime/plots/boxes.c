@@ -32,35 +32,42 @@ static GPtrArray *outer_parents(const Node *first, const Node *end) {
 }
 
 // Puts one item or one task into the box of those with the same parents.
-static int join_group(Boxes *boxes, GHashTable *groups, const Node *first, const Node *end) {
+static int join_bundle(Boxes *boxes, GHashTable *bundles, const Node *first, const Node *end) {
   g_autoptr(GPtrArray) parents = outer_parents(first, end);
   GString *key = g_string_new(first->task ? "tasks" : "items");
   for (guint i = 0; i < parents->len; i++)
     g_string_append_printf(key, " %d", ((const Node *)parents->pdata[i])->index);
-  int index = GPOINTER_TO_INT(g_hash_table_lookup(groups, key->str)) - 1;
+  int index = GPOINTER_TO_INT(g_hash_table_lookup(bundles, key->str)) - 1;
   if (index == NO_BOX)
     index =
         add_box(boxes, (Box){.members = g_ptr_array_new(), .parents = g_ptr_array_ref(parents)});
-  g_hash_table_replace(groups, g_string_free(key, FALSE), GINT_TO_POINTER(index + 1));
+  g_hash_table_replace(bundles, g_string_free(key, FALSE), GINT_TO_POINTER(index + 1));
   g_ptr_array_add(box_at(boxes, index)->members, (Node *)first);
   for (const Node *node = first; node < end; node++)
     box_at(boxes, index)->n_items += node->kind == NODE_ITEM;
   return index;
 }
 
+static bool stands_alone(const Node *node, Detail detail) {
+  if (detail == DETAIL_NODES)
+    return true;
+  return !node->task &&
+         (node->kind == NODE_SKILL || (node->kind == NODE_GROUP && detail == DETAIL_BUNDLES));
+}
+
 // A task's nodes stand together among the model's.
 static void assign_boxes(Boxes *boxes, const Model *model, int *box_of) {
-  g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) bundles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   const Node *all_end = model->nodes + model->n_nodes;
   for (const Node *first = model->nodes, *end; first < all_end; first = end) {
-    bool single = boxes->detail == DETAIL_NODES || (first->kind == NODE_SKILL && !first->task);
+    bool single = stands_alone(first, boxes->detail);
     for (end = first + 1; !single && first->task && end < all_end && end->task == first->task;)
       end++;
     int box = NO_BOX;
     if (single)
       box = add_box(boxes, (Box){.node = first});
-    else if (boxes->detail == DETAIL_GROUPS)
-      box = join_group(boxes, groups, first, end);
+    else if (boxes->detail == DETAIL_BUNDLES)
+      box = join_bundle(boxes, bundles, first, end);
     for (const Node *node = first; node < end; node++)
       box_of[node->index] = box;
   }
@@ -90,7 +97,7 @@ static void clear_box(gpointer data) {
 
 bool boxes_choose(Boxes *boxes, const Model *model) {
   g_autofree int *box_of = g_new(int, (size_t)model->n_nodes);
-  Detail most = model->n_nodes <= MAX_SINGLE_NODES ? DETAIL_NODES : DETAIL_GROUPS;
+  Detail most = model->n_nodes <= MAX_SINGLE_NODES ? DETAIL_NODES : DETAIL_BUNDLES;
   for (Detail detail = most; detail < DETAIL_COUNT; detail++) {
     boxes_clear(boxes);
     *boxes = (Boxes){detail, g_array_new(FALSE, FALSE, sizeof(Box)),

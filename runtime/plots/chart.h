@@ -1,4 +1,4 @@
-// A table as stacked bars in SVG.
+// A table in SVG: as stacked bars, or as curves where the node or a parent has a grid.
 #pragma once
 
 #include "runtime/plots/colour.h"

@@ -13,8 +13,9 @@ enum {
   INSET = 8,
   MARGIN = 16,
   KEY_HEIGHT = 34,
+  GROUP_KEY_WIDTH = 90,
   WIDEST_NAME = 380,
-  GROUP_WIDTH = 440, // of a group's text
+  BUNDLE_WIDTH = 440, // of a bundle's text
   MAX_LISTED = 24,
 };
 
@@ -47,21 +48,38 @@ static void draw_outline(GString *out, const Rectangle *place, int radius, const
          place->height, radius, shade->fill);
 }
 
+// A group is not measured, and so is left hollow.
+static void draw_hollow(GString *out, double x, double width, double height) {
+  markup(out,
+         "<rect x=\"%f\" width=\"%f\" height=\"%f\" rx=\"3\" fill-opacity=\"0\" "
+         "stroke=\"currentColor\" stroke-dasharray=\"4 2\"/>",
+         x, width, height);
+}
+
+// What stands under a node's name, or NULL.
+static const char *box_note(Picture *p, const Box *box) {
+  if (box->n_items)
+    return arena_printf(&p->arena, "%d item%s", box->n_items, plural((size_t)box->n_items));
+  return box->node->span > 0 ? "continuous" : NULL;
+}
+
 static void draw_node(Picture *p, GString *out, const Box *box, Rectangle *place) {
   const Node *node = box->node;
   bool is_skill = node->kind == NODE_SKILL;
   const Shade *shade = is_skill ? &p->dark : &p->light;
-  const char *note = box->n_items ? arena_printf(&p->arena, "%d item%s", box->n_items,
-                                                 plural((size_t)box->n_items))
-                                  : NULL;
+  const char *note = box_note(p, box);
   double size = is_skill ? SKILL_FONT * 1.06 : FONT;
   place->width = fmax(name_width(node->short_name, size), note ? name_width(note, FONT) : 0) +
                  (is_skill ? 28 : 2 * INSET);
   place->height = (is_skill ? 32 : 26) + (note ? LINE : 0);
   open_link(p, out, "", node->name);
   markup(out, "<title>%s</title>", node->title ?: node->name);
-  draw_outline(out, place, is_skill ? 16 : 3, shade);
-  markup(out, "<g fill=\"%m\" text-anchor=\"middle\">", shade->ink);
+  if (node->kind == NODE_GROUP)
+    draw_hollow(out, 0, place->width, place->height);
+  else
+    draw_outline(out, place, is_skill ? 16 : 3, shade);
+  markup(out, "<g fill=\"%m\" text-anchor=\"middle\">",
+         node->kind == NODE_GROUP ? "currentColor" : shade->ink);
   markup_text(out, place->width / 2, is_skill ? 21 : 17,
               is_skill ? " font-size=\"14\" font-weight=\"bold\"" : "", node->short_name, size,
               WIDEST_NAME);
@@ -91,7 +109,7 @@ static void flow_make_room(Flow *flow, const char *separator, double width,
   if (flow->x > 0) {
     markup(flow->out, "%m", separator);
     flow->x += markup_width(separator, FONT);
-    if (flow->x + width > GROUP_WIDTH)
+    if (flow->x + width > BUNDLE_WIDTH)
       flow_break(flow, attributes);
   }
   flow->x += width;
@@ -118,10 +136,10 @@ static void flow_heading(Picture *p, Flow *flow, const Box *box) {
     flow_plain(flow, " + ", "…", true);
 }
 
-static void draw_group(Picture *p, GString *out, const Box *box, Rectangle *place) {
+static void draw_bundle(Picture *p, GString *out, const Box *box, Rectangle *place) {
   g_autoptr(GString) text = g_string_new(NULL);
   Flow flow = {.out = text, .place = place};
-  *place = (Rectangle){.width = GROUP_WIDTH + 2 * INSET, .height = INSET};
+  *place = (Rectangle){.width = BUNDLE_WIDTH + 2 * INSET, .height = INSET};
   flow_heading(p, &flow, box);
   flow_break(&flow, "");
   for (guint i = 0; i < MIN(box->members->len, MAX_LISTED); i++) {
@@ -164,7 +182,7 @@ static void measure(Picture *p) {
   for (int b = 0; b < count; b++) {
     const Box *box = &g_array_index(p->boxes.boxes, Box, (guint)b);
     GString *drawing = g_string_new(NULL);
-    (box->node ? draw_node : draw_group)(p, drawing, box, &p->layout.boxes[b].place);
+    (box->node ? draw_node : draw_bundle)(p, drawing, box, &p->layout.boxes[b].place);
     p->drawings[b] = arena_take(&p->arena, drawing);
     p->layout.boxes[b].frame = frame_for(p, box->node);
     p->layout.boxes[b].last = !box->node;
@@ -205,9 +223,22 @@ static void draw_arrow(const Picture *p, GString *out, const LayoutArrow *arrow)
 
 static const char *const item_keys[DETAIL_COUNT] = {
     [DETAIL_NODES] = "Item",
-    [DETAIL_GROUPS] = "Items or tasks that depend on the same skills",
+    [DETAIL_BUNDLES] = "Items or tasks that depend on the same skills",
     [DETAIL_SKILLS] = "The items are too many to draw, and are counted",
 };
+
+static bool shows_groups(const Picture *p) {
+  for (guint b = 0; b < p->boxes.boxes->len; b++) {
+    const Node *node = g_array_index(p->boxes.boxes, Box, b).node;
+    if (node && node->kind == NODE_GROUP)
+      return true;
+  }
+  return false;
+}
+
+static double items_key_end(const Picture *p) {
+  return 108 + markup_width(item_keys[p->boxes.detail], FONT);
+}
 
 static void draw_key(const Picture *p, GString *out) {
   markup(
@@ -217,12 +248,16 @@ static void draw_key(const Picture *p, GString *out) {
   if (p->boxes.detail != DETAIL_SKILLS)
     markup(out, "<rect x=\"76\" width=\"26\" height=\"14\" rx=\"2\" fill=\"%m\"/>", p->light.fill);
   markup(out, "<text x=\"108\" y=\"11\">%m</text>\n", item_keys[p->boxes.detail]);
+  if (!shows_groups(p))
+    return;
+  draw_hollow(out, items_key_end(p) + 18, 26, 14);
+  markup(out, "<text x=\"%f\" y=\"11\">Group</text>\n", items_key_end(p) + 50);
 }
 
 static void draw(const Picture *p, GString *out) {
   const Layout *layout = &p->layout;
   int margin = p->alone ? MARGIN : 1;
-  double width = fmax(layout->width, 108 + markup_width(item_keys[p->boxes.detail], FONT));
+  double width = fmax(layout->width, items_key_end(p) + (shows_groups(p) ? GROUP_KEY_WIDTH : 0));
   markup_open_svg(out, "network", width + 2 * margin, layout->height + KEY_HEIGHT + 2 * margin,
                   p->alone);
   markup(out, "<title>The network of %s</title><g transform=\"translate(%d %d)\">", p->model->name,

@@ -5,99 +5,269 @@
 
 #include <math.h>
 
-static bool fits(const Node *node, size_t rows) {
-  return rows <= MAX_SHOWN_ROWS && rows * (size_t)node->n_states <= MAX_SHOWN_CELLS;
+enum {
+  FEWEST_POINTS = 5,   // of a curve; fewer are bars
+  TABLE_POINTS = 13,   // of the grid that curves run along
+  DENSITY_CURVES = 5,  // for the grid parent of a grid
+  OTHER_POINTS = 3,    // of any other grid
+  GROUP_STATES = 12,   // it is halved, at most twice, until the groups fit
+  GROUP_COMBINATIONS = 36,
+};
+
+// Choosing the states
+
+static KeptStates wanted_states(Excerpt *e, const Slice *slice, int parent) {
+  int n_states = e->node->parents[parent]->n_states;
+  KeptStates kept = {.states = ARENA_NEW(&e->arena, int, n_states)};
+  for (int s = 0; s < n_states; s++)
+    if (!slice || !slice->left_out[parent][s])
+      kept.states[kept.count++] = s;
+  return kept;
 }
 
-// Holds the last parents to their highest kept state until the slice fits. Returns how many.
-static int narrow(const Node *node, Slice *slice) {
-  int held = 0;
-  for (int k = node->n_parents - 1; !fits(node, slice_count(slice, node)); k--, held++) {
-    bool seen = false;
-    for (int s = 0; s < node->parents[k]->n_states; s++) {
-      bool kept = !slice->left_out[k][s];
-      slice->left_out[k][s] |= seen;
-      seen |= kept;
+// At most `most` of them, evenly spread, and leaving out the share `margin` at each end.
+static KeptStates sample(Excerpt *e, KeptStates all, int most, double margin) {
+  if (all.count <= most)
+    return all;
+  KeptStates some = {.states = ARENA_NEW(&e->arena, int, most), .sampled = true};
+  for (int i = 0; i < most; i++) {
+    double share = margin + (1 - 2 * margin) * i / (most - 1);
+    int state = all.states[lround(share * (all.count - 1))];
+    if (some.count == 0 || some.states[some.count - 1] != state)
+      some.states[some.count++] = state;
+  }
+  return some;
+}
+
+static int choose_along(const Excerpt *e) {
+  const Node *node = e->node;
+  for (int k = 0; k < node->n_parents; k++)
+    if (node->span > 0 ? node->parents[k]->kind != NODE_GROUP && e->kept[k].count > 1
+                       : node->parents[k]->span > 0 && e->kept[k].count >= FEWEST_POINTS)
+      return k;
+  return NO_AXIS;
+}
+
+// Nearly everyone is in the middle third of a grid.
+static void sample_grids(Excerpt *e) {
+  for (int k = 0; k < e->node->n_parents; k++) {
+    const Node *parent = e->node->parents[k];
+    if (k == e->along && e->node->span == 0) {
+      e->points = sample(e, e->kept[k], MAX_CURVE_POINTS, 0);
+      e->kept[k] = sample(e, e->kept[k], TABLE_POINTS, 0);
+    } else if (parent->span > 0 && e->kept[k].count == parent->n_states) {
+      e->kept[k] = sample(e, e->kept[k], k == e->along ? DENSITY_CURVES : OTHER_POINTS, 1.0 / 3);
     }
   }
-  return held;
 }
 
+static size_t frame_stride(const Node *node, int parent) {
+  size_t stride = 1;
+  for (int k = 0; k < parent; k++)
+    stride *= (size_t)node->parents[k]->n_states;
+  return stride;
+}
+
+static gint by_depth(gconstpointer first, gconstpointer second, gpointer depths) {
+  double a = ((const double *)depths)[*(const int *)first],
+         b = ((const double *)depths)[*(const int *)second];
+  return (a > b) - (a < b);
+}
+
+// Sorts a group's states by the node's expected state, highest first, where each of the other
+// parents is in the middle of those that are kept.
+static void rank_group(Excerpt *e, int parent) {
+  const Node *node = e->node;
+  size_t row = 0;
+  for (int k = 0; k < node->n_parents; k++)
+    if (k != parent)
+      row += frame_stride(node, k) * (size_t)e->kept[k].states[e->kept[k].count / 2];
+  double depths[MAX_STATES] = {0}, p[MAX_STATES];
+  for (int state = 0; state < e->kept[parent].count; state++) {
+    table_probabilities(FRAME_ROWS(node, row + frame_stride(node, parent) * (size_t)state, 1), p, 1);
+    for (int s = 1; s < node->n_states; s++)
+      depths[state] += s * p[s];
+  }
+  g_qsort_with_data(e->kept[parent].states, e->kept[parent].count, sizeof(int), by_depth, depths);
+}
+
+size_t excerpt_combinations(const Excerpt *e, int parent) {
+  size_t count = 1;
+  for (int k = 0; k < e->node->n_parents; k++)
+    count *= k == parent ? 1 : (size_t)e->kept[k].count;
+  return count;
+}
+
+// A grid's row is shown as its mean and spread, so its cells do not count.
+static bool fits(const Excerpt *e) {
+  size_t rows = excerpt_combinations(e, NO_AXIS);
+  if (excerpt_has_curves(e) && excerpt_combinations(e, e->along) > MAX_CURVE_PANELS)
+    return false;
+  return rows <= MAX_SHOWN_ROWS &&
+         (e->node->span > 0 || rows * (size_t)e->node->n_states <= MAX_SHOWN_CELLS);
+}
+
+static void sample_groups(Excerpt *e) {
+  const Node *node = e->node;
+  KeptStates whole[MAX_PARENTS];
+  memcpy(whole, e->kept, (size_t)node->n_parents * sizeof *whole);
+  for (int most = GROUP_STATES; most >= GROUP_STATES / 4; most /= 2) {
+    size_t combinations = 1;
+    for (int k = 0; k < node->n_parents; k++) {
+      if (node->parents[k]->kind != NODE_GROUP || whole[k].count < node->parents[k]->n_states)
+        continue;
+      if (whole[k].count > most && !e->kept[k].sampled)
+        rank_group(e, k);
+      e->kept[k] = sample(e, whole[k], most, 0);
+      combinations *= (size_t)e->kept[k].count;
+    }
+    if (combinations <= GROUP_COMBINATIONS && fits(e))
+      return;
+  }
+}
+
+// To its highest kept state, or a grid to its middle one.
+static void hold(Excerpt *e, int parent) {
+  KeptStates *kept = &e->kept[parent];
+  int place = e->node->parents[parent]->span > 0 ? kept->count / 2 : 0;
+  *kept = (KeptStates){1, kept->states + place, .held = true};
+  e->n_held++;
+}
+
+static void narrow(Excerpt *e) {
+  for (int k = e->node->n_parents - 1; k >= 0 && !fits(e); k--)
+    if (k != e->along)
+      hold(e, k);
+  if (!fits(e)) {
+    hold(e, e->along);
+    e->along = NO_AXIS;
+  }
+}
+
+// The numbers
+
 // Calls `make` on each run of neighbouring rows.
-static double *numbers(const Excerpt *e, void (*make)(const Rows *, double *, size_t),
-                       double *out) {
-  for (size_t first = 0, end = 1; first < e->count; first = end++) {
-    while (end < e->count && e->rows[end] == e->rows[end - 1] + 1)
+static double *numbers(const Node *node, const size_t *rows, size_t count,
+                       void (*make)(const Rows *, double *, size_t), double *out) {
+  for (size_t first = 0, end = 1; first < count; first = end++) {
+    while (end < count && rows[end] == rows[end - 1] + 1)
       end++;
-    make(FRAME_ROWS(e->node, e->rows[first], end - first), out + first, e->count);
+    make(FRAME_ROWS(node, rows[first], end - first), out + first, count);
   }
   return out;
 }
 
-Excerpt excerpt_of(const Node *node, Slice *slice) {
-  Excerpt e = {.node = node, .count = 1};
-  if (!slice && !fits(node, node->n_rows))
-    slice = ARENA_NEW(&e.arena, Slice, 1);
-  e.n_held = slice ? narrow(node, slice) : 0;
+static void list_rows(Excerpt *e) {
+  const Node *node = e->node;
+  e->count = excerpt_combinations(e, NO_AXIS);
+  e->rows = ARENA_NEW(&e->arena, size_t, e->count);
   for (int k = 0; k < node->n_parents; k++) {
-    e.kept[k].states = ARENA_NEW(&e.arena, int, node->parents[k]->n_states);
-    for (int s = 0; s < node->parents[k]->n_states; s++)
-      if (!slice || !slice->left_out[k][s])
-        e.kept[k].states[e.kept[k].count++] = s;
-    e.kept[k].stride = e.count;
-    e.count *= (size_t)e.kept[k].count;
+    e->kept[k].stride = k ? e->kept[k - 1].stride * (size_t)e->kept[k - 1].count : 1;
+    for (size_t i = 0, stride = frame_stride(node, k); i < e->count; i++)
+      e->rows[i] += stride * (size_t)excerpt_state(e, i, k);
   }
-  e.rows = ARENA_NEW(&e.arena, size_t, e.count);
-  for (size_t i = 0, row = 0; i < e.count; i++, row++)
-    e.rows[i] = row = slice ? slice_next(slice, node, row) : row;
-  e.p = numbers(&e, table_probabilities,
+}
+
+Excerpt excerpt_of(const Node *node, const Slice *slice) {
+  Excerpt e = {.node = node};
+  for (int k = 0; k < node->n_parents; k++)
+    e.kept[k] = wanted_states(&e, slice, k);
+  e.along = choose_along(&e);
+  sample_grids(&e);
+  sample_groups(&e);
+  narrow(&e);
+  list_rows(&e);
+  e.p = numbers(node, e.rows, e.count, table_probabilities,
                 ARENA_NEW(&e.arena, double, e.count *(size_t)node->n_states));
   return e;
+}
+
+size_t excerpt_row(const Excerpt *e, int parent, int place, size_t rest) {
+  if (parent == NO_AXIS)
+    return rest;
+  size_t stride = e->kept[parent].stride;
+  return rest % stride + stride * ((size_t)place + rest / stride * (size_t)e->kept[parent].count);
+}
+
+double *excerpt_curves(const Excerpt *e, size_t i) {
+  size_t rows[MAX_CURVE_POINTS], count = (size_t)e->points.count;
+  size_t stride = frame_stride(e->node, e->along);
+  size_t first = e->rows[i] - stride * (size_t)excerpt_state(e, i, e->along);
+  for (size_t point = 0; point < count; point++)
+    rows[point] = first + stride * (size_t)e->points.states[point];
+  return numbers(e->node, rows, count, table_probabilities,
+                 g_new(double, count *(size_t)e->node->n_states));
+}
+
+RowMoments excerpt_moments(const Excerpt *e, size_t i) {
+  const double *values = e->node->values;
+  double mean = 0, variance = 0;
+  for (size_t s = 0; s < (size_t)e->node->n_states; s++)
+    mean += e->p[s * e->count + i] * values[s];
+  for (size_t s = 0; s < (size_t)e->node->n_states; s++)
+    variance += e->p[s * e->count + i] * (values[s] - mean) * (values[s] - mean);
+  return (RowMoments){mean, sqrt(variance)};
 }
 
 void excerpt_clear(Excerpt *excerpt) {
   arena_free(&excerpt->arena);
 }
 
+// The table
+
 static void append_head(GString *out, const Node *node, int n_z) {
   markup(out, "<thead><tr class=\"over\">");
   if (node->n_parents)
     markup(out, "<th colspan=\"%d\">Given%m", node->n_parents, n_z ? " (θ)" : "");
-  markup(out, "<th colspan=\"%d\">Probability", node->n_states);
+  if (node->span > 0)
+    markup(out, "<th colspan=\"2\">Distribution");
+  else
+    markup(out, "<th colspan=\"%d\">Probability", node->n_states);
   markup(out, n_z ? "<th colspan=\"%d\">Effective θ (Z)<tr>" : "<tr>", n_z);
   for (int k = 0; k < node->n_parents; k++)
     markup(out, "<th scope=\"col\" class=\"given\">%s", node_parent_name(node, k));
-  for (int s = 0; s < node->n_states; s++)
+  if (node->span > 0)
+    markup(out, "<th scope=\"col\">Mean<th scope=\"col\">SD");
+  for (int s = 0; node->span == 0 && s < node->n_states; s++)
     markup(out, "<th scope=\"col\">%s", node->states[s]);
   for (int s = 0; s < n_z; s++)
     markup(out, "<th scope=\"col\">%s", node_step_name(node, s) ?: "Mean");
   markup(out, "</thead>");
 }
 
-static void append_theta(GString *out, const char *before, double theta, const char *after) {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  g_ascii_formatd(text, sizeof text, fabs(theta) < 1e6 ? "%.2f" : "%.3g", fabs(theta));
-  markup(out, "%m%m%m%m", before, theta <= -0.005 ? "−" : "", text, after);
+static void append_given(GString *out, const Node *parent, int state, bool with_theta) {
+  if (parent->span > 0)
+    markup(out, "<th>%g", parent->values[state]);
+  else if (with_theta && parent->kind != NODE_GROUP)
+    markup(out, "<th>%s&nbsp;<small>%t</small>", parent->states[state], parent->values[state]);
+  else
+    markup(out, "<th>%s", parent->states[state]);
+}
+
+static void append_distribution(GString *out, const Excerpt *e, size_t i) {
+  if (e->node->span > 0) {
+    RowMoments moments = excerpt_moments(e, i);
+    markup(out, "<td>%t<td>%t", moments.mean, moments.sd);
+    return;
+  }
+  for (size_t s = 0; s < (size_t)e->node->n_states; s++)
+    markup(out, "<td>%p", e->p[s * e->count + i]);
 }
 
 void excerpt_append_table(GString *out, const Excerpt *e, bool with_z) {
   const Node *node = e->node;
   int n_z = with_z ? node->n_steps : 0;
-  g_autofree double *z = n_z ? numbers(e, table_z, g_new(double, e->count *(size_t)n_z)) : NULL;
+  g_autofree double *z =
+      n_z ? numbers(node, e->rows, e->count, table_z, g_new(double, e->count *(size_t)n_z)) : NULL;
   append_head(g_string_append(out, "<table class=\"frame\">"), node, n_z);
   for (size_t i = 0; i < e->count; i++) {
     bool starts_group = node->n_parents > 1 && i > 0 && i % (size_t)e->kept[0].count == 0;
     markup(out, starts_group ? "<tr class=\"group\">" : "<tr>");
-    for (int k = 0; k < node->n_parents; k++) {
-      int state = excerpt_state(e, i, k);
-      markup(out, "<th>%s", node->parents[k]->states[state]);
-      if (n_z)
-        append_theta(out, "&nbsp;<small>", node->parents[k]->values[state], "</small>");
-    }
-    for (size_t s = 0; s < (size_t)node->n_states; s++)
-      markup(out, "<td>%p", e->p[s * e->count + i]);
+    for (int k = 0; k < node->n_parents; k++)
+      append_given(out, node->parents[k], excerpt_state(e, i, k), n_z > 0);
+    append_distribution(out, e, i);
     for (size_t s = 0; s < (size_t)n_z; s++)
-      append_theta(out, "<td class=\"z\">", z[s * e->count + i], "");
+      markup(out, "<td class=\"z\">%t", z[s * e->count + i]);
   }
   markup(out, "</table>\n");
 }

@@ -34,6 +34,12 @@ static void append_parameter(GString *out, double value, int digits) {
     number_append(out, fabs(value), digits);
 }
 
+static void append_theta(GString *out, double theta) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_ascii_formatd(text, sizeof text, fabs(theta) < 1e6 ? "%.2f" : "%.3g", fabs(theta));
+  g_string_append(g_string_append(out, theta <= -0.005 ? "−" : ""), text);
+}
+
 static void append_probability(GString *out, double p) {
   long long thousandths = llround(p * 1000);
   if (thousandths == 0 && p > 0)
@@ -70,6 +76,9 @@ void markup(GString *out, const char *format, ...) {
     case 'G':
       append_parameter(out, va_arg(args, double),
                        at[1] == 'g' ? PARAMETER_DIGITS : NUMBER_DEFAULT_DIGITS);
+      break;
+    case 't':
+      append_theta(out, va_arg(args, double));
       break;
     case 'p':
       append_probability(out, va_arg(args, double));

@@ -16,6 +16,7 @@
 //   %f  a coordinate: a double, to one decimal
 //   %g  a parameter: a double, to four significant digits
 //   %G  the same with all of its digits
+//   %t  a theta: a double, to two decimals
 //   %p  a probability: a double, to three decimals, but never 0 or 1 unless it is
 //   %%  a percent sign
 void markup(GString *out, const char *format, ...);
