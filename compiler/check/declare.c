@@ -90,6 +90,8 @@ static void declare_task(Declarer *d, const Stmt *stmt) {
   Task *task = &c->model->tasks[c->model->n_tasks++];
   task->name = stmt->name->text;
   task->title = stmt->title ? stmt->title->text : NULL;
+  const Instance *instance = instance_of(stmt);
+  task->template = instance && instance->template ? instance->template->name->text : NULL;
   const Stmt *first = claim(d->folded_tasks, text_fold(&c->scratch, task->name), stmt);
   if (first)
     report_duplicate(c, stmt, first);

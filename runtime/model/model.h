@@ -75,6 +75,7 @@ typedef struct {
 
 typedef struct {
   const char *name, *title, *description; // the last two may be NULL
+  const char *template;                   // the name of the one that it uses, or NULL
   int n_labels;
   const char *const *labels;
 } Task;
