@@ -53,7 +53,7 @@ const Command command_plot = {
     .arguments = "MODEL [NODE]",
     .summary = "draw a node's table, or the network, as SVG",
     .description = "Draws NODE's table as stacked bars, one a row, darkest for the highest state. "
-"A continuous skill is drawn as a density, and its children as curves. "
+                   "A continuous skill is drawn as a density, and its children as curves. "
                    "Without NODE it draws the network, which needs Graphviz.",
     .example = "pnet plot model.pnet Essay -o essay.svg --color teal\n"
                "pnet plot model.pnet -o network.svg",

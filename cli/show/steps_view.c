@@ -67,7 +67,7 @@ static void add_whole_number(StepsView *v, LinkNumber number) {
   const Stmt *field = v->origins->fields[setting_of_parameter(number.kind)];
   unsigned groups = link_number_groups(node, number);
   do {
-    number_append(v->value, link_number_value(current(v), number), v->from->digits);
+    number_append(v->value, link_number_value(node, v->from->variant, number), v->from->digits);
     provenance_add_written(v->from, field, field ? field->value : NULL);
     provenance_add_parameters(v->from, whole_number(node, number.kind));
     end_row(v, number.name, groups);

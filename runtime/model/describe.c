@@ -51,8 +51,13 @@ int describe_link(const Node *node, LinkNumber numbers[4]) {
   return count;
 }
 
-double link_number_value(const Node *variant, LinkNumber number) {
-  return text_equal(number.name, "r2") ? variant->r2 : variant_whole_value(variant, number.kind);
+double link_number_value(const Node *node, int variant, LinkNumber number) {
+  const Node *own = node_variant(node, variant);
+  return text_equal(number.name, "r2") ? own->r2 : variant_whole_value(own, number.kind);
+}
+
+double link_number_se(const Node *node, int variant, LinkNumber number) {
+  return variant_whole_se(node, variant, number.kind, text_equal(number.name, "r2"));
 }
 
 unsigned link_number_groups(const Node *node, LinkNumber number) {

@@ -25,7 +25,8 @@ typedef struct {
 int describe_link(const Node *node, LinkNumber numbers[4]);
 
 // What one of those, or the shift, comes to in a variant.
-double link_number_value(const Node *variant, LinkNumber number);
+double link_number_value(const Node *node, int variant, LinkNumber number);
+double link_number_se(const Node *node, int variant, LinkNumber number);
 
 // Appends one part of a step. Returns false, and appends nothing, where the step has no such part.
 // For a node with groups, pass one of its variants.

@@ -25,6 +25,39 @@ static void add_slope(void *context, int index, double slope) {
   source->slope += slope;
 }
 
+// The derivative of something by one of the node's numbers.
+typedef struct {
+  int number;
+  double slope;
+} NumberSlope;
+
+static double delta_method(const Node *node, int variant, NumberSlope first, NumberSlope second) {
+  ErrorSource source = {.table = node_parameter_table(node)};
+  if (!source.table)
+    return NAN;
+  g_autofree double *slopes = g_new0(double, node_number_count(node));
+  slopes[first.number] += first.slope;
+  slopes[second.number] += second.slope;
+  variant_pass_back(node, variant, source.table, slopes, add_slope, &source);
+  return source.estimate && !source.has_several ? fabs(source.slope) * source.estimate->se : NAN;
+}
+
+double variant_number_se(const Node *node, int variant, int number) {
+  return delta_method(node, variant, (NumberSlope){number, 1}, (NumberSlope){0});
+}
+
+// The steps have neither r2 nor the shift as a number of their own, so no derivative leads to them.
+double variant_whole_se(const Node *node, int variant, ParameterKind kind, bool as_r2) {
+  int number = node_whole_number(node, kind);
+  const Parameter *table = node_parameter_table(node);
+  if (!table || (kind != PARAMETER_SHIFT && !as_r2))
+    return variant_number_se(node, variant, number);
+  int index = variant_plain_parameter(node, variant, number, table);
+  return index == NO_PARAMETER ? NAN : table[index].se;
+}
+
+// The numbers
+
 typedef struct {
   const Node *node;
   int variant;
@@ -32,45 +65,6 @@ typedef struct {
   NumberVisitor visit;
   void *context;
 } Walk;
-
-// The derivative of something by one of the node's numbers.
-typedef struct {
-  int number;
-  double slope;
-} NumberSlope;
-
-static double delta_method(const Walk *w, NumberSlope first, NumberSlope second) {
-  ErrorSource source = {.table = node_parameter_table(w->node)};
-  if (!source.table)
-    return NAN;
-  g_autofree double *slopes = g_new0(double, node_number_count(w->node));
-  slopes[first.number] += first.slope;
-  slopes[second.number] += second.slope;
-  variant_pass_back(w->node, w->variant, source.table, slopes, add_slope, &source);
-  return source.estimate && !source.has_several ? fabs(source.slope) * source.estimate->se : NAN;
-}
-
-static double number_se(const Walk *w, int number) {
-  return delta_method(w, (NumberSlope){number, 1}, (NumberSlope){0});
-}
-
-// For r2 and the shift, which the steps do not have as numbers of their own.
-static double parameter_se(const Walk *w, ParameterKind kind) {
-  const Node *node = w->node;
-  if (!node->parameters)
-    return NAN;
-  int number = node_whole_number(node, kind), states[MAX_PARENTS];
-  const Term *term = node->terms ? node->terms[number] : NULL;
-  variant_states(node, w->variant, states);
-  while (term && term->kind == TERM_PICK)
-    term = term->operands[states[term->group]];
-  if (term && term->kind != TERM_NUMBER)
-    return NAN;
-  int index = term ? term->parameter : node_number_parameter(node, number);
-  return index == NO_PARAMETER ? NAN : node_parameter_table(node)[index].se;
-}
-
-// The numbers
 
 static void emit(const Walk *w, const char *name, int step, int parent, double value, double se) {
   const Node *node = w->node;
@@ -88,7 +82,7 @@ static void visit_step_numbers(const Walk *w, int s, ParameterKind kind) {
       continue;
     emit(w, parameter_names[kind], s, step_number_parent(step, kind, slot),
          (is_alpha ? step->alpha : step->beta)[slot],
-         number_se(w, step_first_number(step, kind) + slot));
+         variant_number_se(w->node, w->variant, step_first_number(step, kind) + slot));
   }
 }
 
@@ -102,11 +96,13 @@ static void visit_irt_form(const Walk *w, int s) {
   const Step *step = &node_variant(w->node, w->variant)->steps[s];
   int alpha_at = step_first_number(step, PARAMETER_ALPHA);
   double alpha = step->alpha[0], b = step->beta[0] / alpha;
-  emit(w, "a", s, step->parents[0], IRT_SCALING * alpha, IRT_SCALING * number_se(w, alpha_at));
+  emit(w, "a", s, step->parents[0], IRT_SCALING * alpha,
+       IRT_SCALING * variant_number_se(w->node, w->variant, alpha_at));
   if (!isfinite(b))
     return;
   NumberSlope by_beta = {step_first_number(step, PARAMETER_BETA), 1 / alpha};
-  emit(w, "b", s, NO_PARENT, b, delta_method(w, by_beta, (NumberSlope){alpha_at, -b / alpha}));
+  emit(w, "b", s, NO_PARENT, b,
+       delta_method(w->node, w->variant, by_beta, (NumberSlope){alpha_at, -b / alpha}));
 }
 
 static unsigned kinds_in_use(const Node *node) {
@@ -126,12 +122,12 @@ static void visit_variant(const Walk *w, bool irt_form, unsigned kinds) {
       visit_irt_form(w, s);
   }
   if (own->r2 > 0)
-    emit(w, "r2", ALL_STEPS, NO_PARENT, own->r2, parameter_se(w, PARAMETER_SCALE));
+    emit(w, "r2", ALL_STEPS, NO_PARENT, own->r2,
+         variant_whole_se(node, w->variant, PARAMETER_SCALE, true));
   for (ParameterKind kind = PARAMETER_SCALE; kind <= PARAMETER_SHIFT; kind++)
     if (kinds >> kind & 1)
       emit(w, parameter_names[kind], ALL_STEPS, NO_PARENT, variant_whole_value(own, kind),
-           kind == PARAMETER_SHIFT ? parameter_se(w, kind)
-                                   : number_se(w, node_whole_number(node, kind)));
+           variant_whole_se(node, w->variant, kind, false));
 }
 
 void variants_visit_numbers(const Node *node, int first, int end, bool irt_form,

@@ -20,6 +20,11 @@ typedef void (*NumberVisitor)(void *context, const ResolvedNumber *number);
 void variants_visit_numbers(const Node *node, int first, int end, bool irt_form,
                             NumberVisitor visit, void *context);
 
+// The standard error of one of a step's numbers, and of scale (or r2), guess, slip or shift. NAN
+// unless it follows from just one calibrated parameter.
+double variant_number_se(const Node *node, int variant, int number);
+double variant_whole_se(const Node *node, int variant, ParameterKind kind, bool as_r2);
+
 // A variant's scale, guess, slip or shift.
 static inline double variant_whole_value(const Node *variant, ParameterKind kind) {
   return kind == PARAMETER_SHIFT ? variant->shift : variant->link_numbers[kind - PARAMETER_SCALE];
@@ -45,7 +50,8 @@ static inline NumberRun whole_number(const Node *node, ParameterKind kind) {
 
 // The rest need the table of parameters.
 
-// Adds the parameters that these numbers follow from in a variant, unless `found` has them.
+// Adds the parameters that these numbers follow from in a variant or in EVERY_VARIANT, unless
+// `found` has them.
 void run_find_parameters(const Node *node, int variant, NumberRun run, GPtrArray *found);
 
 // The groups that pick any of these numbers, with bit 1 << g for the node's group g.

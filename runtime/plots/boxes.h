@@ -7,9 +7,10 @@
 enum { MAX_BOXES = 200, MAX_ARROWS = 500 };
 
 typedef enum {
-  DETAIL_NODES,  // a box a node, and a frame a task
-  DETAIL_BUNDLES, // a box a skill or group; items, and whole tasks, share one if they have the same parents
-  DETAIL_SKILLS, // the skills outside tasks, and nothing else
+  DETAIL_NODES,   // a box a node, and a frame a task
+  DETAIL_BUNDLES, // a box a skill or group; items, and whole tasks, share one if they have the same
+                  // parents
+  DETAIL_SKILLS,  // the skills outside tasks, and nothing else
   DETAIL_COUNT,
 } Detail;
 

@@ -1,5 +1,6 @@
 // Each row of the table is a bar. The parents' states are nested labels to the left of the bars,
-// the last parent outermost. A group, or in a tall table any one parent, runs across instead, as panels.
+// the last parent outermost. A group, or in a tall table any one parent, runs across instead, as
+// panels.
 #include "runtime/plots/chart_parts.h"
 
 #include <math.h>
@@ -197,7 +198,8 @@ static void draw_bars(Bars *c) {
   markup(c->out, "<g class=\"bars\" font-size=\"%d\" text-anchor=\"middle\">\n", VALUE_FONT);
   for (int panel = 0; panel < c->n_panels; panel++)
     for (size_t line = 0; line < c->n_lines; line++)
-      draw_bar(c, excerpt_row(c->excerpt, c->across, panel, line), panel_left(c, panel), c->chart->y + line_top(c, line));
+      draw_bar(c, excerpt_row(c->excerpt, c->across, panel, line), panel_left(c, panel),
+               c->chart->y + line_top(c, line));
   c->chart->y += line_top(c, c->n_lines - 1) + c->bar_height;
   markup(c->out, "</g><g font-size=\"10\" text-anchor=\"middle\" opacity=\".7\">");
   for (int panel = 0; panel < c->n_panels; panel++)

@@ -47,9 +47,10 @@ static void draw_sampled_groups(Chart *c, Arena *arena) {
   const Node *node = c->excerpt->node;
   for (int k = 0; k < node->n_parents; k++)
     if (c->excerpt->kept[k].sampled && node->parents[k]->kind == NODE_GROUP)
-      draw_note(c, arena_printf(arena, "%s: %d of %d, evenly spread from the highest results to the lowest",
-                                node_parent_name(node, k), c->excerpt->kept[k].count,
-                                node->parents[k]->n_states));
+      draw_note(c, arena_printf(
+                       arena, "%s: %d of %d, evenly spread from the highest results to the lowest",
+                       node_parent_name(node, k), c->excerpt->kept[k].count,
+                       node->parents[k]->n_states));
 }
 
 void chart_draw_top(Chart *c) {

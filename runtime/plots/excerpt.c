@@ -6,11 +6,11 @@
 #include <math.h>
 
 enum {
-  FEWEST_POINTS = 5,   // of a curve; fewer are bars
-  TABLE_POINTS = 13,   // of the grid that curves run along
-  DENSITY_CURVES = 5,  // for the grid parent of a grid
-  OTHER_POINTS = 3,    // of any other grid
-  GROUP_STATES = 12,   // it is halved, at most twice, until the groups fit
+  FEWEST_POINTS = 5,  // of a curve; fewer are bars
+  TABLE_POINTS = 13,  // of the grid that curves run along
+  DENSITY_CURVES = 5, // for the grid parent of a grid
+  OTHER_POINTS = 3,   // of any other grid
+  GROUP_STATES = 12,  // it is halved, at most twice, until the groups fit
   GROUP_COMBINATIONS = 36,
 };
 
@@ -84,7 +84,8 @@ static void rank_group(Excerpt *e, int parent) {
       row += frame_stride(node, k) * (size_t)e->kept[k].states[e->kept[k].count / 2];
   double depths[MAX_STATES] = {0}, p[MAX_STATES];
   for (int state = 0; state < e->kept[parent].count; state++) {
-    table_probabilities(FRAME_ROWS(node, row + frame_stride(node, parent) * (size_t)state, 1), p, 1);
+    table_probabilities(FRAME_ROWS(node, row + frame_stride(node, parent) * (size_t)state, 1), p,
+                        1);
     for (int s = 1; s < node->n_states; s++)
       depths[state] += s * p[s];
   }

@@ -32,8 +32,8 @@ typedef struct {
   Arena arena;
 } Excerpt;
 
-// NULL stands for all rows. Grids and large groups that the slice leaves whole are sampled, and then
-// the last parents are held until it fits.
+// NULL stands for all rows. Grids and large groups that the slice leaves whole are sampled, and
+// then the last parents are held until it fits.
 Excerpt excerpt_of(const Node *node, const Slice *slice);
 void excerpt_clear(Excerpt *excerpt);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, excerpt_clear)

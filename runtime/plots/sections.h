@@ -1,7 +1,20 @@
 // The parts of the report that have a file of their own.
 #pragma once
 
+#include "runtime/plots/excerpt.h"
 #include "runtime/plots/report.h"
+
+// section_numbers.c
+
+// Scale, guess and so on, as entries of a list of facts.
+void section_link_facts(GString *out, const Node *node);
+
+// `rubric` may be NULL.
+void section_levels(GString *out, const Node *node, const ReportRubric *rubric);
+
+// The numbers that groups pick, for those of their states that the excerpt has.
+void section_variants(GString *out, const Excerpt *excerpt);
+void section_shares(GString *out, const Node *group);
 
 // section_node.c
 

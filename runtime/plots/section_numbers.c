@@ -1,0 +1,248 @@
+// The report's tables of a node's numbers: by level, and by the states of its groups.
+#include "base/number.h"
+#include "base/text.h"
+#include "runtime/model/describe.h"
+#include "runtime/model/resolved.h"
+#include "runtime/plots/markup.h"
+#include "runtime/plots/sections.h"
+#include "runtime/tables/links.h"
+
+enum { SHOWN_SE_DIGITS = 2, HEADINGS = -1 };
+
+// Numbers
+
+static void append_estimate(GString *out, double value, double se) {
+  markup(out, isnan(se) ? "%g" : "%g <small>± %g</small>", value,
+         number_round(se, SHOWN_SE_DIGITS));
+}
+
+// Stands in for a number that the table of groups has.
+static void append_by_groups(GString *out, const Node *node, unsigned groups) {
+  for (int g = 0, count = 0; g < node->n_groups; g++)
+    if (groups >> g & 1)
+      markup(out, "%m%s", count++ ? " and " : "<i>by ",
+             node_parent_name(node, node->n_parents - node->n_groups + g));
+  markup(out, "</i>");
+}
+
+static const char *link_heading(LinkNumber number) {
+  static const char *const names[] = {[PARAMETER_SCALE] = "Scale", "Guess", "Slip"};
+  return text_equal(number.name, "r2") ? "R²" : names[number.kind];
+}
+
+static void append_link_number(GString *out, const Node *node, int variant, LinkNumber number) {
+  append_estimate(out, link_number_value(node, variant, number),
+                  link_number_se(node, variant, number));
+}
+
+void section_link_facts(GString *out, const Node *node) {
+  LinkNumber numbers[4];
+  for (int i = 0, count = describe_link(node, numbers); i < count; i++) {
+    unsigned groups = link_number_groups(node, numbers[i]);
+    markup(out, "<div><dt>%m<dd>", link_heading(numbers[i]));
+    if (groups)
+      append_by_groups(out, node, groups);
+    else
+      append_link_number(out, node, 0, numbers[i]);
+    markup(out, "</div>");
+  }
+}
+
+// Levels
+
+// A table of levels. A rubric's has its placeholders for parents, and leaves the numbers out.
+typedef struct {
+  const Node *node;
+  const ReportRubric *rubric; // or NULL
+} Levels;
+
+static void append_skills(GString *out, const Levels *levels, const Step *step) {
+  const char *const *placeholders = levels->rubric ? levels->rubric->placeholders : NULL;
+  if (levels->rubric && !placeholders)
+    markup(out, "any");
+  else if (step->n_parents == 0)
+    markup(out, "none");
+  for (int slot = 0; (placeholders || !levels->rubric) && slot < step->n_parents; slot++) {
+    int k = step->parents[slot];
+    markup(out, "%m%s", slot ? "<br>" : "",
+           placeholders ? placeholders[k] : node_parent_name(levels->node, k));
+    if (step_is_gate(step, slot))
+      markup(out, " <small>at least %s</small>",
+             levels->node->parents[k]->states[step->threshold[slot]]);
+  }
+}
+
+static void append_rule(GString *out, G_GNUC_UNUSED const Levels *levels, const Step *step) {
+  markup(out, "%s", step->n_parents ? step->rule->name : "");
+}
+
+static void append_step_numbers(GString *out, const Node *node, int variant, int s, StepPart part) {
+  const Step *step = &node_variant(node, variant)->steps[s];
+  bool is_alpha = part == PART_ALPHA;
+  NumberRun run = step_numbers(step, is_alpha ? PARAMETER_ALPHA : PARAMETER_BETA);
+  for (int slot = 0; slot < run.count; slot++) {
+    markup(out, slot ? "<br>" : "");
+    if (is_alpha && step_is_gate(step, slot))
+      markup(out, "–");
+    else
+      append_estimate(out, (is_alpha ? step->alpha : step->beta)[slot],
+                      variant_number_se(node, variant, run.first + slot));
+  }
+}
+
+static void append_part(GString *out, const Node *node, const Step *step, StepPart part) {
+  int s = (int)(step - node->steps);
+  unsigned groups = step_part_groups(node, s, part);
+  if (groups)
+    append_by_groups(out, node, groups);
+  else
+    append_step_numbers(out, node, 0, s, part);
+}
+
+static void append_slopes(GString *out, const Levels *levels, const Step *step) {
+  append_part(out, levels->node, step, PART_ALPHA);
+}
+
+static void append_difficulties(GString *out, const Levels *levels, const Step *step) {
+  append_part(out, levels->node, step, PART_BETA);
+}
+
+typedef struct {
+  const char *heading, *class;
+  void (*append)(GString *out, const Levels *levels, const Step *step);
+  bool needs_parents, in_rubrics;
+} StepColumn;
+
+static const StepColumn step_columns[] = {
+    {"Skills", "lines", append_skills, true, true},
+    {"Rule", "lines", append_rule, true, true},
+    {"Slope", "number", append_slopes, true, false},
+    {"Difficulty", "number", append_difficulties, false, false},
+};
+
+static bool has_column(const Levels *levels, const StepColumn *column) {
+  const Node *node = levels->node;
+  return node->link && (node->n_parents > node->n_groups || !column->needs_parents) &&
+         (!levels->rubric || column->in_rubrics);
+}
+
+// A grid is one line.
+static int level_count(const Node *node) {
+  return node->span > 0 ? 1 : node->n_states;
+}
+
+// The one step of normalLink spans all levels.
+static void append_step(GString *out, const Levels *levels, int s) {
+  const Node *node = levels->node;
+  int empty = 0;
+  for (const StepColumn *c = step_columns; c < step_columns + G_N_ELEMENTS(step_columns); c++) {
+    if (has_column(levels, c) && s < node->n_steps) {
+      markup(out, node->link->one_step ? "<td class=\"%m\" rowspan=\"%d\">" : "<td class=\"%m\">",
+             c->class, level_count(node));
+      c->append(out, levels, &node->steps[s]);
+    } else {
+      empty += has_column(levels, c) && !node->link->one_step;
+    }
+  }
+  if (empty)
+    markup(out, "<td colspan=\"%d\">", empty);
+}
+
+// What a response file holds for a state.
+static void append_responses(GString *out, const Node *node, int state) {
+  markup(out, "<td>%s", node->codes.count ? node->codes.texts[state] : "");
+  for (int i = 0, shown = 0; i < node->options.count; i++) {
+    const char *option = node->options.texts[i];
+    if ((text_find(node->key.texts, node->key.count, option) >= 0) == (state == 0))
+      markup(out, "%m%s", shown++ ? ", " : "", *option ? option : "(empty)");
+  }
+}
+
+void section_levels(GString *out, const Node *node, const ReportRubric *rubric) {
+  const Levels *levels = &(Levels){node, rubric};
+  bool in_detail = !rubric && node->span == 0;
+  bool bounds = node->bounds && in_detail, values = node->has_values && in_detail;
+  bool coded = (node->codes.count || node->options.count) && in_detail;
+  markup(out, "<div class=\"scroll\"><table class=\"levels\"><thead><tr><th>Level%m%m%m%m",
+         node->level_descriptions ? "<th>Description" : "", coded ? "<th>Responses" : "",
+         bounds ? "<th>Measurement" : "", values ? "<th class=\"number\">Value θ" : "");
+  for (const StepColumn *c = step_columns; c < step_columns + G_N_ELEMENTS(step_columns); c++)
+    if (has_column(levels, c))
+      markup(out, "<th class=\"%m\">%m", c->class, c->heading);
+  markup(out, "</thead>");
+  for (int s = 0; s < level_count(node); s++) {
+    if (node->span > 0)
+      markup(out, "<tr><th scope=\"row\">Continuous <small>at %d points from %g to %g</small>",
+             node->n_states, -node->span, node->span);
+    else
+      markup(out, "<tr><th scope=\"row\">%s", node->states[s]);
+    if (node->level_descriptions)
+      markup(out, "<td class=\"description\">%s", node->level_descriptions[s] ?: "");
+    if (coded)
+      append_responses(out, node, s);
+    if (bounds)
+      markup(out, "<td class=\"lines\">%G to %G", node->bounds[s], node->bounds[s + 1]);
+    if (values)
+      markup(out, "<td class=\"number\">%g", node->values[s]);
+    append_step(out, levels, s);
+  }
+  markup(out, "</table></div>\n");
+}
+
+// Groups
+
+// The numbers that differ by group, in one variant; or their HEADINGS.
+static void append_varying(GString *out, const Node *node, int variant) {
+  for (StepPart part = PART_ALPHA; part <= PART_BETA; part++)
+    for (int s = 0; s < node->n_steps; s++) {
+      if (!step_part_groups(node, s, part))
+        continue;
+      if (variant == HEADINGS)
+        markup(out,
+               node->n_steps > 1 ? "<th class=\"number\">%m <small>%s</small>"
+                                 : "<th class=\"number\">%m",
+               part == PART_ALPHA ? "Slope" : "Difficulty", node->states[s]);
+      else
+        append_step_numbers(g_string_append(out, "<td class=\"number\">"), node, variant, s, part);
+    }
+  LinkNumber numbers[4];
+  for (int i = 0, count = describe_link(node, numbers); i < count; i++) {
+    if (!link_number_groups(node, numbers[i]))
+      continue;
+    if (variant == HEADINGS)
+      markup(out, "<th class=\"number\">%m", link_heading(numbers[i]));
+    else
+      append_link_number(g_string_append(out, "<td class=\"number\">"), node, variant, numbers[i]);
+  }
+}
+
+void section_variants(GString *out, const Excerpt *excerpt) {
+  const Node *node = excerpt->node;
+  int first = node->n_parents - node->n_groups;
+  markup(out, "<div class=\"scroll tall\"><table class=\"levels variants\"><thead><tr>");
+  for (int k = first; k < node->n_parents; k++)
+    markup(out, "<th>%s", node_parent_name(node, k));
+  append_varying(out, node, HEADINGS);
+  markup(out, "</thead>");
+  for (size_t i = 0; i < excerpt->count; i += excerpt->kept[first].stride) {
+    markup(out, "<tr>");
+    for (int k = first; k < node->n_parents; k++)
+      markup(out, "<th scope=\"row\">%s", node->parents[k]->states[excerpt_state(excerpt, i, k)]);
+    append_varying(out, node, (int)(excerpt->rows[i] / node->variants->n_rows));
+  }
+  markup(out, "</table></div>\n");
+}
+
+void section_shares(GString *out, const Node *group) {
+  markup(out,
+         "<div class=\"scroll tall\"><table class=\"levels\"><thead><tr><th>State%m"
+         "<th class=\"number\">Share</thead>",
+         group->codes.count ? "<th>Code" : "");
+  for (int s = 0; s < group->n_states; s++) {
+    markup(out, "<tr><th scope=\"row\">%s", group->states[s]);
+    if (group->codes.count)
+      append_responses(out, group, s);
+    markup(out, "<td class=\"number\">%p", node_written_row(group, 0)[s]);
+  }
+  markup(out, "</table></div>\n");
+}
