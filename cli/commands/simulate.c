@@ -37,8 +37,9 @@ const Command command_simulate = {
     .name = "simulate",
     .arguments = "MODEL -n N",
     .summary = "draw people and their responses from a model",
-    .description = "Writes a response file of N people: an id, then the state of each item. The "
-                   "same seed gives the same people, and a larger N adds more after them.",
+    .description =
+        "Writes a response file of N people: an id, then the state of each group and item. The "
+        "same seed gives the same people, and a larger N adds more after them.",
     .example = "pnet simulate model.pnet -n 1000 --seed 7 -o responses.csv",
     .min_arguments = 1,
     .max_arguments = 1,

@@ -74,6 +74,13 @@ static void add_whole_number(StepsView *v, LinkNumber number) {
   } while (next_variant(v, groups));
 }
 
+// The betas' rows name the shift's line, which says all about a number that is written there.
+static bool shift_needs_row(const StepsView *v) {
+  const Stmt *field = v->origins->fields[SETTING_SHIFT];
+  const Parameter *own = node_parameter(v->node, PARAMETER_SHIFT);
+  return field && (!own || own->calibrated || field->is_instance);
+}
+
 static void add_link(StepsView *v) {
   const Node *node = v->node;
   const Stmt **given = v->origins->fields;
@@ -85,7 +92,7 @@ static void add_link(StepsView *v) {
   LinkNumber numbers[4];
   for (int i = 0, count = describe_link(node, numbers); i < count; i++)
     add_whole_number(v, numbers[i]);
-  if (given[SETTING_SHIFT])
+  if (shift_needs_row(v))
     add_whole_number(v, (LinkNumber){"shift", PARAMETER_SHIFT, node->shift});
 }
 

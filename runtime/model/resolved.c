@@ -18,7 +18,9 @@ typedef struct {
 static void add_slope(void *context, int index, double slope) {
   ErrorSource *source = context;
   const Parameter *parameter = &source->table[index];
-  if (slope == 0 || !parameter->calibrated || (parameter->held && isnan(parameter->se)))
+  bool was_held =
+      isnan(parameter->se) && (parameter->held || parameter->value == parameter->source);
+  if (slope == 0 || !parameter->calibrated || was_held)
     return;
   source->has_several |= source->estimate && source->estimate != parameter;
   source->estimate = parameter;

@@ -7,7 +7,7 @@
 
 enum {
   FEWEST_POINTS = 5,  // of a curve; fewer are bars
-  TABLE_POINTS = 13,  // of the grid that curves run along
+  TABLE_POINTS = 7,   // of the grid that curves run along
   DENSITY_CURVES = 5, // for the grid parent of a grid
   OTHER_POINTS = 3,   // of any other grid
   GROUP_STATES = 12,  // it is halved, at most twice, until the groups fit
@@ -48,14 +48,15 @@ static int choose_along(const Excerpt *e) {
   return NO_AXIS;
 }
 
-// Nearly everyone is in the middle third of a grid.
+// Few people are near the ends of a grid.
 static void sample_grids(Excerpt *e) {
   for (int k = 0; k < e->node->n_parents; k++) {
     const Node *parent = e->node->parents[k];
+    bool is_whole = e->kept[k].count == parent->n_states;
     if (k == e->along && e->node->span == 0) {
       e->points = sample(e, e->kept[k], MAX_CURVE_POINTS, 0);
-      e->kept[k] = sample(e, e->kept[k], TABLE_POINTS, 0);
-    } else if (parent->span > 0 && e->kept[k].count == parent->n_states) {
+      e->kept[k] = sample(e, e->kept[k], TABLE_POINTS, is_whole ? 0.25 : 0);
+    } else if (parent->span > 0 && is_whole) {
       e->kept[k] = sample(e, e->kept[k], k == e->along ? DENSITY_CURVES : OTHER_POINTS, 1.0 / 3);
     }
   }

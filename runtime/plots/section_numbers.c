@@ -219,7 +219,7 @@ static void append_varying(GString *out, const Node *node, int variant) {
 void section_variants(GString *out, const Excerpt *excerpt) {
   const Node *node = excerpt->node;
   int first = node->n_parents - node->n_groups;
-  markup(out, "<div class=\"scroll tall\"><table class=\"levels variants\"><thead><tr>");
+  markup(out, "<div class=\"scroll tall\"><table class=\"levels\"><thead><tr>");
   for (int k = first; k < node->n_parents; k++)
     markup(out, "<th>%s", node_parent_name(node, k));
   append_varying(out, node, HEADINGS);

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from harness import build_job, megabytes, ratio, report, seconds, size_of, workload
 
+# Those that hold tables.
 FORMATS = ["csv", "json", "dne", "spokes", "bif", "xmlbif", "net", "xdsl"]
 
 
@@ -24,6 +25,6 @@ def run(folder: Path) -> None:
     time_per_byte(workload(folder, "wide"), out, "<= 2")
     time_per_byte(workload(folder, "bank"), out, "")
     models = [workload(folder, "bank", size) for size in (100_000, 10_000)]
-    for form in FORMATS:
+    for form in [*FORMATS, "params"]:
         large, small = seconds(*(build_job(m, out, "--format", form) for m in models), runs=3)
         ratio(f"bank: {form}, 100,000 items against 10,000", large, small, "<= 12")

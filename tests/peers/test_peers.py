@@ -15,7 +15,7 @@ PYAGRUM = [PEERS / "bin" / "python", HERE / "read_pyagrum.py"]
 PGMPY = [Path(f"{PEERS}-pgmpy") / "bin" / "python", HERE / "read_pgmpy.py"]
 R = [PEERS / "bin" / "Rscript", "--vanilla", HERE / "read_in_r.R"]
 AWKWARD = [CASES / "formats" / f"{name}.pnet" for name in ("awkward", "keywords")]
-MODELS = AWKWARD + [
+MODELS = [CASES / "views" / "lab.pnet", *AWKWARD] + [
     CASES / "tables" / f"{name}.pnet" for name in ("features", "aced", "extremes", "random")
 ]
 SINGLE, DOUBLE = 2e-7, 1e-13  # relative
@@ -25,13 +25,18 @@ class Renaming:
     """The names that the notes of a build say have changed."""
 
     def __init__(self, notes, nodes):
-        self.nodes = dict(re.findall(r"(?:skill|item) '(.*)' is written as (\w+)", notes))
+        self.nodes = dict(re.findall(r"(?:skill|item|group) '(.*)' is written as (\w+)", notes))
         if "the tasks' other nodes likewise" in notes:
             self.nodes = {**{name: name.replace(".", "_") for name in nodes}, **self.nodes}
         self.states = {}
         for name, changes in re.findall(r"states of '(.*?)', .*? are changed: (.*) \[", notes):
             pairs = dict(re.findall(r"'(.*?)' to '(.*?)'(?:, (?=')|$)", changes))
             self.states[tuple(nodes[name]["states"])] = pairs
+        if "and of any other grid" in notes:
+            for states in (
+                node["states"] for node in nodes.values() if node["states"][-1][:2] == "t-"
+            ):
+                self.states[tuple(states)] = {name: re.sub(r"\W", "_", name) for name in states}
         self.anywhere = {old: new for pairs in self.states.values() for old, new in pairs.items()}
 
     def node(self, name):
@@ -121,14 +126,14 @@ class PeerTest(ProgramTest):
                 self.assertIn("Unequal", self.load(R, self.folder / "cpt" / f"Awkward.{form}"))
 
     def test_pgmpy_reads_bif(self):
-        self.check(PGMPY, "bif", DOUBLE, models=MODELS[:3])
+        self.check(PGMPY, "bif", DOUBLE, models=MODELS[:4])
 
     def test_pgmpy_reads_xmlbif(self):
         self.check(PGMPY, "xmlbif", DOUBLE)
 
     def test_pgmpy_reads_net(self):
         """Its time grows with the square of the nodes, so the large models are left out."""
-        self.check(PGMPY, "net", DOUBLE, models=MODELS[:3])
+        self.check(PGMPY, "net", DOUBLE, models=MODELS[:4])
 
     def test_r_reads_the_parameters_for_peanut(self):
         """Each user field is an R expression, of the size that CPTtools' calcDPCTable asks for."""

@@ -11,7 +11,8 @@ from support import CASES, DATA, ProgramTest, needs_data
 
 AWKWARD = CASES / "formats" / "awkward.pnet"
 KEYWORDS = CASES / "formats" / "keywords.pnet"
-ALL = ",".join(["csv", "json", "spokes", *READERS])
+LAB = CASES / "views" / "lab.pnet"
+ALL = ",".join(["csv", "json", "params", "spokes", *READERS])
 
 # Tables of many pieces, between small ones, over parents of unequal size.
 LARGE = """
@@ -51,7 +52,7 @@ class FormatTest(ProgramTest):
 class Networks(FormatTest):
     def test_every_format_holds_the_tables_with_parents_first(self):
         tables = CASES / "tables"
-        for model in AWKWARD, tables / "features.pnet", self.write("large.pnet", LARGE):
+        for model in AWKWARD, LAB, tables / "features.pnet", self.write("large.pnet", LARGE):
             arrays, order = self.arrays(model), list(self.export(model, "xmlbif")["nodes"])
             self.assertEqual(sorted(order), sorted(arrays))
             wanted = {name: last_parent_fastest(array) for name, array in arrays.items()}
@@ -139,6 +140,14 @@ class Names(FormatTest):
         ):
             self.assertIn(note, self.notes)
 
+    def test_the_states_of_a_grid_get_one_note(self):
+        for form in "dne", "bif", "xdsl":
+            states = self.export(LAB, form)["nodes"]["Math"]["states"]
+            self.assertEqual(states[8:13], ["t1_2", "t0_6", "t0", "t_0_6", "t_1_2"])
+            self.assertEqual(self.notes.count("'t-"), 1)
+        for form in "xmlbif", "net":
+            self.assertEqual(self.export(LAB, form)["nodes"]["Math"]["states"][11], "t-0.6")
+
     def test_true_names_stay_in_sight(self):
         self.assertEqual(self.export(AWKWARD, "xmlbif")["nodes"]["数学"]["states"][1], "不会")
         self.assertEqual(self.notes, "")
@@ -224,6 +233,23 @@ class Netica(FormatTest):
             self.assertNotIn(name, with_betas)
         for name in "Plain", "ByAlpha", "ByBeta", "Constant", "Pre_Duration":
             self.assertIn(name, with_betas)
+
+    def test_groups_grids_and_direct_links_have_their_tables_alone(self):
+        text = LAB.read_text().replace("calibration =", "description =")
+        text = text.replace('"lab-bank', f'"{LAB.parent}/lab-bank')
+        text += "item Direct(Reading) { link = directLink; alpha = 0.2; beta = -0.5 }"
+        nodes = self.export(self.write("m.pnet", text), "dne")["nodes"]
+        self.assertEqual(
+            {node["user"]["Truename"] for node in nodes.values() if "betas" in node["user"]},
+            {"Reading", "Both", "Ramp.Solved", "Ramp.Time", "Lever.Solved", "Lever.Time"},
+        )
+        self.assertNotIn("levels", nodes["Country"])
+
+    def test_a_model_with_groups_and_grids_is_imported_with_the_same_tables(self):
+        self.pnet("build", LAB, "--format", "dne,spokes")
+        for files in ["cpt/Lab.dne"], (self.folder / "cpt" / "spokes").glob("*.dne"):
+            self.pnet("import", *files, "-o", "back.pnet", "--force")
+            self.assertFrames(self.build("back.pnet"), self.build(LAB))
 
     def test_texts_states_and_labels_are_kept(self):
         net = self.export(AWKWARD, "dne")

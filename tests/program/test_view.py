@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 from support import CASES, EXAMPLES, ProgramTest, read_csv, read_tables
 
 AWKWARD = CASES / "views" / "awkward.pnet"
+LAB = CASES / "views" / "lab.pnet"
 TABLES = CASES / "tables"
 WITHOUT_DOT = {**os.environ, "PATH": "/nonexistent"}
 needs_dot = unittest.skipUnless(shutil.which("dot"), "Graphviz is absent")
@@ -97,6 +98,91 @@ class Charts(PlotTest):
         self.assertEqual(os.listdir(self.folder), ["m.pnet"])
 
 
+def panels(svg):
+    """For each panel, from a curve's name to its points."""
+    return [
+        {
+            line.findtext("{*}title"): [
+                tuple(map(float, xy.split(","))) for xy in line.get("points").split()
+            ]
+            for line in panel
+        }
+        for panel in svg.iterfind(".//*[@class='curves']")
+    ]
+
+
+def raters(count=200):
+    """The higher a rater's number, the more lenient, but R7 is the harshest."""
+    names = [f"R{i}" for i in range(count)]
+    shifts = ", ".join(f"{name}: {3 if i == 7 else 1 - i / 100}" for i, name in enumerate(names))
+    return f"group Rater {{ states = [{', '.join(names)}] }}\nlet Severity = [{shifts}]\n"
+
+
+class Curves(PlotTest):
+    def assertInProportion(self, points, wanted):
+        """The points are evenly spread, and their heights are those of `wanted` on some scale."""
+        heights, low, high = [-y for _, y in points], min(wanted), max(wanted)
+        scale = (max(heights) - min(heights)) / (high - low)
+        self.assertGreater(scale * (high - low), 30)
+        for i, (height, p) in enumerate(zip(heights, wanted, strict=True)):
+            self.assertAlmostEqual(height - min(heights), scale * (p - low), delta=0.2)
+            step = (points[-1][0] - points[0][0]) / (len(points) - 1)
+            self.assertAlmostEqual(points[i][0], points[0][0] + i * step, delta=0.2)
+        self.assertGreater(points[0][0], points[-1][0])
+
+    def test_each_panel_has_its_rows_of_the_table(self):
+        header, *rows = self.build(LAB)["Essay"]
+        svg = self.plot(LAB, "Essay")
+        self.assertEqual(len(panels(svg)), 12)
+        headings = [text for text in texts(svg) if ": " in text]
+        for n, panel in enumerate(panels(svg)):
+            own = rows[21 * n : 21 * (n + 1)]
+            wanted = [f"{header[k]}: {own[0][k]}" for k in (1, 2, 3)]
+            self.assertEqual(headings[3 * n : 3 * n + 3], wanted)
+            for column in 4, 5, 6:
+                self.assertInProportion(panel[header[column]], [float(row[column]) for row in own])
+
+    def test_a_grid_is_a_density(self):
+        svg, rows = self.plot(LAB, "Math"), self.build(LAB)["Math"][1:]
+        for panel, row in zip(panels(svg), rows, strict=True):
+            self.assertInProportion(panel["Math"], list(map(float, row[1:])))
+        self.assertIn("Mean 0.70, SD 1.20", texts(svg))
+        (panel,) = panels(self.plot(LAB, "Later"))
+        self.assertInProportion(
+            panel["Math: 0"], list(map(float, self.build(LAB)["Later"][11][1:]))
+        )
+
+    def test_a_second_grid_is_sampled_and_a_held_one_gives_bars(self):
+        self.assertLessEqual({"Later: 1.333", "Later: 0"}, set(texts(self.plot(LAB, "Both"))))
+        svg = self.plot(LAB, "Both", "--where", "Math=t-0.6")
+        self.assertEqual((len(panels(svg)), "Where Math is −0.6" in texts(svg)), (1, True))
+        self.assertEqual(len(bars(self.plot(LAB, "Q1", "--where", "Math=t0,t3"))), 4)
+
+    def test_a_group_runs_across_bars(self):
+        starts = {bar[0].get("x") for bar in bars(self.plot(LAB, "Summary"))}
+        self.assertEqual(len(starts), 3)
+
+    def test_a_large_group_is_sampled_from_end_to_end(self):
+        text = raters() + "skill T { grid = 1000 }; skill U { grid = 41 }; skill K\n"
+        for name, parents in ("Curves", "T"), ("Bars", "K"), ("Grids", "T, U"):
+            text += f"item {name}({parents}) {{ shift = Severity[Rater] }}\n"
+        model = self.write("m.pnet", text)
+        for node in "Curves", "Bars", "Grids":
+            svg = self.plot(model, node)
+            shown = list(dict.fromkeys(re.findall(r"\bR\d+", " ".join(texts(svg)))))
+            self.assertEqual((len(shown), shown[0], shown[-1]), (12, "R199", "R7"))
+            self.assertIn("Rater: 12 of 200", " ".join(texts(svg)))
+            self.assertLess(len(self.read("out.svg")), 200_000)
+        chosen = ",".join(f"R{i}" for i in range(20))
+        self.assertEqual(len(panels(self.plot(model, "Curves", "--where", f"Rater={chosen}"))), 20)
+
+    def test_too_many_panels_are_refused_with_a_slice_that_fits(self):
+        text = "skill A; skill B; skill C; skill D; skill T { grid = 21 }; item I(A, B, C, D, T)"
+        advice = self.pnet("plot", self.write("m.pnet", text), "I", status=2).stderr
+        svg = self.plot("m.pnet", "I", *advice.split("as with ")[1].split())
+        self.assertEqual(len(panels(svg)), 27)
+
+
 @needs_dot
 class Networks(PlotTest):
     def test_a_small_model_has_every_node_and_arrow(self):
@@ -107,6 +193,14 @@ class Networks(PlotTest):
         self.assertEqual({a for a, b in pairs if b == "NumberLine"}, {"Convert", "Compare"})
         self.assertEqual(len(pairs), 14)
         self.assertIn("Post", texts(self.plot(TABLES / "features.pnet")))
+
+    def test_groups_and_grids_are_marked(self):
+        items = "".join(f"item I{i}(T) {{ shift = Severity[Rater] }}\n" for i in range(50))
+        for model in LAB, self.write("m.pnet", raters(3) + "skill T { grid = 21 }\n" + items):
+            svg = self.plot(model)
+            hollow = svg.iterfind(".//*[@class='box']/*/*[@stroke-dasharray]/..")
+            self.assertIn(["Rater"], [texts(box) for box in hollow])
+            self.assertLessEqual({"Group", "continuous"}, set(texts(svg)))
 
     def test_tasks_are_grouped(self):
         svg = self.plot(TABLES / "physics.pnet")
@@ -146,7 +240,7 @@ class Reports(ProgramTest):
         return self.read("out.html")
 
     def test_every_link_leads_to_one_place_in_the_page(self):
-        for model in [TABLES / "features.pnet", TABLES / "physics.pnet", AWKWARD]:
+        for model in [TABLES / "features.pnet", TABLES / "physics.pnet", AWKWARD, LAB]:
             html = self.report(model)
             page = Page(re.sub(r'<g class="bars".*?</svg>', "", html, flags=re.S))
             self.assertEqual(len(page.ids), len(set(page.ids)))
@@ -166,6 +260,21 @@ class Reports(ProgramTest):
         self.assertIn("Compare Language OffsetConjunctive 1 0.9 0.4", words("Discounts"))
         for row in read_tables(TABLES / "rubric.tables")["Essay"][1:]:
             self.assertIn(" ".join(row[:2] + [f"{float(p):.3f}" for p in row[2:]]), words("Essay"))
+
+    def test_groups_grids_templates_and_calibration(self):
+        words = " ".join(filter(None, Page(self.report(LAB)).text))
+        for shown in [
+            "Continuous at 21 points from −6 to 6",
+            "Country Difficulty Scale Australia 0 1 Japan −0.7 1.2",
+            "Compensatory 1.5 ± 0.2 by Country",
+            "Australia −0.5 Japan 0.3 ± 0.05",
+            "Calibrated 2 of 4 parameters",
+            "Shared Severity[Ann], Severity[Bob] and Severity[Cy, Jr.]",
+            "Template Simulation",
+            "1 row written by hand; 1 row calibrated; 2 rows still to be learnt",
+            "State Code Share Australia 1 0.500",
+        ]:
+            self.assertIn(shown, words)
 
     def test_a_rubric_that_all_users_override_says_so(self):
         text = "skill A\nrubric R(S) { level Y; level N }\nitem X = R(A) { rule = Conjunctive }\n"
