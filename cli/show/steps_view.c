@@ -139,8 +139,7 @@ void view_steps(Grid *grid, const void *context) {
   grid_texts(grid, (const char *[]){"step", "setting", "group"}, node->n_groups ? 3 : 2);
   grid_texts(grid, (const char *[]){"value", "from"}, 2);
   grid_end_row(grid);
-  const Instance *instance = instance_of(v.origins->declaration);
-  if (instance && instance->scope) {
+  if (v.origins->declaration->is_instance && instance_of(v.origins->declaration)->scope) {
     g_string_assign(value, node->name);
     provenance_add_instance(&from);
     end_row(&v, node_kind_name(node->kind), 0);

@@ -39,11 +39,10 @@ static KeptStates sample(Excerpt *e, KeptStates all, int most, double margin) {
   return some;
 }
 
-static int choose_along(const Excerpt *e) {
-  const Node *node = e->node;
+static int choose_along(const Node *node, const KeptStates *kept) {
   for (int k = 0; k < node->n_parents; k++)
-    if (node->span > 0 ? node->parents[k]->kind != NODE_GROUP && e->kept[k].count > 1
-                       : node->parents[k]->span > 0 && e->kept[k].count >= FEWEST_POINTS)
+    if (node->span > 0 ? node->parents[k]->kind != NODE_GROUP && kept[k].count > 1
+                       : node->parents[k]->span > 0 && kept[k].count >= FEWEST_POINTS)
       return k;
   return NO_AXIS;
 }
@@ -75,6 +74,10 @@ static gint by_depth(gconstpointer first, gconstpointer second, gpointer depths)
   return (a > b) - (a < b);
 }
 
+static int middle_state(const KeptStates *kept) {
+  return kept->count ? kept->states[kept->count / 2] : 0;
+}
+
 // Sorts a group's states by the node's expected state, highest first, where each of the other
 // parents is in the middle of those that are kept.
 static void rank_group(Excerpt *e, int parent) {
@@ -82,7 +85,7 @@ static void rank_group(Excerpt *e, int parent) {
   size_t row = 0;
   for (int k = 0; k < node->n_parents; k++)
     if (k != parent)
-      row += frame_stride(node, k) * (size_t)e->kept[k].states[e->kept[k].count / 2];
+      row += frame_stride(node, k) * (size_t)middle_state(&e->kept[k]);
   double depths[MAX_STATES] = {0}, p[MAX_STATES];
   for (int state = 0; state < e->kept[parent].count; state++) {
     table_probabilities(FRAME_ROWS(node, row + frame_stride(node, parent) * (size_t)state, 1), p,
@@ -112,7 +115,7 @@ static bool fits(const Excerpt *e) {
 static void sample_groups(Excerpt *e) {
   const Node *node = e->node;
   KeptStates whole[MAX_PARENTS];
-  memcpy(whole, e->kept, (size_t)node->n_parents * sizeof *whole);
+  memcpy(whole, e->kept, sizeof whole);
   for (int most = GROUP_STATES; most >= GROUP_STATES / 4; most /= 2) {
     size_t combinations = 1;
     for (int k = 0; k < node->n_parents; k++) {
@@ -140,7 +143,7 @@ static void narrow(Excerpt *e) {
   for (int k = e->node->n_parents - 1; k >= 0 && !fits(e); k--)
     if (k != e->along)
       hold(e, k);
-  if (!fits(e)) {
+  if (e->along != NO_AXIS && !fits(e)) {
     hold(e, e->along);
     e->along = NO_AXIS;
   }
@@ -174,7 +177,7 @@ Excerpt excerpt_of(const Node *node, const Slice *slice) {
   Excerpt e = {.node = node};
   for (int k = 0; k < node->n_parents; k++)
     e.kept[k] = wanted_states(&e, slice, k);
-  e.along = choose_along(&e);
+  e.along = choose_along(node, e.kept);
   sample_grids(&e);
   sample_groups(&e);
   narrow(&e);
