@@ -191,13 +191,23 @@ static bool change_link(Target *t, const char *name) {
 
 typedef enum { APPLIED, PASSED_OVER, REFUSED } Outcome;
 
+static bool refuse_formula(const Target *t, Setting setting) {
+  return refuse(t, "has a '%s' that is shared or picked by a group, and is changed where it is written",
+                setting_name(setting));
+}
+
 static Outcome change_parameter(Target *t, const Change *change, StepValues *step) {
   uint32_t places = needed_places(t, change->setting, step);
   if (change->parent != EVERY)
     places &= takes_vector(t, change->setting, step) ? 1U << change->parent : 0;
-  double shift = change->setting == SETTING_BETA ? t->values.shift : 0;
-  FOR_BITS (k, places)
+  double shift = change->setting == SETTING_BETA ? t->values.shift + t->unwritten_shift : 0;
+  FOR_BITS (k, places) {
+    if (is_stand_in(t, step->numbers[change->setting][k])) {
+      refuse_formula(t, change->setting);
+      return REFUSED;
+    }
     step->numbers[change->setting][k] = change->number - shift;
+  }
   return places ? APPLIED : PASSED_OVER;
 }
 
@@ -275,7 +285,7 @@ static bool change_steps(Target *t, const Change *change) {
 static bool change_row(Target *t, const Change *change) {
   const Node *node = t->node;
   const Stmt *table = t->editor->compilation->origins[node->index].table;
-  if (t->values.link || (target_stmt(t)->kind == STMT_RUBRIC && table->owner != target_stmt(t)))
+  if (t->values.link || (target_stmt(t)->kind == STMT_RUBRIC && (!table || table->owner != target_stmt(t))))
     return refuse(t, "has no table that gives the rows of '%s'", node->name);
   if (change->row >= node->n_rows || !change->probabilities)
     return refuse(t, "has no row number %zu", change->row + 1);
@@ -301,16 +311,24 @@ bool change_values(Target *t, const Change *change) {
   if (setting == SETTING_ALPHA && (change->number < 0 || t->node->n_parents == 0))
     return refuse(t, change->number < 0 ? "cannot have a slope below 0"
                                         : "has no parents, so it has no slope");
+  bool is_shape = setting == SETTING_LINK || setting == SETTING_RULE || setting == SETTING_Q ||
+                  setting == SETTING_THRESHOLD;
+  if (is_shape && (t->node->terms || t->stand_ins->len > 0))
+    return refuse(t, "has numbers that are shared or picked by a group, so its '%s' is changed in a text editor", setting_name(setting));
   if (setting == SETTING_LINK)
     return change_link(t, change->name);
   if (setting < STEP_SETTING_COUNT || setting == SETTING_Q)
     return change_steps(t, change);
+  const Given *old = given_in(t->blocks, setting);
+  if (old && old->value.derivation)
+    return refuse_formula(t, setting);
   Values *v = &t->values;
   if (setting == SETTING_SCALE) {
     v->scale = change->is_r2 ? OPEN : change->number;
     v->r2 = change->is_r2 ? change->number : OPEN;
   } else if (setting == SETTING_SHIFT) {
     v->shift = change->number;
+    t->unwritten_shift = 0;
   } else if (setting == SETTING_GUESS) {
     v->guess = change->number;
   } else {

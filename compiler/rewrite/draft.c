@@ -73,6 +73,10 @@ const Compilation *draft_compilation(const Draft *draft) {
   return draft->compilation;
 }
 
+const Compilation *draft_saved(const Draft *draft) {
+  return draft->saved;
+}
+
 const Diagnostics *draft_refusal(const Draft *draft) {
   return draft->refusal.count == 0 && draft->refused ? &draft->refused->diagnostics
                                                      : &draft->refusal;
@@ -106,6 +110,11 @@ static const Compilation *compile_edits(const Draft *draft, Editor *editor) {
   text_edits_sort(editor->edits);
   g_autoptr(GPtrArray) texts = edited_texts(editor->compilation, editor->edits);
   return compile_texts(draft, texts);
+}
+
+static const Compilation *name_shared(const Draft *draft, Editor *editor) {
+  plan_names(editor);
+  return compile_edits(draft, editor);
 }
 
 // Returns `result`, which was made from `interim` and may be that.
@@ -196,6 +205,10 @@ static const Compilation *apply(Draft *draft, const Compilation *from, const Cha
   g_auto(Editor) editor = editor_open(from, &draft->refusal);
   if (from->diagnostics.errors || !plan_changes(&editor, changes, count))
     return from;
+  if (editor.unnamed->len > 0) {
+    const Compilation *named = name_shared(draft, &editor);
+    return superseding(draft, apply(draft, named, changes, count), named);
+  }
   const Compilation *result = compile_edits(draft, &editor);
   if (!changes->in_rubric || !result->diagnostics.errors)
     return result;
@@ -212,8 +225,8 @@ static char *describe_drag(const Change *c) {
   if (c->setting == SETTING_RULE || c->setting == SETTING_THRESHOLD || c->setting == SETTING_LINK ||
       c->setting == SETTING_Q)
     return NULL;
-  return g_strdup_printf("%s %d %d %d %d %d %zu", c->node, c->in_rubric, c->setting, c->step,
-                         c->parent, c->is_r2, c->row);
+  return g_strdup_printf("%s %d %d %d %d %d %zu %d %d", c->node, c->in_rubric, c->setting, c->step,
+                         c->parent, c->is_r2, c->row, c->at, c->site);
 }
 
 static bool is_refused(Draft *draft, const Compilation *result) {
@@ -266,8 +279,7 @@ static const Compilation *match(Draft *draft, const Compilation *from, const Mod
     return from;
   if (editor.unnamed->len == 0)
     return compile_edits(draft, &editor);
-  plan_names(&editor);
-  const Compilation *named = compile_edits(draft, &editor);
+  const Compilation *named = name_shared(draft, &editor);
   return superseding(draft, match(draft, named, fitted, digits), named);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/compile.h"
+#include "runtime/model/parameters.h"
 
 // Text edits
 
@@ -38,6 +39,11 @@ enum { EVERY = -1 }; // as a change's step or parent
 //   SETTING_GUESS                     `number`
 //   SETTING_SLIP                      `number`
 //   SETTING_TABLE_ROW                 `probabilities` for `row` of a written table
+//   SETTING_SITE                      `number`, as it is spelt, for one `site` of the number `at`
+//
+// A number that has sites (see sites.h) is changed only there. So is a row of a node from a loop or
+// template, together with all that its line gives. Such a node, and one with a shared or picked
+// number, keeps its link, rules, thresholds and parents.
 //
 // What depends on a setting follows it. A new rule gives alpha, beta and the threshold its shapes,
 // a parent that joins a step gets a slope or a difficulty, and a new link gains or loses its scale
@@ -60,9 +66,16 @@ typedef struct {
   uint32_t parents; // bit k for the node's parent number k
   size_t row;
   const double *probabilities; // one for each state
+  int at, site;
 } Change;
 
 #define SETTING_TABLE_ROW SETTING_COUNT
+#define SETTING_SITE ((Setting)(SETTING_COUNT + 1))
+
+// The shift that a change's beta includes: none where that is shared, or differs by group.
+static inline double change_shift(const Node *node) {
+  return node->terms && node->terms[node_whole_number(node, PARAMETER_SHIFT)] ? 0 : node->shift;
+}
 
 // Drafts
 
@@ -82,6 +95,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
 // The model as it stands. A successful change, undo or redo ends this compilation's life.
 const Compilation *draft_compilation(const Draft *draft);
+
+// The model of the files as last read or saved.
+const Compilation *draft_saved(const Draft *draft);
 
 // Makes one or more changes to the node or rubric that the first names: all, in order, or none. A
 // value that came from a default, a `let` or a rubric becomes an override on the node; comments,

@@ -9,6 +9,7 @@
 //   write_steps.c  writing rule, alpha, beta and threshold: in which field, list or level
 //   write_node.c   writing the link, the steps' parents, and the settings that are one number
 //   write_shared.c writing in calls of `shared`
+//   sites.c        the one place of a number that cannot be overridden
 //   plan.c         the edits for some changes
 //   match.c        the edits for a fit
 #pragma once
@@ -79,6 +80,7 @@ typedef struct {
   const Link *link;             // that the target's own text was written for
   int digits;                   // or NUMBER_EXACT
   bool has_new_rubric;
+  double unwritten_shift; // what a change's beta includes beyond the shift in `values`
   Values values;
   Listing *new_listings; // by step
 
@@ -117,6 +119,12 @@ static inline const char *state_text(const Target *t, const char *state) {
 }
 
 // formulas.c
+
+// The term of a number as it is spelt: without the exp of `ln_alpha`, or the sign of `intercept`.
+const Term *spelt_term(const Node *node, const NodeOrigins *origins, int at);
+
+// The term that goes with operand `i` of a derivation, whose own is `term`; NULL if that is.
+const Term *operand_term(const Node *node, const Derivation *from, const Term *term, int i);
 
 GArray *stand_ins_new(void);
 
@@ -172,7 +180,11 @@ typedef struct {
 Written find_written(const Target *t, Layer first, Setting setting, int step);
 
 // A list's entry for a state, or NULL.
-const Value *find_entry(const Target *t, const Value *list, int state);
+const Value *find_state_entry(Arena *arena, const Node *node, const Value *list, int state);
+
+static inline const Value *find_entry(const Target *t, const Value *list, int state) {
+  return find_state_entry(&t->editor->scratch, t->node, list, state);
+}
 
 // Sets leaves[k] for each parent that a scalar or vector has an entry for.
 void find_leaves(const Target *t, Layer text, const Value *value, const Listing *order,

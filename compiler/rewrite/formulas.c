@@ -40,17 +40,15 @@ bool is_stand_in(const Target *t, double number) {
 
 // Terms
 
-// The term of a number as it is spelt: without the exp of `ln_alpha`, or the sign of `intercept`.
-static const Term *spelt_term(const Target *t, int at) {
-  const Term *term = t->node->terms[at];
-  return written_spelling(&target_origins(t)->numbers[at]) ? term->operands[0] : term;
+const Term *spelt_term(const Node *node, const NodeOrigins *origins, int at) {
+  return written_spelling(&origins->numbers[at]) ? node->terms[at]->operands[0] : node->terms[at];
 }
 
 // A pick's operands run as its list does, and those of its term as the group's states do.
-static const Term *operand_term(const Target *t, const Derivation *from, const Term *term, int i) {
+const Term *operand_term(const Node *node, const Derivation *from, const Term *term, int i) {
   if (!term || from->kind != DERIVED_PICK)
     return term ? term->operands[i] : NULL;
-  const Node *group = node_group(t->node, term->group);
+  const Node *group = node_group(node, term->group);
   return term->operands[text_find(group->states, group->n_states, from->labels[i])];
 }
 
@@ -83,7 +81,7 @@ static const char *formula_text(const Target *t, const Derivation *from, const T
     return number_spelt(t, new_number(t, from, term), from->number);
   const char **operands = ARENA_NEW(&t->editor->scratch, const char *, from->count + 1);
   for (int i = 0; i < from->count; i++)
-    operands[i] = formula_text(t, from->operands[i], operand_term(t, from, term, i));
+    operands[i] = formula_text(t, from->operands[i], operand_term(t->node, from, term, i));
   GString *text = g_string_new(NULL);
   if (from->kind == DERIVED_OPERATION)
     spell_operation(text, from->op, operands[0], operands[1]);
@@ -116,7 +114,7 @@ static void visit_entries(EntryPlan *plan, const Derivation *from, const Term *t
   if (from->kind == DERIVED_NUMBER)
     visit(plan, from, term);
   for (int i = 0; i < from->count; i++)
-    visit_entries(plan, from->operands[i], operand_term(plan->t, from, term, i), visit);
+    visit_entries(plan, from->operands[i], operand_term(plan->t->node, from, term, i), visit);
 }
 
 static void note_reader(EntryPlan *plan, const Derivation *from, const Term *leaf) {
@@ -140,14 +138,15 @@ static void plan_entry(EntryPlan *plan, const Derivation *from, const Term *leaf
 static double match_formula(EntryPlan *plan, int at) {
   Target *t = plan->t;
   const Derivation *from = target_origins(t)->numbers[at].value->derivation;
+  const Term *term = spelt_term(t->node, target_origins(t), at);
   g_array_set_size(plan->edits, 0);
   plan->changed = false;
   plan->in_place = true;
-  visit_entries(plan, from, spelt_term(t, at), plan_entry);
+  visit_entries(plan, from, term, plan_entry);
   if (!plan->changed)
     return stand_in(t, from);
-  guint index = find_stand_in(t, from, plan->in_place ? NULL : spelt_term(t, at));
-  g_array_index(t->stand_ins, StandIn, index) = (StandIn){from, spelt_term(t, at), plan->in_place};
+  guint index = find_stand_in(t, from, plan->in_place ? NULL : term);
+  g_array_index(t->stand_ins, StandIn, index) = (StandIn){from, term, plan->in_place};
   if (plan->in_place)
     g_array_append_vals(t->numbers, plan->edits->data, plan->edits->len);
   return (index + 1) * STAND_IN_UNIT;
@@ -161,7 +160,7 @@ const double *match_formulas(Target *t) {
   EntryPlan plan = {t, readers, .edits = edits};
   for (int at = 0; at < count; at++)
     if (node->terms[at])
-      visit_entries(&plan, target_origins(t)->numbers[at].value->derivation, spelt_term(t, at),
+      visit_entries(&plan, target_origins(t)->numbers[at].value->derivation, spelt_term(node, target_origins(t), at),
                     note_reader);
   double *numbers = ARENA_NEW(&t->editor->scratch, double, count);
   for (int at = 0; at < count; at++)

@@ -1,6 +1,65 @@
 // The edits for some changes, one target at a time.
 #include "compiler/rewrite/editor.h"
 
+#include "base/number.h"
+#include "compiler/rewrite/sites.h"
+
+// Sites
+
+static bool refuse_node(Editor *editor, const Node *node, const char *why) {
+  diag_add_at(editor->refusal, SEVERITY_ERROR, NULL, 0, CODE_EDIT, "'%s' %s", node->name, why);
+  return false;
+}
+
+static void write_site(Editor *editor, const Site *site, double number) {
+  if (number == site->number)
+    return;
+  const char *text = arena_strdup(&editor->arena, number_text(number, NUMBER_EXACT).text);
+  if (site->kind == SITE_FIELD) {
+    g_auto(Target) t = target_of_statement(editor, site->owner);
+    add_member(&t, EVERY, arena_printf(&editor->scratch, "%s = %s", site->field, text));
+    finish_edits(&t);
+    return;
+  }
+  TextEdit edit = site->kind == SITE_CELL ? cell_edit(&editor->arena, site, number)
+                                          : (TextEdit){site->span, text};
+  g_array_append_val(editor->edits, edit);
+}
+
+static bool plan_site(Editor *editor, const Node *node, const Change *change) {
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  if (node->link && change->at >= 0 && change->at < node_number_count(node) &&
+      number_has_sites(editor->compilation, node, change->at))
+    number_sites(editor->compilation, node, change->at, sites);
+  if ((guint)change->site >= sites->len ||
+      g_array_index(sites, Site, change->site).kind == SITE_NONE)
+    return refuse_node(editor, node, "has no one place where that number is written");
+  if (!isfinite(change->number))
+    return refuse_node(editor, node, "cannot be given a number that is not finite");
+  write_site(editor, &g_array_index(sites, Site, change->site), change->number);
+  return true;
+}
+
+static bool plan_line(Editor *editor, const Node *node, const Change *change) {
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  if (node->link || change->row >= node->n_rows || !change->probabilities ||
+      !row_sites(editor->compilation, node, change->row, sites))
+    return refuse_node(editor, node, "has no numbers written for that row");
+  for (int s = 0; s < node->n_states; s++)
+    write_site(editor, &g_array_index(sites, Site, s), change->probabilities[s]);
+  return true;
+}
+
+static bool plan_in_place(Editor *editor, const Node *node, const Change *changes, size_t count) {
+  if (count == 1 && changes->setting == SETTING_SITE)
+    return plan_site(editor, node, changes);
+  if (count == 1 && changes->setting == SETTING_TABLE_ROW)
+    return plan_line(editor, node, changes);
+  return refuse_node(editor, node, "has no text of its own in which to write that");
+}
+
+// Nodes and rubrics
+
 bool plan_changes(Editor *editor, const Change *changes, size_t count) {
   const Node *node = model_find(&editor->compilation->model, changes->node);
   if (!node || (changes->in_rubric && !node->rubric)) {
@@ -8,6 +67,9 @@ bool plan_changes(Editor *editor, const Change *changes, size_t count) {
                 node ? "'%s' uses no rubric" : "there is no node '%s'", changes->node);
     return false;
   }
+  if (changes->setting == SETTING_SITE ||
+      editor->compilation->origins[node->index].declaration->is_instance)
+    return plan_in_place(editor, node, changes, count);
   g_auto(Target) t = target_open(editor, node, changes->in_rubric);
   for (size_t i = 0; i < count; i++)
     if (!change_values(&t, &changes[i]))
@@ -87,7 +149,7 @@ bool plan_fixes(Editor *editor, const char *node, const Compilation *broken) {
   for (int i = 0; well && i < MIN(model->n_nodes, broken->model.n_nodes); i++) {
     const NodeOrigins *origins = &compilation->origins[i], *now = &broken->origins[i];
     if (origins->rubric != rubric || !origins->declaration->brace || now->complete ||
-        !now->blocks[INHERITED])
+        !now->blocks[INHERITED] || origins->declaration->is_instance || model->nodes[i].terms)
       continue;
     g_auto(Target) t = target_open(editor, &model->nodes[i], false);
     well = fix(&t, now->blocks[INHERITED]);

@@ -97,12 +97,12 @@ static int find_state(const Target *t, const Node *node, const Expr *name) {
 
 // Values
 
-const Value *find_entry(const Target *t, const Value *list, int state) {
+const Value *find_state_entry(Arena *arena, const Node *node, const Value *list, int state) {
   if (!is_named(list))
     return state < list->count ? &list->entries[state] : NULL;
   for (int i = 0; i < list->count; i++) {
     const Value *entry = &list->entries[(state + i) % list->count]; // most are in their order
-    if (!g_strcmp0(expr_state(&t->editor->scratch, entry->expr->label), t->node->states[state]))
+    if (!g_strcmp0(expr_state(arena, entry->expr->label), node->states[state]))
       return entry;
   }
   return NULL;
@@ -313,6 +313,12 @@ Target target_open(Editor *editor, const Node *node, bool in_rubric) {
     take_block(&t, INHERITED, blocks[INHERITED]);
   t.listings[OWN] = t.listings[INHERITED] = read_listings(&t);
   read_values(&t);
+  t.unwritten_shift = node->link ? change_shift(node) - t.values.shift : 0;
+  if (node->table.source) { // changes are to what is written, and not to its calibration
+    Node *written = arena_copy(&editor->scratch, node, sizeof *node);
+    written->table = *node->table.source;
+    t.node = written;
+  }
   return t;
 }
 

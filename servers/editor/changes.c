@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "compiler/rewrite/sites.h"
 #include "runtime/tables/rules.h"
 
 #include <math.h>
@@ -64,6 +65,16 @@ static bool read_value(const Field *field, const json_t *value, const Node *node
   return json_is_number(value) && (field->spelling == SPELLING_PLAIN || change->is_r2);
 }
 
+static bool read_site(const json_t *wanted, const Node *node, Change *change) {
+  const json_t *value = json_object_get(wanted, "value");
+  change->setting = SETTING_SITE;
+  change->number = json_number_value(value);
+  return node->link && json_is_number(value) &&
+         read_index(json_object_get(wanted, "at"), node_number_count(node), &change->at) &&
+         read_index(json_object_get(wanted, "site"), G_MAXINT, &change->site) &&
+         change->at != EVERY && change->site != EVERY;
+}
+
 // `p` has room for a row. The change's texts point into `wanted`.
 static bool read_change(const json_t *wanted, const Node *node, Change *change, double *p) {
   const char *setting = member_text(wanted, "setting");
@@ -74,6 +85,8 @@ static bool read_change(const json_t *wanted, const Node *node, Change *change, 
     return false;
   if (text_equal(setting, "row"))
     return read_row(wanted, node, change, p);
+  if (text_equal(setting, "site"))
+    return read_site(wanted, node, change);
   return field && (int)field->setting < PARAMETER_SETTING_COUNT && node->link &&
          read_value(field, json_object_get(wanted, "value"), node, change);
 }
@@ -94,8 +107,23 @@ static int displaced_gate(const Node *node, const Change *change) {
   return gate;
 }
 
-// What the numbers of steps, parents, states and rows in a change stand for.
-static char *node_outline(const Node *node) {
+static void outline_sites(GString *text, const Compilation *compilation, const Node *node, int at) {
+  for (int s = 0; s < node->n_steps; s++)
+    g_string_append_printf(text, "\n%s %d", node->steps[s].rule->name, node->steps[s].n_parents);
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  number_sites(compilation, node, at, sites);
+  for (guint i = 0; i < sites->len; i++) {
+    const Site *site = &g_array_index(sites, Site, i);
+    const Parameter *parameter = site->parameter ?: &(Parameter){0};
+    g_string_append_printf(text, "\n%d %d %s %s", site->kind, site->spelling,
+                           parameter->shared ?: "", parameter->group ?: "");
+    if (site->part)
+      g_string_append_len(text, span_text(site->part->span), span_length(site->part->span));
+  }
+}
+
+// What the numbers of steps, parents, states, rows and sites in a change stand for.
+static char *node_outline(const Compilation *compilation, const Node *node, const Change *change) {
   GString *text = g_string_new(node->rubric);
   for (int k = 0; k <= node->n_parents; k++) {
     const Node *part = k < node->n_parents ? node->parents[k] : node;
@@ -104,6 +132,8 @@ static char *node_outline(const Node *node) {
       g_string_append_printf(text, "\t%s", part->states[s]);
   }
   g_string_append_printf(text, "\n%d steps", node->n_steps);
+  if (change->setting == SETTING_SITE)
+    outline_sites(text, compilation, node, change->at);
   return g_string_free(text, FALSE);
 }
 
@@ -128,7 +158,7 @@ static ChangeResult make_change(Draft *draft, const json_t *request, json_t *log
   double row[MAX_STATES];
   if (!node || !read_change(json_object_get(request, "change"), node, &change, row))
     return CHANGE_MALFORMED;
-  g_autofree char *outline = node_outline(node);
+  g_autofree char *outline = node_outline(compilation, node, &change);
   if (!log && !text_equal(outline, member_text(request, "outline")))
     return CHANGE_MALFORMED;
   Change both[] = {change, change};

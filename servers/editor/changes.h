@@ -9,7 +9,8 @@ typedef enum { CHANGE_MADE, CHANGE_REFUSED, CHANGE_MALFORMED } ChangeResult;
 
 // Does what a request with the action "change", "undo" or "redo" says. What was done is added to
 // `log`, a JSON array. A change has
-//   setting             a field's name, or "row" for a row of a written table
+//   setting             a field's name, or "row" for a row of a written table, or "site"
+//   at, site            for a site: which of the node's numbers, and which of that one's sites
 //   step, parent, row   numbers, where they apply; -1 or none for every one
 //   value               a number; a name; a state's number; an array of parents or probabilities
 //   in_rubric, rescale  true or false; the second divides a row by its sum

@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "compiler/rewrite/edit.h"
+#include "runtime/model/numbers.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/rules.h"
+#include "servers/editor/sources.h"
 
 #include <math.h>
 
@@ -19,6 +21,8 @@ static const Slider SCALE = {"scale", "Scale", "σ", 0.05, 3, 0.05};
 static const Slider R2 = {"r2", "Explained", "R²", 0.01, 0.99, 0.01};
 static const Slider GUESS = {"guess", "Guess", NULL, 0, 0.6, 0.01};
 static const Slider SLIP = {"slip", "Slip", NULL, 0, 0.6, 0.01};
+static const Slider LN_ALPHA = {"ln_alpha", "Log of slope", "ln α", -2, 1.5, 0.05};
+static const Slider INTERCEPT = {"intercept", "Intercept", "−β", -3, 3, 0.05};
 
 typedef struct {
   const Compilation *compilation;
@@ -28,6 +32,8 @@ typedef struct {
   json_t *groups;
   json_t *controls; // of the last group
   int step;         // of the last group, or EVERY
+  bool keeps_shape;
+  SiteList sites;
 } Panel;
 
 static void open_group(Panel *p, const char *title, const char *note, int step) {
@@ -74,18 +80,97 @@ static json_t *add_control(Panel *p, const char *field_name, const char *label, 
 }
 
 // JSON has no infinity, so such a value goes as its text.
-static void add_slider(Panel *p, const Slider *slider, int parent, double value) {
-  json_t *number = isinf(value) ? json_string(value < 0 ? "−∞" : "∞") : json_real(value);
-  json_t *control = add_control(p, slider->field, slider->label, parent, number);
+static json_t *describe_number(double value) {
+  return isinf(value) ? json_string(value < 0 ? "−∞" : "∞") : json_real(value);
+}
+
+static json_t *add_slider(Panel *p, const Slider *slider, int parent, double value) {
+  json_t *control = add_control(p, slider->field, slider->label, parent, describe_number(value));
   json_object_set_new(control, "symbol", json_pack("s?", slider->symbol));
   json_object_set_new(control, "range",
                       json_pack("[fff]", slider->low, slider->high, slider->step));
+  return control;
+}
+
+static const Slider *spelt_slider(const Slider *slider, Spelling spelling) {
+  static const Slider *const spelt[] = {
+      [SPELLING_LOGARITHM] = &LN_ALPHA, [SPELLING_NEGATED] = &INTERCEPT, [SPELLING_R2] = &R2};
+  return spelling == SPELLING_PLAIN ? slider : spelt[spelling];
+}
+
+static double respelt(double number, Spelling from, Spelling to) {
+  return from == to ? number : spelling_from_setting(to, spelling_to_setting(from, number));
+}
+
+static json_t *site_name(const Site *site) {
+  const Parameter *parameter = site->parameter ?: &(Parameter){0};
+  const char *own = parameter->shared ?: parameter->group;
+  if (!site->part)
+    return json_pack("s?", own);
+  return json_sprintf("%s%s%.*s", own ?: "", own ? ": " : "", span_length(site->part->span),
+                      span_text(site->part->span));
+}
+
+// It shows the number as it is spelt there, and a beta without the shift. An operand of a calibrated
+// number has no calibrated value of its own.
+static json_t *add_site(Panel *p, const Slider *plain, int parent, const Site *site) {
+  Slider slider = *spelt_slider(plain, site->spelling);
+  if (site->is_operand)
+    slider = (Slider){slider.field, slider.label, "from", BETA.low, BETA.high, BETA.step};
+  const Parameter *parameter = site->parameter;
+  bool is_calibrated = parameter && parameter->calibrated;
+  double value = site->number;
+  if (is_calibrated && !site->part)
+    value = parameter->shared || parameter->group
+                ? parameter->value
+                : respelt(parameter->value, parameter->spelling, site->spelling);
+  json_t *control = add_slider(p, &slider, parent, value);
+  json_object_set_new(control, "name", site_name(site));
+  json_object_set_new(control, "origin",
+                      json_string(parameter && parameter->shared ? "shared" : "default"));
+  if (is_calibrated)
+    json_object_set_new(control, "written", describe_number(site->number));
+  if (site->kind == SITE_NONE)
+    json_object_set_new(control, "read_only", json_true());
+  else
+    json_object_set_new(control, "source", site_list_add(&p->sites, site));
+  return control;
+}
+
+static const Parameter *parameter_at(const Panel *p, int at) {
+  int index = node_number_parameter(p->node, at);
+  return index == NO_PARAMETER ? NULL : &p->compilation->model.parameters[index];
+}
+
+// Adds the controls of the node's number `at`, whose value in a Change is `value`.
+static void add_number(Panel *p, const Slider *slider, int at, int parent, double value) {
+  if (!number_has_sites(p->compilation, p->node, at)) {
+    json_t *control = add_slider(p, slider, parent, value);
+    const Parameter *own = parameter_at(p, at);
+    double shift = slider == &BETA ? change_shift(p->node) : 0;
+    Spelling shown = slider == &R2 ? SPELLING_R2 : SPELLING_PLAIN;
+    if (own && own->calibrated)
+      json_object_set_new(control, "written",
+                          describe_number(respelt(own->source, own->spelling, shown) + shift));
+    return;
+  }
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  number_sites(p->compilation, p->node, at, sites);
+  for (guint i = 0; i < sites->len; i++)
+    json_object_set_new(add_site(p, slider, parent, &g_array_index(sites, Site, i)), "change",
+                        json_pack("{ss si si}", "setting", "site", "at", at, "site", (int)i));
+}
+
+static void add_whole(Panel *p, const Slider *slider, ParameterKind kind, double value) {
+  add_number(p, slider, node_whole_number(p->node, kind), EVERY, value);
 }
 
 static json_t *add_choice(Panel *p, const char *field, const char *label, int parent,
                           json_t *value) {
   json_t *options = json_array();
-  json_object_set_new(add_control(p, field, label, parent, value), "options", options);
+  json_t *control = add_control(p, field, label, parent, value);
+  json_object_set_new(control, "options", options);
+  json_object_set_new(control, "read_only", json_boolean(p->keeps_shape));
   return options;
 }
 
@@ -132,23 +217,27 @@ static void add_shape(Panel *p, const Step *step) {
     add_threshold(p, step, slot);
   for (int slot = 0; slot < step_alpha_count(step); slot++)
     if (!step_is_gate(step, slot))
-      add_slider(p, &ALPHA, step->rule->alpha == SHAPE_VECTOR ? step->parents[slot] : EVERY,
+      add_number(p, &ALPHA, step_first_number(step, PARAMETER_ALPHA) + slot, step->rule->alpha == SHAPE_VECTOR ? step->parents[slot] : EVERY,
                  step->alpha[slot]);
 }
 
 static void add_difficulties(Panel *p, const Step *step) {
   for (int slot = 0; slot < step_beta_count(step); slot++)
-    add_slider(p, &BETA, step->rule->beta == SHAPE_VECTOR ? step->parents[slot] : EVERY,
-               step->beta[slot]);
+    add_number(p, &BETA, step_first_number(step, PARAMETER_BETA) + slot, step->rule->beta == SHAPE_VECTOR ? step->parents[slot] : EVERY,
+               step->beta[slot] - (p->node->shift - change_shift(p->node)));
 }
 
 // Whether there are several, which differ in beta alone.
-static bool steps_agree(const Node *node) {
+static bool steps_agree(const Panel *p) {
+  const Node *node = p->node;
+  const WrittenNumber *numbers = p->origins->numbers;
   bool agree = node->n_steps > 1 && node->steps[0].n_parents > 0;
   for (int s = 1; agree && s < node->n_steps; s++) {
     Step step = node->steps[s];
     step.beta = node->steps->beta;
     agree = step.rule == node->steps->rule && step_equal(&step, node->steps);
+    for (int slot = 0; agree && p->keeps_shape && slot < step_alpha_count(&step); slot++)
+      agree = numbers[step.first_number + slot].value == numbers[slot].value;
   }
   return agree;
 }
@@ -169,13 +258,18 @@ static void add_steps(Panel *p, bool tied) {
   }
 }
 
-// Scale and R² are two views of one setting: the one that is moved is written.
+// Scale and R² are two views of one setting: the one that is moved is written. A site and a row
+// of a calibration have one spelling, and groups may part the two.
 static void add_spread(Panel *p) {
   const Node *node = p->node;
   const Step *step = &node->steps[0];
   open_group(p, "Spread", NULL, EVERY);
-  add_slider(p, &SCALE, EVERY, node->scale);
-  if (step->rule != &builtin_rules[RULE_COMPENSATORY] || step->n_parents == 0)
+  bool keeps_spelling = p->keeps_shape || node_parameter(node, PARAMETER_SCALE)->calibrated;
+  if (keeps_spelling && node->r2 > 0)
+    add_whole(p, &R2, PARAMETER_SCALE, node->r2);
+  else
+    add_whole(p, &SCALE, PARAMETER_SCALE, node->scale);
+  if (keeps_spelling || step->rule != &builtin_rules[RULE_COMPENSATORY] || step->n_parents == 0)
     return;
   double explained = scale_from_r2(step, 0.5); // at one half, the two spreads are equal
   add_slider(p, &R2, EVERY,
@@ -204,25 +298,29 @@ static json_t *describe_grid(const Panel *p) {
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,
                        const json_t *request) {
   Panel p = {compilation, node, &compilation->origins[node->index],
-             json_is_true(json_object_get(request, "in_rubric")), .groups = json_array()};
-  bool agree = steps_agree(node);
+             json_is_true(json_object_get(request, "in_rubric")), .groups = json_array(),
+             .sites = site_list_new(compilation)};
+  p.keeps_shape = node->terms || p.origins->declaration->is_instance;
+  bool agree = steps_agree(&p);
   open_group(&p, "", NULL, EVERY);
   add_link(&p);
   if (step_beta_count(&node->steps[0]) > 1 || node->n_steps > 1 || p.origins->fields[SETTING_SHIFT])
-    add_slider(&p, &SHIFT, EVERY, p.origins->shift);
+    add_whole(&p, &SHIFT, PARAMETER_SHIFT, node->shift);
   add_steps(&p,
-            agree && (node->link->parallel || !json_is_true(json_object_get(request, "apart"))));
+            agree && (node->link->parallel || !json_is_true(json_object_get(request, "apart")) || p.keeps_shape));
   if (node->link->one_step) {
     add_spread(&p);
   } else if (node->n_states == 2) {
     open_group(&p, "Luck", NULL, EVERY);
-    add_slider(&p, &GUESS, EVERY, node->guess);
-    add_slider(&p, &SLIP, EVERY, node->slip);
+    add_whole(&p, &GUESS, PARAMETER_GUESS, node->guess);
+    add_whole(&p, &SLIP, PARAMETER_SLIP, node->slip);
   }
+  site_list_finish(&p.sites);
   json_object_set_new(out, "groups", p.groups);
+  json_object_set_new(out, "keeps_shape", json_boolean(p.keeps_shape));
   json_object_set_new(out, "steps_differ", json_boolean(node->n_steps > 1 && !agree));
-  json_object_set_new(out, "can_tie", json_boolean(agree && !node->link->parallel));
-  if (!node->link->one_step && node->n_parents > 0 &&
+  json_object_set_new(out, "can_tie", json_boolean(agree && !node->link->parallel && !p.keeps_shape));
+  if (!p.keeps_shape && !node->link->one_step && node->n_parents > 0 &&
       (node->n_parents > 1 || node->n_steps > 1 || !node->steps[0].n_parents))
     json_object_set_new(out, "grid", describe_grid(&p));
 }

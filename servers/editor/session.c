@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "servers/editor/changes.h"
+#include "servers/editor/sources.h"
 #include "servers/editor/state.h"
 
 struct Session {
@@ -174,6 +175,8 @@ static void describe_model(const Session *s, const json_t *request, json_t *repl
   g_autofree const Node **blamed = compilation_blame(compilation);
   json_object_set_new(reply, "title", json_string(model->title ?: model->name));
   json_object_set_new(reply, "warnings", describe_messages(&compilation->diagnostics, blamed));
+  json_object_set_new(reply, "changed", describe_changed_nodes(s->draft));
+  json_object_set_new(reply, "calibration", json_text(compilation->calibration_path));
   if (!has_latest(request, "reading", s->reading))
     json_object_set_new(reply, "nodes", describe_nodes(model));
   if (node)

@@ -2,6 +2,7 @@
 
 #include "runtime/plots/chart.h"
 #include "servers/editor/controls.h"
+#include "servers/editor/sources.h"
 
 enum { MAX_MESSAGES = 1000 };
 
@@ -45,31 +46,57 @@ static json_t *describe_parents(const Excerpt *excerpt) {
   return list;
 }
 
+// Null also for a node of a loop or template, which has no choice between itself and its rubric.
 static json_t *describe_rubric(const Compilation *compilation, const Node *node) {
-  const Stmt *rubric = compilation->origins[node->index].rubric;
-  if (!rubric)
+  const NodeOrigins *origins = &compilation->origins[node->index];
+  if (!origins->rubric || origins->declaration->is_instance)
     return json_null();
-  json_t *users = json_array();
+  json_t *users = reach_new();
   for (int i = 0; i < compilation->model.n_nodes; i++) {
     const NodeOrigins *other = &compilation->origins[i];
-    if (other->rubric == rubric && (!other->table || other->table->owner == rubric))
-      json_array_append_new(users, json_string(compilation->model.nodes[i].name));
+    if (other->rubric == origins->rubric && (!other->table || other->table->owner == other->rubric))
+      reach_add(users, &compilation->model.nodes[i]);
   }
   return json_pack("{ss so}", "name", node->rubric, "users", users);
 }
 
-// {in_rubric, rows: [{row, given, p}]}, where `given` has the number of each parent's state.
-static json_t *describe_cells(const Excerpt *excerpt, bool in_rubric) {
+// {row, given, p, unlearnt, calibrated}, where `given` has the number of each parent's state.
+static json_t *describe_row(const Excerpt *excerpt, size_t i) {
+  const WrittenTable *table = &excerpt->node->table;
+  size_t row = excerpt->rows[i];
+  json_t *given = json_array(), *p = json_array();
+  for (int k = 0; k < excerpt->node->n_parents; k++)
+    json_array_append_new(given, json_integer(excerpt_state(excerpt, i, k)));
+  for (size_t s = 0; s < (size_t)excerpt->node->n_states; s++)
+    json_array_append_new(p, json_real(excerpt->p[s * excerpt->count + i]));
+  return json_pack("{sI so so sb sb}", "row", (json_int_t)row, "given", given, "p", p, "unlearnt",
+                   table_is_unlearnt(table, row), "calibrated",
+                   table->source && table->calibrated[row]);
+}
+
+// A row of a node from a loop or template gets its line's `source`, or else is `read_only`.
+static void describe_line(json_t *out, SiteList *list, const Node *node, size_t row) {
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
+  if (row_sites(list->compilation, node, row, sites))
+    json_object_set_new(out, "source", site_list_add(list, ARRAY_ITEMS(sites, Site)));
+  else
+    json_object_set_new(out, "read_only", json_true());
+}
+
+// {in_rubric, rows}
+static json_t *describe_cells(const Compilation *compilation, const Excerpt *excerpt,
+                              bool in_rubric) {
+  const NodeOrigins *origins = &compilation->origins[excerpt->node->index];
+  SiteList list = site_list_new(compilation);
   json_t *rows = json_array();
   for (size_t i = 0; i < excerpt->count; i++) {
-    json_t *given = json_array(), *p = json_array();
-    for (int k = 0; k < excerpt->node->n_parents; k++)
-      json_array_append_new(given, json_integer(excerpt_state(excerpt, i, k)));
-    for (size_t s = 0; s < (size_t)excerpt->node->n_states; s++)
-      json_array_append_new(p, json_real(excerpt->p[s * excerpt->count + i]));
-    json_array_append_new(
-        rows, json_pack("{sI so so}", "row", (json_int_t)excerpt->rows[i], "given", given, "p", p));
+    json_t *row = describe_row(excerpt, i);
+    if (origins->declaration->is_instance)
+      describe_line(row, &list, excerpt->node, excerpt->rows[i]);
+    json_array_append_new(rows, row);
   }
+  site_list_finish(&list);
+  in_rubric &= origins->table && origins->table->owner == origins->rubric;
   return json_pack("{sb so}", "in_rubric", in_rubric, "rows", rows);
 }
 
@@ -97,12 +124,11 @@ json_t *describe_node(const Compilation *compilation, const Node *node, const js
       "parents", describe_parents(&excerpt), "n_rows", (json_int_t)node->n_rows, "rubric",
       describe_rubric(compilation, node), "chart", chart->str, "table", table->str);
   bool in_rubric = json_is_true(json_object_get(request, "in_rubric"));
-  const NodeOrigins *origins = &compilation->origins[node->index];
   if (node->link)
     controls_describe(out, compilation, node, request);
   else
     json_object_set_new(
         out, "cells",
-        describe_cells(&excerpt, in_rubric && origins->table->owner == origins->rubric));
+        describe_cells(compilation, &excerpt, in_rubric));
   return out;
 }

@@ -18,6 +18,30 @@ item Essay(A, B) {
 }
 item Quiz(A) { beta = 1 }
 """
+LAB = """\
+group Rater { states = [Ann, Bob] }
+let Severity = shared([Ann: 0, Bob: 0.2])
+
+skill Design { grid = 11 }
+skill Care(Design) { r2 = 0.5 }
+skill Lucky { states = [Yes, No]; table { () -> ? }; allow = uncalibrated }
+
+rubric Choice { guess = 0.2 }
+for row in "bank.csv" { item row.ID = Choice(Design) row.Stem { alpha = row.a; beta = row.b } }
+
+template Lab(Skill, Difficulty: 0) {
+  item Solved(Skill) { ln_alpha = shared(0.2); beta = Difficulty }
+  item Timed(Skill) { intercept = 2 * Difficulty + 1 }
+  item Tidy(Lucky) { table { (Yes) -> [0.8, 0.2]; (No) -> ? }; allow = uncalibrated }
+}
+task Ramp = Lab(Design, -0.5)
+task Lever = Lab(Care)
+
+rubric Rated(P, Q) { states = [Good, Fair, Poor]; alpha = (shared(0.9), 1) }
+item Essay = Rated(Design, Care) { shift = Severity[Rater] }
+item Talk(Care) { beta = [Bob: 0.1, Ann: 0][Rater] }
+"""
+BANK = 'ID;Stem;a;b\r\nQ1;"One; two";1,2;"-0,5"\r\nQ2;Second;;0,25\r\nQ3;Third\r\n'
 SKILLS = "skill A\nskill B(A) { scale = 0.5 }\n"
 
 
@@ -229,3 +253,140 @@ class Controls(EditorTest):
                         reply = editor.change(name, value=0.35, **control["change"])
                         now = reply["node"]["groups"][g]["controls"][c]["value"]
                         self.assertAlmostEqual(now, 0.35, msg=(name, control, reply.get("refusal")))
+
+
+class Sites(EditorTest):
+    def setUp(self):
+        super().setUp()
+        self.write("m.pnet", LAB)
+        self.write("bank.csv", BANK)
+        self.editor = self.start()
+
+    def sliders(self, node):
+        groups = self.editor.ask("view", node)["node"]["groups"]
+        return [control for group in groups for control in group["controls"] if "range" in control]
+
+    def control(self, node, label, **more):
+        wanted = {"label": label, **more}
+        return next(control for control in self.sliders(node) if wanted.items() <= control.items())
+
+    def move(self, node, label, value, **more):
+        reply = self.editor.change(node, value=value, **self.control(node, label, **more)["change"])
+        self.assertNotIn("refusal", reply)
+        return reply
+
+    def assertSaved(self, old, new):
+        self.editor.ask("save")
+        self.assertIn(old, LAB + BANK)
+        self.assertEqual(self.read("m.pnet"), LAB.replace(old, new))
+        self.assertEqual(self.read("bank.csv"), BANK.replace(old, new))
+        self.editor.ask("undo")
+        self.editor.ask("save")
+
+    def test_a_cell_keeps_the_sheets_ways(self):
+        source = self.control("Q1", "Slope")["source"]
+        self.assertEqual(source["place"], "bank.csv, line 2, column a")
+        self.assertIn("+Q1;", self.move("Q1", "Slope", 1.234)["patch"])
+        self.assertSaved(";1,2;", ";1,2340;")
+        self.move("Q1", "Difficulty", 0.75)
+        self.assertSaved('"-0,5"', '"0,75"')
+        self.move("Q2", "Slope", 0.5)
+        self.assertSaved("Second;;", "Second;0,5;")
+        self.move("Q3", "Difficulty", -1)
+        self.assertSaved("Third", "Third;;-1")
+
+    def test_a_decimal_comma_between_commas_gets_quotes(self):
+        self.write("bank.csv", 'ID,Stem,a,b\nQ1,One,"1,5",2')
+        self.move("Q1", "Difficulty", 0.5)
+        self.editor.ask("save")
+        self.assertEqual(self.read("bank.csv"), 'ID,Stem,a,b\nQ1,One,"1,5","0,5"')
+
+    def test_each_number_is_saved_where_it_is_written_and_names_its_reach(self):
+        solved, bank = ["Ramp.Solved", "Lever.Solved"], ["Q1", "Q2", "Q3"]
+        ramp, lever = ["Ramp.Solved", "Ramp.Timed"], ["Lever.Solved", "Lever.Timed"]
+        for node, label, name, old, new, reach in [
+            ("Ramp.Solved", "Difficulty", None, "Design, -0.5", "Design, 0.3", ramp),
+            ("Ramp.Timed", "Intercept", "Difficulty", "Design, -0.5", "Design, 0.3", ramp),
+            ("Lever.Solved", "Difficulty", None, "Difficulty: 0", "Difficulty: 0.3", lever),
+            ("Lever.Solved", "Log of slope", "Lab.Solved.ln_alpha", "d(0.2)", "d(0.3)", solved),
+            ("Ramp.Solved", "Slip", None, "= Difficulty }", "= Difficulty; slip = 0.3 }", solved),
+            ("Q2", "Guess", None, "guess = 0.2", "guess = 0.3", bank),
+            ("Essay", "Shift all difficulties", "Severity[Bob]", "Bob: 0.2", "Bob: 0.3", ["Essay"]),
+            ("Talk", "Difficulty", "Ann", "Ann: 0]", "Ann: 0.3]", ["Talk"]),
+        ]:
+            with self.subTest(node=node, label=label):
+                control = self.control(node, label, name=name)
+                self.assertEqual(control["source"]["reach"]["names"], reach)
+                self.assertEqual(self.move(node, label, 0.3, name=name)["changed"]["names"], reach)
+                self.assertSaved(old, new)
+
+    def test_an_override_keeps_the_tie_of_its_neighbour(self):
+        self.move("Essay", "Slope", 2, parent="Care")
+        self.editor.ask("save")
+        self.assertIn("let Rated_alpha = shared(0.9)\n", self.read("m.pnet"))
+        self.assertIn("alpha = (Rated_alpha, 2) }", self.read("m.pnet"))
+
+    def test_each_slider_gives_its_own_number_the_value(self):
+        for name in ["Design", "Care", "Q2", "Q3", "Ramp.Solved", "Lever.Timed", "Essay", "Talk"]:
+            for c, control in enumerate(self.sliders(name)):
+                reply = self.editor.change(name, value=0.35, **control["change"])
+                now = self.sliders(name)[c]["value"]
+                self.assertAlmostEqual(now, 0.35, msg=(name, control, reply.get("refusal")))
+
+    def test_what_has_no_place_is_refused(self):
+        for node, setting, value, more in [
+            ("Q1", "rule", "Conjunctive", {}),
+            ("Q1", "beta", 1, {"step": 0}),
+            ("Talk", "beta", 1, {"step": 0}),
+            ("Essay", "shift", 1, {}),
+            ("Essay", "link", "gradedResponse", {}),
+            ("Care", "site", 1, {"at": 0, "site": 0}),
+            ("Q1", "site", 1, {"at": 0, "site": 1}),
+            ("Ramp.Tidy", "row", [0.5, 0.5], {"row": 1}),
+        ]:
+            reply = self.editor.change(node, setting, value, **more)
+            self.assertTrue(reply["refusal"], (node, setting))
+            self.assertEqual(reply["patch"], "")
+
+    def test_rows_of_tables(self):
+        rows = self.editor.ask("view", "Ramp.Tidy")["node"]["cells"]["rows"]
+        self.assertEqual(rows[0]["source"]["reach"]["names"], ["Ramp.Tidy", "Lever.Tidy"])
+        self.assertTrue(rows[1]["unlearnt"] and rows[1]["read_only"])
+        self.editor.change("Ramp.Tidy", "row", [0.9, 0.1], row=0)
+        self.assertSaved("[0.8, 0.2]", "[0.9, 0.1]")
+        self.editor.change("Lucky", "row", [0.5, 0.5], row=0)
+        self.assertSaved("() -> ?", "() -> [0.5, 0.5]")
+        self.editor.change("Rater", "row", [0.4, 0.6], row=0)
+        self.assertSaved("[Ann, Bob] }", "[Ann, Bob]; table { () -> [Ann: 0.4, Bob: 0.6] } }")
+
+    def test_a_sheet_that_changes_on_disk_is_a_conflict(self):
+        self.move("Q2", "Difficulty", 1)
+        theirs = BANK.replace("Q1;", "Q0;New;1;0\r\nQ1;")
+        self.write("bank.csv", theirs)
+        self.assertTrue(self.editor.ask("poll")["conflict"])
+        self.assertIn("Nothing was saved", self.editor.ask("save")["failure"])
+        self.editor.ask("replay")
+        self.editor.ask("save")
+        self.assertEqual(self.read("bank.csv"), theirs.replace("0,25", "1"))
+
+    def test_the_authors_change_wins_over_a_calibration(self):
+        self.write(
+            "c.csv",
+            "node,parameter,row,state,written,value,parents,states,link,rules\n"
+            'Q2,beta,,,0.25,0.7,(Design),"[Correct, Incorrect]",partialCredit,Compensatory\n'
+            'Care,r2,,,0.5,0.8,(Design),"[High, Medium, Low]",normalLink,Compensatory\n'
+            'Lucky,table,(),Yes,?,0.6,(),"[Yes, No]",,\nLucky,table,(),No,?,0.4,(),"[Yes, No]",,\n',
+        )
+        self.write("m.pnet", 'model M { calibration = "c.csv" }\n' + LAB)
+        for node, label, shown in ("Q2", "Difficulty", (0.7, 0.25)), ("Care", "Explained", (0.8, 0.5)):
+            control = self.control(node, label)
+            self.assertEqual((control["value"], control["written"]), shown)
+            self.assertIn("calibrated from", self.move(node, label, 0.3)["warnings"][0]["message"])
+            self.assertEqual(self.control(node, label)["value"], 0.3)
+            self.assertNotIn("written", self.control(node, label))
+        (row,) = self.editor.ask("view", "Lucky")["node"]["cells"]["rows"]
+        self.assertEqual((row["p"], row["calibrated"]), ([0.6, 0.4], True))
+        reply = self.editor.change("Lucky", "row", [0.1, 0.9], row=0)
+        (row,) = reply["node"]["cells"]["rows"]
+        self.assertEqual((row["p"], row["calibrated"]), ([0.1, 0.9], False))
+        self.assertNotIn("c.csv", reply["patch"])

@@ -2,15 +2,20 @@
 //
 // It is built anew only when its shape changes. Otherwise each widget is given its new value, so
 // that a drag or a half-typed number goes on undisturbed.
-import { make, makeMessage, redraw } from "./dom.js";
-
-const MAX_NAMED = 40;
+import { listReach, make, makeMessage, redraw } from "./dom.js";
 
 // The parts of a node's description that are not its shape.
-const VALUES = ["value", "origin", "chart", "table", "p", "marks", "can_tie", "steps_differ"];
+const VALUES = [
+  ...["value", "origin", "written", "source", "chart", "table", "p", "unlearnt", "calibrated"],
+  ...["marks", "can_tie", "steps_differ"],
+];
+const KEEPS_SHAPE =
+  "Numbers from a sheet, a template, a group's list or shared(...) are saved where they are " +
+  "written. The link, rules and parents of this node are changed in a text editor.";
 
-const short = (number) => String(Number(number.toPrecision(6)));
-const keyOf = (change) => [change.setting, change.step, change.parent].join(":");
+const short = (number) => String(number.toPrecision ? Number(number.toPrecision(6)) : number);
+const keyOf = ({ setting, step, parent, at, site }) =>
+  (setting === "site" ? [setting, at, site] : [setting, step, parent]).join(":");
 const wrapEach = (tag, contents) => contents.map((content) => make(tag, {}, content));
 
 function makePart(title, note, contents) {
@@ -24,10 +29,25 @@ function makeTable(kind, headings, rows) {
 }
 
 function describeReach({ name, users }) {
-  const more = users.length > MAX_NAMED ? ` and ${users.length - MAX_NAMED} more` : "";
-  const named = users.slice(0, MAX_NAMED).join(", ");
-  return ["the rubric ", make("b", {}, name), `, which reaches ${named}${more}`];
+  return ["the rubric ", make("b", {}, name), `, which reaches ${listReach(users)}`];
 }
+
+// What is said below a slider or a row: where it is saved, and whom that reaches.
+function describeSource({ source, written, unlearnt, calibrated, read_only: readOnly }) {
+  const parts = [];
+  if (calibrated) parts.push("Calibrated.");
+  if (written !== undefined) parts.push(`Written as ${short(written)}.`);
+  if (unlearnt) parts.push("Still to be learnt by pnet fit.");
+  if (readOnly) parts.push("Read-only: it has no one place to be saved in.");
+  if (source) parts.push(`${source.adds ? "Would be added to" : "In"} ${source.place}.`);
+  if (source && source.reach.count > 1) parts.push(`Reaches ${listReach(source.reach)}.`);
+  return parts.join(" ");
+}
+
+const isCalibrated = ({ groups, cells }) =>
+  groups
+    ? groups.some(({ controls }) => controls.some(({ written }) => written !== undefined))
+    : cells.rows.some(({ calibrated }) => calibrated);
 
 export class Panel {
   // `host.change(change, gesture)` asks for a change, and `host.choose(choices)` for another view.
@@ -37,12 +57,12 @@ export class Panel {
     this.gesture = null;
   }
 
-  show(node, choices, warnings) {
+  show(node, choices, warnings, calibration) {
     const shape = JSON.stringify([node, choices.in_rubric], (key, value) =>
       VALUES.includes(key) ? undefined : value
     );
     if (node.name !== this.name) this.forget();
-    Object.assign(this, { node, name: node.name, choices, warnings });
+    Object.assign(this, { node, name: node.name, choices, warnings, calibration });
     if (shape !== this.shape) this.build();
     this.shape = shape;
     this.refresh();
@@ -73,12 +93,30 @@ export class Panel {
     const focused = this.root.contains(document.activeElement) && document.activeElement.id;
     Object.assign(this, { updates: [], places: new Map(), active: null });
     const groups = (node.groups || []).map((group, g) => this.group(group, g));
-    const parts = [this.place(null), node.rubric && this.scope(), groups.shift()];
+    const parts = [this.place(null), this.notes(), node.rubric && this.scope(), groups.shift()];
     parts.push(node.grid && this.grid(), node.groups && this.tie(), ...groups);
     parts.push(node.cells && this.cells());
     this.root.replaceChildren(...parts.filter(Boolean));
     const again = focused && document.getElementById(focused);
     if (again) again.focus();
+  }
+
+  notes() {
+    const calibrated = make(
+      "p",
+      { id: "calibrated", class: "message note" },
+      `Values marked calibrated come from ${this.calibration}. Your change wins over them: `,
+      "it goes into the source, and the sheet's row is passed by until the next fit."
+    );
+    this.updates.push((node) => (calibrated.hidden = !isCalibrated(node)));
+    const kept = this.node.keeps_shape && make("p", { class: "source" }, KEEPS_SHAPE);
+    return make("div", { class: "notes" }, calibrated, kept);
+  }
+
+  source(read) {
+    const line = make("p", { class: "source" });
+    this.updates.push((node) => (line.title = line.textContent = describeSource(read(node))));
+    return line;
   }
 
   place(key) {
@@ -119,7 +157,10 @@ export class Panel {
   slider(control, key, read) {
     const [low, high, step] = control.range;
     const live = this.live((value) => this.ask(key, { ...control.change, value }, this.gesture));
-    const named = { "aria-labelledby": `${key}-group ${key}-label` };
+    const named = {
+      "aria-labelledby": `${key}-group ${key}-label`,
+      disabled: Boolean(control.read_only) && "",
+    };
     const range = make("input", { id: key, type: "range", step, ...named, ...live });
     const box = make("input", { id: `${key}-box`, type: "number", step: "any", ...named, ...live });
     this.updates.push((node) => {
@@ -145,6 +186,7 @@ export class Panel {
       { id: key, "aria-labelledby": `${key}-group ${key}-label`, onchange },
       options.map((option) => make("option", {}, option.label))
     );
+    select.disabled = control.read_only;
     const summary = make("small", { class: "summary" });
     this.updates.push((node) => {
       select.selectedIndex = options.findIndex((option) => option.value === read(node).value);
@@ -160,20 +202,23 @@ export class Panel {
       const read = (node) => node.groups[g].controls[c];
       const origin = make("small", { class: "origin" });
       this.updates.push((node) => {
-        const from = node.rubric ? read(node).origin : "default";
-        origin.textContent = from === "default" ? "" : from;
+        const { origin: from, written } = read(node);
+        const shown = from === "shared" || (node.rubric && from !== "default");
+        const tags = [shown && from, written !== undefined && "calibrated"];
+        origin.textContent = tags.filter(Boolean).join(", ");
       });
       const label = make(
         "label",
         { id: `${key}-label`, for: key, title: control.help },
         control.label,
         control.symbol && make("i", {}, ` ${control.symbol}`),
+        control.name && make("code", {}, ` ${control.name}`),
         control.parent && make("b", {}, ` ${control.parent}`)
       );
       const widget = this[control.range ? "slider" : "choice"](control, key, read);
       const title = make("span", { id: `${key}-group`, hidden: "" }, group.title);
       const row = make("div", { class: "control" }, title, make("span", {}, label, origin), widget);
-      return [row, this.place(key)];
+      return [row, control.range && this.source(read), this.place(key)];
     });
     return makePart(group.title, group.note, rows);
   }
@@ -246,7 +291,7 @@ export class Panel {
   }
 
   // A row is sent whole. While it does not sum to 1, what was typed stays for the user to finish.
-  cellRow({ row, given }, r) {
+  cellRow({ row, given, read_only: readOnly }, r) {
     const { parents, states, cells } = this.node;
     const key = `row:${row}`;
     const labels = given.map((state, k) => parents[k].states[state]);
@@ -261,6 +306,7 @@ export class Panel {
         type: "number",
         step: "any",
         "aria-label": [...labels, state].join(", "),
+        disabled: Boolean(readOnly) && "",
         ...live,
       })
     );
@@ -275,7 +321,8 @@ export class Panel {
       if (unfinished || (this.touched === key && this.host.isWaiting())) return;
       boxes.forEach((box, s) => this.set(box, short(node.cells.rows[r].p[s])));
     });
-    const below = make("td", { colspan: given.length + states.length }, this.place(key), fix);
+    const notes = [this.source((node) => node.cells.rows[r]), this.place(key), fix];
+    const below = make("td", { colspan: given.length + states.length }, notes);
     return [
       make("tr", {}, wrapEach("th", labels), wrapEach("td", boxes)),
       make("tr", { class: "below" }, below),

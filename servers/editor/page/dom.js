@@ -21,6 +21,11 @@ export const makeMessage = ({ severity, message, hint }) =>
     hint && make("p", { class: "hint" }, hint)
   );
 
+// The names of the nodes that a change reaches.
+export function listReach({ count, names }) {
+  return names.join(", ") + (count > names.length ? ` and ${count - names.length} more` : "");
+}
+
 // Rebuilds an element's children only if what they show has changed, which keeps the focus.
 export function redraw(element, shown, makeChildren) {
   const text = JSON.stringify(shown);

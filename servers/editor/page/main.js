@@ -1,12 +1,13 @@
 // The editor's page. Every number and picture on it comes from the server.
 import { Connection } from "./api.js";
 import { Panel } from "./controls.js";
-import { byId, make, redraw } from "./dom.js";
+import { byId, listReach, make, redraw } from "./dom.js";
 import { makePatch } from "./patch.js";
 
 const POLL_MILLISECONDS = 700;
 const ROWS_WITHOUT_SLICING = 18;
 const SHORTCUTS = { "ctrl+s": "save", "ctrl+y": "redo", "ctrl+z": "undo" };
+const KINDS = { group: "Groups", skill: "Skills", item: "Items" };
 const FRESH_CHOICES = { apart: false, in_rubric: false, held: [] };
 
 let name = new URLSearchParams(location.hash.slice(1)).get("node") || "";
@@ -39,7 +40,7 @@ function showNodes() {
     for (const node of nodes) {
       const text = `${node.name} ${node.title || ""}`.toLowerCase();
       if (!words.every((word) => text.includes(word))) continue;
-      const label = node.task || (node.kind === "skill" ? "Skills" : "Items");
+      const label = node.task || KINDS[node.kind];
       const key = node.task ? `task ${label}` : label;
       if (!groups.has(key)) groups.set(key, make("optgroup", { label }));
       const shown = node.short_name + (warned.has(node.name) ? " ⚠" : "");
@@ -81,7 +82,7 @@ function showNode(node, request) {
   const warnings = state.warnings.filter((warning) => warning.node === node.name);
   // Steps that are shown apart stay so, even if a slider passes the value at which they agree.
   if (node.steps_differ) choices = { ...choices, apart: true };
-  panel.show(node, request, warnings);
+  panel.show(node, request, warnings, state.calibration);
   showHeld(node);
   // The server has escaped the users' text in these two.
   byId("chart").innerHTML = node.chart;
@@ -105,6 +106,8 @@ function showFrame(saved) {
   byId("notice-title").textContent = state.errors ? "The model has errors" : "There are no nodes";
   byId("errors").textContent = state.errors || "";
   showFailure(state.failure || state.unreadable);
+  const reached = state.changed && state.changed.count > 0;
+  byId("changed").textContent = reached ? `reaches ${listReach(state.changed)}` : "";
   redraw(byId("patch"), state.patch, () => makePatch(state.patch));
 }
 
