@@ -33,6 +33,9 @@ static Status write_in_place(const FitSaver *saver) {
   g_autofree char *sheet = fitted_new_sheet(saver->compilation);
   if (sheet)
     fprintf(stderr, "pnet: the fitted numbers are in '%s', which the model now names\n", sheet);
+  if (sheet && !syntax_is_name(saver->compilation->model.name))
+    fprintf(stderr, "pnet: that line cannot spell '%s', so the model's name in exports changes\n",
+            saver->compilation->model.name);
   return STATUS_DONE;
 }
 

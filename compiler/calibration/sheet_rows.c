@@ -26,21 +26,19 @@ static const char *bracketed(Arena *arena, const char *const *names, int count,
   return arena_take(arena, g_string_append_c(text, brackets[1]));
 }
 
-// With `by_placeholder`, they are the same in all tasks of a template.
-static const char *describe_parents(Arena *arena, const Node *node, const Stmt *declaration,
-                                    bool by_placeholder) {
-  const char *names[MAX_PARENTS] = {0};
+// Returns their number. With `by_placeholder`, they are the same in all tasks of a template.
+static int name_parents(const Node *node, const Stmt *declaration, bool by_placeholder,
+                        const char **names) {
   for (int k = 0; k < node->n_parents; k++)
     names[k] = node_parent_name(node, k);
   int count = node->n_parents - (by_placeholder ? node->n_groups : 0);
-  if (by_placeholder && declaration->parents) {
-    count = 0;
+  for (int k = 0; by_placeholder && k < count; k++)
     FOR_CHILDREN (parent, declaration->parents) {
       const BoundExpr *bound = bound_of(unwrap(parent));
-      names[count++] = bound && bound->placeholder ? bound->placeholder : unwrap(parent)->text;
+      if (bound && bound->placeholder && text_equal(bound->expr.text, node->parents[k]->name))
+        names[k] = bound->placeholder;
     }
-  }
-  return bracketed(arena, names, count, "()");
+  return count;
 }
 
 static const char *describe_states(Arena *arena, const Node *node) {
@@ -48,14 +46,14 @@ static const char *describe_states(Arena *arena, const Node *node) {
   return node->span > 0 ? "grid" : bracketed(arena, node->states, node->n_states, "[]");
 }
 
-static const char *describe_rules(Arena *arena, const Node *node) {
+static const char *describe_rules(Arena *arena, const Node *node, const char *const *parent_names) {
   const char **names = ARENA_NEW(arena, const char *, node->n_steps);
   bool alike = true;
   for (int s = 0; s < node->n_steps; s++) {
     const Step *step = &node->steps[s];
     const char *parents[MAX_PARENTS];
     for (int slot = 0; slot < step->n_parents; slot++)
-      parents[slot] = node_parent_name(node, step->parents[slot]);
+      parents[slot] = parent_names[step->parents[slot]];
     names[s] = step->n_parents == node->n_parents - node->n_groups
                    ? step->rule->name
                    : arena_printf(arena, "%s%s", step->rule->name,
@@ -68,10 +66,12 @@ static const char *describe_rules(Arena *arena, const Node *node) {
 static void describe(Arena *arena, CalibrationRow *row, const Compilation *compilation,
                      const Node *node, bool by_placeholder) {
   const Stmt *declaration = compilation->origins[node->index].declaration;
-  row->cells[COLUMN_PARENTS] = describe_parents(arena, node, declaration, by_placeholder);
+  const char *parents[MAX_PARENTS] = {0};
+  int count = name_parents(node, declaration, by_placeholder, parents);
+  row->cells[COLUMN_PARENTS] = bracketed(arena, parents, count, "()");
   row->cells[COLUMN_STATES] = describe_states(arena, node);
   row->cells[COLUMN_LINK] = node->link ? node->link->name : "";
-  row->cells[COLUMN_RULES] = node->link ? describe_rules(arena, node) : "";
+  row->cells[COLUMN_RULES] = node->link ? describe_rules(arena, node, parents) : "";
   row->cells[COLUMN_KEY] =
       node->key.count ? bracketed(arena, node->key.texts, node->key.count, "[]") : "";
 }
@@ -116,7 +116,8 @@ void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, 
   row->cells[COLUMN_STATE] = node->states[state];
 }
 
-// A shared number goes by its name alone, whatever it first reaches.
+// A shared number goes by its name alone, whatever it first reaches. The rest goes in any letter
+// case, since a spreadsheet saves the state True as TRUE.
 const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]) {
   if (*cells[COLUMN_SHARED])
     return cells[COLUMN_SHARED];
@@ -126,6 +127,8 @@ const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]) 
   char *key = arena_take_bytes(arena, size), *end = key;
   for (int column = 0; column < KEY_COLUMNS; column++)
     end = g_stpcpy(g_stpcpy(end, "\n"), cells[column]);
+  for (char *at = key; at < end; at++)
+    *at = g_ascii_tolower(*at);
   return key;
 }
 

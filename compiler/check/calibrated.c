@@ -16,7 +16,7 @@ typedef struct {
   int columns[CALIBRATION_COLUMNS];
   GHashTable *rows;   // by key: the row's number + 1, until a parameter takes it
   GHashTable *owners; // of rows that are not used: each is told once
-  GHashTable *named;  // the nodes that have rows
+  GHashTable *named;  // the nodes that have rows for a table, without letter case
   int withdrawals;
   int *first_row; // by node index, + 1
 } Calibrator;
@@ -74,7 +74,8 @@ static void index_rows(Calibrator *k) {
     for (int column = 0; column < KEY_COLUMNS; column++)
       cells[column] = cell(k, row, (CalibrationColumn)column);
     const char *key = calibration_key(&c->scratch, cells);
-    g_hash_table_add(k->named, (char *)cells[COLUMN_NODE]);
+    if (*cells[COLUMN_STATE])
+      g_hash_table_add(k->named, (char *)text_fold(&c->scratch, cells[COLUMN_NODE]));
     int first = GPOINTER_TO_INT(g_hash_table_lookup(k->rows, key)) - 1;
     if (first < 0)
       g_hash_table_insert(k->rows, (char *)key, GINT_TO_POINTER(row + 1));
@@ -105,7 +106,7 @@ static bool read_number(Calibrator *k, int row, CalibrationColumn column, double
 
 static bool has_same_structure(Calibrator *k, int row, const CalibrationRow *now) {
   for (CalibrationColumn column = COLUMN_PARENTS; column < CALIBRATION_COLUMNS; column++)
-    if (!text_equal(cell(k, row, column), now->cells[column])) {
+    if (g_ascii_strcasecmp(cell(k, row, column), now->cells[column]) != 0) {
       misfit(k, row, column, "'%s' was calibrated with the %s %s, but now has %s",
              cell(k, row, owner_column(k, row)), calibration_columns[column],
              *cell(k, row, column) ? cell(k, row, column) : "none",
@@ -202,7 +203,7 @@ static void calibrate_parameter(Calibrator *k, Parameter *parameter, Calibration
     parameter->calibrated = found.usable;
     parameter->value = found.usable ? found.value : parameter->source;
     parameter->se = found.usable ? found.se : NAN;
-  } else if (g_hash_table_contains(k->named, node->name)) {
+  } else if (g_hash_table_contains(k->named, text_fold(&c->node_scratch, node->name))) {
     table_own_rows(node, c->arena);
     for (size_t row = 0; row < node->n_rows; row++)
       calibrate_row(k, node, row, own);

@@ -90,7 +90,8 @@ static void rewrite_line(TableEdit *table, const Stmt *line, const Value *old, c
   if (pattern)
     replace_text(t, line, line->parents->span, pattern);
   Form form = row_form(t, old, numbers);
-  form_patch(t, line, NULL, &form, old);
+  if (numbers)
+    form_patch(t, line, NULL, &form, old);
 }
 
 static void write_line(TableEdit *table, const Stmt *line, size_t index) {

@@ -106,6 +106,9 @@ TEST(rows_that_are_learnt_take_the_place_of_their_question_marks) {
   expect("rubric R { table { () -> ? } }\nitem I = R(A)",
          "rubric R { table { () -> ? } }\nitem I = R(A) {\n  table {\n    ()     -> ?\n"
          "    (High) -> [0.25, 0.75]\n    (Low)  -> [0.5, 0.5]\n  }\n}");
+  expect("item I(A) { table { () -> ? } }",
+         "item I(A) {\n  table {\n    ()     -> ?\n"
+         "    (High) -> [0.25, 0.75]\n    (Low)  -> [0.5, 0.5]\n  }\n}");
   expect("group H { states = [P, Q] }",
          "group H { states = [P, Q]; table { () -> [P: 0.25, Q: 0.75] } }");
 }
