@@ -7,6 +7,32 @@ from urllib.parse import urlsplit
 
 from support import PNET
 
+# A model with numbers in every kind of place, and its sheet.
+LAB = """\
+group Rater { states = [Ann, Bob] }
+let Severity = shared([Ann: 0, Bob: 0.2])
+
+skill Design { grid = 11 }
+skill Care(Design) { r2 = 0.5 }
+skill Lucky { states = [Yes, No]; table { () -> ? }; allow = uncalibrated }
+
+rubric Choice { guess = 0.2 }
+for row in "bank.csv" { item row.ID = Choice(Design) row.Stem { alpha = row.a; beta = row.b } }
+
+template Lab(Skill, Difficulty: 0) {
+  item Solved(Skill) { ln_alpha = shared(0.2); beta = Difficulty }
+  item Timed(Skill) { intercept = 2 * Difficulty + 1 }
+  item Tidy(Lucky) { table { (Yes) -> [0.8, 0.2]; (No) -> ? }; allow = uncalibrated }
+}
+task Ramp = Lab(Design, -0.5)
+task Lever = Lab(Care)
+
+rubric Rated(P, Q) { states = [Good, Fair, Poor]; alpha = (shared(0.9), 1) }
+item Essay = Rated(Design, Care) { shift = Severity[Rater] }
+item Talk(Care) { beta = [Bob: 0.1, Ann: 0][Rater] }
+"""
+BANK = 'ID;Stem;a;b\r\nQ1;"One; two";1,2;"-0,5"\r\nQ2;Second;;0,25\r\nQ3;Third\r\n'
+
 
 class Editor:
     def __init__(self, test, *arguments, **options):

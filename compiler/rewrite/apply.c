@@ -192,8 +192,9 @@ static bool change_link(Target *t, const char *name) {
 typedef enum { APPLIED, PASSED_OVER, REFUSED } Outcome;
 
 static bool refuse_formula(const Target *t, Setting setting) {
-  return refuse(t, "has a '%s' that is shared or picked by a group, and is changed where it is written",
-                setting_name(setting));
+  return refuse(
+      t, "has a '%s' that is shared or picked by a group, and is changed where it is written",
+      setting_name(setting));
 }
 
 static Outcome change_parameter(Target *t, const Change *change, StepValues *step) {
@@ -285,7 +286,8 @@ static bool change_steps(Target *t, const Change *change) {
 static bool change_row(Target *t, const Change *change) {
   const Node *node = t->node;
   const Stmt *table = t->editor->compilation->origins[node->index].table;
-  if (t->values.link || (target_stmt(t)->kind == STMT_RUBRIC && (!table || table->owner != target_stmt(t))))
+  if (t->values.link ||
+      (target_stmt(t)->kind == STMT_RUBRIC && (!table || table->owner != target_stmt(t))))
     return refuse(t, "has no table that gives the rows of '%s'", node->name);
   if (change->row >= node->n_rows || !change->probabilities)
     return refuse(t, "has no row number %zu", change->row + 1);
@@ -314,7 +316,10 @@ bool change_values(Target *t, const Change *change) {
   bool is_shape = setting == SETTING_LINK || setting == SETTING_RULE || setting == SETTING_Q ||
                   setting == SETTING_THRESHOLD;
   if (is_shape && (t->node->terms || t->stand_ins->len > 0))
-    return refuse(t, "has numbers that are shared or picked by a group, so its '%s' is changed in a text editor", setting_name(setting));
+    return refuse(
+        t,
+        "has numbers that are shared or picked by a group, so its '%s' is changed in a text editor",
+        setting_name(setting));
   if (setting == SETTING_LINK)
     return change_link(t, change->name);
   if (setting < STEP_SETTING_COUNT || setting == SETTING_Q)

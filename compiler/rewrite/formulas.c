@@ -160,8 +160,8 @@ const double *match_formulas(Target *t) {
   EntryPlan plan = {t, readers, .edits = edits};
   for (int at = 0; at < count; at++)
     if (node->terms[at])
-      visit_entries(&plan, target_origins(t)->numbers[at].value->derivation, spelt_term(node, target_origins(t), at),
-                    note_reader);
+      visit_entries(&plan, target_origins(t)->numbers[at].value->derivation,
+                    spelt_term(node, target_origins(t), at), note_reader);
   double *numbers = ARENA_NEW(&t->editor->scratch, double, count);
   for (int at = 0; at < count; at++)
     numbers[at] = node->terms[at] ? match_formula(&plan, at) : OPEN;

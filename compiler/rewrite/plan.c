@@ -74,7 +74,12 @@ bool plan_changes(Editor *editor, const Change *changes, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (!change_values(&t, &changes[i]))
       return false;
-  return write_target(&t);
+  if (!write_target(&t))
+    return false;
+  if (editor->unnamed->len > 0 && editor->compilation->calibration) // it goes by their names
+    return refuse(&t, "cannot override that without renaming a shared number that is calibrated; "
+                      "change it where it is written");
+  return true;
 }
 
 // Fixing the nodes of a rubric

@@ -1,5 +1,6 @@
-// Where numbers are written. A node of a loop or template has no text of its own to override a value
-// in, and an override would cut the tie of a shared number, so those are changed where they stand.
+// Where numbers are written. A node of a loop or template has no text of its own to override a
+// value in, and an override would cut the tie of a shared number, so those are changed where they
+// stand.
 #pragma once
 
 #include "compiler/load/source_sheet.h"

@@ -111,8 +111,8 @@ static json_t *site_name(const Site *site) {
                       span_text(site->part->span));
 }
 
-// It shows the number as it is spelt there, and a beta without the shift. An operand of a calibrated
-// number has no calibrated value of its own.
+// It shows the number as it is spelt there, and a beta without the shift. An operand of a
+// calibrated number has no calibrated value of its own.
 static json_t *add_site(Panel *p, const Slider *plain, int parent, const Site *site) {
   Slider slider = *spelt_slider(plain, site->spelling);
   if (site->is_operand)
@@ -217,13 +217,15 @@ static void add_shape(Panel *p, const Step *step) {
     add_threshold(p, step, slot);
   for (int slot = 0; slot < step_alpha_count(step); slot++)
     if (!step_is_gate(step, slot))
-      add_number(p, &ALPHA, step_first_number(step, PARAMETER_ALPHA) + slot, step->rule->alpha == SHAPE_VECTOR ? step->parents[slot] : EVERY,
+      add_number(p, &ALPHA, step_first_number(step, PARAMETER_ALPHA) + slot,
+                 step->rule->alpha == SHAPE_VECTOR ? step->parents[slot] : EVERY,
                  step->alpha[slot]);
 }
 
 static void add_difficulties(Panel *p, const Step *step) {
   for (int slot = 0; slot < step_beta_count(step); slot++)
-    add_number(p, &BETA, step_first_number(step, PARAMETER_BETA) + slot, step->rule->beta == SHAPE_VECTOR ? step->parents[slot] : EVERY,
+    add_number(p, &BETA, step_first_number(step, PARAMETER_BETA) + slot,
+               step->rule->beta == SHAPE_VECTOR ? step->parents[slot] : EVERY,
                step->beta[slot] - (p->node->shift - change_shift(p->node)));
 }
 
@@ -264,7 +266,7 @@ static void add_spread(Panel *p) {
   const Node *node = p->node;
   const Step *step = &node->steps[0];
   open_group(p, "Spread", NULL, EVERY);
-  bool keeps_spelling = p->keeps_shape || node_parameter(node, PARAMETER_SCALE)->calibrated;
+  bool keeps_spelling = p->keeps_shape || p->compilation->calibration;
   if (keeps_spelling && node->r2 > 0)
     add_whole(p, &R2, PARAMETER_SCALE, node->r2);
   else
@@ -297,8 +299,11 @@ static json_t *describe_grid(const Panel *p) {
 
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,
                        const json_t *request) {
-  Panel p = {compilation, node, &compilation->origins[node->index],
-             json_is_true(json_object_get(request, "in_rubric")), .groups = json_array(),
+  Panel p = {compilation,
+             node,
+             &compilation->origins[node->index],
+             json_is_true(json_object_get(request, "in_rubric")),
+             .groups = json_array(),
              .sites = site_list_new(compilation)};
   p.keeps_shape = node->terms || p.origins->declaration->is_instance;
   bool agree = steps_agree(&p);
@@ -306,8 +311,8 @@ void controls_describe(json_t *out, const Compilation *compilation, const Node *
   add_link(&p);
   if (step_beta_count(&node->steps[0]) > 1 || node->n_steps > 1 || p.origins->fields[SETTING_SHIFT])
     add_whole(&p, &SHIFT, PARAMETER_SHIFT, node->shift);
-  add_steps(&p,
-            agree && (node->link->parallel || !json_is_true(json_object_get(request, "apart")) || p.keeps_shape));
+  add_steps(&p, agree && (node->link->parallel ||
+                          !json_is_true(json_object_get(request, "apart")) || p.keeps_shape));
   if (node->link->one_step) {
     add_spread(&p);
   } else if (node->n_states == 2) {
@@ -319,7 +324,8 @@ void controls_describe(json_t *out, const Compilation *compilation, const Node *
   json_object_set_new(out, "groups", p.groups);
   json_object_set_new(out, "keeps_shape", json_boolean(p.keeps_shape));
   json_object_set_new(out, "steps_differ", json_boolean(node->n_steps > 1 && !agree));
-  json_object_set_new(out, "can_tie", json_boolean(agree && !node->link->parallel && !p.keeps_shape));
+  json_object_set_new(out, "can_tie",
+                      json_boolean(agree && !node->link->parallel && !p.keeps_shape));
   if (!p.keeps_shape && !node->link->one_step && node->n_parents > 0 &&
       (node->n_parents > 1 || node->n_steps > 1 || !node->steps[0].n_parents))
     json_object_set_new(out, "grid", describe_grid(&p));

@@ -172,7 +172,7 @@ static void describe_model(const Session *s, const json_t *request, json_t *repl
   const Compilation *compilation = draft_compilation(s->draft);
   const Model *model = &compilation->model;
   const Node *node = node_to_show(s, model, request);
-  g_autofree const Node **blamed = compilation_blame(compilation);
+  g_autofree const Node **blamed = blame_messages(compilation);
   json_object_set_new(reply, "title", json_string(model->title ?: model->name));
   json_object_set_new(reply, "warnings", describe_messages(&compilation->diagnostics, blamed));
   json_object_set_new(reply, "changed", describe_changed_nodes(s->draft));

@@ -24,6 +24,22 @@ json_t *describe_changed_nodes(const Draft *draft) {
   return reach;
 }
 
+const Node **blame_messages(const Compilation *compilation) {
+  const Node **blamed = compilation_blame(compilation);
+  const Model *model = &compilation->model;
+  g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL); // by where a value's text begins
+  for (size_t i = compilation->calibration ? model->n_parameters : 0; i-- > 0;)
+    if (model->parameters[i].written.source)
+      g_hash_table_insert(readers, (char *)span_text(model->parameters[i].written),
+                          &model->nodes[model->parameters[i].node]);
+  for (size_t i = 0; i < compilation->diagnostics.count; i++) {
+    const Diagnostic *d = compilation->diagnostics.items[i];
+    if (d->code == CODE_STALE_CALIBRATION && d->span.source)
+      blamed[i] = g_hash_table_lookup(readers, span_text(d->span)) ?: blamed[i];
+  }
+  return blamed;
+}
+
 SiteList site_list_new(const Compilation *compilation) {
   return (SiteList){compilation, g_array_new(FALSE, FALSE, sizeof(Site)), g_ptr_array_new()};
 }

@@ -12,6 +12,10 @@ void reach_add(json_t *reach, const Node *node);
 // The nodes whose numbers differ from those in the files as last read or saved.
 json_t *describe_changed_nodes(const Draft *draft);
 
+// As compilation_blame, but a row of the calibration that is passed by is blamed on its own node,
+// wherever the value is written. The caller frees the array.
+const Node **blame_messages(const Compilation *compilation);
+
 // Gathers the sites of one page, and then finds all their readers in one pass over the model.
 typedef struct {
   const Compilation *compilation;

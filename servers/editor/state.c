@@ -127,8 +127,6 @@ json_t *describe_node(const Compilation *compilation, const Node *node, const js
   if (node->link)
     controls_describe(out, compilation, node, request);
   else
-    json_object_set_new(
-        out, "cells",
-        describe_cells(compilation, &excerpt, in_rubric));
+    json_object_set_new(out, "cells", describe_cells(compilation, &excerpt, in_rubric));
   return out;
 }

@@ -3,7 +3,7 @@
 import difflib
 
 from chromium import BrowserTest
-from editor import Editor
+from editor import BANK, LAB, Editor
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from support import CASES, read_csv
@@ -192,6 +192,35 @@ class EditorPage(BrowserTest):
         Select(self.select("#held select")[0]).select_by_visible_text("Low")
         self.settle()
         self.assertEqual(len(self.table()), 243)
+
+    def test_a_cell_an_argument_and_what_they_reach(self):
+        self.write("bank.csv", BANK)
+        self.open(self.write("lab.pnet", LAB), "Q1")
+        self.assertIn("In bank.csv, line 2, column b.", self.element("controls").text)
+        self.assertFalse(self.element("rule:0:-1").is_enabled())
+        self.type("site:1:0-box", "0.75")
+        self.assertIn('"0,75"', self.element("patch").text)
+        self.choose("nodes", "Solved")
+        self.element("site:1:0").send_keys(Keys.RIGHT, Keys.RIGHT)
+        self.settle()
+        self.assertEqual(self.element("changed").text, "reaches Q1, Ramp.Solved, Ramp.Timed")
+        self.click("save")
+        self.assertEqual(self.changed_lines()[1], "+ task Ramp = Lab(Design, -0.4)")
+        self.assertEqual(self.read("bank.csv"), BANK.replace("-0,5", "0,75"))
+        self.choose("nodes", "Tidy")
+        self.assertEqual([self.element(f"row:{r}:0").is_enabled() for r in (0, 1)], [True, False])
+
+    def test_a_calibrated_value_is_marked_until_it_is_changed(self):
+        self.write("r.csv", "X\n1\n1\n0\n")
+        text = 'model M { calibration = "c.csv" }\nskill A\nitem X(A) { fixed = alpha }\n'
+        model = self.write("lab.pnet", text)
+        self.pnet("fit", model, "r.csv", "--write")
+        self.open(model, "X")
+        self.assertIn("c.csv", self.element("calibrated").text)
+        self.assertIn("Written as 0.", self.element("controls").text)
+        self.type("beta:0:-1-box", "1")
+        self.assertFalse(self.element("calibrated").is_displayed())
+        self.assertIn("was calibrated from 0", self.element("controls").text)
 
     def test_light_and_dark(self):
         self.open(RUBRIC, "Essay")

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from editor import Editor
+from editor import BANK, LAB, Editor
 from support import CASES, ProgramTest
 
 MODEL = """\
@@ -18,30 +18,6 @@ item Essay(A, B) {
 }
 item Quiz(A) { beta = 1 }
 """
-LAB = """\
-group Rater { states = [Ann, Bob] }
-let Severity = shared([Ann: 0, Bob: 0.2])
-
-skill Design { grid = 11 }
-skill Care(Design) { r2 = 0.5 }
-skill Lucky { states = [Yes, No]; table { () -> ? }; allow = uncalibrated }
-
-rubric Choice { guess = 0.2 }
-for row in "bank.csv" { item row.ID = Choice(Design) row.Stem { alpha = row.a; beta = row.b } }
-
-template Lab(Skill, Difficulty: 0) {
-  item Solved(Skill) { ln_alpha = shared(0.2); beta = Difficulty }
-  item Timed(Skill) { intercept = 2 * Difficulty + 1 }
-  item Tidy(Lucky) { table { (Yes) -> [0.8, 0.2]; (No) -> ? }; allow = uncalibrated }
-}
-task Ramp = Lab(Design, -0.5)
-task Lever = Lab(Care)
-
-rubric Rated(P, Q) { states = [Good, Fair, Poor]; alpha = (shared(0.9), 1) }
-item Essay = Rated(Design, Care) { shift = Severity[Rater] }
-item Talk(Care) { beta = [Bob: 0.1, Ann: 0][Rater] }
-"""
-BANK = 'ID;Stem;a;b\r\nQ1;"One; two";1,2;"-0,5"\r\nQ2;Second;;0,25\r\nQ3;Third\r\n'
 SKILLS = "skill A\nskill B(A) { scale = 0.5 }\n"
 
 
@@ -378,10 +354,17 @@ class Sites(EditorTest):
             'Lucky,table,(),Yes,?,0.6,(),"[Yes, No]",,\nLucky,table,(),No,?,0.4,(),"[Yes, No]",,\n',
         )
         self.write("m.pnet", 'model M { calibration = "c.csv" }\n' + LAB)
-        for node, label, shown in ("Q2", "Difficulty", (0.7, 0.25)), ("Care", "Explained", (0.8, 0.5)):
+        for node, label, shown in ("Q2", "Difficulty", (0.7, 0.25)), (
+            "Care",
+            "Explained",
+            (0.8, 0.5),
+        ):
             control = self.control(node, label)
             self.assertEqual((control["value"], control["written"]), shown)
-            self.assertIn("calibrated from", self.move(node, label, 0.3)["warnings"][0]["message"])
+            warnings = self.move(node, label, 0.3)["warnings"]
+            self.assertIn(
+                "calibrated from", "".join(w["message"] for w in warnings if w["node"] == node)
+            )
             self.assertEqual(self.control(node, label)["value"], 0.3)
             self.assertNotIn("written", self.control(node, label))
         (row,) = self.editor.ask("view", "Lucky")["node"]["cells"]["rows"]

@@ -108,9 +108,11 @@ export class Panel {
       `Values marked calibrated come from ${this.calibration}. Your change wins over them: `,
       "it goes into the source, and the sheet's row is passed by until the next fit."
     );
-    this.updates.push((node) => (calibrated.hidden = !isCalibrated(node)));
+    this.updates.push((node) => {
+      if (!this.active) calibrated.hidden = !isCalibrated(node); // or a slider would jump
+    });
     const kept = this.node.keeps_shape && make("p", { class: "source" }, KEEPS_SHAPE);
-    return make("div", { class: "notes" }, calibrated, kept);
+    return make("div", { class: "notes" }, this.calibration && calibrated, kept);
   }
 
   source(read) {
@@ -218,7 +220,7 @@ export class Panel {
       const widget = this[control.range ? "slider" : "choice"](control, key, read);
       const title = make("span", { id: `${key}-group`, hidden: "" }, group.title);
       const row = make("div", { class: "control" }, title, make("span", {}, label, origin), widget);
-      return [row, control.range && this.source(read), this.place(key)];
+      return [row, this.place(key), control.range && this.source(read)];
     });
     return makePart(group.title, group.note, rows);
   }
@@ -242,7 +244,7 @@ export class Panel {
     return make(
       "div",
       { class: "part scope" },
-      make("span", {}, "Change"),
+      make("span", {}, this.node.keeps_shape ? "Change the others in" : "Change"),
       option(false, `this ${kind} alone`),
       option(true, `the rubric ${rubric.name}`),
       this.choices.in_rubric && make("p", { class: "message note" }, reach)
