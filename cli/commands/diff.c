@@ -8,7 +8,7 @@ enum { STATUS_DIFFERENT = 1 };
 
 static struct {
   char *revision;
-  gboolean json, all;
+  gboolean json, all, summary;
 } options;
 
 // As with diff(1), a model with errors is trouble: status 1 means that the two differ.
@@ -61,6 +61,8 @@ static Status run(char **arguments) {
   if (!options.revision == !arguments[1])
     cli_usage_error(options.revision ? "--git REV takes one MODEL"
                                      : "diff takes OLD and NEW, or --git REV and one MODEL");
+  if (options.json && options.summary)
+    cli_usage_error("--summary is text, and --json has every change; give one of them");
   sides[OLD].path = arguments[0];
   sides[NEW].path = arguments[options.revision ? 0 : 1];
   compile_both();
@@ -72,6 +74,8 @@ static Status run(char **arguments) {
   g_autoptr(GString) text = g_string_new(NULL);
   if (options.json)
     diff_render_json(diff, text);
+  else if (options.summary)
+    diff_render_summary(diff, options.all, text);
   else
     diff_render(diff, options.all, cli_colour(STDOUT_FILENO), text);
   Status status = cli_print(text);
@@ -84,11 +88,10 @@ const Command command_diff = {
     .summary = "compare what two models mean",
     .description =
         "Tells which nodes, states, parents, parameters and other fields differ, and how far each "
-        "table's probabilities have moved, largest first. A change to a rubric, let or rule is "
-        "told "
-        "once, with the nodes that it reaches. Layout, order and another spelling of the same "
-        "value "
-        "are no change. With --git, OLD is NEW as that revision has it, imports included.\n"
+        "table's probabilities have moved, largest first. A change is told once, where it was "
+        "made: in a node, rubric, let, template, task, cell or calibration, with the nodes that it "
+        "reaches. Layout, order and another spelling of the same value are no change. With --git, "
+        "OLD is NEW as that revision has it, imports and sheets included.\n"
         "The exit status is 0 if they mean the same, 1 if they differ, and 2 for trouble, such as "
         "a model with errors.",
     .example = "pnet diff old.pnet new.pnet\npnet diff --git HEAD model.pnet",
@@ -100,6 +103,8 @@ const Command command_diff = {
              "Take OLD from the git revision REV", "REV"},
             {"all", 0, 0, G_OPTION_ARG_NONE, &options.all,
              "Show every node that a change reaches, not only the first few", NULL},
+            {"summary", 0, 0, G_OPTION_ARG_NONE, &options.summary,
+             "Count the changes by where they were made, and show the largest moves", NULL},
             {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print the changes as JSON", NULL},
             G_OPTION_ENTRY_NULL,
         },

@@ -1,9 +1,7 @@
 // Where a difference was made. If a setting is worded the same on both sides, a `let` or rule in it
 // has changed; otherwise it is the node's doing, or its rubric's if neither side has it in the
-// node.
+// node. What a generated node does is the doing of whatever it is made from.
 #include "compiler/diff/comparison.h"
-
-#include "base/number.h"
 
 // Wording
 
@@ -62,45 +60,17 @@ static const Stmt *definition_of(const Comparison *c, Side side, const char *nam
   return definition ? definition->stmt : NULL;
 }
 
-// Its value on one line, without comments.
-static Datum definition_datum(Comparison *c, const Stmt *stmt) {
-  if (!stmt)
-    return (Datum){0};
-  const Expr *value = stmt->value, *digits = value->kind == EXPR_UNARY ? value->first : value;
-  if (digits->kind == EXPR_NUMBER)
-    return number_datum(value->kind == EXPR_UNARY && value->op == OP_NEGATE ? -digits->number
-                                                                            : digits->number);
-  GString *text = g_string_new(NULL);
-  bool quoted = false;
-  for (const char *at = span_text(value->span), *end = at + span_length(value->span); at < end;
-       at++) {
-    if (!quoted && *at == '#')
-      at += strcspn(at, "\n");
-    if (quoted || !g_ascii_isspace(*at))
-      g_string_append_c(text, *at);
-    else if (text->str[text->len - 1] != ' ')
-      g_string_append_c(text, ' ');
-    if (quoted && *at == '\\')
-      g_string_append_c(text, *++at);
-    else
-      quoted ^= *at == '"';
-  }
-  return text_datum(DATUM_NAME, arena_take(c->arena, text));
-}
-
-// Lists of causes hold the names of definitions, or findings. They are kept short, since a web of
-// lets could otherwise make them long for every node.
-enum { MOST_CAUSES = 32 };
-
-static Cause *with_cause(Comparison *c, Cause *list, const void *item) {
-  int count = 0;
-  for (const Cause *cause = list; cause; cause = cause->next, count++)
-    if (cause->item == item || count == MOST_CAUSES)
-      return list;
-  return arena_copy(c->arena, &(Cause){item, list}, sizeof(Cause));
-}
-
 static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int depth);
+
+static bool is_shared_call(const Expr *expr) {
+  return expr->kind == EXPR_CALL && expr->count == 2 && text_equal(expr->first->text, "shared");
+}
+
+// Such a let's numbers are told one by one, under their own names.
+static bool shares_alike(const Expr *old, const Expr *now) {
+  return is_shared_call(old) && is_shared_call(now) &&
+         old->first->next->count == now->first->next->count;
+}
 
 // The changed definitions that a name stands for or depends on.
 static const Cause *changed_under(Comparison *c, const char *name, int depth) {
@@ -110,6 +80,8 @@ static const Cause *changed_under(Comparison *c, const char *name, int depth) {
       g_hash_table_lookup_extended(c->changed_under, name, NULL, &known))
     return known;
   g_hash_table_insert(c->changed_under, (char *)name, NULL); // a state may have its let's name
+  if (old && now && shares_alike(old->value, now->value))
+    return NULL;
   Cause *found = !old || !now || !stmt_equal(old, now, false)
                      ? with_cause(c, NULL, (now ? now : old)->name->text)
                      : changed_in(c, now->value, NULL, depth + 1);
@@ -149,9 +121,9 @@ static Finding *definition_finding(Comparison *c, const char *name) {
   const Stmt *old = definition_of(c, OLD, name), *now = definition_of(c, NEW, name);
   Finding *finding = shared_finding(c, stmt_keyword((now ? now : old)->kind), name);
   if (!finding->differences)
-    add_difference(
-        c, finding,
-        &(Difference){"value", .values = {definition_datum(c, old), definition_datum(c, now)}});
+    add_difference(c, finding,
+                   &(Difference){"value", .values = {source_datum(c, old ? old->value : NULL),
+                                                     source_datum(c, now ? now->value : NULL)}});
   return finding;
 }
 
@@ -159,29 +131,17 @@ static Finding *definition_finding(Comparison *c, const char *name) {
 
 // What the rubric calls one of the node's parents. One for any parents knows them by number.
 static const char *role_of(Comparison *c, const Pair *pair, Side side, const char *name) {
-  const Node *node = pair->move.nodes[side];
+  const Node *node = pair->nodes[side];
   const Expr *placeholders = pair->origins[side]->rubric->parents;
-  for (int k = 0; k < node->n_parents; k++)
+  for (int k = 0; k < listed_parents(node); k++)
     if (text_equal(node->parents[k]->name, name))
       return placeholders ? expr_child(placeholders, k)->text
                           : arena_printf(c->arena, "parent %d", k + 1);
   return side == NEW ? role_of(c, pair, OLD, name) : name;
 }
 
-static void append_key(GString *key, const Datum *datum) {
-  g_string_append_c(key, '\n');
-  if (datum->kind == DATUM_NUMBER) // a shift, put on and taken off, leaves noise
-    number_append(key, round(datum->number * 1e9) / 1e9, 9);
-  else if (datum->kind == DATUM_TEXT || datum->kind == DATUM_NAME)
-    g_string_append(key, datum->text);
-  for (int i = 0; i < datum->count; i++)
-    g_string_append_printf(key, "%s\t",
-                           datum->kind == DATUM_NAMES ? datum->names[i]
-                                                      : number_text(datum->numbers[i], 12).text);
-}
-
 static Finding *tell_rubric(Comparison *c, const Pair *pair, Difference d) {
-  Finding *finding = shared_finding(c, "rubric", pair->move.nodes[NEW]->rubric);
+  Finding *finding = shared_finding(c, "rubric", pair->nodes[NEW]->rubric);
   d.parent = d.parent ? role_of(c, pair, NEW, d.parent) : NULL;
   for (Side side = OLD; text_equal(d.field, "parents") && side < SIDES; side++) {
     const char **roles = ARENA_NEW(c->arena, const char *, d.values[side].count);
@@ -189,15 +149,7 @@ static Finding *tell_rubric(Comparison *c, const Pair *pair, Difference d) {
       roles[i] = role_of(c, pair, side, d.values[side].names[i]);
     d.values[side].names = roles;
   }
-  g_autoptr(GString) key = g_string_new(NULL);
-  g_string_printf(key, "%s %s %s\n%s", finding->name, d.field, d.parent ? d.parent : "",
-                  d.step ? d.step : "");
-  append_key(key, &d.values[OLD]);
-  append_key(key, &d.values[NEW]);
-  if (!g_hash_table_contains(c->told, key->str)) {
-    g_hash_table_add(c->told, arena_strdup(c->arena, key->str));
-    add_difference(c, finding, &d);
-  }
+  add_difference_once(c, finding, &d);
   return finding;
 }
 
@@ -205,11 +157,36 @@ static Finding *tell_rubric(Comparison *c, const Pair *pair, Difference d) {
 
 static void reach(Comparison *c, Pair *pair, Finding *finding, const char *field) {
   add_reached(finding, pair);
-  if (text_equal(field, "values") || text_equal(field, "states"))
+  static const char *const seen_by_children[] = {"values", "states", "grid", "span"};
+  if (text_find(seen_by_children, G_N_ELEMENTS(seen_by_children), field) >= 0)
     pair->new_thetas = with_cause(c, pair->new_thetas, finding);
 }
 
+// A changed cell must not hide a changed let beside it.
+static Cause *changed_in_block(Comparison *c, const Stmt *block, Cause *found) {
+  FOR_STATEMENTS (member, block)
+    found =
+        changed_in_block(c, member, member->value ? changed_in(c, member->value, found, 0) : found);
+  return found;
+}
+
+static const Cause *sources_of(Comparison *c, Pair *pair) {
+  if (pair->has_sources)
+    return pair->sources;
+  pair->has_sources = true;
+  pair->sources = changed_sources(c, pair);
+  if (pair->sources)
+    for (const Cause *let = changed_in_block(c, pair->origins[NEW]->declaration, NULL); let;
+         let = let->next)
+      pair->sources = with_cause(c, pair->sources, definition_finding(c, let->item));
+  return pair->sources;
+}
+
 static void tell_node(Comparison *c, Pair *pair, const Difference *d) {
+  for (const Cause *source = sources_of(c, pair); source; source = source->next)
+    reach(c, pair, (Finding *)source->item, d->field);
+  if (pair->sources)
+    return;
   add_difference(c, own_finding(c, pair), d);
   reach(c, pair, pair->finding, d->field);
 }
@@ -222,6 +199,20 @@ void tell(Comparison *c, Pair *pair, Wording wording, Difference difference) {
     reach(c, pair, tell_rubric(c, pair, difference), difference.field);
   else if (!definitions)
     tell_node(c, pair, &difference);
+}
+
+void tell_shared(Comparison *c, Pair *pair, Wording wording, Difference difference) {
+  const Instance *site = instance_of(wording.stmts[NEW]);
+  if (changed_definitions(c, &wording) || (site && site->scope && sources_of(c, pair))) {
+    tell(c, pair, wording, difference);
+    return;
+  }
+  Finding *finding = shared_finding(c, "shared", difference.name);
+  if (!finding->differences)
+    add_difference(
+        c, finding,
+        &(Difference){"value", .values = {difference.values[OLD], difference.values[NEW]}});
+  add_reached(finding, pair);
 }
 
 static bool is_own_doing(Comparison *c, const Pair *pair, const Wording *w) {
@@ -254,7 +245,7 @@ void tell_beta(Comparison *c, Pair *pair, Wording wording, Difference difference
 }
 
 StepPair step_pair(const Pair *pair, int s) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
   StepPair p = {{NULL, &now->steps[s]}, {NULL, &pair->origins[NEW]->steps[s]}};
   int match = UNMATCHED;
   if (old->n_steps == 1 && now->n_steps == 1)

@@ -6,7 +6,9 @@
 // By name. Where the number of states is the same, one that stands in the place of a lost one is
 // taken for that one, renamed.
 static const int *match_states(Comparison *c, const Node *old, const Node *now) {
-  if (old->n_states == now->n_states && texts_equal(old->states, now->states, now->n_states))
+  bool are_grids = old->span > 0 && now->span > 0;
+  if (old->n_states == now->n_states &&
+      (are_grids || texts_equal(old->states, now->states, now->n_states)))
     return NULL;
   int *states = ARENA_NEW(c->arena, int, now->n_states);
   for (int s = 0; s < now->n_states; s++) {
@@ -19,7 +21,8 @@ static const int *match_states(Comparison *c, const Node *old, const Node *now) 
 }
 
 void match_pair(Comparison *c, Pair *pair) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
+  pair->varied = varied_kinds(pair);
   pair->old_states = match_states(c, old, now);
   pair->old_parents = ARENA_NEW(c->arena, int, now->n_parents);
   for (int k = 0; k < now->n_parents; k++) {
@@ -52,21 +55,24 @@ static Datum numbers_datum(const double *numbers, int count) {
 }
 
 static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting setting) {
-  const Node *node = pair->move.nodes[side];
+  const Node *node = pair->nodes[side];
+  bool has_grid = pair->nodes[OLD]->span > 0 || pair->nodes[NEW]->span > 0;
+  bool has_values = pair->nodes[OLD]->has_values || pair->nodes[NEW]->has_values;
   switch (setting) {
   case SETTING_LINK:
     return text_datum(DATUM_NAME, node->link ? node->link->name : "table");
   case SETTING_GUESS:
-    return number_datum(node->guess);
+    return is_varied(pair, PARAMETER_GUESS) ? (Datum){0} : number_datum(node->guess);
   case SETTING_SLIP:
-    return number_datum(node->slip);
+    return is_varied(pair, PARAMETER_SLIP) ? (Datum){0} : number_datum(node->slip);
   case SETTING_STATES:
-    return names_datum(node->states, node->n_states);
+    return states_datum(node);
+  case SETTING_GRID:
+    return node->span > 0 ? number_datum(node->n_states) : (Datum){0};
+  case SETTING_SPAN:
+    return node->span > 0 ? number_datum(node->span) : (Datum){0};
   case SETTING_VALUES: // the effective thetas follow from the states
-    return numbers_datum(pair->move.nodes[OLD]->has_values || pair->move.nodes[NEW]->has_values
-                             ? node->values
-                             : NULL,
-                         node->n_states);
+    return numbers_datum(has_values && !has_grid ? node->values : NULL, node->n_states);
   case SETTING_BOUNDS:
     return numbers_datum(node->bounds, node->n_states + 1);
   case SETTING_CODES:
@@ -115,7 +121,7 @@ static void compare_fields(Comparison *c, Pair *pair) {
       continue;
     Wording wording = wording_of(pair, setting);
     d.field = setting_name(setting);
-    pair->has_new_parameters |= setting <= SETTING_STATES;
+    pair->has_new_parameters |= setting <= SETTING_SPAN;
     bool model_has_it = setting == SETTING_PRIOR_WEIGHT || setting == SETTING_MISSING;
     if (model_has_it && !wording.stmts[OLD] && !wording.stmts[NEW])
       add_reached(shared_finding(c, "model", c->sides[NEW]->model.name), pair);
@@ -126,17 +132,25 @@ static void compare_fields(Comparison *c, Pair *pair) {
 
 // An unchanged r2 gives a new scale when the slopes change, and those are told already.
 static void compare_scale(Comparison *c, Pair *pair) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
-  if (same_number(old->scale, now->scale))
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
+  // Where groups pick the slopes, one r2 is many scales.
+  if ((old->r2 > 0) != (now->r2 > 0) && (old->variants || now->variants)) {
+    Difference r2 = {.field = "r2"};
+    r2.values[old->r2 > 0 ? OLD : NEW] = number_datum(MAX(old->r2, now->r2));
+    pair->has_new_parameters = true;
+    tell(c, pair, field_wording(pair, SETTING_SCALE), r2);
+  }
+  if (is_varied(pair, PARAMETER_SCALE) ||
+      (same_number(old->scale, now->scale) && !(old->r2 > 0 && now->r2 > 0)))
     return;
   bool as_r2 = old->r2 > 0 && now->r2 > 0;
   Difference d = {.field = as_r2 ? "r2" : "scale"};
   for (Side side = OLD; side < SIDES; side++) {
-    const Node *node = pair->move.nodes[side];
+    const Node *node = pair->nodes[side];
     if (node->link && node->link->one_step)
       d.values[side] = number_datum(as_r2 ? node->r2 : node->scale);
   }
-  pair->has_new_parameters = true;
+  pair->has_new_parameters |= differs(&d) || !same_number(old->scale, now->scale);
   if (differs(&d))
     tell(c, pair, field_wording(pair, SETTING_SCALE), d);
 }
@@ -151,13 +165,13 @@ static const Stmt *describing_level(const NodeOrigins *origins, const char *stat
 }
 
 static void compare_level_descriptions(Comparison *c, Pair *pair) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
   for (int s = 0; (old->level_descriptions || now->level_descriptions) && s < now->n_states; s++) {
     const int states[SIDES] = {old_state(pair, s), s};
     Difference d = {"description", .step = now->states[s]};
     Wording wording = {0};
     for (Side side = OLD; side < SIDES; side++) {
-      const Node *node = pair->move.nodes[side];
+      const Node *node = pair->nodes[side];
       if (states[side] == UNMATCHED || !node->level_descriptions)
         continue;
       d.values[side] = text_datum(DATUM_TEXT, node->level_descriptions[states[side]]);
@@ -168,15 +182,16 @@ static void compare_level_descriptions(Comparison *c, Pair *pair) {
   }
 }
 
+// A group that comes or goes is told with the number that it picks.
 static bool has_same_parents(const Pair *pair) {
-  bool same = pair->move.nodes[OLD]->n_parents == pair->move.nodes[NEW]->n_parents;
-  for (int k = 0; same && k < pair->move.nodes[NEW]->n_parents; k++)
+  bool same = listed_parents(pair->nodes[OLD]) == listed_parents(pair->nodes[NEW]);
+  for (int k = 0; same && k < listed_parents(pair->nodes[NEW]); k++)
     same = pair->old_parents[k] != UNMATCHED;
   return same;
 }
 
 static void compare_head(Comparison *c, Pair *pair) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
   Difference kind = {"kind", .values = {text_datum(DATUM_NAME, node_kind_name(old->kind)),
                                         text_datum(DATUM_NAME, node_kind_name(now->kind))}};
   Difference title = {
@@ -200,6 +215,8 @@ void compare_pair(Comparison *c, Pair *pair) {
   compare_fields(c, pair);
   compare_steps(c, pair);
   compare_scale(c, pair);
+  compare_terms(c, pair);
   compare_freedom(c, pair);
+  compare_calibration(c, pair);
   compare_level_descriptions(c, pair);
 }

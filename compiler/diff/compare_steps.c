@@ -7,30 +7,42 @@ static bool is_scalar(const Step *step, Setting setting) {
   return (setting == SETTING_ALPHA ? step->rule->alpha : step->rule->beta) == SHAPE_SCALAR;
 }
 
-// Of one step, for the parents numbered `parents` on each side; or for no parent if that is NULL.
-// A scalar stands for all parents where the other side has a vector.
+static int slot_of(const Step *step, const int *parents, Side side) {
+  return step && parents && parents[side] != UNMATCHED ? step_slot(step, parents[side]) : UNMATCHED;
+}
+
+// Which of a step's alphas or betas is for the parents numbered `parents` on each side, or for no
+// parent if that is NULL. A scalar stands for all parents where the other side has a vector.
+static int number_slot(const StepPair *p, Side side, Setting setting, const int *parents) {
+  const Step *step = p->steps[side], *other = p->steps[!side];
+  if (!step)
+    return UNMATCHED;
+  if (is_scalar(step, setting) && (!other || is_scalar(other, setting) || other->n_parents == 0))
+    return parents ? UNMATCHED : 0;
+  int slot = slot_of(step, parents, side);
+  if (slot < 0 || step_is_gate(step, slot))
+    return UNMATCHED;
+  return is_scalar(step, setting) ? 0 : slot;
+}
+
 static Datum parameter_datum(const Pair *pair, const StepPair *p, Side side, Setting setting,
                              const int *parents) {
-  const Step *step = p->steps[side], *other = p->steps[!side];
-  int slot = step && parents && parents[side] != UNMATCHED ? step_slot(step, parents[side]) : -1;
-  if (setting == SETTING_THRESHOLD)
-    return text_datum(
-        DATUM_NAME,
-        slot >= 0 && step_is_gate(step, slot)
-            ? pair->move.nodes[side]->parents[parents[side]]->states[step->threshold[slot]]
-            : NULL);
-  if (!step)
+  const Step *step = p->steps[side];
+  if (setting != SETTING_THRESHOLD) {
+    int slot = number_slot(p, side, setting, parents);
+    if (slot < 0)
+      return (Datum){0};
+    return number_datum((setting == SETTING_ALPHA ? step->alpha : step->beta)[slot]);
+  }
+  int slot = slot_of(step, parents, side);
+  if (slot < 0 || !step_is_gate(step, slot))
     return (Datum){0};
-  const double *numbers = setting == SETTING_ALPHA ? step->alpha : step->beta;
-  if (is_scalar(step, setting) && (!other || is_scalar(other, setting) || other->n_parents == 0))
-    return parents ? (Datum){0} : number_datum(numbers[0]);
-  if (slot < 0 || step_is_gate(step, slot))
-    return (Datum){0};
-  return number_datum(numbers[is_scalar(step, setting) ? 0 : slot]);
+  return text_datum(DATUM_NAME,
+                    pair->nodes[side]->parents[parents[side]]->states[step->threshold[slot]]);
 }
 
 static bool uses_all_parents(const Pair *pair, const StepPair *p, Side side) {
-  return !p->steps[side] || p->steps[side]->n_parents == pair->move.nodes[side]->n_parents;
+  return !p->steps[side] || p->steps[side]->n_parents == listed_parents(pair->nodes[side]);
 }
 
 static bool has_same_step_parents(const Pair *pair, const StepPair *p) {
@@ -46,8 +58,8 @@ static bool is_renamed_gate(const Comparison *c, const Pair *pair, const Differe
                             const int *parents) {
   if (d->values[OLD].kind == DATUM_NONE || d->values[NEW].kind == DATUM_NONE)
     return false;
-  const Pair *parent = c->pairs[pair->move.nodes[NEW]->parents[parents[NEW]]->index];
-  const Node *old = parent->move.nodes[OLD], *now = parent->move.nodes[NEW];
+  const Pair *parent = c->pairs[pair->nodes[NEW]->parents[parents[NEW]]->index];
+  const Node *old = parent->nodes[OLD], *now = parent->nodes[NEW];
   return old_state(parent, text_find(now->states, now->n_states, d->values[NEW].text)) ==
          text_find(old->states, old->n_states, d->values[OLD].text);
 }
@@ -65,8 +77,8 @@ static bool compare_step(Comparison *c, const Pair *pair, const StepPair *p, Set
     if (has_same_step_parents(pair, p) ||
         (uses_all_parents(pair, p, OLD) && uses_all_parents(pair, p, NEW)))
       return false;
-    d->values[OLD] = old ? parents_datum(c, pair->move.nodes[OLD], old) : (Datum){0};
-    d->values[NEW] = parents_datum(c, pair->move.nodes[NEW], now);
+    d->values[OLD] = old ? parents_datum(c, pair->nodes[OLD], old) : (Datum){0};
+    d->values[NEW] = parents_datum(c, pair->nodes[NEW], now);
     return true;
   }
   d->values[OLD] = parameter_datum(pair, p, OLD, setting, parents);
@@ -78,7 +90,7 @@ static bool compare_step(Comparison *c, const Pair *pair, const StepPair *p, Set
 static bool is_in_all_steps(Comparison *c, const Pair *pair, const StepPair *steps, Setting setting,
                             const int *parents, const Difference *first) {
   Wording wording = step_wording(steps, setting);
-  int n_steps = pair->move.nodes[NEW]->n_steps;
+  int n_steps = pair->nodes[NEW]->n_steps;
   for (int s = 1; s < n_steps; s++) {
     Difference d;
     Wording other = step_wording(&steps[s], setting);
@@ -93,8 +105,8 @@ static bool is_in_all_steps(Comparison *c, const Pair *pair, const StepPair *ste
 
 // The slope of a parent that comes or goes is the doing of whatever brought that about.
 static Wording cause_of(const Pair *pair, const StepPair *p, Setting setting, const int *parents,
-                        const Difference *d) {
-  if (!parents || (d->values[OLD].kind != DATUM_NONE && d->values[NEW].kind != DATUM_NONE))
+                        bool on_both_sides) {
+  if (!parents || on_both_sides)
     return step_wording(p, setting);
   bool is_listed = pair->origins[NEW]->declaration->parents;
   if (is_listed && (parents[OLD] == UNMATCHED || parents[NEW] == UNMATCHED))
@@ -102,9 +114,61 @@ static Wording cause_of(const Pair *pair, const StepPair *p, Setting setting, co
   return step_wording(p, p->steps[OLD] && !has_same_step_parents(pair, p) ? SETTING_Q : setting);
 }
 
+static const char *parent_name(const Pair *pair, const int *parents) {
+  Side side = parents && parents[NEW] != UNMATCHED ? NEW : OLD;
+  return parents ? pair->nodes[side]->parents[parents[side]]->name : NULL;
+}
+
+// Returns whether the number is there on both sides.
+static bool find_operands(const Pair *pair, const StepPair *p, ParameterKind kind,
+                          const int *parents, Operand operands[SIDES]) {
+  bool on_both_sides = true;
+  for (Side side = OLD; side < SIDES; side++) {
+    int slot = number_slot(p, side, setting_of_parameter(kind), parents);
+    operands[side] =
+        slot < 0 ? (Operand){0} : step_operand(pair->nodes[side], p->steps[side], kind, slot);
+    on_both_sides &= slot >= 0;
+  }
+  return on_both_sides;
+}
+
+static bool is_one_for_all_steps(const Pair *pair, const StepPair *steps, ParameterKind kind,
+                                 const int *parents, const Operand first[SIDES]) {
+  int n_steps = pair->nodes[NEW]->n_steps;
+  bool same = n_steps > 1;
+  for (int s = 1; same && s < n_steps; s++) {
+    Operand other[SIDES];
+    find_operands(pair, &steps[s], kind, parents, other);
+    for (Side side = OLD; side < SIDES; side++)
+      same &= other[side].term == first[side].term &&
+              same_datum(&other[side].plain, &first[side].plain);
+  }
+  return same;
+}
+
+static void compare_varied(Comparison *c, Pair *pair, const StepPair *steps, ParameterKind kind,
+                           const int *parents) {
+  bool in_all = false;
+  for (int s = 0; !in_all && s < pair->nodes[NEW]->n_steps; s++) {
+    Operand operands[SIDES];
+    bool on_both_sides = find_operands(pair, &steps[s], kind, parents, operands);
+    in_all = s == 0 && is_one_for_all_steps(pair, steps, kind, parents, operands);
+    Difference where = {parameter_names[kind], in_all ? NULL : node_step_name(pair->nodes[NEW], s),
+                        .parent = parent_name(pair, parents)};
+    compare_operands(c, pair,
+                     cause_of(pair, &steps[s], setting_of_parameter(kind), parents, on_both_sides),
+                     where, operands);
+  }
+}
+
 static void compare_setting(Comparison *c, Pair *pair, const StepPair *steps, Setting setting,
                             const int *parents) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *now = pair->nodes[NEW];
+  for (ParameterKind kind = PARAMETER_ALPHA; pair->varied && kind <= PARAMETER_BETA; kind++)
+    if (setting == setting_of_parameter(kind) && is_varied(pair, kind)) {
+      compare_varied(c, pair, steps, kind, parents);
+      return;
+    }
   for (int s = 0; s < now->n_steps; s++) {
     Difference d = {0};
     if (!compare_step(c, pair, &steps[s], setting, parents, &d))
@@ -112,13 +176,11 @@ static void compare_setting(Comparison *c, Pair *pair, const StepPair *steps, Se
     bool in_all = s == 0 && is_in_all_steps(c, pair, steps, setting, parents, &d);
     d.field = setting == SETTING_Q ? "parents" : setting_name(setting);
     d.step = in_all ? NULL : node_step_name(now, s);
-    if (parents)
-      d.parent =
-          (parents[NEW] != UNMATCHED ? now->parents[parents[NEW]] : old->parents[parents[OLD]])
-              ->name;
+    d.parent = parent_name(pair, parents);
+    bool on_both_sides = d.values[OLD].kind != DATUM_NONE && d.values[NEW].kind != DATUM_NONE;
     pair->has_new_parameters = true;
-    (setting == SETTING_BETA ? tell_beta
-                             : tell)(c, pair, cause_of(pair, &steps[s], setting, parents, &d), d);
+    (setting == SETTING_BETA ? tell_beta : tell)(
+        c, pair, cause_of(pair, &steps[s], setting, parents, on_both_sides), d);
     if (in_all)
       return;
   }
@@ -138,9 +200,9 @@ static bool is_identical(const Pair *pair, const StepPair *p) {
 }
 
 void compare_steps(Comparison *c, Pair *pair) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
   StepPair steps[MAX_STATES];
-  bool identical = true;
+  bool identical = !pair->varied;
   for (int s = 0; s < now->n_steps; s++) {
     steps[s] = step_pair(pair, s);
     identical &= is_identical(pair, &steps[s]);
@@ -165,12 +227,12 @@ void compare_steps(Comparison *c, Pair *pair) {
 // What only the probabilities show
 
 static const Cause *new_thetas_of(const Comparison *c, const Pair *pair, int parent) {
-  const Pair *other = c->pairs[pair->move.nodes[NEW]->parents[parent]->index];
+  const Pair *other = c->pairs[pair->nodes[NEW]->parents[parent]->index];
   return other && pair->old_parents[parent] != UNMATCHED ? other->new_thetas : NULL;
 }
 
 bool may_have_moved(const Comparison *c, const Pair *pair) {
-  const Node *now = pair->move.nodes[NEW];
+  const Node *now = pair->nodes[NEW];
   bool may = pair->has_new_parameters || !now->link;
   for (int k = 0; !may && k < now->n_parents; k++)
     may = new_thetas_of(c, pair, k);
@@ -185,7 +247,7 @@ static void compare_own_rule(Comparison *c, Pair *pair, int s) {
   StepPair p = step_pair(pair, s);
   if (!p.steps[OLD])
     return;
-  const Node *const *nodes = pair->move.nodes;
+  const Node *const *nodes = pair->nodes;
   const Rule *old = p.steps[OLD]->rule, *now = p.steps[NEW]->rule;
   const char *step = node_step_name(nodes[NEW], s);
   Datum name = text_datum(DATUM_NAME, now->name);
@@ -203,7 +265,7 @@ static void compare_own_rule(Comparison *c, Pair *pair, int s) {
 // Whether, with all else the same, a rule of the user's own has another body or order of parents.
 static bool has_other_formula(const Pair *pair) {
   bool other = false;
-  for (int s = 0; !pair->has_new_parameters && s < pair->move.nodes[NEW]->n_steps; s++) {
+  for (int s = 0; !pair->has_new_parameters && s < pair->nodes[NEW]->n_steps; s++) {
     StepPair p = step_pair(pair, s);
     if (p.steps[OLD] && p.steps[NEW]->rule->formula && has_same_step_parents(pair, &p))
       other |= !rule_equal(p.steps[OLD]->rule, p.steps[NEW]->rule) || has_other_order(pair, &p);
@@ -213,15 +275,14 @@ static bool has_other_formula(const Pair *pair) {
 
 // Rows for a parent's new state have nothing to be compared with, and come from that parent.
 void compare_outcome(Comparison *c, Pair *pair) {
-  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
   bool moved = pair->move.size > 0;
   for (int k = 0; k < now->n_parents; k++)
     for (const Cause *cause = new_thetas_of(c, pair, k); cause; cause = cause->next)
       if ((moved && now->link) || c->pairs[now->parents[k]->index]->old_states)
         add_reached((Finding *)cause->item, pair);
-  if (moved && !old->link && !now->link)
-    tell(c, pair, (Wording){.stmts = {pair->origins[OLD]->table, pair->origins[NEW]->table}},
-         (Difference){.field = "table"});
+  if (!old->link && !now->link)
+    compare_tables(c, pair);
   bool acts_otherwise = moved || (has_other_formula(pair) && parts_when_fitted(c, pair));
   for (int s = 0; acts_otherwise && s < now->n_steps; s++)
     compare_own_rule(c, pair, s);

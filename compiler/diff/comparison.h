@@ -1,7 +1,10 @@
 // What the parts of the diff share. Each file needs only those above it:
 //   findings.c       the values that are compared, and the findings
 //   moves.c          the probabilities of one pair of nodes
-//   causes.c         where a difference was made: in the node, its rubric, or a let
+//   generated.c      what changed in the template, loop, arguments and cells that make a node
+//   causes.c         where a difference was made: there, in the node, its rubric, or a let
+//   terms.c          numbers that are shared or that groups pick
+//   calibration.c    a node as it is written, and what calibration makes of it
 //   freedom.c        what `fit` may do with a pair's parameters
 //   compare_steps.c  its rules and parameters
 //   compare_nodes.c  its states, parents and fields
@@ -11,6 +14,8 @@
 
 #include "base/text.h"
 #include "compiler/diff/diff.h"
+#include "compiler/expand/instances.h"
+#include "runtime/model/numbers.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/rules.h"
 
@@ -28,11 +33,15 @@ typedef struct Cause {
 
 // A node that both models have.
 typedef struct {
-  Move move;
+  Move move;                // between the nodes that are in force
+  const Node *nodes[SIDES]; // as they are written, without calibration
   const NodeOrigins *origins[SIDES];
   const int *old_states;   // for each new state; NULL if the states are the same
   bool has_new_parameters; // so its table may have moved
   bool shift_is_told;
+  bool has_sources;  // they have been looked for
+  uint8_t varied;    // bit 1 << ParameterKind: some number of that kind has a term on either side
+  Cause *sources;    // of a generated node: the findings for what it is made from
   Finding *finding;  // for what was changed in its own text
   Cause *new_thetas; // the findings that changed what its children see: its values or states
   int *old_parents;  // for each new parent, or UNMATCHED
@@ -42,11 +51,16 @@ typedef struct {
   const Compilation *sides[SIDES];
   Diff *diff;
   Arena *arena;
-  Pair **pairs;              // by the new nodes' indices; NULL for those that were added
-  GHashTable *changed_under; // by definition's name: the changed ones that it depends on
-  GHashTable *rubrics;       // by name: whether its wording has changed
-  GHashTable *shared;        // the findings that are not a node's, by "what name"
-  GHashTable *told;          // their differences, so that each is added once
+  Pair **pairs;                    // by the new nodes' indices; NULL for those that were added
+  GHashTable *changed_under;       // by definition's name: the changed ones that it depends on
+  GHashTable *rubrics;             // by name: whether its wording has changed
+  GHashTable *shared;              // the findings that are not a node's, by "what name"
+  GHashTable *told;                // their differences, so that each is added once
+  GHashTable *keys;                // of the old calibrated parameters of one pair
+  Finding *calibration;            // NULL until it has a difference
+  const Parameter *written[SIDES]; // a model's parameters without its calibration, once needed
+  int *old_shared; // by the new index of a shared parameter: its old one, or UNMATCHED
+  bool *is_kept;   // by the old index: whether a new one is matched with it
 } Comparison;
 
 static inline bool same_number(double a, double b) {
@@ -69,6 +83,20 @@ static inline Datum names_datum(const char *const *names, int count) {
   return (Datum){DATUM_NAMES, count, .names = names};
 }
 
+// A grid stands in place of the states.
+static inline Datum states_datum(const Node *node) {
+  return node->span > 0 ? (Datum){0} : names_datum(node->states, node->n_states);
+}
+
+static inline bool is_varied(const Pair *pair, ParameterKind kind) {
+  return pair->varied >> kind & 1;
+}
+
+// Its parents but for the groups that pick its numbers.
+static inline int listed_parents(const Node *node) {
+  return node->n_parents - node->n_groups;
+}
+
 // findings.c
 
 bool same_datum(const Datum *a, const Datum *b);
@@ -76,6 +104,9 @@ bool same_datum(const Datum *a, const Datum *b);
 // A step's parents, or with NULL the node's.
 Datum parents_datum(Comparison *c, const Node *node, const Step *step);
 bool differs(const Difference *difference);
+
+// A value as it is written, with any that follow it, on one line. `value` may be NULL.
+Datum source_datum(Comparison *c, const Expr *value);
 
 // The names in a fixed order, for sets.
 Datum sorted_names(Comparison *c, const char *const *names, int count);
@@ -87,7 +118,35 @@ Finding *own_finding(Comparison *c, Pair *pair);
 Finding *shared_finding(Comparison *c, const char *what, const char *name);
 
 void add_difference(Comparison *c, Finding *finding, const Difference *difference);
+void add_difference_once(Comparison *c, Finding *finding, const Difference *difference);
 void add_reached(Finding *finding, const Pair *pair);
+
+// The larger comes first.
+int compare_sizes(double a, double b);
+
+// Puts Moves in that order, and drops repeats.
+void sort_moves(GPtrArray *moves);
+
+// Lists of causes hold the names of definitions, or findings.
+Cause *with_cause(Comparison *c, Cause *list, const void *item);
+
+// generated.c
+
+// The findings for all that differs in how the pair is generated. NULL if that is not how both come
+// about, or if the difference is best shown on the node itself.
+Cause *changed_sources(Comparison *c, const Pair *pair);
+
+// Where the row begins from which a node or task has its name; nowhere without one.
+Span declaring_row(const Stmt *declaration);
+
+// calibration.c
+
+// The node itself, unless its model has a calibration.
+const Node *written_node(Comparison *c, Side side, const Node *node);
+void compare_calibration(Comparison *c, Pair *pair);
+
+// After the moves are known, for two written tables.
+void compare_tables(Comparison *c, Pair *pair);
 
 // compare_nodes.c
 
@@ -111,8 +170,13 @@ void compare_freedom(Comparison *c, Pair *pair);
 // For a pair whose tables are equal: whether they would part if both had the same other parameters.
 bool parts_when_fitted(Comparison *c, const Pair *pair);
 
-// moves.c: it may run for several pairs at once.
+// moves.c
+
+// It may run for several pairs at once.
 void find_move(const Comparison *c, Pair *pair);
+
+// Whether two stand-ins for a pair's nodes have different tables.
+bool tables_differ(const Comparison *c, const Pair *pair, const Node *old, const Node *now);
 
 // causes.c
 
@@ -136,8 +200,35 @@ void tell(Comparison *c, Pair *pair, Wording wording, Difference difference);
 // The same for a beta, which the shift moves too.
 void tell_beta(Comparison *c, Pair *pair, Wording wording, Difference difference);
 
+// The same for the value of a shared number, whose wording is the call of `shared`.
+void tell_shared(Comparison *c, Pair *pair, Wording wording, Difference difference);
+
 Wording field_wording(const Pair *pair, Setting setting);
 Wording step_wording(const StepPair *p, Setting setting);
 
 // For what is the node's own doing, wherever it is written.
 Wording own_wording(const Pair *pair);
+
+// terms.c
+
+// Pairs the shared numbers of the two models. The nodes have been paired.
+void match_shared(Comparison *c);
+
+// The indices of the shared numbers that a pair's node uses, with repeats. The caller frees them.
+GArray *shared_in(const Comparison *c, const Pair *pair, Side side);
+uint8_t varied_kinds(const Pair *pair);
+
+// One of a node's numbers as it is written, and a beta without the shift.
+typedef struct {
+  Datum plain; // none if it has a term, or if the node has no such number
+  const Term *term;
+} Operand;
+
+Operand step_operand(const Node *node, const Step *step, ParameterKind kind, int slot);
+
+// `where` has the field, step and parent.
+void compare_operands(Comparison *c, Pair *pair, Wording wording, Difference where,
+                      const Operand operands[SIDES]);
+
+// The scale, guess, slip and shift where they are varied, and the values of shared numbers.
+void compare_terms(Comparison *c, Pair *pair);

@@ -38,25 +38,59 @@ static void compare_heads(Comparison *c) {
                 sorted_names(c, now->missing.texts, now->missing.count));
 }
 
+// The template that gives a task this field, or NULL if the task has it from elsewhere.
+static const Stmt *giving_template(const Stmt *task, const char *name) {
+  const Stmt *field = stmt_field(task, name),
+             *template = instance_of(task) ? instance_of(task)->template : NULL;
+  return !field || (stmt_written(field)->owner == template && !field->value->is_bound) ? template
+                                                                                       : NULL;
+}
+
+static void compare_task_field(Comparison *c, const Stmt *const tasks[SIDES], const char *field,
+                               Datum old, Datum now) {
+  const Stmt *a = giving_template(tasks[OLD], field), *b = giving_template(tasks[NEW], field);
+  Difference d = {field, .values = {old, now}};
+  if (!a || !b || !text_equal(a->name->text, b->name->text))
+    compare_field(c, "task", tasks[NEW]->name->text, field, old, now);
+  else if (differs(&d))
+    add_difference_once(c, shared_finding(c, "template", b->name->text), &d);
+}
+
+static GHashTable *tasks_by_name(const Compilation *compilation) {
+  GHashTable *tasks = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; compilation->model.n_tasks && i < compilation->instances->len; i++) {
+    Stmt *stmt = compilation->instances->pdata[i];
+    if (stmt->kind == STMT_TASK)
+      g_hash_table_insert(tasks, (char *)stmt->name->text, stmt);
+  }
+  return tasks;
+}
+
 static void compare_tasks(Comparison *c) {
+  g_autoptr(GHashTable) old_stmts = tasks_by_name(c->sides[OLD]),
+                        new_stmts = tasks_by_name(c->sides[NEW]);
   const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
   g_autoptr(GHashTable) left = g_hash_table_new(g_str_hash, g_str_equal);
   for (int i = 0; i < old->n_tasks; i++)
     g_hash_table_insert(left, (char *)old->tasks[i].name, &old->tasks[i]);
   for (int i = 0; i < now->n_tasks; i++) {
     const Task *b = &now->tasks[i], *a = g_hash_table_lookup(left, b->name);
+    const Stmt *stmts[SIDES] = {g_hash_table_lookup(old_stmts, b->name),
+                                g_hash_table_lookup(new_stmts, b->name)};
     if (!g_hash_table_remove(left, b->name)) {
-      new_finding(c, FINDING_ADDED, "task", b->name);
+      new_finding(c, FINDING_ADDED, "task", b->name)->row = declaring_row(stmts[NEW]);
       continue;
     }
     compare_text(c, "task", b->name, "title", a->title, b->title);
-    compare_text(c, "task", b->name, "description", a->description, b->description);
-    compare_field(c, "task", b->name, "labels", sorted_names(c, a->labels, a->n_labels),
-                  sorted_names(c, b->labels, b->n_labels));
+    compare_task_field(c, stmts, "description", text_datum(DATUM_TEXT, a->description),
+                       text_datum(DATUM_TEXT, b->description));
+    compare_task_field(c, stmts, "labels", sorted_names(c, a->labels, a->n_labels),
+                       sorted_names(c, b->labels, b->n_labels));
   }
   for (int i = 0; i < old->n_tasks; i++)
     if (g_hash_table_contains(left, old->tasks[i].name))
-      new_finding(c, FINDING_REMOVED, "task", old->tasks[i].name);
+      new_finding(c, FINDING_REMOVED, "task", old->tasks[i].name)->row =
+          declaring_row(g_hash_table_lookup(old_stmts, old->tasks[i].name));
 }
 
 // Nodes
@@ -64,9 +98,10 @@ static void compare_tasks(Comparison *c) {
 static void tell_lone_node(Comparison *c, const Node *node, Side side) {
   Finding *finding = new_finding(c, side == NEW ? FINDING_ADDED : FINDING_REMOVED,
                                  node_kind_name(node->kind), node->name);
-  Difference parents = {.field = "parents"}, states = {.field = "states"};
+  finding->row = declaring_row(c->sides[side]->origins[node->index].declaration);
+  Difference parents = {.field = "parents"}, states = {.field = node->span > 0 ? "grid" : "states"};
   parents.values[side] = parents_datum(c, node, NULL);
-  states.values[side] = names_datum(node->states, node->n_states);
+  states.values[side] = node->span > 0 ? number_datum(node->n_states) : states_datum(node);
   add_difference(c, finding, &parents);
   add_difference(c, finding, &states);
 }
@@ -96,6 +131,7 @@ static void pair_nodes(Comparison *c) {
     c->pairs[i] = ARENA_NEW(c->arena, Pair, 1);
     *c->pairs[i] =
         (Pair){{.nodes = {node, &now->nodes[i]}},
+               {written_node(c, OLD, node), written_node(c, NEW, &now->nodes[i])},
                .origins = {&c->sides[OLD]->origins[node->index], &c->sides[NEW]->origins[i]}};
   }
   for (int i = 0; i < old->n_nodes; i++)
@@ -124,27 +160,6 @@ static void find_moves(Run *run, Comparison *c) {
 
 // Order
 
-static int compare_sizes(double a, double b) {
-  return (a < b) - (a > b);
-}
-
-static int compare_moves(const void *first, const void *second) {
-  const Move *a = *(const Move *const *)first, *b = *(const Move *const *)second;
-  int order = compare_sizes(a->size, b->size);
-  return order ? order : strcmp(a->nodes[NEW]->name, b->nodes[NEW]->name);
-}
-
-static void sort_moves(GPtrArray *moves) {
-  if (moves->len < 2)
-    return;
-  g_ptr_array_sort(moves, compare_moves);
-  guint kept = 1;
-  for (guint i = 1; i < moves->len; i++)
-    if (moves->pdata[i] != moves->pdata[kept - 1])
-      moves->pdata[kept++] = moves->pdata[i];
-  g_ptr_array_set_size(moves, (int)kept);
-}
-
 static int compare_findings(const void *first, const void *second) {
   const Finding *a = *(const Finding *const *)first, *b = *(const Finding *const *)second;
   int order = compare_sizes(a->largest, b->largest);
@@ -170,7 +185,7 @@ Diff *diff_models(Run *run, const Compilation *old, const Compilation *now) {
   Diff *diff = g_new0(Diff, 1);
   diff->findings = g_ptr_array_new_with_free_func(free_finding);
   Comparison c = {.sides = {old, now}, diff, &diff->arena};
-  GHashTable **tables[] = {&c.changed_under, &c.rubrics, &c.shared, &c.told};
+  GHashTable **tables[] = {&c.changed_under, &c.rubrics, &c.shared, &c.told, &c.keys};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     *tables[i] = g_hash_table_new(g_str_hash, g_str_equal);
 
@@ -178,6 +193,7 @@ Diff *diff_models(Run *run, const Compilation *old, const Compilation *now) {
   compare_tasks(&c);
   pair_nodes(&c);
   for_pairs(&c, match_pair);
+  match_shared(&c);
   for_pairs(&c, compare_pair);
   find_moves(run, &c);
   for_pairs(&c, compare_outcome);

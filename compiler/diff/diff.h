@@ -1,5 +1,5 @@
-// What differs between the meanings of two models. Each difference is told where it was made: a
-// changed rubric, `let` or rule once, with the nodes that it reaches.
+// What differs between the meanings of two models. Each difference is told once, where it was made:
+// in a node, a rubric, a template, a sheet's row and so on, with the nodes that it reaches.
 #pragma once
 
 #include "compiler/compile.h"
@@ -32,6 +32,11 @@ typedef struct Difference {
   const char *step;   // NULL for the whole node, and for all its steps alike
   const char *parent; // or NULL
   Datum values[SIDES];
+
+  // Each is NULL where it does not apply.
+  const char *name;  // of a column, a placeholder or a shared number
+  const char *node;  // in a template, loop or calibration: the one that has the field
+  const char *group; // the states of the groups that pick the value
   struct Difference *next;
 } Difference;
 
@@ -49,8 +54,9 @@ typedef enum { FINDING_CHANGED, FINDING_ADDED, FINDING_REMOVED } FindingKind;
 // One thing that was changed.
 typedef struct {
   FindingKind kind;
-  const char *what; // "model", "task", "skill", "item", "rubric", "let" or "rule"
+  const char *what; // a keyword, or "loop", "row", "shared" or "calibration"
   const char *name;
+  Span row; // in a sheet: the one that was changed, or that declares what was added or removed
   Difference *differences, *last;
   GPtrArray *moves; // of Move, for the nodes that it reaches, largest first
   double largest;   // the first one's size, or 0
@@ -68,4 +74,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
 
 // Of the nodes that one finding reaches, the text shows the first few unless `all`.
 void diff_render(const Diff *diff, bool all, bool colour, GString *out);
+
+// Counts of the findings by what they are, and the few largest moves unless `all`.
+void diff_render_summary(const Diff *diff, bool all, GString *out);
 void diff_render_json(const Diff *diff, GString *out);

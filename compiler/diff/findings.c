@@ -1,6 +1,8 @@
 // The values that are compared, and the findings that differences are added to.
 #include "compiler/diff/comparison.h"
 
+#include "base/number.h"
+
 #include <stdlib.h>
 
 bool same_datum(const Datum *a, const Datum *b) {
@@ -41,7 +43,7 @@ Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const ch
 }
 
 Finding *own_finding(Comparison *c, Pair *pair) {
-  const Node *node = pair->move.nodes[NEW];
+  const Node *node = pair->nodes[NEW];
   if (!pair->finding)
     pair->finding = new_finding(c, FINDING_CHANGED, node_kind_name(node->kind), node->name);
   return pair->finding;
@@ -61,11 +63,79 @@ void add_difference(Comparison *c, Finding *finding, const Difference *differenc
   finding->last = copy;
 }
 
+static void append_key(GString *key, const Datum *datum) {
+  g_string_append_c(key, '\n');
+  if (datum->kind == DATUM_NUMBER) // a shift, put on and taken off, leaves noise
+    number_append(key, round(datum->number * 1e9) / 1e9, 9);
+  else if (datum->kind == DATUM_TEXT || datum->kind == DATUM_NAME)
+    g_string_append(key, datum->text);
+  for (int i = 0; i < datum->count; i++)
+    g_string_append_printf(key, "%s\t",
+                           datum->kind == DATUM_NAMES ? datum->names[i]
+                                                      : number_text(datum->numbers[i], 12).text);
+}
+
+void add_difference_once(Comparison *c, Finding *finding, const Difference *d) {
+  g_autoptr(GString) key = g_string_new(NULL);
+  g_string_printf(key, "%p", (void *)finding);
+  const char *const parts[] = {d->field, d->step, d->parent, d->name, d->node, d->group};
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    g_string_append(g_string_append_c(key, '\n'), parts[i] ? parts[i] : "");
+  append_key(key, &d->values[OLD]);
+  append_key(key, &d->values[NEW]);
+  if (g_hash_table_contains(c->told, key->str))
+    return;
+  g_hash_table_add(c->told, arena_strdup(c->arena, key->str));
+  add_difference(c, finding, d);
+}
+
 // Repeats that are not next to each other are dropped when the moves are sorted.
 void add_reached(Finding *finding, const Pair *pair) {
   GPtrArray *moves = finding->moves;
   if (moves->len == 0 || moves->pdata[moves->len - 1] != &pair->move)
     g_ptr_array_add(moves, (Move *)&pair->move);
+}
+
+// The lists are kept short, since a web of lets could otherwise make them long for every node.
+enum { MOST_CAUSES = 32 };
+
+Cause *with_cause(Comparison *c, Cause *list, const void *item) {
+  int count = 0;
+  for (const Cause *cause = list; cause; cause = cause->next, count++)
+    if (cause->item == item || count == MOST_CAUSES)
+      return list;
+  return arena_copy(c->arena, &(Cause){item, list}, sizeof(Cause));
+}
+
+// Without its comments.
+static const char *on_one_line(Arena *arena, Span span) {
+  GString *text = g_string_new(NULL);
+  bool quoted = false;
+  for (const char *at = span_text(span), *end = at + span_length(span); at < end; at++) {
+    if (!quoted && *at == '#')
+      at += strcspn(at, "\n");
+    if (quoted || !g_ascii_isspace(*at))
+      g_string_append_c(text, *at);
+    else if (text->str[text->len - 1] != ' ')
+      g_string_append_c(text, ' ');
+    if (quoted && *at == '\\')
+      g_string_append_c(text, *++at);
+    else
+      quoted ^= *at == '"';
+  }
+  return arena_take(arena, text);
+}
+
+Datum source_datum(Comparison *c, const Expr *value) {
+  if (!value)
+    return (Datum){0};
+  const Expr *last = value, *digits = value->kind == EXPR_UNARY ? value->first : value;
+  while (last->next)
+    last = last->next;
+  if (digits->kind != EXPR_NUMBER || last != value)
+    return text_datum(DATUM_NAME, on_one_line(c->arena, span_join(value->span, last->span)));
+  bool is_negative = value->kind == EXPR_UNARY && value->op == OP_NEGATE;
+  return number_datum(is_negative ? -digits->number : digits->number);
 }
 
 Datum parents_datum(Comparison *c, const Node *node, const Step *step) {
@@ -78,4 +148,25 @@ Datum parents_datum(Comparison *c, const Node *node, const Step *step) {
 
 bool differs(const Difference *d) {
   return !same_datum(&d->values[OLD], &d->values[NEW]);
+}
+
+int compare_sizes(double a, double b) {
+  return (a < b) - (a > b);
+}
+
+static int compare_moves(const void *first, const void *second) {
+  const Move *a = *(const Move *const *)first, *b = *(const Move *const *)second;
+  int order = compare_sizes(a->size, b->size);
+  return order ? order : strcmp(a->nodes[NEW]->name, b->nodes[NEW]->name);
+}
+
+void sort_moves(GPtrArray *moves) {
+  if (moves->len < 2)
+    return;
+  g_ptr_array_sort(moves, compare_moves);
+  guint kept = 1;
+  for (guint i = 1; i < moves->len; i++)
+    if (moves->pdata[i] != moves->pdata[kept - 1])
+      moves->pdata[kept++] = moves->pdata[i];
+  g_ptr_array_set_size(moves, (int)kept);
 }

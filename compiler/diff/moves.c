@@ -160,3 +160,10 @@ void find_move(const Comparison *c, Pair *pair) {
   visit_rows(&keys, OLD, extremes);
   visit_rows(&keys, NEW, extremes);
 }
+
+bool tables_differ(const Comparison *c, const Pair *pair, const Node *old, const Node *now) {
+  Pair trial = *pair;
+  trial.move = (Move){.nodes = {old, now}};
+  find_move(c, &trial);
+  return trial.move.size > 0;
+}

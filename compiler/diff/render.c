@@ -4,7 +4,13 @@
 #include "base/json.h"
 #include "base/number.h"
 
-enum { SHOWN_MOVES = 3, SHOWN_NAMES = 20, PARAMETER_DIGITS = 6, PROBABILITY_DIGITS = 3 };
+enum {
+  SHOWN_MOVES = 3,
+  SHOWN_NAMES = 20,
+  SUMMARY_MOVES = 5,
+  PARAMETER_DIGITS = 6,
+  PROBABILITY_DIGITS = 3
+};
 
 static const char *const kind_names[] = {"changed", "added", "removed"};
 
@@ -72,16 +78,23 @@ static void append_datum(GString *out, const Datum *datum, const Datum *other, b
 
 static void append_difference(GString *out, const Difference *d, FindingKind kind) {
   g_string_append(g_string_append(out, "  "), d->field);
+  if (d->name)
+    append_plain(g_string_append_c(out, ' '), d->name);
   if (d->parent)
     g_string_append(g_string_append(out, " for "), d->parent);
   if (d->step)
     syntax_append_state(
         g_string_append(out, text_equal(d->field, "description") ? " of level " : " of step "),
         d->step);
+  if (d->node)
+    append_plain(g_string_append(out, " of "), d->node);
+  if (d->group)
+    g_string_append_printf(out, " at (%s)", d->group);
   g_string_append(out, ": ");
   bool are_parents = text_equal(d->field, "parents");
   if (d->values[OLD].kind == DATUM_NONE && d->values[NEW].kind == DATUM_NONE) {
-    g_string_append(out, "other probabilities\n");
+    g_string_append(out, text_equal(d->field, "table_se") ? "other standard errors\n"
+                                                          : "other probabilities\n");
     return;
   }
   if (kind != FINDING_ADDED)
@@ -143,7 +156,12 @@ static void append_finding(GString *out, const Finding *finding, bool all, bool 
   g_string_append(out, colour ? colours[finding->kind] : "");
   g_string_append_c(g_string_append(out, kind_names[finding->kind]), ' ');
   append_plain(g_string_append_c(g_string_append(out, finding->what), ' '), finding->name);
-  g_string_append(out, colour ? "\033[0m\n" : "\n");
+  g_string_append(out, colour ? "\033[0m" : "");
+  if (finding->row.source) {
+    append_plain(g_string_append(out, " ("), finding->row.source->path);
+    g_string_append_printf(out, ":%u)", span_line(finding->row));
+  }
+  g_string_append_c(out, '\n');
   for (const Difference *d = finding->differences; d; d = d->next)
     append_difference(out, d, finding->kind);
   guint others = finding->moves->len;
@@ -159,6 +177,81 @@ static void append_finding(GString *out, const Finding *finding, bool all, bool 
 void diff_render(const Diff *diff, bool all, bool colour, GString *out) {
   for (guint i = 0; i < diff->findings->len; i++)
     append_finding(g_string_append(out, i ? "\n" : ""), diff->findings->pdata[i], all, colour);
+}
+
+// The summary
+
+// The findings of one kind.
+typedef struct {
+  const Finding *first;
+  size_t findings, differences;
+  GHashTable *reached; // of Move
+} Tally;
+
+static Tally *tally_for(GArray *tallies, const Finding *finding) {
+  for (guint i = 0; i < tallies->len; i++) {
+    Tally *tally = &g_array_index(tallies, Tally, i);
+    if (tally->first->kind == finding->kind && text_equal(tally->first->what, finding->what))
+      return tally;
+  }
+  g_array_append_val(tallies, ((Tally){finding, .reached = g_hash_table_new(NULL, NULL)}));
+  return &g_array_index(tallies, Tally, tallies->len - 1);
+}
+
+static void append_tally(GString *out, const Tally *tally) {
+  const Finding *first = tally->first;
+  g_string_append_printf(out, "%s ", kind_names[first->kind]);
+  if (tally->findings == 1)
+    append_plain(g_string_append_c(g_string_append(out, first->what), ' '), first->name);
+  else
+    g_string_append_printf(out, "%zu %ss", tally->findings,
+                           text_equal(first->what, "shared") ? "shared number" : first->what);
+  guint reached = g_hash_table_size(tally->reached);
+  if (first->kind == FINDING_CHANGED)
+    g_string_append_printf(out, ": %zu difference%s, %u node%s", tally->differences,
+                           plural(tally->differences), reached, plural(reached));
+  if (first->largest > 0) // the findings are in that order
+    number_append(g_string_append(out, ", up to "), first->largest, PROBABILITY_DIGITS);
+  g_string_append_c(out, '\n');
+}
+
+static void append_largest(GString *out, const GPtrArray *moves, bool all) {
+  guint moved = 0;
+  while (moved < moves->len && ((const Move *)moves->pdata[moved])->size > 0)
+    moved++;
+  guint shown = all ? moved : MIN(moved, SUMMARY_MOVES);
+  if (moved == 0)
+    g_string_append(out, "\nno probability moves\n");
+  else
+    g_string_append_printf(out, "\nprobabilities move in %u node%s%s:\n", moved, plural(moved),
+                           shown < moved ? ", most in these" : "");
+  for (guint i = 0; i < shown; i++) {
+    const Move *move = moves->pdata[i];
+    g_string_append_printf(out, "  %s by ", move->nodes[NEW]->name);
+    append_move(out, move);
+  }
+}
+
+void diff_render_summary(const Diff *diff, bool all, GString *out) {
+  g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+  g_autoptr(GPtrArray) moves = g_ptr_array_new();
+  for (guint i = 0; i < diff->findings->len; i++) {
+    const Finding *finding = diff->findings->pdata[i];
+    Tally *tally = tally_for(tallies, finding);
+    tally->findings++;
+    for (const Difference *d = finding->differences; d; d = d->next)
+      tally->differences++;
+    for (guint k = 0; k < finding->moves->len; k++)
+      if (g_hash_table_add(tally->reached, finding->moves->pdata[k]))
+        g_ptr_array_add(moves, finding->moves->pdata[k]);
+  }
+  for (guint i = 0; i < tallies->len; i++) {
+    append_tally(out, &g_array_index(tallies, Tally, i));
+    g_hash_table_unref(g_array_index(tallies, Tally, i).reached);
+  }
+  sort_moves(moves);
+  if (tallies->len > 0)
+    append_largest(out, moves, all);
 }
 
 // JSON
@@ -197,6 +290,12 @@ static void append_json_difference(GString *out, const Difference *d) {
   json_append_text(g_string_append(out, ", \"parent\": "), d->parent);
   append_json_datum(g_string_append(out, ", \"old\": "), &d->values[OLD]);
   append_json_datum(g_string_append(out, ", \"new\": "), &d->values[NEW]);
+  if (d->name)
+    json_append_text(g_string_append(out, ", \"name\": "), d->name);
+  if (d->node)
+    json_append_text(g_string_append(out, ", \"node\": "), d->node);
+  if (d->group)
+    json_append_text(g_string_append(out, ", \"group\": "), d->group);
   g_string_append(out, d->next ? "}," : "}");
 }
 
@@ -223,6 +322,11 @@ static void append_json_finding(GString *out, const Finding *finding) {
   json_append_text(g_string_append(out, "\n  {\"status\": "), kind_names[finding->kind]);
   json_append_text(g_string_append(out, ", \"kind\": "), finding->what);
   json_append_text(g_string_append(out, ", \"name\": "), finding->name);
+  if (finding->row.source) {
+    g_autofree char *path = g_utf8_make_valid(finding->row.source->path, -1);
+    json_append_text(g_string_append(out, ", \"file\": "), path);
+    g_string_append_printf(out, ", \"line\": %u", span_line(finding->row));
+  }
   append_json_number(g_string_append(out, ", \"largest\": "), finding->largest);
   g_string_append(out, ", \"fields\": [");
   for (const Difference *d = finding->differences; d; d = d->next)

@@ -23,3 +23,6 @@ bool format_tree(const Tree *tree, GString *out, Diagnostics *diagnostics);
 // Appends one declaration as it is laid out `depth` braces deep, from its first word to its last
 // character. Returns false if `text` is anything else.
 bool format_declaration(const char *text, size_t length, int depth, GString *out);
+
+// The sign of a binary operator.
+const char *format_operator(Opcode op);

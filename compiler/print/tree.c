@@ -12,6 +12,10 @@ static const char *const operators[] = {
     [OP_EQUAL] = " ==",      [OP_NOT_EQUAL] = " !=",
 };
 
+const char *format_operator(Opcode op) {
+  return operators[op] + 1;
+}
+
 // A vector, a list, a call's arguments or an index.
 typedef struct {
   const Expr *first; // entry, or NULL

@@ -260,6 +260,15 @@ class Diff(ProgramTest):
         self.pnet("diff", "lost.pnet", "good.pnet", status=2)
         self.assertIn("usage", self.pnet("diff", "good.pnet", status=2).stderr)
 
+    def test_the_manuals_sheet(self):
+        self.write("old/bank.csv", "ID,b\nQ1,0.5\nQ2,-1\n")
+        self.write("bank.csv", blocks("csv")[0])
+        for name in "old/m.pnet", "m.pnet":
+            self.write(name, blocks("pnet")[2])
+        for options, text in zip([[], ["--summary"]], blocks("text")[1:]):
+            run = self.pnet("diff", "old/m.pnet", "m.pnet", *options, status=1)
+            self.assertEqual(run.stdout, text)
+
     def test_the_manuals_example(self):
         files = [self.write(f"{i}.pnet", text) for i, text in enumerate(blocks("pnet")[:2])]
         self.assertEqual(self.pnet("diff", *files, status=1).stdout, blocks("text")[0])
@@ -300,6 +309,39 @@ class Git(ProgramTest):
         ]:
             run = self.diff("HEAD", model, status=1, cwd=self.folder / folder)
             self.assertIn("value: 1 -> 2", run.stdout)
+
+    def add_sheets(self):
+        self.write(
+            "model.pnet",
+            'model M { calibration = "fit.csv" }\nskill A\nlet Easy = shared(0)\n'
+            'for row in "parts/bank.tsv" { item row.ID(A) { alpha = row.a; beta = Easy } }\n',
+        )
+        self.write("parts/bank.tsv", "ID\ta\nX\t1\n")
+        self.write("fit.csv", "shared,parameter,written,value\nEasy,beta,0,0.5\n")
+
+    def test_sheets_come_from_the_revision(self):
+        self.add_sheets()
+        self.commit()
+        self.diff("HEAD")
+        self.write("parts/bank.tsv", "ID\ta\nX\t2\n")
+        self.write("fit.csv", "shared,parameter,written,value\nEasy,beta,0,0.7\n")
+        text = self.diff("HEAD", "../model.pnet", cwd=self.folder / "parts", status=1).stdout
+        self.assertIn("cell a: 1 -> 2", text)
+        self.assertIn("shared Easy: 0.5 -> 0.7", text)
+
+    def test_the_manuals_hook_and_step_notice_a_sheet(self):
+        (hook,) = [b for b in blocks("sh") if b.startswith("#!")]
+        (step,) = [b for b in blocks("sh") if "merge-base" in b]
+        self.write(".git/hooks/pre-commit", hook).chmod(0o755)
+        self.add_sheets()
+        self.commit()
+        self.git("update-ref", "refs/remotes/origin/main", "HEAD")
+        self.write("parts/bank.tsv", "ID\ta\nX\tNone\n")
+        self.assertIn(b"bank.tsv:2:3: error", self.commit(check=False).stderr)
+        self.write("parts/bank.tsv", "ID\ta\nX\t2\n")
+        self.commit()
+        run = subprocess.run(["sh", "-c", step], cwd=self.folder, env=self.env, capture_output=True)
+        self.assertEqual((run.returncode, b"cell a: 1 -> 2" in run.stdout), (0, True))
 
     def test_an_import_that_is_gone_and_a_link(self):
         (self.folder / "link.pnet").symlink_to("model.pnet")
