@@ -37,11 +37,15 @@ void match_pair(Comparison *c, Pair *pair) {
 // Fields
 
 static Datum fixed_datum(Comparison *c, unsigned fixed) {
+  if (!fixed)
+    return names_datum(NULL, 0);
   const char **words = ARENA_NEW(c->arena, const char *, PARAMETER_KINDS);
   return names_datum(words, fixed_words(fixed, words));
 }
 
 static Datum allowed_datum(Comparison *c, unsigned allowed) {
+  if (!allowed)
+    return names_datum(NULL, 0);
   const char **names = ARENA_NEW(c->arena, const char *, CHECK_COUNT);
   int count = 0;
   for (int check = 0; check < CHECK_COUNT; check++)
@@ -54,10 +58,14 @@ static Datum numbers_datum(const double *numbers, int count) {
   return numbers ? (Datum){DATUM_NUMBERS, count, .numbers = numbers} : (Datum){0};
 }
 
+// The effective thetas follow from the states, and a grid's values from its span.
+static bool are_values_told(const Pair *pair) {
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
+  return (old->has_values || now->has_values) && old->span == 0 && now->span == 0;
+}
+
 static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting setting) {
   const Node *node = pair->nodes[side];
-  bool has_grid = pair->nodes[OLD]->span > 0 || pair->nodes[NEW]->span > 0;
-  bool has_values = pair->nodes[OLD]->has_values || pair->nodes[NEW]->has_values;
   switch (setting) {
   case SETTING_LINK:
     return text_datum(DATUM_NAME, node->link ? node->link->name : "table");
@@ -71,8 +79,8 @@ static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting set
     return node->span > 0 ? number_datum(node->n_states) : (Datum){0};
   case SETTING_SPAN:
     return node->span > 0 ? number_datum(node->span) : (Datum){0};
-  case SETTING_VALUES: // the effective thetas follow from the states
-    return numbers_datum(has_values && !has_grid ? node->values : NULL, node->n_states);
+  case SETTING_VALUES:
+    return numbers_datum(are_values_told(pair) ? node->values : NULL, node->n_states);
   case SETTING_BOUNDS:
     return numbers_datum(node->bounds, node->n_states + 1);
   case SETTING_CODES:
@@ -115,12 +123,13 @@ static Wording wording_of(const Pair *pair, Setting setting) {
 
 static void compare_fields(Comparison *c, Pair *pair) {
   for (Setting setting = SETTING_LINK; setting < SETTING_COUNT; setting++) {
-    Difference d = {
-        .values = {field_datum(c, pair, OLD, setting), field_datum(c, pair, NEW, setting)}};
-    if (!differs(&d))
+    if (setting > SETTING_LINK && setting < SETTING_GUESS) // shift, q and scale are compared apart
       continue;
+    Datum old = field_datum(c, pair, OLD, setting), now = field_datum(c, pair, NEW, setting);
+    if (same_datum(&old, &now))
+      continue;
+    Difference d = {setting_name(setting), .values = {old, now}};
     Wording wording = wording_of(pair, setting);
-    d.field = setting_name(setting);
     pair->has_new_parameters |= setting <= SETTING_SPAN;
     bool model_has_it = setting == SETTING_PRIOR_WEIGHT || setting == SETTING_MISSING;
     if (model_has_it && !wording.stmts[OLD] && !wording.stmts[NEW])

@@ -68,7 +68,7 @@ static void note_member(Search *s, Finding *finding, Difference where, const Stm
                         const Stmt *now) {
   static const Stmt absent;
   const Stmt *member = now ? now : old;
-  if (old && now && stmt_equal(old, now, false))
+  if (!member || (old && now && stmt_equal(old, now, false)))
     return;
   if (member->kind == STMT_LEVEL) {
     where.step = member->name->kind == EXPR_NUMBER ? expr_state(s->c->arena, member->name)

@@ -325,7 +325,8 @@ static bool try_short_block(Printer *p, const Stmt *stmt) {
   if (has_line_end(p, stmt->brace, stmt->span.end))
     return false;
   Trial before = trial_begin(p);
-  if (stmt_is_node(stmt)) // its head cannot be broken, and a long one would leave no room
+  // A node's head cannot be broken, and a long one would leave no room. A loop around it can.
+  if (stmt_is_node(stmt) && !before.trial)
     p->column = 0;
   put(p, " { ");
   FOR_STATEMENTS (member, stmt) {

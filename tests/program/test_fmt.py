@@ -53,6 +53,14 @@ class Fmt(ProgramTest):
         run = self.pnet("fmt", "-", input='import  "lost"\nitem  X(Nobody)')
         self.assertEqual(run.stdout, 'import "lost"\nitem X(Nobody)\n')
 
+    def test_a_sheet_is_never_touched(self):
+        sheet = self.write("bank.csv", "ID , b\r\nQ1 , 1\r\n")
+        self.write("a.pnet", 'for  row in "bank.csv"{item row.ID{beta=row.b}}')
+        self.pnet("fmt", "a.pnet", "bank.csv", status=1)
+        self.assertEqual(sheet.read_bytes(), b"ID , b\r\nQ1 , 1\r\n")
+        tidy = 'for row in "bank.csv" { item row.ID { beta = row.b } }\n'
+        self.assertEqual(self.read("a.pnet"), tidy)
+
     def test_a_missing_file_is_trouble_and_the_rest_are_done(self):
         self.write("a.pnet", MESSY)
         self.assertIn("lost.pnet", self.pnet("fmt", "lost.pnet", "a.pnet", status=2).stderr)

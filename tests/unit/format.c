@@ -36,6 +36,27 @@ TEST(short_blocks_stay_on_one_line) {
          "task T {\n  item X {\n    level A { b = 1 }\n    level B\n  }\n}\n");
 }
 
+TEST(templates_loops_and_groups) {
+  expect("template  T ( A,B:0 ) \"x\"{for  r  in\"a.csv\"{item r . ID=r . \"A b\"( marked( r ) "
+         ")r.Stem{beta=shared(r.b)[G]}}}",
+         "template T(A, B: 0) \"x\" {\n  for r in \"a.csv\" { item r.ID = r.\"A b\"(marked(r)) "
+         "r.Stem { beta = shared(r.b)[G] } }\n}\n");
+  expect("for N in [ # first\nA,B]{task N=T(1,B:2)N{labels=x};task M=T # last\n}",
+         "for N in [ # first\n  A, B,\n] {\n  task N = T(1, B: 2) N { labels = x }\n"
+         "  task M = T # last\n}\n");
+  expect("group G{states=[A,B];table{()->?}}\nitem X{table{(A)->? # later\n(Long)->[1,0]}}",
+         "group G { states = [A, B]; table { () -> ? } }\n"
+         "item X {\n  table {\n    (A)    -> ? # later\n    (Long) -> [1, 0]\n  }\n}\n");
+}
+
+TEST(a_loop_that_is_too_wide_gives_its_node_a_line) {
+  const char *node = "item row.ID = row.Type(row.Skills) row.Stem { beta = row.Difficulty; "
+                     "labels = row.Form }";
+  g_autofree char *text = g_strdup_printf("for row in \"bank.csv\" { %s }", node);
+  g_autofree char *wanted = g_strdup_printf("for row in \"bank.csv\" {\n  %s\n}\n", node);
+  expect(text, wanted);
+}
+
 TEST(rows_line_up) {
   expect("item X{q=[Full:(1,0),\"不会\":1]}",
          "item X {\n  q = [\n    Full:   (1, 0),\n    \"不会\": 1,\n  ]\n}\n");
