@@ -2,27 +2,18 @@
 // fit, so an edit to them counts even while other values are in force.
 #include "compiler/diff/comparison.h"
 
-static const Parameter *written_parameters(Comparison *c, Side side) {
-  const Model *model = &c->sides[side]->model;
-  if (c->written[side])
-    return c->written[side];
-  Parameter *table = arena_copy(c->arena, model->parameters, model->n_parameters * sizeof *table);
-  for (size_t i = 0; i < model->n_parameters; i++)
-    table[i].value = table[i].source;
-  return c->written[side] = table;
-}
-
-const Node *written_node(Comparison *c, Side side, const Node *node) {
+const Node *written_nodes(Comparison *c, Side side) {
   if (!c->sides[side]->calibration)
-    return node;
-  Node *copy = arena_copy(c->arena, node, sizeof *node);
-  if (node->link) {
-    node_own_numbers(copy, c->arena);
-    node_set_numbers(copy, written_parameters(c, side));
-  } else if (node->table.source) {
-    copy->table = *node->table.source;
-  }
-  return copy;
+    return c->sides[side]->model.nodes;
+  Model copy = model_copy(&c->sides[side]->model, c->arena);
+  for (size_t i = 0; i < copy.n_parameters; i++)
+    copy.parameters[i].value = copy.parameters[i].source;
+  for (Node *node = copy.nodes; node < copy.nodes + copy.n_nodes; node++)
+    if (node->link)
+      node_set_numbers(node, copy.parameters);
+    else if (node->table.source)
+      node->table = *node->table.source;
+  return copy.nodes;
 }
 
 static Finding *reach_calibration(Comparison *c, Pair *pair) {
@@ -78,7 +69,7 @@ static void compare_own(Comparison *c, Pair *pair, const Parameter *old, const P
 }
 
 static void compare_own_parameters(Comparison *c, Pair *pair) {
-  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
+  const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
   g_autofree bool *kept = g_new0(bool, old->n_parameters + 1);
   g_hash_table_remove_all(c->keys);
   for (const Parameter *p = old->parameters; p < old->parameters + old->n_parameters; p++)

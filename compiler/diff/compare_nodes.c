@@ -29,7 +29,7 @@ void match_pair(Comparison *c, Pair *pair) {
     const Pair *parent = c->pairs[now->parents[k]->index];
     pair->old_parents[k] = UNMATCHED;
     for (int j = 0; parent && j < old->n_parents; j++)
-      if (old->parents[j] == parent->move.nodes[OLD])
+      if (old->parents[j] == parent->nodes[OLD])
         pair->old_parents[k] = j;
   }
 }

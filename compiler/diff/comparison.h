@@ -51,16 +51,15 @@ typedef struct {
   const Compilation *sides[SIDES];
   Diff *diff;
   Arena *arena;
-  Pair **pairs;                    // by the new nodes' indices; NULL for those that were added
-  GHashTable *changed_under;       // by definition's name: the changed ones that it depends on
-  GHashTable *rubrics;             // by name: whether its wording has changed
-  GHashTable *shared;              // the findings that are not a node's, by "what name"
-  GHashTable *told;                // their differences, so that each is added once
-  GHashTable *keys;                // of the old calibrated parameters of one pair
-  Finding *calibration;            // NULL until it has a difference
-  const Parameter *written[SIDES]; // a model's parameters without its calibration, once needed
-  int *old_shared; // by the new index of a shared parameter: its old one, or UNMATCHED
-  bool *is_kept;   // by the old index: whether a new one is matched with it
+  Pair **pairs;              // by the new nodes' indices; NULL for those that were added
+  GHashTable *changed_under; // by definition's name: the changed ones that it depends on
+  GHashTable *rubrics;       // by name: whether its wording has changed
+  GHashTable *shared;        // the findings that are not a node's, by "what name"
+  GHashTable *told;          // their differences, so that each is added once
+  GHashTable *keys;          // of the old calibrated parameters of one pair
+  Finding *calibration;      // NULL until it has a difference
+  int *old_shared;           // by the new index of a shared parameter: its old one, or UNMATCHED
+  bool *is_kept;             // by the old index: whether a new one is matched with it
 } Comparison;
 
 static inline bool same_number(double a, double b) {
@@ -141,8 +140,8 @@ Span declaring_row(const Stmt *declaration);
 
 // calibration.c
 
-// The node itself, unless its model has a calibration.
-const Node *written_node(Comparison *c, Side side, const Node *node);
+// A model's nodes without its calibration.
+const Node *written_nodes(Comparison *c, Side side);
 void compare_calibration(Comparison *c, Pair *pair);
 
 // After the moves are known, for two written tables.

@@ -118,6 +118,7 @@ static const Node *find_old(const Model *old, GHashTable *by_name, int next, con
 static void pair_nodes(Comparison *c) {
   const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
   g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  const Node *written[SIDES] = {written_nodes(c, OLD), written_nodes(c, NEW)};
   bool *paired = ARENA_NEW(c->arena, bool, old->n_nodes);
   c->pairs = ARENA_NEW(c->arena, Pair *, now->n_nodes);
   for (int i = 0, next = 0; i < now->n_nodes; i++) {
@@ -131,7 +132,7 @@ static void pair_nodes(Comparison *c) {
     c->pairs[i] = ARENA_NEW(c->arena, Pair, 1);
     *c->pairs[i] =
         (Pair){{.nodes = {node, &now->nodes[i]}},
-               {written_node(c, OLD, node), written_node(c, NEW, &now->nodes[i])},
+               {&written[OLD][node->index], &written[NEW][i]},
                .origins = {&c->sides[OLD]->origins[node->index], &c->sides[NEW]->origins[i]}};
   }
   for (int i = 0; i < old->n_nodes; i++)
