@@ -1,232 +1,7 @@
-// What may be written at the cursor: first the kinds of thing to offer, then which of them fit.
+// What may be written at the cursor.
 #include "base/text.h"
-#include "compiler/functions.h"
-#include "runtime/tables/rules.h"
-#include "servers/lsp/cursor.h"
-#include "servers/lsp/scope.h"
+#include "servers/lsp/offers.h"
 #include "servers/lsp/uses.h"
-
-enum { MAX_OFFERS = 1000, LONGEST_DETAIL = 200 };
-
-// The protocol's CompletionItemKind.
-typedef enum {
-  OFFER_FUNCTION = 3,
-  OFFER_FIELD = 5,
-  OFFER_NODE = 6,
-  OFFER_RUBRIC = 7,
-  OFFER_VALUE = 12,
-  OFFER_KEYWORD = 14,
-  OFFER_FILE = 17,
-  OFFER_FOLDER = 19,
-  OFFER_STATE = 20,
-  OFFER_LET = 21,
-} OfferKind;
-
-typedef struct {
-  Request *request;
-  Analysis *analysis; // the request's, or a variant without the half-typed statement
-  Cursor cursor;
-  Span replaced;
-  json_t *items; // in the order in which they are to be shown
-  bool incomplete;
-} Offers;
-
-// Offers
-
-// Editors do the filtering. But a list that may be cut short must hold what has been begun.
-static bool is_begun(const Offers *offers, const char *name) {
-  return g_ascii_strncasecmp(name, span_text(offers->replaced),
-                             (size_t)span_length(offers->replaced)) == 0;
-}
-
-static bool has_suffix_already(const Offers *offers, const char *suffix) {
-  const char *after = offers->replaced.source->text + offers->replaced.end;
-  return *suffix && after[strspn(after, " \t")] == suffix[strspn(suffix, " ")];
-}
-
-// `suffix` (" = ", ": " or "") follows the name, unless its sign is there already. `detail` may be
-// NULL.
-static void offer_name(Offers *offers, OfferKind kind, const char *name, const char *suffix,
-                       const char *detail) {
-  size_t count = json_array_size(offers->items);
-  offers->incomplete |= count >= MAX_OFFERS / 2;
-  if (!name || count >= MAX_OFFERS || (offers->incomplete && !is_begun(offers, name)))
-    return;
-  g_autoptr(GString) text = g_string_new(kind == OFFER_STATE ? NULL : name);
-  if (kind == OFFER_STATE)
-    syntax_append_state(text, name);
-  json_t *item = json_pack("{so si so}", "label", json_text(text->str), "kind", kind, "sortText",
-                           json_sprintf("%04zu", count));
-  if (text->str[0] == '"' && *span_text(offers->replaced) != '"')
-    json_object_set_new(item, "filterText", json_text(name));
-  if (detail)
-    json_object_set_new(item, "detail", json_text(detail));
-  g_string_append(text, has_suffix_already(offers, suffix) ? "" : suffix);
-  json_object_set_new(item, "textEdit",
-                      lsp_text_edit(offers->request->file, offers->replaced, text->str));
-  json_array_append_new(offers->items, item);
-}
-
-// `words` ends with NULL.
-static void offer_words(Offers *offers, OfferKind kind, const char *const *words) {
-  for (const char *const *word = words; *word; word++)
-    offer_name(offers, kind, *word, "", NULL);
-}
-
-static void offer_names(Offers *offers, OfferKind kind, NameList names, const char *detail) {
-  for (int i = 0; i < names.count; i++)
-    offer_name(offers, kind, names.names[i], "", detail);
-}
-
-// The names that the bracket's entries do not have yet, if a label can stand at the cursor.
-static void offer_labels(Offers *offers, const Bracket *bracket, OfferKind kind, NameList names,
-                         const char *detail) {
-  char before = offers->cursor.previous.sign;
-  if ((before != bracket->open && before != ',') || (bracket->index > 0 && !bracket->labels))
-    return;
-  for (int i = 0; i < names.count; i++)
-    if (!g_slist_find_custom(bracket->labels, names.names[i], (GCompareFunc)g_strcmp0))
-      offer_name(offers, kind, names.names[i], ": ", detail);
-}
-
-static bool is_set(const Offers *offers, const Stmt *block, Setting setting) {
-  FOR_STATEMENTS (member, block) {
-    const Field *field = member->kind == STMT_FIELD ? field_find(member->name->text) : NULL;
-    if (field && field->setting == setting && member->span.start != offers->cursor.word.start)
-      return true;
-  }
-  return false;
-}
-
-// Those that may stand in `block` (which may be NULL) and are not set there.
-static void offer_fields(Offers *offers, Place place, const Stmt *block) {
-  for (const Field *field = fields; field < fields + n_fields; field++)
-    if (field->places & place && !(block && is_set(offers, block, field->setting)))
-      offer_name(offers, OFFER_FIELD, field->name, " = ", field->meaning);
-}
-
-// The nodes that could be parents of `child` in `task`; either may be NULL. The task's own come
-// first, then skills, which are the likelier parents, then items.
-static void offer_nodes(Offers *offers, const char *task, const char *child) {
-  const Model *model = &offers->analysis->compilation->model;
-  for (int rank = 0; rank < 4; rank++)
-    for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
-      bool is_near = g_strcmp0(node->task ? node->task->name : NULL, task) == 0;
-      int own_rank = node->kind == NODE_SKILL ? 1 : 2;
-      if (node->task)
-        own_rank = is_near ? 0 : 3;
-      if (own_rank == rank && !(is_near && g_strcmp0(node->short_name, child) == 0))
-        offer_name(offers, OFFER_NODE, is_near ? node->short_name : node->name, "",
-                   node->title ? node->title : node_kind_name(node->kind));
-    }
-}
-
-static void offer_declarations(Offers *offers, StmtKind kind, OfferKind offered) {
-  const GPtrArray *declarations = offers->analysis->compilation->declarations;
-  for (guint i = 0; i < declarations->len; i++) {
-    const Stmt *stmt = declarations->pdata[i];
-    if (stmt->kind == kind && stmt->name)
-      offer_name(offers, offered, stmt->name->text, "",
-                 stmt->title ? stmt->title->text : stmt_keyword(kind));
-  }
-}
-
-static void offer_rules(Offers *offers) {
-  for (int i = 0; i < RULE_COUNT; i++)
-    offer_name(offers, OFFER_FUNCTION, builtin_rules[i].name, "", builtin_rules[i].summary);
-  offer_declarations(offers, STMT_RULE, OFFER_FUNCTION);
-}
-
-static void offer_links(Offers *offers) {
-  for (int i = 0; i < LINK_COUNT; i++)
-    offer_name(offers, OFFER_FUNCTION, builtin_links[i].name, "", builtin_links[i].summary);
-}
-
-static void offer_functions(Offers *offers, bool in_rule) {
-  for (int i = 0; i < n_functions; i++)
-    if (in_rule || !functions[i].rules_only)
-      offer_name(offers, OFFER_FUNCTION, functions[i].name, "", NULL);
-  offer_name(offers, OFFER_VALUE, "inf", "", "infinity");
-}
-
-// Judges a value by its first entry. A `let` or rule that it names counts as it was judged itself.
-static Takes guess_takes(GHashTable *judged, const Expr *value) {
-  const Expr *leaf = value;
-  while ((leaf->kind == EXPR_VECTOR || leaf->kind == EXPR_LIST) && leaf->count)
-    leaf = leaf->first;
-  void *known;
-  if (leaf->kind != EXPR_NAME && leaf->kind != EXPR_STRING)
-    return TAKES_NUMBERS;
-  if (leaf->kind == EXPR_NAME && g_hash_table_lookup_extended(judged, leaf->text, NULL, &known))
-    return GPOINTER_TO_INT(known);
-  if (leaf == value && leaf->kind == EXPR_STRING)
-    return TAKES_STRING;
-  if (rule_find(leaf->text) || link_find(leaf->text))
-    return rule_find(leaf->text) ? TAKES_RULES : TAKES_LINK;
-  if (leaf == value || text_equal(leaf->text, "inf"))
-    return TAKES_NUMBERS;
-  return leaf->label ? TAKES_THRESHOLD : TAKES_STATES;
-}
-
-// The `let`s that look fit for a field that takes this.
-static void offer_lets(Offers *offers, Takes takes) {
-  const GPtrArray *declarations = offers->analysis->compilation->declarations;
-  g_autoptr(GHashTable) judged = g_hash_table_new(g_str_hash, g_str_equal);
-  takes = takes == TAKES_NUMBER || takes == TAKES_NUMBER_LIST ? TAKES_NUMBERS : takes;
-  for (guint i = 0; i < declarations->len; i++) {
-    const Stmt *stmt = declarations->pdata[i];
-    if ((stmt->kind != STMT_LET && stmt->kind != STMT_RULE) || stmt->broken)
-      continue;
-    Takes guess = stmt->kind == STMT_RULE ? TAKES_RULES : guess_takes(judged, stmt->value);
-    g_hash_table_insert(judged, (char *)stmt->name->text, GINT_TO_POINTER(guess));
-    if (stmt->kind == STMT_LET && guess == takes && !span_touches(stmt->span, offers->replaced))
-      offer_name(offers, OFFER_LET, stmt->name->text, "",
-                 arena_strndup(&offers->request->arena, span_text(stmt->value->span),
-                               (size_t)MIN(span_length(stmt->value->span), LONGEST_DETAIL)));
-  }
-}
-
-static void offer_labels_in_use(Offers *offers) {
-  const Model *model = &offers->analysis->compilation->model;
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
-    for (int i = 0; i < node->n_labels; i++)
-      if (g_hash_table_add(seen, (char *)node->labels[i]))
-        offer_name(offers, OFFER_VALUE, node->labels[i], "", "label");
-}
-
-// What `fixed`, `allow` or `labels` takes.
-static void offer_listed_names(Offers *offers, Setting setting) {
-  if (setting == SETTING_FIXED)
-    offer_names(offers, OFFER_VALUE, (NameList){FIXED_NAME_COUNT, parameter_names}, NULL);
-  for (int i = 0; setting == SETTING_ALLOW && i < CHECK_COUNT; i++)
-    offer_name(offers, OFFER_VALUE, explanations[i].name, "", explanations[i].summary);
-  if (setting == SETTING_LABELS)
-    offer_labels_in_use(offers);
-}
-
-// The folders and .pnet files that continue the string at the cursor.
-static void offer_paths(Offers *offers) {
-  Span word = offers->cursor.word;
-  g_autofree char *typed = g_strndup(span_text(word) + 1, (size_t)span_length(word) - 1);
-  size_t length = strrchr(typed, '/') ? (size_t)(strrchr(typed, '/') + 1 - typed) : 0;
-  typed[length] = '\0';
-  offers->replaced = (Span){word.source, word.start + 1 + (uint32_t)length, word.end};
-  g_autofree char *here = g_path_get_dirname(word.source->path);
-  g_autofree char *folder = g_build_filename(*typed == '/' ? "" : here, typed, NULL);
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (name[0] == '.' || strpbrk(name, "\"\\\n") || text_equal(path, word.source->path))
-      continue;
-    if (g_str_has_suffix(name, ".pnet"))
-      offer_name(offers, OFFER_FILE, name, "", NULL);
-    else if (g_file_test(path, G_FILE_TEST_IS_DIR))
-      offer_name(offers, OFFER_FOLDER, name, "/", NULL);
-  }
-}
-
-// The place of the cursor
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -255,17 +30,48 @@ static NameScope scope_at(const Offers *offers) {
   return (NameScope){0};
 }
 
+// The depth of the task or template that the cursor is in, or -1.
+static int task_depth(const Cursor *cursor) {
+  int depth = cursor->n_blocks - 1;
+  while (depth >= 0 && cursor->blocks[depth].kind != STMT_TASK &&
+         cursor->blocks[depth].kind != STMT_TEMPLATE)
+    depth--;
+  return depth;
+}
+
 static void complete_first_word(Offers *offers) {
   int depth = offers->cursor.n_blocks;
-  Place place = place_in_braces(owner_kind(&offers->cursor));
-  if (depth == 0 || place == IN_TASK)
-    offer_words(offers, OFFER_KEYWORD, WORDS("item", "skill"));
+  StmtKind owner = owner_kind(&offers->cursor);
+  Place place = place_in_braces(owner);
+  const Stmt *block = depth ? block_at(offers, depth - 1) : NULL;
+  bool has_template = owner == STMT_TASK && block && block->value;
+  if (depth == 0 || owner == STMT_FOR || (place == IN_TASK && !has_template))
+    offer_words(offers, OFFER_KEYWORD, WORDS("item", "skill", "group", "for"));
   if (depth == 0)
-    offer_words(offers, OFFER_KEYWORD, WORDS("rubric", "task", "let", "rule", "import", "model"));
-  else
-    offer_fields(offers, place, block_at(offers, depth - 1));
+    offer_words(offers, OFFER_KEYWORD,
+                WORDS("rubric", "task", "template", "let", "rule", "import", "model"));
+  else if (owner == STMT_FOR && task_depth(&offers->cursor) < 0)
+    offer_words(offers, OFFER_KEYWORD, WORDS("task"));
+  offer_fields(offers, place, block);
   if (place & (IN_NODE | IN_RUBRIC))
-    offer_words(offers, OFFER_KEYWORD, WORDS("level", "table"));
+    offer_words(offers, OFFER_KEYWORD, WORDS("level"));
+  if (place & (IN_NODE | IN_RUBRIC | IN_GROUP))
+    offer_words(offers, OFFER_KEYWORD, WORDS("table"));
+}
+
+// Those of the templates and loops around the cursor. Returns the innermost loop over a sheet.
+static const Stmt *offer_all_bindings(Offers *offers) {
+  const Stmt *over_sheet = NULL;
+  for (int depth = offers->cursor.n_blocks - 1; depth >= 0; depth--) {
+    const Stmt *stmt = block_at(offers, depth);
+    if (!stmt || !kind_is_generator(stmt->kind))
+      continue;
+    offer_bindings(offers, stmt);
+    if (!over_sheet && stmt->kind == STMT_FOR && stmt->name && stmt->value &&
+        stmt->value->kind == EXPR_STRING)
+      over_sheet = stmt;
+  }
+  return over_sheet;
 }
 
 // Fields
@@ -334,7 +140,13 @@ static void complete_entry(Offers *offers, const Field *field, const Bracket *br
 
 static void complete_value(Offers *offers, const Field *field) {
   const Bracket *bracket = inner_bracket(&offers->cursor);
-  if (bracket && !bracket->is_call)
+  if (bracket && bracket->is_index) {
+    offer_groups(offers);
+    return;
+  }
+  bool may_be_picked = bracket && bracket->open == '[' && field_may_vary(field);
+  bool is_picked = may_be_picked && offer_group_states(offers, bracket);
+  if (bracket && !bracket->is_call && !is_picked)
     complete_entry(offers, field, bracket);
   if (field->takes == TAKES_RULES)
     offer_rules(offers);
@@ -368,6 +180,8 @@ static void complete_line(Offers *offers) {
     complete_pattern(offers, &scope, bracket);
   else if (bracket && bracket->open == '[')
     offer_labels(offers, bracket, OFFER_STATE, scope.states, "state");
+  if (offers->cursor.after_arrow && !bracket)
+    offer_name(offers, OFFER_KEYWORD, "?", "", "a row that is still to be learnt");
   if (offers->cursor.after_arrow)
     offer_numbers(offers);
 }
@@ -384,9 +198,18 @@ static void complete_level(Offers *offers) {
 
 // Declarations
 
+static void offer_parents(Offers *offers) {
+  int depth = task_depth(&offers->cursor);
+  const Stmt *task = depth < 0 ? NULL : block_at(offers, depth);
+  const char *child = offers->cursor.head[1].text;
+  bool is_plain = task && task->kind == STMT_TASK && task->name && !task->owner;
+  if (task && !is_plain)
+    offer_members(offers, task, child);
+  offer_nodes(offers, is_plain ? task->name->text : NULL, child);
+}
+
 static void complete_node(Offers *offers) {
   const Cursor *cursor = &offers->cursor;
-  const Stmt *task = owner_kind(cursor) == STMT_TASK ? block_at(offers, 0) : NULL;
   bool binds = cursor->head[2].sign == '=';
   if (binds && cursor->n_tokens == 3)
     offer_declarations(offers, STMT_RUBRIC, OFFER_RUBRIC);
@@ -401,7 +224,37 @@ static void complete_node(Offers *offers) {
     offer_labels(offers, bracket, OFFER_FIELD,
                  names_in(rubric->stmt->parents, &offers->request->arena), "placeholder");
   if (bracket->label || !bracket->labels)
-    offer_nodes(offers, task ? task->name->text : NULL, cursor->head[1].text);
+    offer_parents(offers);
+}
+
+static void complete_task(Offers *offers) {
+  const Cursor *cursor = &offers->cursor;
+  if (cursor->head[2].sign == '=' && cursor->n_tokens == 3)
+    offer_declarations(offers, STMT_TEMPLATE, OFFER_RUBRIC);
+  const Stmt *template = template_named(offers->analysis, cursor->head[3].text);
+  if (cursor->n_brackets == 0)
+    return;
+  if (template && cursor->n_brackets == 1) {
+    Bracket named = cursor->brackets[0]; // names may follow arguments without them
+    NameList names = placeholders_of(template, &offers->request->arena);
+    int taken = MIN(names.count, named.index - (int)g_slist_length(named.labels));
+    named.index = 0;
+    if (taken >= 0 && taken < names.count)
+      offer_labels(offers, &named, OFFER_FIELD,
+                   (NameList){names.count - taken, names.names + taken}, "placeholder");
+  }
+  offer_nodes(offers, NULL, NULL);
+  offer_declarations(offers, STMT_RUBRIC, OFFER_RUBRIC);
+  offer_declarations(offers, STMT_LET, OFFER_LET);
+}
+
+static void complete_loop(Offers *offers) {
+  if (offers->cursor.n_tokens == 2)
+    offer_words(offers, OFFER_KEYWORD, WORDS("in"));
+  else if (offers->cursor.n_tokens == 3)
+    offer_lets(offers, TAKES_STATES);
+  else if (offers->cursor.n_brackets == 1)
+    offer_parents(offers);
 }
 
 static void complete_rule(Offers *offers) {
@@ -421,6 +274,13 @@ static void complete_rule(Offers *offers) {
 static void complete_let(Offers *offers) {
   if (!offers->cursor.after_equals)
     return;
+  const Bracket *bracket = inner_bracket(&offers->cursor);
+  if (bracket && bracket->is_index) {
+    offer_groups(offers);
+    return;
+  }
+  if (bracket && bracket->open == '[')
+    offer_group_states(offers, bracket);
   offer_numbers(offers);
   if (span_length(offers->cursor.word) > 0) {
     offer_rules(offers);
@@ -428,12 +288,29 @@ static void complete_let(Offers *offers) {
   }
 }
 
+// Whether `row.` has been typed, after which only a column can follow.
+static bool is_cell_of(const Offers *offers, const Stmt *loop) {
+  const char *start = arena_printf(&offers->request->arena, "%s.", loop->name->text);
+  return g_strcmp0(offers->cursor.previous.text, start) == 0 ||
+         ((size_t)span_length(offers->replaced) >= strlen(start) &&
+          g_str_has_prefix(span_text(offers->replaced), start));
+}
+
 static void complete(Offers *offers) {
   static void (*const by_keyword[STMT_LINE + 1])(Offers *) = {
       [STMT_LET] = complete_let,    [STMT_RULE] = complete_rule, [STMT_RUBRIC] = complete_node,
-      [STMT_SKILL] = complete_node, [STMT_ITEM] = complete_node, [STMT_LEVEL] = complete_level};
+      [STMT_SKILL] = complete_node, [STMT_ITEM] = complete_node, [STMT_LEVEL] = complete_level,
+      [STMT_TASK] = complete_task,  [STMT_FOR] = complete_loop};
   const Cursor *cursor = &offers->cursor;
   const char *first = cursor->head[0].text;
+  const Stmt *loop = cursor->n_tokens > 0 ? offer_all_bindings(offers) : NULL;
+  if (loop && is_cell_of(offers, loop))
+    return;
+  if (loop && cursor->n_brackets == 1 && first &&
+      (text_equal(first, "item") || text_equal(first, "skill")))
+    offer_name(offers, OFFER_FUNCTION,
+               arena_printf(&offers->request->arena, "marked(%s)", loop->name->text), "",
+               "the skills that the row marks");
   if (owner_kind(cursor) == STMT_TABLE)
     complete_line(offers);
   else if (cursor->n_tokens == 0)
@@ -452,8 +329,12 @@ static void keep_strings(json_t *items) {
 }
 
 static void complete_string(Offers *offers) {
-  if (offers->cursor.n_tokens == 1 && g_strcmp0(offers->cursor.head[0].text, "import") == 0) {
-    offer_paths(offers);
+  const char *first = offers->cursor.head[0].text;
+  int n_tokens = offers->cursor.n_tokens;
+  bool is_sheet = (n_tokens == 3 && g_strcmp0(first, "for") == 0) ||
+                  (n_tokens == 2 && g_strcmp0(first, "calibration") == 0);
+  if (is_sheet || (n_tokens == 1 && g_strcmp0(first, "import") == 0)) {
+    offer_paths(offers, is_sheet);
     return;
   }
   offers->replaced.end += offers->replaced.source->text[offers->replaced.end] == '"';
@@ -473,7 +354,8 @@ static bool is_in_arithmetic(const Offers *offers) {
 
 json_t *answer_completion(Request *request) {
   Offers offers = {request, request->analysis, .items = json_array()};
-  if (cursor_read(&offers.cursor, request->file->tree, request->at.start, &request->arena)) {
+  if (!request->file->tree->is_sheet &&
+      cursor_read(&offers.cursor, request->file->tree, request->at.start, &request->arena)) {
     offers.replaced = offers.cursor.word;
     if (span_length(offers.replaced) > 0 && *span_text(offers.replaced) == '"')
       complete_string(&offers);

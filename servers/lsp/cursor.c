@@ -38,12 +38,17 @@ static void open_block(Cursor *cursor) {
   cursor->n_blocks++;
 }
 
+static bool follows_value(const Cursor *cursor) {
+  return cursor->previous.text || cursor->previous.sign == ']' || cursor->previous.sign == ')';
+}
+
 static void follow_brackets(Cursor *cursor, int kind, Arena *arena) {
   int depth = cursor->n_brackets;
   Bracket *inner = depth > 0 && depth <= CURSOR_DEPTH ? &cursor->brackets[depth - 1] : NULL;
   if (kind == '(' || kind == '[') {
     if (cursor->n_brackets++ < CURSOR_DEPTH)
-      cursor->brackets[depth] = (Bracket){(char)kind, .is_call = cursor->previous.text != NULL};
+      cursor->brackets[depth] = (Bracket){(char)kind, .is_call = cursor->previous.text != NULL,
+                                          .is_index = kind == '[' && follows_value(cursor)};
   } else if (kind == ')' || kind == ']') {
     cursor->n_brackets = MAX(depth - 1, 0);
   } else if (inner && kind == ',') {
@@ -61,7 +66,7 @@ static bool extend_path(Cursor *cursor, const Token *token, Arena *arena) {
   const char *before = cursor->previous.text;
   const char *more = token->kind == '.' ? "." : token->text;
   if (!before || !more || g_str_has_suffix(before, ".") == (token->kind == '.') ||
-      token->kind == TOKEN_STRING || strlen(before) > UINT8_MAX)
+      strlen(before) > UINT8_MAX)
     return false;
   cursor->previous.text = arena_printf(arena, "%s%s", before, more);
   return true;

@@ -4,11 +4,12 @@
 
 #include "grammar/syntax.h"
 
-enum { CURSOR_HEAD = 4, CURSOR_DEPTH = 4 };
+enum { CURSOR_HEAD = 4, CURSOR_DEPTH = 8 };
 
 typedef struct {
   char open;         // '(' or '['
   bool is_call;      // it follows a name
+  bool is_index;     // a '[' that follows a value
   int index;         // of the entry that the cursor is in
   const char *label; // of that entry, or NULL
   GSList *labels;    // of all entries so far, in the arena

@@ -5,41 +5,104 @@
 
 enum { LONGEST_TITLE = 60 };
 
-// A message about the model as a whole stands at the top of its main file.
-static Span span_of(const Analysis *analysis, const Diagnostic *d) {
-  return d->span.source ? d->span : (Span){analysis->files[0].tree->source, 0, 0};
+// The reader of sheets gives a file and a line.
+static Span line_span(const Analysis *analysis, const Diagnostic *d) {
+  for (guint i = 0; d->file && i < analysis->compilation->trees->len; i++) {
+    const File *file = &analysis->files[i];
+    Source *source = file->tree->source;
+    if (!file->tree->is_sheet || !text_equal(source->path, d->file))
+      continue;
+    json_auto_t *start =
+        json_pack("{sIsi}", "line", (json_int_t)MAX(d->line, 1) - 1, "character", 0);
+    uint32_t offset = lsp_file_offset(file, start);
+    return (Span){source, offset, offset + (uint32_t)strcspn(source->text + offset, "\r\n")};
+  }
+  return (Span){.source = analysis->files[0].tree->source};
+}
+
+Span diagnostic_span(const Analysis *analysis, const Diagnostic *d) {
+  return d->span.source ? d->span : line_span(analysis, d);
+}
+
+const char *place_text(Arena *arena, Span span) {
+  g_autofree char *file = g_path_get_basename(span.source->path);
+  return arena_printf(arena, "%s:%u", file, span_line(span));
+}
+
+static bool is_in_sheet(const Analysis *analysis, Span span) {
+  return analysis_file_at(analysis, span)->tree->is_sheet;
+}
+
+// A sheet is seldom open in the editor. So a message about one is repeated where the source reads
+// the cell, or else where it names the sheet.
+static Diagnostic echo_of(const Analysis *analysis, const Diagnostic *d, Arena *arena) {
+  Diagnostic echo = *d;
+  echo.note = "in the sheet";
+  echo.note_span = diagnostic_span(analysis, d);
+  echo.message = arena_printf(arena, "%s: %s", place_text(arena, echo.note_span), d->message);
+  echo.span =
+      d->note_span.source && !is_in_sheet(analysis, d->note_span) ? d->note_span : (Span){0};
+  echo.file = NULL;
+  const GArray *imports = analysis->compilation->imports;
+  for (guint i = 0; !echo.span.source && i < imports->len; i++) {
+    const Import *import = &g_array_index(imports, Import, i);
+    if (import->tree && import->tree->source == echo.note_span.source)
+      echo.span = import->stmt->value->span;
+  }
+  return echo;
 }
 
 static json_t *to_json(const Analysis *analysis, const Diagnostic *d) {
   static const int severities[] = {
       [SEVERITY_ERROR] = 1, [SEVERITY_WARNING] = 2, [SEVERITY_NOTE] = 3};
-  Span span = span_of(analysis, d);
+  Span span = diagnostic_span(analysis, d);
   g_autofree char *text = g_strconcat(d->message, d->hint ? "\nhint: " : NULL, d->hint, NULL);
-  return json_pack("{so si ss ss so}", "range", lsp_range(analysis_file_at(analysis, span), span),
-                   "severity", severities[d->severity], "code", explanations[d->code].name,
-                   "source", "pnet", "message", json_text(text));
+  json_t *json =
+      json_pack("{so si ss ss so}", "range", lsp_range(analysis_file_at(analysis, span), span),
+                "severity", severities[d->severity], "code", explanations[d->code].name, "source",
+                "pnet", "message", json_text(text));
+  if (d->note && d->note_span.source)
+    json_object_set_new(
+        json, "relatedInformation",
+        json_pack("[{soso}]", "location",
+                  lsp_location(analysis_file_at(analysis, d->note_span), d->note_span), "message",
+                  json_text(d->note)));
+  return json;
 }
 
 // What several models say about a file that they share is said once.
 static bool is_new(GHashTable *seen, const Analysis *analysis, const Diagnostic *d) {
-  Span span = span_of(analysis, d);
+  Span span = diagnostic_span(analysis, d);
   const char *key = analysis_file_at(analysis, span)->key;
   return g_hash_table_add(seen, g_strdup_printf("%u %s %s", span.start, d->message, key));
 }
 
+// Returns false if its file has no room for it.
+static bool add_item(json_t *by_uri, GHashTable *seen, const Analysis *analysis,
+                     const Diagnostic *d) {
+  const char *uri = analysis_file_at(analysis, diagnostic_span(analysis, d))->uri;
+  json_t *items = json_object_get(by_uri, uri);
+  if (!items)
+    json_object_set_new(by_uri, uri, items = json_array());
+  if (json_array_size(items) >= MAX_DIAGNOSTICS_A_FILE)
+    return false;
+  if (is_new(seen, analysis, d))
+    json_array_append_new(items, to_json(analysis, d));
+  return true;
+}
+
 static void gather(json_t *by_uri, GHashTable *seen, const Analysis *analysis, bool errors) {
   const Diagnostics *list = &analysis->compilation->diagnostics;
+  Arena arena = {0};
   for (size_t i = 0; i < list->count; i++) {
     const Diagnostic *d = list->items[i];
-    if ((d->severity == SEVERITY_ERROR) != errors)
-      continue;
-    const char *uri = analysis_file_at(analysis, span_of(analysis, d))->uri;
-    json_t *items = json_object_get(by_uri, uri);
-    if (!items)
-      json_object_set_new(by_uri, uri, items = json_array());
-    if (json_array_size(items) < MAX_DIAGNOSTICS_A_FILE && is_new(seen, analysis, d))
-      json_array_append_new(items, to_json(analysis, d));
+    if ((d->severity == SEVERITY_ERROR) == errors && add_item(by_uri, seen, analysis, d) &&
+        is_in_sheet(analysis, diagnostic_span(analysis, d))) {
+      Diagnostic echo = echo_of(analysis, d, &arena);
+      add_item(by_uri, seen, analysis, &echo);
+    }
   }
+  arena_free(&arena);
 }
 
 static int compare_analyses(const void *a, const void *b) {

@@ -31,7 +31,7 @@ json_t *answer_formatting(Request *request) {
   g_autoptr(GString) text = g_string_new(NULL);
   Diagnostics diagnostics = {0};
   json_t *edits = NULL;
-  if (format_tree(request->file->tree, text, &diagnostics))
+  if (!request->file->tree->is_sheet && format_tree(request->file->tree, text, &diagnostics))
     edits = difference(request->file, text);
   else if (diagnostics.count > 0)
     request_fail(request, RPC_FAILED, "%s", diagnostics.items[0]->message);

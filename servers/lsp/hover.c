@@ -2,12 +2,22 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "runtime/model/describe.h"
+#include "runtime/model/numbers.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/table.h"
 #include "servers/lsp/scope.h"
 #include "servers/lsp/uses.h"
 
-enum { SHOWN_ROWS = 9, SHOWN_STATES = 10, SHOWN_LINES = 20, SHOWN_DECLARATIONS = 3, DIGITS = 4 };
+#include <math.h>
+
+enum {
+  SHOWN_ROWS = 9,
+  SHOWN_STATES = 10,
+  SHOWN_LINES = 20,
+  SHOWN_DECLARATIONS = 3,
+  SHOWN_VARIANTS = 3,
+  DIGITS = 4
+};
 
 // All that comes from the model is shown as code, so that none of it can act as markup.
 typedef struct {
@@ -48,6 +58,11 @@ static void add_heading(HoverText *page, const Node *node, NameScope scope) {
     syntax_append_string(g_string_append_c(out, ' '), node->title);
   if (node->description)
     syntax_append_string(g_string_append(out, "\n  description = "), node->description);
+  if (node->span > 0) {
+    g_string_append_printf(out, "\n  grid = %d; span = %s", node->n_states,
+                           number_text(node->span, DIGITS).text);
+    return;
+  }
   for (int s = 0; s < MIN(node->n_states, SHOWN_STATES); s++)
     syntax_append_state(g_string_append(out, s ? ", " : "\n  states = ["), node->states[s]);
   if (node->n_states > 0)
@@ -78,6 +93,69 @@ static void add_steps(GString *out, const Node *node) {
     add_step(out, node, s);
   if (node->n_steps > SHOWN_STATES)
     g_string_append_printf(out, "\n  # and %d more", node->n_steps - SHOWN_STATES);
+}
+
+static void add_variants(GString *out, const Node *node) {
+  for (int v = 0; v < MIN(node_variant_count(node), SHOWN_VARIANTS); v++) {
+    if (node->variants)
+      variant_append(g_string_append(out, "\n  # "), node, v);
+    add_steps(out, node_variant(node, v));
+  }
+  if (node->n_variants > SHOWN_VARIANTS)
+    g_string_append_printf(out, "\n  # and %d more for other groups",
+                           node->n_variants - SHOWN_VARIANTS);
+}
+
+// Calibrated values
+
+typedef struct {
+  GString *out;
+  const Model *model;
+  GHashTable *seen;
+} CalibratedList;
+
+static void list_calibrated(CalibratedList *list, const Parameter *p) {
+  if (!p->calibrated || !g_hash_table_add(list->seen, (Parameter *)p) ||
+      g_hash_table_size(list->seen) > SHOWN_LINES)
+    return;
+  if (p->shared)
+    g_string_append(list->out, p->shared);
+  else
+    parameter_append(list->out, list->model, p);
+  if (p->kind != PARAMETER_TABLE)
+    g_string_append_printf(list->out, " = %s, written %s", number_text(p->value, DIGITS).text,
+                           number_text(p->source, DIGITS).text);
+  if (p->kind != PARAMETER_TABLE && !isnan(p->se))
+    g_string_append_printf(list->out, ", se %s", number_text(p->se, DIGITS).text);
+  g_string_append_c(list->out, '\n');
+}
+
+static void list_leaf(void *context, const Term *leaf, G_GNUC_UNUSED int number) {
+  CalibratedList *list = context;
+  if (leaf->parameter != NO_PARAMETER)
+    list_calibrated(list, &list->model->parameters[leaf->parameter]);
+}
+
+// Those of a node, or without one the shared ones that are written in `stmt`.
+static void add_calibrated(HoverText *page, const Compilation *compilation, const Node *node,
+                           const Stmt *stmt) {
+  if (!compilation->calibration)
+    return;
+  const Model *model = &compilation->model;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  CalibratedList list = {page->code, model, seen};
+  for (int i = 0; node && i < node->n_parameters; i++)
+    list_calibrated(&list, &node->parameters[i]);
+  if (node)
+    node_visit_leaves(node, EVERY_VARIANT, list_leaf, &list);
+  for (size_t i = 0; !node && i < model->n_parameters; i++)
+    if (model->parameters[i].shared && span_contains(stmt->span, model->parameters[i].written))
+      list_calibrated(&list, &model->parameters[i]);
+  if (g_hash_table_size(seen) == 0)
+    return;
+  g_string_append(page->code, g_hash_table_size(seen) > SHOWN_LINES ? "..." : "");
+  add_prose(page, "Calibrated:");
+  end_code(page, "text");
 }
 
 // Row 0 is the header.
@@ -119,8 +197,9 @@ static void describe_node(HoverText *page, Analysis *analysis, const Node *node)
   const NodeOrigins *origins = &analysis->compilation->origins[node->index];
   add_heading(page, node, scope_of(analysis, origins->declaration, &page->request->arena));
   if (origins->complete && node->link)
-    add_steps(page->code, node);
+    add_variants(page->code, node);
   end_code(page, "pnet");
+  add_calibrated(page, analysis->compilation, node, NULL);
   if (origins->complete)
     add_table(page, node);
   else
@@ -138,14 +217,52 @@ static void quote_statement(HoverText *page, const Stmt *stmt) {
   end_code(page, "pnet");
 }
 
+// The first node of a statement that may declare many.
+static void describe_first_node(HoverText *page, Analysis *analysis, const Stmt *stmt) {
+  int count = analysis_count(analysis, stmt);
+  if (count > 1)
+    add_prose(page, arena_printf(&page->request->arena, "The first of %d nodes:", count));
+  describe_node(page, analysis, analysis_node(analysis, stmt));
+}
+
+// The one among a statement's instances that a use has led to, or NULL.
+static const Node *generated_node(const Name *name) {
+  const Compilation *compilation = name->analysis->compilation;
+  for (int i = 0; name->expr != name->stmt->name && i < compilation->model.n_nodes; i++)
+    if (compilation->origins[i].declaration->name == name->expr)
+      return &compilation->model.nodes[i];
+  return NULL;
+}
+
 static void describe_name(HoverText *page, const Name *name) {
-  const Node *node = stmt_is_node(name->stmt) ? analysis_node(name->analysis, name->stmt) : NULL;
-  if (node)
+  const Node *node = stmt_is_node(name->stmt) ? generated_node(name) : NULL;
+  if (node) {
     describe_node(page, name->analysis, node);
-  else
+  } else if (stmt_is_node(name->stmt) && analysis_node(name->analysis, name->stmt)) {
+    describe_first_node(page, name->analysis, name->stmt);
+  } else {
     quote_statement(page, name->stmt);
+    add_calibrated(page, name->analysis->compilation, NULL, name->stmt);
+  }
   if (name->kind == NAME_OF_PLACEHOLDER)
-    add_prose(page, "A placeholder: each node that uses the rubric binds a parent to it.");
+    add_prose(
+        page,
+        name->stmt->kind == STMT_TEMPLATE
+            ? "A placeholder: each task that uses the template binds a node, rubric or value to it."
+            : "A placeholder: each node that uses the rubric binds a parent to it.");
+}
+
+static void describe_column(HoverText *page, SheetColumn column) {
+  const SourceSheet *sheet = column.sheet;
+  g_autofree char *file = g_path_get_basename(sheet->source->path);
+  g_string_append_printf(page->code, "%s: %d row%s\n", file, sheet->n_rows,
+                         plural((size_t)sheet->n_rows));
+  for (int row = HEADER_ROW; row < MIN(sheet->n_rows, SHOWN_ROWS); row++) {
+    const char *text = source_sheet_cell(sheet, row, column.index);
+    text_append_printable(g_string_append_c(page->code, '\n'), text, strlen(text));
+  }
+  g_string_append(page->code, sheet->n_rows > SHOWN_ROWS ? "\n..." : "");
+  end_code(page, "text");
 }
 
 // Built-in words
@@ -170,22 +287,37 @@ static bool wants_markdown(const Request *request) {
   return g_strcmp0(json_string_value(json_array_get(formats, 0)), "plaintext") != 0;
 }
 
+// For a word that means no declaration.
+static void describe_word(HoverText *page, Spot spot) {
+  SheetColumn column = column_named_by(page->request->analysis->compilation, spot.stmt, spot.leaf);
+  const char *meaning = spot.leaf && spot.leaf->kind == EXPR_NAME ? meaning_of(spot) : NULL;
+  if (column.sheet) {
+    describe_column(page, column);
+  } else if (meaning) {
+    g_string_append(page->code, spot.leaf->text);
+    end_code(page, "text");
+    add_prose(page, meaning);
+  }
+}
+
 json_t *answer_hover(Request *request) {
   g_autoptr(GString) text = g_string_new(NULL), code = g_string_new(NULL);
   HoverText page = {request, wants_markdown(request), text, code};
   g_autoptr(GArray) names = names_at(request);
-  for (guint i = 0; i < MIN(names->len, SHOWN_DECLARATIONS); i++)
-    describe_name(&page, &g_array_index(names, Name, i));
+  const Name *first = names->len ? &g_array_index(names, Name, 0) : NULL;
   Spot spot = spot_at(request->file->tree, request->at.start);
-  if (names->len == 0) {
-    const char *meaning = spot.leaf && spot.leaf->kind == EXPR_NAME ? meaning_of(spot) : NULL;
-    if (!meaning)
-      return NULL;
-    g_string_append(code, spot.leaf->text);
-    end_code(&page, "text");
-    add_prose(&page, meaning);
+  if (spot.leaf && spot.leaf == spot.stmt->name && analysis_count(request->analysis, spot.stmt)) {
+    describe_first_node(&page, request->analysis, spot.stmt);
+    first = NULL;
+  } else if (first) {
+    for (guint i = 0; i < MIN(names->len, SHOWN_DECLARATIONS); i++)
+      describe_name(&page, first + i);
+  } else {
+    describe_word(&page, spot);
   }
-  Span span = names->len ? g_array_index(names, Name, 0).seen_at : spot.leaf->span;
+  if (text->len == 0 || (!first && !spot.leaf))
+    return NULL;
   return json_pack("{s{ssso}so}", "contents", "kind", page.markdown ? "markdown" : "plaintext",
-                   "value", json_text(text->str), "range", lsp_range(request->file, span));
+                   "value", json_text(text->str), "range",
+                   lsp_range(request->file, first ? first->seen_at : spot.leaf->span));
 }

@@ -3,23 +3,33 @@
 
 enum { READ_HIGHLIGHT = 2, WRITE_HIGHLIGHT = 3 };
 
-static json_t *imported_file(const Request *request) {
-  const Stmt *stmt = spot_at(request->file->tree, request->at.start).stmt;
-  if (!stmt || stmt->kind != STMT_IMPORT || stmt->broken)
-    return NULL;
-  g_autofree char *path = named_path(stmt->value), *key = key_of_path(request->workspace, path);
-  File *file = analysis_file(request->analysis, key);
-  return file ? json_pack("[o]", lsp_location(file, (Span){0})) : NULL;
+// The file that a path names, or the head of the column that `row.Column` does; else nowhere.
+static Span named_place(const Request *request) {
+  const Compilation *compilation = request->analysis->compilation;
+  Spot spot = spot_at(request->file->tree, request->at.start);
+  SheetColumn column = column_named_by(compilation, spot.stmt, spot.leaf);
+  if (column.sheet)
+    return source_sheet_span(column.sheet, HEADER_ROW, column.index, NULL);
+  for (guint i = 0; spot.stmt && i < compilation->imports->len; i++) {
+    const Import *import = &g_array_index(compilation->imports, Import, i);
+    if (import->stmt == spot.stmt && import->tree && (spot.leaf || spot.stmt->kind == STMT_IMPORT))
+      return (Span){.source = import->tree->source};
+  }
+  return (Span){0};
 }
 
 json_t *answer_definition(Request *request) {
   g_autoptr(GArray) names = names_at(request);
-  if (names->len == 0)
-    return imported_file(request);
+  if (names->len == 0) {
+    Span place = named_place(request);
+    return place.source
+               ? json_pack("[o]", lsp_location(analysis_file_at(request->analysis, place), place))
+               : NULL;
+  }
   json_t *locations = json_array();
   for (guint i = 0; i < names->len; i++) {
     const Name *name = &g_array_index(names, Name, i);
-    json_array_append_new(locations, lsp_location(name->file, name->expr->span));
+    json_array_append_new(locations, lsp_location(name->file, name->span));
   }
   return locations;
 }
@@ -49,7 +59,7 @@ static void find_bare_uses(const Name *name, const Analysis *analysis, GArray *s
 }
 
 static void add_references(GArray *found, const Name *name, const GPtrArray *analyses) {
-  g_array_append_val(found, ((Reference){name->file, name->expr->span, true}));
+  g_array_append_val(found, ((Reference){name->file, name->span, true}));
   for (guint i = 0; i < analyses->len; i++) {
     const Analysis *analysis = analyses->pdata[i];
     g_autoptr(GArray) spans = name_uses(name, analysis);

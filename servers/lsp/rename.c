@@ -1,5 +1,5 @@
 // Rename. The edits are tried on a copy of every model that they touch, and are refused unless each
-// still means what it did.
+// still means what it did. Sheets are never edited: they are often kept in another program.
 #include "base/text.h"
 #include "compiler/rewrite/edit.h"
 #include "servers/lsp/uses.h"
@@ -61,7 +61,7 @@ static void spell_out_binding(Rename *r, const Analysis *analysis, const Node *n
   if (!binds_by_name(origins))
     return;
   const Expr *rubric = origins->declaration->value;
-  g_autoptr(GString) text = g_string_new(rubric->text);
+  g_autoptr(GString) text = g_string_new_len(span_text(rubric->span), span_length(rubric->span));
   bool parted = false;
   int k = 0;
   FOR_CHILDREN (placeholder, origins->rubric->parents) {
@@ -81,26 +81,83 @@ static void add_edits(Rename *r, const Analysis *analysis) {
     spell_out_binding(r, analysis, &model->nodes[i]);
 }
 
-// "FILE:LINE: MESSAGE" for the first error, or NULL.
-static const char *first_error(const Analysis *analysis, Arena *arena) {
+static const Diagnostic *first_error(const Analysis *analysis) {
   const Diagnostics *list = &analysis->compilation->diagnostics;
-  for (size_t i = 0; i < list->count; i++) {
-    const Diagnostic *d = list->items[i];
-    if (d->severity != SEVERITY_ERROR)
-      continue;
-    g_autofree char *file = g_path_get_basename(d->span.source ? d->span.source->path : d->file);
-    return arena_printf(arena, "%s:%u: %s", file, d->span.source ? span_line(d->span) : 1,
-                        d->message);
-  }
+  for (size_t i = 0; i < list->count; i++)
+    if (list->items[i]->severity == SEVERITY_ERROR)
+      return list->items[i];
   return NULL;
 }
 
+static bool refuse_sheet(Rename *r, Span span, bool is_calibration) {
+  Arena *arena = &r->request->arena;
+  return request_fail(r->request, RPC_FAILED,
+                      "the name is also in the %s at %s, and a rename changes only .pnet files; "
+                      "replace it in both",
+                      is_calibration ? "calibration sheet" : "sheet", place_text(arena, span));
+}
+
+// Names that nothing gives a meaning
+
+typedef struct {
+  Rename *r;
+  Analysis *analysis;
+  const char *word;
+  Span found;
+} Stray;
+
+static bool is_recorded(const Compilation *compilation, Span span) {
+  for (guint i = 0; i < compilation->uses->len; i++)
+    if (span_contains(span, g_array_index(compilation->uses, Use, i).at))
+      return true;
+  return false;
+}
+
+static bool has_part(const char *path, const char *word) {
+  g_auto(GStrv) parts = g_strsplit(path, ".", 2);
+  return g_strv_contains((const char *const *)parts, word);
+}
+
+// Only a task or a row shows what a name in a template, a loop, a default or an argument means.
+static void find_stray(void *context, const Stmt *stmt, const Expr *name, const Expr *binder) {
+  Stray *stray = context;
+  if (binder || stray->found.source || !has_part(name->text, stray->word) ||
+      (name == stmt->name && stmt->kind != STMT_LEVEL) ||
+      name_is(&stray->r->name, stray->analysis, name))
+    return;
+  const Stmt *node = stmt;
+  while (node && !stmt_is_node(node))
+    node = node->owner;
+  bool is_unread = node ? analysis_count(stray->analysis, node) == 0 : stmt->kind != STMT_FIELD;
+  if (is_unread && !is_recorded(stray->analysis->compilation, name->span))
+    stray->found = name->span;
+}
+
+static bool has_no_strays(Rename *r, Analysis *analysis) {
+  const Name *name = &r->name;
+  if (name->stmt->kind == STMT_FOR ||
+      (name->stmt->kind == STMT_TEMPLATE && name->kind == NAME_OF_PLACEHOLDER))
+    return true;
+  Stray stray = {r, analysis, .word = expr_state(&r->request->arena, name->expr)};
+  if (stray.word)
+    generators_visit(analysis->compilation, find_stray, &stray);
+  if (stray.found.source)
+    request_fail(r->request, RPC_FAILED,
+                 "the name also stands at %s, where no task or row uses it, so its meaning there "
+                 "is not known",
+                 place_text(&r->request->arena, stray.found));
+  return !stray.found.source;
+}
+
+// The trial
+
 static bool are_free_of_errors(Request *request, const GPtrArray *analyses) {
   for (guint i = 0; i < analyses->len; i++) {
-    const char *error = first_error(analyses->pdata[i], &request->arena);
+    const Diagnostic *error = first_error(analyses->pdata[i]);
     if (error)
-      return request_fail(request, RPC_FAILED,
-                          "a model with errors may hide uses of the name; first fix %s", error);
+      return request_fail(
+          request, RPC_FAILED, "a model with errors may hide uses of the name; first fix %s: %s",
+          place_text(&request->arena, diagnostic_span(analyses->pdata[i], error)), error->message);
   }
   return true;
 }
@@ -123,13 +180,27 @@ static const Node *find_changed_node(const Model *before, const Model *after, bo
   return NULL;
 }
 
+static guint count_bound_names(const Analysis *analysis) {
+  g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Use));
+  generators_add_uses(analysis->compilation, uses);
+  return uses->len;
+}
+
 static bool keeps_meaning(Rename *r, const Analysis *before, GHashTable *texts) {
   Request *request = r->request;
   g_autoptr(Analysis) after = analysis_variant(request->workspace, before, texts);
-  const char *error = first_error(after, &request->arena);
+  const Diagnostic *error = first_error(after);
+  const SourceSheet *calibration = after->compilation->calibration;
+  if (error && calibration && error->span.source == calibration->source)
+    return refuse_sheet(r, error->span, true);
   if (error)
-    return request_fail(request, RPC_FAILED, "the name %s would cause an error: %s", r->spelling,
-                        error);
+    return request_fail(request, RPC_FAILED, "the name %s would cause an error: %s: %s",
+                        r->spelling, place_text(&request->arena, diagnostic_span(after, error)),
+                        error->message);
+  if (count_bound_names(before) != count_bound_names(after))
+    return request_fail(request, RPC_FAILED,
+                        "a placeholder or variable would hide another use of the name %s",
+                        r->spelling);
   const Node *changed = find_changed_node(&before->compilation->model, &after->compilation->model,
                                           r->name.kind == NAME_OF_STATE);
   if (changed)
@@ -147,9 +218,11 @@ static bool try_edits(Rename *r) {
   for (guint i = 0; i < r->files->len; i++) {
     FileEdits *target = &g_array_index(r->files, FileEdits, i);
     const Source *source = target->file->tree->source;
+    if (target->file->tree->is_sheet)
+      return refuse_sheet(r, g_array_index(target->edits, TextEdit, 0).span, false);
     if (!text_edits_sort(target->edits))
-      return request_fail(r->request, RPC_FAILED, "the models that share %s need different edits",
-                          source->path);
+      return request_fail(r->request, RPC_FAILED,
+                          "the models or tasks that share %s need different edits", source->path);
     text_edits_apply(target->edits, source_span(source), target->text);
     g_hash_table_insert(texts, (char *)target->file->key, target->text);
     g_autoptr(GPtrArray) analyses =
@@ -190,7 +263,7 @@ static bool find_name(Request *request, Name *name) {
   else
     request_fail(
         request, RPC_FAILED,
-        "only what the model declares can be renamed: no field, built-in or default state");
+        "only what the model declares can be renamed: no field, column, built-in or default state");
   return names->len == 1;
 }
 
@@ -235,9 +308,12 @@ json_t *answer_rename(Request *request) {
   g_autoptr(GPtrArray) analyses = name_analyses(request, &r.name);
   if (!are_free_of_errors(request, analyses))
     return NULL;
-  add_edit(&r, r.name.analysis, r.name.expr->span, r.spelling);
-  for (guint i = 0; i < analyses->len; i++)
+  add_edit(&r, r.name.analysis, r.name.span, r.spelling);
+  for (guint i = 0; i < analyses->len; i++) {
+    if (!has_no_strays(&r, analyses->pdata[i]))
+      return NULL;
     add_edits(&r, analyses->pdata[i]);
+  }
   return try_edits(&r) ? workspace_edit(&r) : NULL;
 }
 

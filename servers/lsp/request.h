@@ -58,7 +58,15 @@ json_t *answer_formatting(Request *request);        // formatting.c
 
 enum { MAX_DIAGNOSTICS_A_FILE = 1000 };
 
-// diagnostics.c: sends the diagnostics of each changed document, and of each other file where they
+// diagnostics.c
+
+// A message about the model as a whole stands at the top of its main file.
+Span diagnostic_span(const Analysis *analysis, const Diagnostic *d);
+
+// "FILE:LINE", without the folder.
+const char *place_text(Arena *arena, Span span);
+
+// Sends the diagnostics of each changed document, and of each other file where they
 // differ from those in `published` (an object by URI), which it brings up to date.
 void publish_diagnostics(Workspace *workspace, json_t *published, GString *out);
 

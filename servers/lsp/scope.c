@@ -2,6 +2,25 @@
 
 #include "base/text.h"
 #include "runtime/tables/links.h"
+#include "servers/lsp/generators.h"
+
+NameList placeholders_of(const Stmt *template, Arena *arena) {
+  NameList names = names_in(template->parents, arena);
+  const Expr *entry = names.count ? template->parents->first : NULL;
+  for (const char **name = (const char **)names.names; entry; entry = entry->next)
+    *name++ = expr_state(arena, placeholder_of_entry(entry));
+  return names;
+}
+
+const Stmt *template_named(const Analysis *analysis, const char *name) {
+  const GPtrArray *declarations = analysis->compilation->declarations;
+  for (guint i = 0; name && i < declarations->len; i++) {
+    const Stmt *stmt = declarations->pdata[i];
+    if (stmt->kind == STMT_TEMPLATE && stmt->name && text_equal(stmt->name->text, name))
+      return stmt;
+  }
+  return NULL;
+}
 
 int names_find(NameList names, const char *name) {
   for (int i = 0; name && i < names.count; i++)
@@ -47,14 +66,29 @@ static NameList find_states(const Analysis *analysis, const NameScope *scope, co
   return inherited.count ? inherited : written_states(analysis, scope->stmt, arena);
 }
 
-static NameList find_parents(const NameScope *scope, Arena *arena) {
+// In a template or loop, a parent goes by what stands for it there; by nothing if that is a cell.
+static const char *written_parent(const NameScope *scope, const Stmt *instance, int k,
+                                  Arena *arena) {
+  const Node *parent = scope->node->parents[k];
+  const Expr *given = instance != scope->stmt ? instance->parents : NULL;
+  for (const Expr *p = given && given->count ? given->first : NULL; p; p = p->next)
+    if (bound_of(p) && p->kind == EXPR_NAME &&
+        (text_equal(p->text, parent->name) || text_equal(p->text, parent->short_name)))
+      return expr_cell(p) ? NULL
+                          : arena_strndup(arena, span_text(p->span), (size_t)span_length(p->span));
+  return node_parent_name(scope->node, k);
+}
+
+static NameList find_parents(const Analysis *analysis, const NameScope *scope, Arena *arena) {
   const Node *node = scope->node;
   if (!scope->stmt->value || !node)
     return names_in(scope->stmt->parents, arena);
-  const char **names = ARENA_NEW(arena, const char *, node->n_parents);
-  for (int k = 0; k < node->n_parents; k++)
-    names[k] = node->parents[k] ? node_parent_name(node, k) : NULL;
-  return (NameList){node->n_parents, names};
+  const Stmt *instance = analysis->compilation->origins[node->index].declaration;
+  int count = node->n_parents - node->n_groups;
+  const char **names = ARENA_NEW(arena, const char *, count);
+  for (int k = 0; k < count; k++)
+    names[k] = node->parents[k] ? written_parent(scope, instance, k, arena) : NULL;
+  return (NameList){count, names};
 }
 
 static bool has_one_step(const Analysis *analysis, const NameScope *scope, const Stmt *rubric) {
@@ -67,9 +101,11 @@ static bool has_one_step(const Analysis *analysis, const NameScope *scope, const
 }
 
 NameScope scope_of(Analysis *analysis, const Stmt *stmt, Arena *arena) {
-  NameScope scope = {stmt, .node = analysis_node(analysis, stmt)};
+  // Where cells give the rubric, the first row does not speak for the others.
+  bool varies = column_named_by(analysis->compilation, stmt, stmt->value).sheet;
+  NameScope scope = {stmt, .node = varies ? NULL : analysis_node(analysis, stmt)};
   const Stmt *rubric = scope.node ? analysis->compilation->origins[scope.node->index].rubric : NULL;
-  scope.parents = find_parents(&scope, arena);
+  scope.parents = find_parents(analysis, &scope, arena);
   scope.states = find_states(analysis, &scope, rubric, arena);
   if (scope.states.count > 0 && !has_one_step(analysis, &scope, rubric))
     scope.steps = (NameList){scope.states.count - 1, scope.states.names};
@@ -93,7 +129,8 @@ NameList scope_step_parents(const NameScope *scope, int step, Arena *arena) {
   const Node *node = scope->node;
   if (step < 0)
     return scope->parents;
-  if (!node || !node->steps || step >= node->n_steps || node->n_parents != scope->parents.count)
+  if (!node || !node->steps || step >= node->n_steps ||
+      node->n_parents - node->n_groups != scope->parents.count)
     return written_step_parents(scope, step, arena);
   const Step *resolved = &node->steps[step];
   const char **names = ARENA_NEW(arena, const char *, resolved->n_parents);

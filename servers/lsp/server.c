@@ -66,10 +66,11 @@ static json_t *watch_files(Request *request) {
   if (json_is_true(JSON_AT(request->capabilities, "workspace", "didChangeWatchedFiles",
                            "dynamicRegistration")))
     wire_append(request->server->out,
-                json_pack("{ss ss ss s{s[{ss ss s{s[{ss}]}}]}}", "jsonrpc", "2.0", "id", "watch",
-                          "method", "client/registerCapability", "params", "registrations", "id",
-                          "pnet-files", "method", "workspace/didChangeWatchedFiles",
-                          "registerOptions", "watchers", "globPattern", "**/*.pnet"));
+                json_pack("{ss ss ss s{s[{ss ss s{s[{ss}{ss}]}}]}}", "jsonrpc", "2.0", "id",
+                          "watch", "method", "client/registerCapability", "params", "registrations",
+                          "id", "pnet-files", "method", "workspace/didChangeWatchedFiles",
+                          "registerOptions", "watchers", "globPattern", "**/*.pnet", "globPattern",
+                          "**/*.{csv,tsv,txt,CSV,TSV,TXT}"));
   return NULL;
 }
 

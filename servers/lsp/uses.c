@@ -40,8 +40,18 @@ Spot spot_at(const Tree *tree, uint32_t offset) {
   return (Spot){.stmt = stmt};
 }
 
+static bool is_placeholder(Spot spot) {
+  if (spot.part != spot.stmt->parents || !spot.part)
+    return false;
+  if (spot.stmt->kind == STMT_TEMPLATE)
+    FOR_CHILDREN (entry, spot.part)
+      if (placeholder_of_entry(entry) == spot.leaf)
+        return true;
+  return spot.stmt->kind == STMT_RUBRIC;
+}
+
 static NameKind kind_at(Spot spot) {
-  if (spot.stmt->kind == STMT_RUBRIC && spot.part == spot.stmt->parents)
+  if (is_placeholder(spot))
     return NAME_OF_PLACEHOLDER;
   return spot.leaf == spot.stmt->name && spot.stmt->kind != STMT_LEVEL ? NAME_OF_STATEMENT
                                                                        : NAME_OF_STATE;
@@ -66,28 +76,42 @@ static bool declares(const Analysis *analysis, Spot spot, Arena *arena) {
   if (!spot.leaf || kind_at(spot) == NAME_OF_PLACEHOLDER)
     return spot.leaf;
   if (spot.leaf == stmt->name)
-    return stmt_keyword(stmt->kind) && stmt->kind != STMT_TABLE;
+    return stmt_keyword(stmt->kind) && stmt->kind != STMT_TABLE &&
+           !(spot.leaf->kind == EXPR_NAME && strchr(spot.leaf->text, '.'));
   if (spot.part->kind != EXPR_LIST || spot.part->first->label)
     return false;
   if (stmt->kind == STMT_LET)
     return gives_states(analysis, spot, arena);
-  return stmt->kind == STMT_FIELD && text_equal(stmt->name->text, "states");
+  return stmt->kind == STMT_FIELD && text_equal(stmt->name->text, "states") &&
+         !column_named_by(analysis->compilation, stmt, spot.leaf).sheet;
 }
 
 bool name_is(const Name *name, const Analysis *analysis, const Expr *expr) {
-  return expr->span.start == name->expr->span.start &&
-         text_equal(analysis_file_at(analysis, expr->span)->key, name->file->key);
+  Span span = expr_origin(expr);
+  return span.start == name->span.start &&
+         text_equal(analysis_file_at(analysis, span)->key, name->file->key);
 }
 
 static void add_name(GArray *names, Analysis *analysis, const Expr *declared, Span seen_at) {
   for (guint i = 0; i < names->len; i++)
     if (name_is(&g_array_index(names, Name, i), analysis, declared))
       return;
-  File *file = analysis_file_at(analysis, declared->span);
-  Spot spot = spot_at(file->tree, declared->span.start);
-  if (spot.leaf == declared)
-    g_array_append_val(names,
-                       ((Name){kind_at(spot), analysis, file, spot.stmt, declared, seen_at}));
+  Spot spot = spot_at(analysis_file_at(analysis, declared->span)->tree, declared->span.start);
+  Span span = expr_origin(declared);
+  if (spot.leaf && spot.leaf->span.start == declared->span.start)
+    g_array_append_val(names, ((Name){kind_at(spot), analysis, spot.stmt, declared,
+                                      analysis_file_at(analysis, span), span, seen_at}));
+}
+
+// The nodes and tasks that have their names from the list's entry or the cell at a place.
+static void add_generated(GArray *names, Analysis *analysis, const Stmt *stmt, Span at) {
+  const BoundExpr *bound = bound_of(stmt->name);
+  if (bound && (bound->sheet ? bound->sheet->source : bound->given->span.source) == at.source &&
+      covers(expr_origin(stmt->name), at.start))
+    add_name(names, analysis, stmt->name, expr_origin(stmt->name));
+  for (const Stmt *member = stmt->kind == STMT_TASK ? stmt->first : NULL; member;
+       member = member->next)
+    add_generated(names, analysis, member, at);
 }
 
 GArray *names_at(Request *request) {
@@ -105,6 +129,9 @@ GArray *names_at(Request *request) {
       add_name(names, analysis, use->declared, use->at);
       is_use = true;
     }
+    const GPtrArray *instances = analysis->compilation->instances;
+    for (guint k = 0; analysis->compilation->is_generated && k < instances->len; k++)
+      add_generated(names, analysis, instances->pdata[k], (Span){tree->source, offset, offset});
     Spot spot = spot_at(tree, offset);
     if (!is_use && declares(analysis, spot, &request->arena))
       add_name(names, analysis, spot.leaf, spot.leaf->span);

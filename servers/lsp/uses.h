@@ -1,6 +1,7 @@
 // What is written at a place, which declaration it means, and where else that is named.
 #pragma once
 
+#include "servers/lsp/generators.h"
 #include "servers/lsp/request.h"
 
 typedef struct {
@@ -20,9 +21,10 @@ enum { MAX_MEANINGS = 100 }; // of one word
 typedef struct {
   NameKind kind;
   Analysis *analysis;
+  const Stmt *stmt; // as it is written
+  const Expr *expr; // it may be an instance's
   File *file;
-  const Stmt *stmt;
-  const Expr *expr;
+  Span span;    // for a generated name, its cell or its entry in a list
   Span seen_at; // the word that it was found from, in the request's file
 } Name;
 

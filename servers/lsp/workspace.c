@@ -2,6 +2,7 @@
 #include "servers/lsp/workspace.h"
 
 #include "base/text.h"
+#include "servers/lsp/generators.h"
 
 void workspace_init(Workspace *workspace, Run *run) {
   *workspace = (Workspace){
@@ -71,6 +72,8 @@ static Analysis *analyse(const Workspace *workspace, const char *key, const char
                             .run = workspace->run,
                             .tables_only = true};
   Compilation *compilation = compile(path, &options, NULL);
+  if (compilation)
+    generators_add_uses(compilation, compilation->uses);
   return compilation ? describe(workspace, compilation, read) : NULL;
 }
 
@@ -88,6 +91,7 @@ Analysis *analysis_variant(const Workspace *workspace, const Analysis *analysis,
 void analysis_free(Analysis *analysis) {
   g_hash_table_unref(analysis->read);
   g_clear_pointer(&analysis->nodes, g_hash_table_unref);
+  g_clear_pointer(&analysis->counts, g_hash_table_unref);
   compilation_free(analysis->compilation);
   g_free(analysis);
 }
@@ -107,12 +111,28 @@ const Node *analysis_node(Analysis *analysis, const Stmt *stmt) {
       const NodeOrigins *origins = &compilation->origins[i];
       Node *node = &compilation->model.nodes[i];
       g_hash_table_insert(analysis->nodes, (Stmt *)origins->declaration, node);
+      if (instance_of(origins->declaration))
+        g_hash_table_insert(analysis->nodes, (Stmt *)stmt_written(origins->declaration), node);
       if (origins->rubric &&
           (origins->complete || !g_hash_table_contains(analysis->nodes, origins->rubric)))
         g_hash_table_insert(analysis->nodes, (Stmt *)origins->rubric, node);
     }
   }
   return g_hash_table_lookup(analysis->nodes, stmt);
+}
+
+int analysis_count(Analysis *analysis, const Stmt *stmt) {
+  const Compilation *compilation = analysis->compilation;
+  if (!analysis->counts) {
+    analysis->counts = g_hash_table_new(NULL, NULL);
+    for (int i = 0; compilation->is_generated && i < compilation->model.n_nodes; i++) {
+      const Instance *instance = instance_of(compilation->origins[i].declaration);
+      if (instance && instance->scope)
+        g_hash_table_insert(analysis->counts, (Stmt *)instance->written,
+                            GINT_TO_POINTER(analysis_count(analysis, instance->written) + 1));
+    }
+  }
+  return GPOINTER_TO_INT(g_hash_table_lookup(analysis->counts, stmt));
 }
 
 static gboolean has_changed(void *key, void *stamp, void *workspace) {
@@ -130,6 +150,20 @@ static Analysis *load(Workspace *workspace, const char *key, const char *path) {
   return analysis;
 }
 
+static void add_readers(const Workspace *workspace, const char *key, GPtrArray *analyses) {
+  g_autoptr(GList) loaded = g_hash_table_get_values(workspace->analyses);
+  for (const GList *link = loaded; link; link = link->next) {
+    const File *file = analysis_file(link->data, key);
+    if (file && file->tree->is_sheet)
+      g_ptr_array_add(analyses, link->data);
+  }
+}
+
+bool is_named_as_sheet(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && (g_ascii_strcasecmp(dot, ".csv") == 0 || g_ascii_strcasecmp(dot, ".tsv") == 0);
+}
+
 GPtrArray *workspace_analyses(Workspace *workspace, const char *key, const char *path) {
   GPtrArray *analyses = g_ptr_array_new();
   g_autoptr(GPtrArray) paths = importers_find(workspace, key);
@@ -139,7 +173,9 @@ GPtrArray *workspace_analyses(Workspace *workspace, const char *key, const char 
     if (analysis && analysis_file(analysis, key))
       g_ptr_array_add(analyses, analysis);
   }
-  Analysis *own = analyses->len ? NULL : load(workspace, key, path);
+  if (analyses->len == 0)
+    add_readers(workspace, key, analyses);
+  Analysis *own = analyses->len || is_named_as_sheet(path) ? NULL : load(workspace, key, path);
   if (own)
     g_ptr_array_add(analyses, own);
   return analyses;

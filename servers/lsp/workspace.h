@@ -24,12 +24,12 @@ typedef struct {
   enum { WIDTH_UNKNOWN, WIDTH_NARROW, WIDTH_MIXED } width; // of its characters in UTF-16
 } File;
 
-// A main file with all that it imports.
+// A main file with all that it imports, and its sheets.
 typedef struct {
   Compilation *compilation;
-  File *files;       // one for each of the compilation's trees, so the main file is the first
-  GHashTable *read;  // the key of each file that was asked for, found or not, to its stamp
-  GHashTable *nodes; // private: see analysis_node
+  File *files;      // one for each of the compilation's trees, so the main file is the first
+  GHashTable *read; // the key of each file that was asked for, found or not, to its stamp
+  GHashTable *nodes, *counts; // private: see analysis_node and analysis_count
 } Analysis;
 
 typedef struct {
@@ -84,14 +84,17 @@ GPtrArray *importers_find(const Workspace *workspace, const char *key);
 
 // workspace.c
 
+bool is_named_as_sheet(const char *path);
+
 void workspace_init(Workspace *workspace, Run *run);
 void workspace_clear(Workspace *workspace);
 
 // Compiles what has changed, and forgets the models that no open document belongs to.
 void workspace_refresh(Workspace *workspace);
 
-// The models that a file belongs to: those that import it, or else its own. There are none if it
-// cannot be read. The caller frees the array; the models last until the next refresh.
+// The models that a file belongs to: those that import it, or else its own; for a sheet, the loaded
+// ones that read it. There are none if it cannot be read. The caller frees the array; the models
+// last until the next refresh.
 GPtrArray *workspace_analyses(Workspace *workspace, const char *key, const char *path);
 
 // The same model with other texts (a GString by key) for some files.
@@ -107,5 +110,9 @@ static inline File *analysis_file_at(const Analysis *analysis, Span span) {
   return &analysis->files[span.source->rank];
 }
 
-// The node that a statement declares; for a rubric, a node that uses it. NULL if there is none.
+// The node that a statement declares; the first, for one in a template or loop; and for a rubric, a
+// node that uses it. NULL if there is none.
 const Node *analysis_node(Analysis *analysis, const Stmt *stmt);
+
+// How many nodes a statement in a template or loop declares; 0 for any other.
+int analysis_count(Analysis *analysis, const Stmt *stmt);

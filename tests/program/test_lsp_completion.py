@@ -38,9 +38,9 @@ class Completion(ServerTest):
     def test_first_words(self):
         self.assertOffers(
             [
-                ("sk", "item skill rubric task let rule import model"),
+                ("sk", "item skill group for rubric task template let rule import model"),
                 ("model M { ", "missing prior_weight description calibration"),
-                ("task U {\n", "item skill labels description"),
+                ("task U {\n", "item skill group for labels description"),
                 (ITEM + "level Full { beta = 1; ", "rule alpha ln_alpha threshold description"),
             ]
         )

@@ -36,7 +36,8 @@ class LifeCycle(unittest.TestCase):
         )
         request = client.receive()
         options = request["params"]["registrations"][0]["registerOptions"]
-        self.assertEqual(options, {"watchers": [{"globPattern": "**/*.pnet"}]})
+        patterns = [watcher["globPattern"] for watcher in options["watchers"]]
+        self.assertEqual(patterns, ["**/*.pnet", "**/*.{csv,tsv,txt,CSV,TSV,TXT}"])
         client.send(frame({"jsonrpc": "2.0", "id": request["id"], "result": None}))
         self.assertEqual((client.close(), client.others), (0, []))
 
