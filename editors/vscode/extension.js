@@ -26,9 +26,18 @@ async function offerSettings(command) {
     await vscode.commands.executeCommand("workbench.action.openSettings", "pnet.path");
 }
 
+// The server registers watchers for sheets in the workspace. This is for those outside it, or with
+// other endings: told of any change, the server looks at all files of its models.
+function reportChanges() {
+  if (client && client.isRunning())
+    client.sendNotification("workspace/didChangeWatchedFiles", { changes: [] });
+}
+
 function activate(context) {
   context.subscriptions.push(
     vscode.commands.registerCommand("pnet.restart", restart),
+    vscode.workspace.onDidSaveTextDocument(reportChanges),
+    vscode.window.onDidChangeWindowState((state) => state.focused && reportChanges()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("pnet.path")) restart();
     })

@@ -14,7 +14,7 @@ typedef struct {
 
 // Brackets of the wrong length get none: which entry is missing would be a guess.
 static void name_entries(Hinter *h, const Expr *brackets, ExprKind kind, NameList names) {
-  if (!brackets || brackets->kind != kind || brackets->count != names.count)
+  if (!brackets || brackets->kind != kind || brackets->count != names.count || !names.names)
     return;
   const char *const *name = names.names;
   FOR_CHILDREN (entry, brackets) {

@@ -89,6 +89,16 @@ local function rename_and_format()
   vim.cmd("wall")
 end
 
+local function mend_a_sheet()
+  vim.cmd("edit bank.pnet")
+  local model = vim.api.nvim_get_current_buf()
+  seen.echo = await_diagnostics(1)[1].message:match("^%S+")
+  vim.cmd("split bank.csv | %s/Unknown/1/ | write")
+  await("the saved sheet", function()
+    return #vim.diagnostic.get(model) == 0
+  end)
+end
+
 local function run()
   require("pnet").setup({
     flags = { debounce_text_changes = 0 }, -- or a request could overtake another buffer's change
@@ -101,6 +111,7 @@ local function run()
   type_and_complete()
   read()
   rename_and_format()
+  mend_a_sheet()
   local running = client()
   if vim.fn.has("nvim-0.11") == 1 then
     running:stop()

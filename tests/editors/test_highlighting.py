@@ -13,8 +13,8 @@ HERE = Path(__file__).parent
 
 # The start of the TextMate scope, and the Vim group, for each mark. «k:word» must be a keyword.
 KINDS = {
-    "k": ("storage.type|keyword.control", "pnetKeyword|pnetImport"),
-    "d": ("entity.name|variable.other", "pnetName"),
+    "k": ("storage.type|keyword.control", "pnetKeyword|pnetImport|pnetIn"),
+    "d": ("entity.name|variable.other", "pnetName|pnetVariable"),
     "f": ("support.type.property-name", "pnetField"),
     "l": ("variable.parameter", "pnetLabel"),
     "b": (
@@ -42,7 +42,17 @@ SAMPLE = r"""«k:import» «s:"a # b.pnet"» «c:# item X = "not a string»
     «k:level» «s:"Not so"»
     «k:table» { («-:High» «o:|» «n:2», «b:_») «o:->» [«l:Full»: «n:1», «-:a_1»] }
   }
-}"""
+}
+«k:group» «d:Rater» { «f:states» = [«-:for», «-:in», «-:group»]; «k:table» { () -> «o:?» } }
+«k:template» «d:Form»(«-:Skill», «l:Level»: «n:0») {
+  «k:for» «d:in» «k:in» [«-:template»] { «k:skill» «d:in» }
+}
+«k:for» «d:row» «k:in» «s:"bank.csv"» {
+«k:item» «d:row.ID» = row.Type(«b:marked»(«-:row»)) row.«s:"A b"» {
+  «f:beta» = «b:shared»(«-:row.inf» + «-:row.b2»)[«-:Rater»]
+  «f:link» = «b:directLink»; «f:for» = «-:marked»
+} }
+«k:task» «d:Pre» «o:=» Form(«l:Skill»: «-:A»)"""
 
 
 class Highlighting(ProgramTest):

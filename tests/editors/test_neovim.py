@@ -24,6 +24,8 @@ class Neovim(ProgramTest):
     def test_a_session(self):
         self.write("main.pnet", MAIN)
         self.write("parts ü/items.pnet", BEFORE)
+        self.write("bank.pnet", 'for row in "bank.csv" { item row.ID { beta = row.b } }\n')
+        self.write("bank.csv", "ID,b\nQ1,Unknown\n")
         homes = {
             f"XDG_{kind}_HOME": str(self.folder / ".home")
             for kind in ("CACHE", "CONFIG", "DATA", "STATE")
@@ -53,6 +55,7 @@ class Neovim(ProgramTest):
                 "symbols": ["Essay"],
                 "references": 2,
                 "definition": "Lësen",
+                "echo": "bank.csv:2:",
                 "status": 0,
             },
         )

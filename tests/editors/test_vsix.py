@@ -21,6 +21,26 @@ for (const file of seen) {
 console.log(JSON.stringify([...seen].filter((file) => file.startsWith("/"))));
 """
 
+# Runs the extension against stand-ins for VS Code and its client, and prints what it sends.
+SAVE_AND_FOCUS = r"""
+const sent = [], on = {};
+const events = new Proxy({}, { get: (_, name) =>
+  name === "getConfiguration" ? () => new Map() : (listener) => (on[name] = listener) });
+class LanguageClient {
+  async start() {}
+  isRunning() { return true; }
+  sendNotification(method) { sent.push(method); }
+}
+const extension = {};
+new Function("require", "module", require("fs").readFileSync("extension/extension.js", "utf8"))(
+  () => ({ LanguageClient, commands: events, workspace: events, window: events }), extension);
+extension.exports.activate({ subscriptions: [] }).then(() => {
+  on.onDidSaveTextDocument({});
+  for (const focused of [false, true]) on.onDidChangeWindowState({ focused });
+  console.log(JSON.stringify(sent));
+});
+"""
+
 
 class Vsix(ProgramTest):
     def setUp(self):
@@ -41,6 +61,10 @@ class Vsix(ProgramTest):
         self.assertEqual([(self.folder / path).is_file() for path in paths], [True] * 4)
         types = ElementTree.parse(self.folder / "[Content_Types].xml").getroot()
         self.assertLessEqual({".js", ".json", ".vsixmanifest"}, {t.get("Extension") for t in types})
+
+    def test_it_reports_saves_and_a_return_to_the_window(self):
+        sent = json.loads(subprocess.check_output(["node", "-e", SAVE_AND_FOCUS], cwd=self.folder))
+        self.assertEqual(sent, ["workspace/didChangeWatchedFiles"] * 2)
 
     def test_it_holds_its_libraries_and_no_test_tools(self):
         command, environment = ["node", "-e", FOLLOW_REQUIRES], {**os.environ, "NODE_PATH": ""}

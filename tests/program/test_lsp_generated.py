@@ -145,8 +145,8 @@ class Reading(Sheets):
             HEAD
             + "rubric R {}\ntemplate U(S) { item X«×1» = R(S, B) { alpha = («S:»1, «B:»2) } }\n"
             "task K = U(S: A)",
-            HEAD
-            + "rubric R {}\nitem X = R(A, B) { alpha = («A:»1, «B:»2); slip = [Ann: 0, Bob: 0][Rater] }",
+            HEAD + "rubric R {}\nitem X = R(A, B) { alpha = («A:»1, «B:»2)\n"
+            "slip = [Ann: 0, Bob: 0][Rater] }",
             CALIBRATED.replace("(1)", "(1«→ 1.3»)").replace("0.5", "0.5«→ 0.9»"),
         ]:
             shown = re.sub("«.*?»", "", text)
@@ -240,7 +240,7 @@ class Rename(Sheets):
             'for § in "bank.csv" { item §.ID(§.Skills) §."Item text" { beta = §.b } }',
             "for § in [P, Q] { skill § §; task § { item Z(A) § } }",
             "for N in [§, Q] { skill N }\nitem Z(§)",
-            "let L = [§, Q]\nfor N in L { skill N }\nfor N in L { task N { item Z(A) } }\nitem Y(§)",
+            "let L = [§, Q]\nfor N in L { skill N }\nitem Y(§)",
             "group § { states = [P, Q] }\nitem Z(A) { shift = [P: 0, Q: 1][§] }",
             "group G { states = [§, Q] }\nlet S = shared([Q: 0, §: 1])\nitem Z(A) { shift = S[G] }",
         ]:

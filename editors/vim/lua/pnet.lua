@@ -14,10 +14,25 @@ local function attach(config, buffer)
   end
 end
 
+-- Neovim does not watch files everywhere, and a sheet is often saved by another program.
+local function report_changes()
+  for _, client in ipairs((vim.lsp.get_clients or vim.lsp.get_active_clients)()) do
+    if client.name == M.name then
+      client.rpc.notify("workspace/didChangeWatchedFiles", { changes = {} })
+    end
+  end
+end
+
 -- `options` go to Neovim's client, and can replace any of these.
 function M.setup(options)
+  local group = vim.api.nvim_create_augroup("pnet", {})
+  M.name = options and options.name or "pnet"
+  vim.api.nvim_create_autocmd({ "BufWritePost", "FocusGained" }, {
+    group = group,
+    callback = report_changes,
+  })
   vim.api.nvim_create_autocmd("FileType", {
-    group = vim.api.nvim_create_augroup("pnet", {}),
+    group = group,
     pattern = "pnet",
     callback = function(event)
       local defaults = { name = "pnet", cmd = { "pnet", "lsp" }, root_dir = vim.fn.getcwd() }

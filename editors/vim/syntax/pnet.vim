@@ -15,19 +15,23 @@ function! s:match(group, pattern, ...) abort
   execute 'syntax match' a:group '~\v' . a:pattern . '~' join(a:000)
 endfunction
 
-call s:match('pnetOperator', '[-+*/^<>=|]|!\=')
+call s:match('pnetOperator', '[-+*/^<>=|?]|!\=')
 call s:match('pnetNumber', '%(<\d+\.?\d*|\k@4<!\.\d+)%([eE][+-]?\d+)?')
 call s:match('pnetConstant', '<%(inf|_)>')
 call s:match('pnetBuiltin', '<%(Compensatory|Conjunctive|Disjunctive|OffsetConjunctive|OffsetDisjunctive|Inhibitor)>')
-call s:match('pnetBuiltin', '<%(partialCredit|gradedResponse|normalLink|masteryLink)>')
-call s:match('pnetFunction', '<%(sqrt|log|exp|abs|sum|mean|prod|min|max|ifelse)\ze\s*\(')
+call s:match('pnetBuiltin', '<%(partialCredit|gradedResponse|normalLink|masteryLink|directLink)>')
+call s:match('pnetFunction', '<%(sqrt|log|exp|abs|sum|mean|prod|min|max|ifelse|shared|marked)\ze\s*\(')
+call s:match('pnetColumn', '\k@4<=\.' . s:name, 'transparent contains=NONE')
 call s:match('pnetShape', '%(<%(alpha|beta)\s*:\s*)@20<=%(scalar|vector)>')
 call s:match('pnetLabel', '<' . s:name . '%(\.\k+)?\ze\s*:')
 call s:match('pnetField', s:start . s:name . '\ze\s*\=\=@!')
-call s:match('pnetKeyword', s:start . '%(model|let|rule|rubric|task|skill|item|level)\ze\s+\k', 'nextgroup=pnetName skipwhite')
+call s:match('pnetKeyword', s:start . '%(model|let|rule|rubric|template|task|skill|item|group|level)\ze\s+\k', 'nextgroup=pnetName skipwhite')
 call s:match('pnetKeyword', s:start . '%(level\ze\s*"|table\ze\s*\{)')
+call s:match('pnetKeyword', s:start . 'for\ze\s+\k+\s+in>', 'nextgroup=pnetVariable skipwhite')
 call s:match('pnetImport', s:start . 'import\ze\s*"')
-call s:match('pnetName', '\k+', 'contained')
+call s:match('pnetName', '\k+%(\.\k+)?', 'contained')
+call s:match('pnetVariable', '\k+', 'contained nextgroup=pnetIn skipwhite')
+call s:match('pnetIn', 'in>', 'contained')
 
 syntax match pnetBadEscape /\\./ contained
 syntax match pnetEscape /\\["\\nt]/ contained
@@ -44,6 +48,8 @@ highlight default link pnetShape Type
 highlight default link pnetLabel Special
 highlight default link pnetField Type
 highlight default link pnetKeyword Keyword
+highlight default link pnetIn Keyword
+highlight default link pnetVariable Identifier
 highlight default link pnetImport Include
 highlight default link pnetName Identifier
 highlight default link pnetBadEscape Error
