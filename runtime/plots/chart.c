@@ -7,7 +7,9 @@ void chart_append(GString *out, const Excerpt *excerpt, Colour colour, bool alon
   g_autoptr(GString) body = g_string_sized_new(excerpt->count < 32 ? 8 << 10 : 64 << 10);
   double margin = alone ? MARGIN : 0;
   Chart c = {body, excerpt, colour, alone, .left = margin, .y = margin};
-  if (excerpt_has_curves(excerpt))
+  if (node->kind == NODE_GROUP)
+    chart_draw_shares(&c);
+  else if (excerpt_has_curves(excerpt))
     chart_draw_curves(&c);
   else
     chart_draw_bars(&c);

@@ -1,4 +1,5 @@
 // A table in SVG: as stacked bars, or as curves where the node or a parent has a grid.
+// A group has a bar for each state.
 #pragma once
 
 #include "runtime/plots/colour.h"

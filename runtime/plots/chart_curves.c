@@ -2,13 +2,15 @@
 // is a panel for each combination of the other parents' states.
 #include "runtime/plots/chart_parts.h"
 
+#include "base/number.h"
+
 #include <math.h>
 
 enum {
   AXIS_FONT = 10,
   AXIS_WIDTH = 34, // of the percentages
   HEADING_LINE = 15,
-  TICK_ROOM = 34,
+  TICK_ROOM = 33,
   MAX_COLUMNS = 4,
 };
 
@@ -114,7 +116,10 @@ static double y_of(const Curves *c, Panel panel, double p) {
 
 // The least of 1, 2 or 5 times a power of ten that leaves the labels room.
 static double tick_step(const Curves *c) {
-  double least = (c->thetas[0] - c->thetas[c->n_points - 1]) * (TICK_ROOM - 1) / c->width;
+  // The labels at the ends lean inwards, so they need half as much again.
+  double widest = markup_width(number_text(-c->axis->span, 4).text, AXIS_FONT);
+  double room = fmax(TICK_ROOM, 1.5 * widest + AXIS_FONT);
+  double least = (c->thetas[0] - c->thetas[c->n_points - 1]) * room / c->width;
   double power = pow(10, floor(log10(least)));
   static const double multiples[] = {1, 2, 5};
   for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)

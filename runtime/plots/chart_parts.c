@@ -1,5 +1,8 @@
 #include "runtime/plots/chart_parts.h"
 
+#include "base/text.h"
+#include "runtime/model/describe.h"
+
 #include <math.h>
 
 enum { TITLE_FONT = 17, SWATCH = 12 };
@@ -60,6 +63,10 @@ void chart_draw_top(Chart *c) {
     draw_paragraph(c, " font-weight=\"bold\"", node->title ?: node->name, TITLE_FONT);
     draw_note(c, arena_printf(&arena, "%s of %s %s", chart_subject(node),
                               node_kind_name(node->kind), node->name));
+    size_t unlearnt = count_rows(node).unlearnt;
+    if (unlearnt)
+      draw_note(c, arena_printf(&arena, "With %zu row%s still to be learnt, and so uniform",
+                                unlearnt, plural(unlearnt)));
   }
   draw_held_parents(c, &arena);
   draw_sampled_groups(c, &arena);

@@ -1,4 +1,4 @@
-// What the two kinds of chart share.
+// What the kinds of chart share.
 #pragma once
 
 #include "runtime/plots/chart.h"
@@ -33,3 +33,6 @@ void chart_draw_bars(Chart *chart);
 
 // chart_curves.c
 void chart_draw_curves(Chart *chart);
+
+// chart_shares.c
+void chart_draw_shares(Chart *c);

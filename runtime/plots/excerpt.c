@@ -68,10 +68,14 @@ static size_t frame_stride(const Node *node, int parent) {
   return stride;
 }
 
-static gint by_depth(gconstpointer first, gconstpointer second, gpointer depths) {
-  double a = ((const double *)depths)[*(const int *)first],
-         b = ((const double *)depths)[*(const int *)second];
-  return (a > b) - (a < b);
+static gint by_key(gconstpointer first, gconstpointer second, gpointer keys) {
+  double a = ((const double *)keys)[*(const int *)first],
+         b = ((const double *)keys)[*(const int *)second];
+  return (a < b) - (a > b);
+}
+
+void sort_states(int *states, int count, const double *keys) {
+  g_qsort_with_data(states, count, sizeof *states, by_key, (double *)keys);
 }
 
 static int middle_state(const KeptStates *kept) {
@@ -86,14 +90,14 @@ static void rank_group(Excerpt *e, int parent) {
   for (int k = 0; k < node->n_parents; k++)
     if (k != parent)
       row += frame_stride(node, k) * (size_t)middle_state(&e->kept[k]);
-  double depths[MAX_STATES] = {0}, p[MAX_STATES];
+  double heights[MAX_STATES] = {0}, p[MAX_STATES];
   for (int state = 0; state < e->kept[parent].count; state++) {
     table_probabilities(FRAME_ROWS(node, row + frame_stride(node, parent) * (size_t)state, 1), p,
                         1);
     for (int s = 1; s < node->n_states; s++)
-      depths[state] += s * p[s];
+      heights[state] -= s * p[s];
   }
-  g_qsort_with_data(e->kept[parent].states, e->kept[parent].count, sizeof(int), by_depth, depths);
+  sort_states(e->kept[parent].states, e->kept[parent].count, heights);
 }
 
 size_t excerpt_combinations(const Excerpt *e, int parent) {

@@ -66,5 +66,8 @@ typedef struct {
 
 RowMoments excerpt_moments(const Excerpt *excerpt, size_t i);
 
+// By keys[state], largest first. Equal ones keep their order.
+void sort_states(int *states, int count, const double *keys);
+
 // Appends the rows as an HTML table; `with_z` adds each step's Z, for a node that has a link.
 void excerpt_append_table(GString *out, const Excerpt *excerpt, bool with_z);

@@ -162,6 +162,14 @@ class Curves(PlotTest):
         starts = {bar[0].get("x") for bar in bars(self.plot(LAB, "Summary"))}
         self.assertEqual(len(starts), 3)
 
+    def test_a_group_has_a_bar_for_each_large_share(self):
+        self.assertEqual(texts(self.plot(LAB, "Rater"))[2:6], ["Ann", "50%", "Bob", "30%"])
+        shown = texts(self.plot(self.write("m.pnet", raters()), "Rater"))
+        self.assertEqual(shown[-1], "and 176 more, with 88% together")
+
+    def test_rows_to_be_learnt_are_mentioned(self):
+        self.assertIn("2 rows still to be learnt", " ".join(texts(self.plot(LAB, "Learnt"))))
+
     def test_a_large_group_is_sampled_from_end_to_end(self):
         text = raters() + "skill T { grid = 1000 }; skill U { grid = 41 }; skill K\n"
         for name, parents in ("Curves", "T"), ("Bars", "K"), ("Grids", "T, U"):
