@@ -3,30 +3,40 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "runtime/plots/markup.h"
+#include "runtime/plots/section_quality.h"
 #include "runtime/plots/sections.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/rules.h"
 
 EMBED_TEXT(page_style, "runtime/plots/page.css");
 EMBED_TEXT(report_style, "runtime/plots/report.css");
+EMBED_TEXT(quality_style, "runtime/plots/quality.css");
 EMBED_TEXT(report_script, "runtime/plots/report.js");
 EMBED_TEXT(report_guide, "runtime/plots/guide.html");
 
 enum { PIECE_NODES = 8 };
 
-typedef enum { CHAPTER_SKILLS, CHAPTER_ITEMS, CHAPTER_TASKS, CHAPTER_COUNT } Chapter;
+typedef enum {
+  CHAPTER_GROUPS,
+  CHAPTER_SKILLS,
+  CHAPTER_ITEMS,
+  CHAPTER_TASKS,
+  CHAPTER_COUNT
+} Chapter;
 
 static const struct {
   const char *id, *heading;
-} chapters[CHAPTER_COUNT] = {
-    {"part-skills", "Skills"}, {"part-items", "Items"}, {"part-tasks", "Tasks"}};
+} chapters[CHAPTER_COUNT] = {{"part-groups", "Groups"},
+                             {"part-skills", "Skills"},
+                             {"part-items", "Items"},
+                             {"part-tasks", "Tasks"}};
 
 typedef struct {
   const Report *report;
   GPtrArray *nodes[CHAPTER_COUNT];
   Chapter chapter;    // the one being written
   GString **warnings; // for each node: markup, or NULL
-  int n_items;
+  int n_items, n_groups;
 } Page;
 
 static void open_section(GString *out, const char *id, const char *heading, bool searched) {
@@ -36,8 +46,11 @@ static void open_section(GString *out, const char *id, const char *heading, bool
 
 static void append_navigation(GString *out, const Page *page) {
   const Report *report = page->report;
+  markup(out, "<nav><div>");
+  if (report->findings)
+    section_quality_links(out, report->findings);
   markup(out,
-         "<nav><div><a href=\"#part-guide\">Guide</a>%m<a "
+         "<a href=\"#part-guide\">Guide</a>%m<a "
          "href=\"#part-network\">Network</a>%m%m",
          report->warnings->count ? "<a href=\"#part-warnings\">Warnings</a>" : "",
          page->n_items ? "<a href=\"#part-qmatrix\">Q-matrix</a>" : "",
@@ -56,8 +69,9 @@ static void append_top(GString *out, const Page *page) {
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-         "<title>%s</title>\n<style>\n%m%m</style></head><body>\n",
-         model->title ?: model->name, page_style, report_style);
+         "<title>%s</title>\n<style>\n%m%m%m</style></head><body>\n",
+         model->title ?: model->name, page_style, report_style,
+         page->report->findings ? quality_style : "");
   append_navigation(out, page);
   markup(out, "<main><header><p class=\"faint\">Assessment model %s</p><h1>%s</h1>",
          model->title ? model->name : "", model->title ?: model->name);
@@ -66,7 +80,8 @@ static void append_top(GString *out, const Page *page) {
   const struct {
     const char *noun;
     size_t count;
-  } counts[] = {{"skill", (size_t)(model->n_nodes - page->n_items)},
+  } counts[] = {{"group", (size_t)page->n_groups},
+                {"skill", (size_t)(model->n_nodes - page->n_items - page->n_groups)},
                 {"item", (size_t)page->n_items},
                 {"task", (size_t)model->n_tasks},
                 {"rubric", page->report->rubrics->len},
@@ -111,6 +126,22 @@ static void append_warning(GString *out, const Diagnostic *warning, const Node *
   markup(out, "</div>\n");
 }
 
+static GString *messages_at(const Page *page, const Node *node) {
+  GString **messages = &page->warnings[node->index];
+  return *messages = *messages ?: g_string_new(NULL);
+}
+
+// Each finding stands again at its node.
+static void append_findings(GString *out, const Page *page) {
+  const ReportFindings *findings = page->report->findings;
+  section_quality(out, findings, page->report->colour);
+  for (guint i = 0; i < findings->list->len; i++) {
+    const Finding *finding = &g_array_index(findings->list, Finding, i);
+    if (finding->node)
+      section_finding(messages_at(page, finding->node), finding, NULL);
+  }
+}
+
 // Each warning stands in this list, and again at its node.
 static void append_warnings(GString *out, Page *page) {
   const Diagnostics *warnings = page->report->warnings;
@@ -120,10 +151,8 @@ static void append_warnings(GString *out, Page *page) {
   for (size_t i = 0; i < warnings->count; i++) {
     const Node *node = page->report->warned[i];
     append_warning(out, warnings->items[i], node);
-    if (!node)
-      continue;
-    GString **at_node = &page->warnings[node->index];
-    append_warning(*at_node = *at_node ?: g_string_new(NULL), warnings->items[i], NULL);
+    if (node)
+      append_warning(messages_at(page, node), warnings->items[i], NULL);
   }
   markup(out, "</section>\n");
 }
@@ -176,12 +205,14 @@ static void write_nodes(const void *context, size_t piece, GString *out) {
 }
 
 static void sort_into_chapters(Page *page) {
+  static const Chapter by_kind[] = {
+      [NODE_SKILL] = CHAPTER_SKILLS, [NODE_ITEM] = CHAPTER_ITEMS, [NODE_GROUP] = CHAPTER_GROUPS};
   const Model *model = page->report->model;
   for (Chapter chapter = 0; chapter < CHAPTER_COUNT; chapter++)
     page->nodes[chapter] = g_ptr_array_new();
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
-    Chapter by_kind = node->kind == NODE_SKILL ? CHAPTER_SKILLS : CHAPTER_ITEMS;
-    g_ptr_array_add(page->nodes[node->task ? CHAPTER_TASKS : by_kind], node);
+    g_ptr_array_add(page->nodes[node->task ? CHAPTER_TASKS : by_kind[node->kind]], node);
+    page->n_groups += node->kind == NODE_GROUP;
     page->n_items += node->kind == NODE_ITEM;
   }
 }
@@ -193,6 +224,8 @@ void report_write(Run *run, const Report *report, OutFile *file) {
   Page page = {.report = report, .warnings = warnings};
   sort_into_chapters(&page);
   append_top(out, &page);
+  if (report->findings)
+    append_findings(out, &page);
   append_guide(out, report->model);
   append_warnings(out, &page);
   append_structure(out, &page);

@@ -3,7 +3,7 @@
 
 #include "base/outfile.h"
 #include "base/run.h"
-#include "runtime/model/model.h"
+#include "runtime/assessment/findings.h"
 #include "runtime/plots/colour.h"
 
 typedef struct {
@@ -15,6 +15,12 @@ typedef struct {
 } ReportRubric;
 
 typedef struct {
+  const Assessment *assessment;
+  const GArray *list;        // of Finding
+  const char *const *places; // for each, where its node is declared, or NULL
+} ReportFindings;
+
+typedef struct {
   const Model *model;
   Colour colour;
   const char *network;      // from network_append, or NULL
@@ -23,6 +29,8 @@ typedef struct {
 
   const Diagnostics *warnings;
   const Node *const *warned; // for each warning, the node that it is about, or NULL
+
+  const ReportFindings *findings; // or NULL
 } Report;
 
 void report_write(Run *run, const Report *report, OutFile *file);
