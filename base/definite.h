@@ -3,10 +3,10 @@
 // program has turned it off.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/run.h"
 
 // Puts the solution of matrix * x = vector into `vector`, and spoils the n by n `matrix`.
 bool definite_solve(double *matrix, size_t n, double *vector);
 
-bool definite_invert(const double *matrix, size_t n, double *inverse);
+// It reads the lower triangle. `run` may be NULL; if it is cancelled, this returns false too.
+bool definite_invert(Run *run, const double *matrix, size_t n, double *inverse);

@@ -61,7 +61,7 @@ static void keep_warnings(Diagnostics *kept, const Diagnostics *from) {
 
 // That `?` rows are not learnt yet is no news to one who fits them.
 static Compilation *load(const char *path) {
-  bool makes_sheet = options.write || (options.output && g_str_has_suffix(options.output, ".csv"));
+  bool makes_sheet = options.write || (options.output && names_sheet(options.output));
   Compilation *compilation = cli_load(path, LOAD_QUIET | (makes_sheet ? LOAD_RECALIBRATING : 0));
   Diagnostics *diagnostics = &compilation->diagnostics;
   g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
@@ -92,6 +92,8 @@ static Status run(char **arguments) {
   Compilation *compilation = load(arguments[0]);
   g_auto(Diagnostics) warnings = {0};
   keep_warnings(&warnings, &compilation->diagnostics);
+  if (options.write)
+    check_fit_write(compilation);
   cli_check_responses_output(options.output, compilation, arguments[1], options.force);
   g_autoptr(Responses) responses = cli_open_responses(&compilation->model, arguments[1]);
   strangers_note_unused(&responses->columns);

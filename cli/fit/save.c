@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-static bool names_sheet(const char *output) {
+bool names_sheet(const char *output) {
   const char *dot = strrchr(output, '.');
   return dot && g_ascii_strcasecmp(dot, ".csv") == 0;
 }

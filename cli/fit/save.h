@@ -3,6 +3,9 @@
 
 #include "cli/cli.h"
 
+// Whether an -o is to be a calibration sheet.
+bool names_sheet(const char *output);
+
 // Ends the program if --write would need the name of a file that is there. Best called before the
 // fit, which would then be lost.
 void check_fit_write(const Compilation *compilation);

@@ -25,4 +25,4 @@ static inline bool fit_has_prior(const Fit *fit) {
   return fit->most_weight > 0 || fit->has_unlearnt_prior;
 }
 
-#define SINGULAR_REASON "the responses do not tell it from other parameters, or hardly at all"
+#define SINGULAR_REASON "the responses do not tell it from other parameters"

@@ -33,7 +33,7 @@ typedef struct {
 static bool find_partial_correlations(const ChainBuilder *b) {
   int n = b->n;
   g_autofree double *inverse = g_new(double, (size_t)n *(size_t)n);
-  if (!definite_invert(b->given, (size_t)n, inverse))
+  if (!definite_invert(NULL, b->given, (size_t)n, inverse))
     return false;
   for (int i = 0; i < n; i++) {
     if (!(inverse[i * n + i] * LEAST_RESIDUAL < 1))

@@ -121,6 +121,35 @@ CellScores *cell_scores_new(const Estimator *e, const InformationColumns *column
   return by_node;
 }
 
+typedef struct {
+  const Estimator *e;
+  const CellScores *by_node;
+  size_t n;
+  double *matrix, *score, *counts;
+} ScoreProducts;
+
+static void add_case(void *context, double weight) {
+  const ScoreProducts *sum = context;
+  const Estimator *e = sum->e;
+  memset(sum->score, 0, sum->n * sizeof *sum->score);
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
+    const CellScores *own = &sum->by_node[fitted->node->index];
+    expectation_read_counts(e->expectation, fitted->node->index, sum->counts);
+    for (size_t cell = 0; own->first && cell < node_cells(fitted->node); cell++)
+      for (size_t k = own->first[cell]; sum->counts[cell] > 0 && k < own->first[cell + 1]; k++)
+        sum->score[own->parameters[k]] += sum->counts[cell] * own->slopes[k];
+  }
+  add_outer_product(sum->matrix, sum->n, sum->score, 1 / weight);
+}
+
+void score_products(const Estimator *e, const CellScores *by_node, size_t n, double *matrix) {
+  g_autofree double *memory = g_new(double, n + e->cells);
+  memset(matrix, 0, n * n * sizeof *matrix);
+  expectation_each_case(e->run, e->expectation, add_case,
+                        &(ScoreProducts){e, by_node, n, matrix, memory, memory + n});
+  mirror_lower_triangle(matrix, n);
+}
+
 // Second derivatives
 
 static void add_entry(GArray *entries, int row, int column, double value) {

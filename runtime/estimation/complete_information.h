@@ -17,6 +17,11 @@ InformationColumns information_columns(const Estimator *e, Arena *arena);
 // By node index.
 CellScores *cell_scores_new(const Estimator *e, const InformationColumns *columns, Arena *arena);
 
+// Fills a matrix with the sum over people of the outer products of their scores. It is singular
+// along just those changes that leave everyone's likelihood as it is, whether or not this is a
+// maximum.
+void score_products(const Estimator *e, const CellScores *by_node, size_t n, double *matrix);
+
 // Those in one place add up.
 typedef struct {
   int row, column;

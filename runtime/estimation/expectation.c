@@ -256,6 +256,22 @@ void expectation_read_counts(const Expectation *e, int index, double *frame) {
     memset(frame, 0, node_cells(node) * sizeof *frame);
 }
 
+void expectation_each_case(const Run *run, Expectation *e,
+                           void (*visit)(void *context, double weight), void *context) {
+  const Counter *worker = e->workers;
+  for (size_t index = 0; index < e->store->n_blocks && !run_is_cancelled(run); index++) {
+    store_unpack(e->store, index, worker->block);
+    beliefs_start(worker->beliefs, worker->block->people, worker->block->count);
+    for (Inference next; beliefs_next(worker->beliefs, &next);) {
+      if (!isfinite(next.loglik))
+        continue;
+      beliefs_count(worker->beliefs,
+                    memset(e->pieces[0].counts, 0, e->network->n_numbers * sizeof(double)));
+      visit(context, worker->block->people[next.person].weight);
+    }
+  }
+}
+
 void expectation_name_impossible(Expectation *e, Diagnostics *diagnostics) {
   StoredPerson person = {0};
   for (int named = 0; named < MOST_NAMED_PEOPLE && next_refused(e, &person); named++)

@@ -62,7 +62,7 @@ static void invert_curvature(Optimiser *c, Curvature *curvature) {
     double least = fabs(c->here.gradient[i]) / c->problem->ranges[i].reach + 1e-12;
     damped[i * n + i] = MAX(curvature->matrix[i * n + i] * (1 + RIDGE), least);
   }
-  bool inverted = definite_invert(damped, n, curvature->inverse);
+  bool inverted = definite_invert(NULL, damped, n, curvature->inverse);
   for (size_t i = 0; i < n; i++) {
     if (!inverted)
       memset(curvature->inverse + i * n, 0, n * sizeof(double));

@@ -4,24 +4,28 @@
 #include "runtime/estimation/estimator.h"
 
 #include "base/definite.h"
+#include "base/vmath.h"
 #include "runtime/estimation/complete_information.h"
 
-enum { MOST_COLUMNS = 5000, MATRICES = 3 };
+enum { MOST_COLUMNS = 10000, MATRICES = 3 };
 
-// The information gets this share of the complete data's diagonal, and more until it is positive
-// definite. A variance that owes more than MOST_FROM_RIDGE to that has none of its own.
-static const double FIRST_RIDGE = 1e-6, RIDGE_GROWTH = 10, MOST_FROM_RIDGE = 0.01;
+// A matrix gets a share of the complete data's diagonal, and more until it is positive definite. A
+// variance that owes more than MOST_FROM_RIDGE to that lies along a singular direction. The first
+// share allows for a fit that has only nearly converged, and the second just for rounding.
+static const double INFORMATION_RIDGE = 1e-6, PRODUCTS_RIDGE = 1e-11;
+static const double RIDGE_GROWTH = 10, MOST_RIDGE = 1e6, MOST_FROM_RIDGE = 0.01;
 
-// Nor has one that the prior holds more than the responses do, by this share.
-static const double MOST_FROM_PRIOR = 2.0 / 3;
+// A prior hides such directions. They are looked for where it gives this share of a variance.
+static const double MUCH_FROM_PRIOR = 0.5;
 
 typedef struct {
   Estimator *e;
   InformationColumns columns;
-  double *covariance;
-  double *ridge;   // by column
-  GArray *prior;   // of InformationEntry
-  double *product; // of the covariance with the estimate in hand
+  const CellScores *scores;
+  GArray *prior;            // of InformationEntry
+  double *matrix, *inverse; // count by count
+  double *diagonal, *ridge; // by column
+  double *product;          // of the inverse with the estimate in hand
 } ErrorSearch;
 
 static size_t count_free(const Estimator *e) {
@@ -55,36 +59,39 @@ static void add_entries(double *matrix, size_t n, const GArray *entries) {
   }
 }
 
-static bool find_covariance(ErrorSearch *s, Arena *arena) {
+static bool find_information(const ErrorSearch *s) {
   Estimator *e = s->e;
   size_t n = s->columns.count;
-  g_autofree double *information = g_new(double, n *n + 1);
-  if (!expectation_score_covariance(e->run, e->expectation, cell_scores_new(e, &s->columns, arena),
-                                    n, information))
+  if (!expectation_score_covariance(e->run, e->expectation, s->scores, n, s->matrix))
     return false;
   for (size_t i = 0; i < n * n; i++)
-    information[i] = -information[i];
+    s->matrix[i] = -s->matrix[i];
   g_autoptr(GArray) complete = g_array_new(FALSE, FALSE, sizeof(InformationEntry));
   complete_information(e, &s->columns, complete, s->prior);
-  add_entries(information, n, complete);
-  add_entries(information, n, s->prior);
-  double *diagonal = ARENA_NEW(arena, double, n);
+  add_entries(s->matrix, n, complete);
+  add_entries(s->matrix, n, s->prior);
   for (guint i = 0; i < complete->len; i++) {
     InformationEntry entry = g_array_index(complete, InformationEntry, i);
-    diagonal[entry.row] += entry.row == entry.column ? fabs(entry.value) : 0;
+    s->diagonal[entry.row] += entry.row == entry.column ? fabs(entry.value) : 0;
   }
-  for (double share = FIRST_RIDGE; share < 1 / FIRST_RIDGE; share *= RIDGE_GROWTH) {
+  return true;
+}
+
+static void invert(const ErrorSearch *s, double share) {
+  size_t n = s->columns.count;
+  memset(s->ridge, 0, n * sizeof *s->ridge);
+  while (share < MOST_RIDGE && !run_is_cancelled(s->e->run)) {
     for (size_t i = 0; i < n; i++) {
-      double ridge = share * MAX(diagonal[i], FIRST_RIDGE);
-      information[i * n + i] += ridge - s->ridge[i];
+      double ridge = share * MAX(s->diagonal[i], INFORMATION_RIDGE);
+      s->matrix[i * n + i] += ridge - s->ridge[i];
       s->ridge[i] = ridge;
     }
-    if (definite_invert(information, n, s->covariance))
-      return true;
+    if (definite_invert(s->e->run, s->matrix, n, s->inverse))
+      return;
+    share *= RIDGE_GROWTH;
   }
   for (size_t i = 0; i < n * n; i++)
-    s->covariance[i] = NAN;
-  return true;
+    s->inverse[i] = NAN;
 }
 
 // An estimate as a linear function of the columns.
@@ -131,50 +138,92 @@ static void cell_gradient(const ErrorSearch *s, const Estimate *estimate, Gradie
     add_slope(gradient, own, 1);
 }
 
-static void give_error(const ErrorSearch *s, Estimate *estimate, const Gradient *gradient) {
+// An estimate's variance by the inverse, and the parts that the ridge and the prior have in it.
+typedef struct {
+  double all, from_ridge, from_prior;
+} Variance;
+
+static Variance variance_along(const ErrorSearch *s, const Gradient *gradient) {
   size_t n = s->columns.count;
-  double *y = memset(s->product, 0, n * sizeof *y), variance = 0, from_ridge = 0, from_prior = 0;
+  double *y = memset(s->product, 0, n * sizeof *y);
+  Variance variance = {0};
   for (int k = 0; k < gradient->count; k++)
-    for (size_t i = 0; i < n; i++)
-      y[i] += gradient->slopes[k] * s->covariance[(size_t)gradient->columns[k] * n + i];
+    vmath_add_multiple(y, s->inverse + (size_t)gradient->columns[k] * n, n, gradient->slopes[k]);
   for (int k = 0; k < gradient->count; k++)
-    variance += gradient->slopes[k] * y[gradient->columns[k]];
+    variance.all += gradient->slopes[k] * y[gradient->columns[k]];
   for (size_t i = 0; i < n; i++)
-    from_ridge += s->ridge[i] * y[i] * y[i];
+    variance.from_ridge += s->ridge[i] * y[i] * y[i];
   for (guint i = 0; i < s->prior->len; i++) {
     InformationEntry entry = g_array_index(s->prior, InformationEntry, i);
-    from_prior += entry.value * y[entry.row] * y[entry.column];
+    variance.from_prior += entry.value * y[entry.row] * y[entry.column];
   }
-  estimate->is_singular =
-      !(from_ridge <= MOST_FROM_RIDGE * variance && from_prior <= MOST_FROM_PRIOR * variance);
-  // To first order, the ridge has taken as much from the variance as it has a part in it.
-  estimate->se = estimate->is_singular ? NAN : sqrt(variance + from_ridge);
+  return variance;
+}
+
+static Variance variance_of(const ErrorSearch *s, const Estimate *estimate) {
+  ptrdiff_t index = estimate->parameter - s->e->table;
+  Gradient gradient;
+  gradient.count = 0;
+  if (estimate->parameter->kind == PARAMETER_TABLE)
+    cell_gradient(s, estimate, &gradient);
+  else if (s->e->unknowns[index].was_r2)
+    r2_gradient(s, estimate, &gradient);
+  else
+    add_slope(&gradient, s->columns.of_parameter[index], 1);
+  return variance_along(s, &gradient);
+}
+
+static bool is_singular(Variance variance) {
+  return !(variance.from_ridge <= MOST_FROM_RIDGE * variance.all);
+}
+
+// Adds those that lean on the prior to `doubtful`.
+static void give_errors(const ErrorSearch *s, GPtrArray *doubtful) {
+  const GArray *estimates = s->e->fit->estimates;
+  for (guint i = 0; i < estimates->len; i++) {
+    Estimate *estimate = &g_array_index(estimates, Estimate, i);
+    Variance variance = estimate->is_at_edge ? (Variance){0} : variance_of(s, estimate);
+    estimate->is_singular = is_singular(variance);
+    if (variance.all == 0 || estimate->is_singular)
+      continue;
+    // To first order, the ridge has taken as much from the variance as it has a part in it.
+    estimate->se = sqrt(variance.all + variance.from_ridge);
+    if (variance.from_prior > MUCH_FROM_PRIOR * variance.all)
+      g_ptr_array_add(doubtful, estimate);
+  }
+}
+
+// The Hessian without the prior would not tell: off the likelihood's own maximum, it bends along
+// a ridge that is level but curved.
+static void withdraw_singular(const ErrorSearch *s, const GPtrArray *doubtful) {
+  score_products(s->e, s->scores, s->columns.count, s->matrix);
+  invert(s, PRODUCTS_RIDGE);
+  for (guint i = 0; i < doubtful->len; i++) {
+    Estimate *estimate = doubtful->pdata[i];
+    estimate->is_singular = is_singular(variance_of(s, estimate));
+    estimate->se = estimate->is_singular ? NAN : estimate->se;
+  }
 }
 
 bool find_standard_errors(Estimator *e) {
   Arena arena = {0};
   g_autoptr(GArray) prior = g_array_new(FALSE, FALSE, sizeof(InformationEntry));
+  g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
   ErrorSearch s = {e, information_columns(e, &arena), .prior = prior};
   size_t n = s.columns.count;
-  s.covariance = arena_take_bytes(&arena, n * n * sizeof(double));
+  s.scores = cell_scores_new(e, &s.columns, &arena);
+  s.matrix = arena_take_bytes(&arena, n * n * sizeof(double));
+  s.inverse = arena_take_bytes(&arena, n * n * sizeof(double));
+  s.diagonal = ARENA_NEW(&arena, double, n);
   s.ridge = ARENA_NEW(&arena, double, n);
   s.product = ARENA_NEW(&arena, double, n);
-  bool found = find_covariance(&s, &arena);
-  for (guint i = 0; found && i < e->fit->estimates->len; i++) {
-    Estimate *estimate = &g_array_index(e->fit->estimates, Estimate, i);
-    ptrdiff_t index = estimate->parameter - e->table;
-    Gradient gradient;
-    gradient.count = 0;
-    if (estimate->parameter->kind == PARAMETER_TABLE)
-      cell_gradient(&s, estimate, &gradient);
-    else if (e->unknowns[index].was_r2)
-      r2_gradient(&s, estimate, &gradient);
-    else
-      add_slope(&gradient, s.columns.of_parameter[index], 1);
-    estimate->is_at_edge |= gradient.count == 0;
-    if (!estimate->is_at_edge)
-      give_error(&s, estimate, &gradient);
+  bool found = find_information(&s);
+  if (found) {
+    invert(&s, INFORMATION_RIDGE);
+    give_errors(&s, doubtful);
   }
+  if (doubtful->len > 0)
+    withdraw_singular(&s, doubtful);
   arena_free(&arena);
-  return found;
+  return found && !run_is_cancelled(e->run);
 }
