@@ -1,30 +1,13 @@
 """pnet fit."""
 
-import json
 import math
 import re
 
-from support import CASES, DATA, ProgramTest, needs_data, read_tables
+from fit_support import FitTest
+from support import CASES, DATA, needs_data, read_tables
 
 ACED = CASES / "tables" / "aced.pnet"
 NO_PRIOR = "model M { prior_weight = 0 }\n"
-
-
-class FitTest(ProgramTest):
-    def fit(self, model, responses, *options, status=0):
-        """Returns the JSON, having checked that the objective never falls."""
-        result = json.loads(
-            self.pnet("fit", model, responses, "--json", *options, status=status).stdout
-        )
-        self.assertEqual(result["objective"], sorted(result["objective"]))
-        self.assertEqual(len(result["objective"]), result["iterations"])
-        self.assertEqual(result["converged"], status == 0)
-        return result
-
-    def fit_text(self, model, responses, *options, **more):
-        return self.fit(
-            self.write("m.pnet", model), self.write("r.csv", responses), *options, **more
-        )
 
 
 class Peers(FitTest):
@@ -224,6 +207,9 @@ class Trouble(FitTest):
             "-o m.pnet --force",
             "-o r.csv",
             "--tolerance 0",
+            "--prior-weight -1",
+            "--prior-weight some",
+            "--starts 0",
         ]
         for options in wrong:
             self.pnet("fit", "m.pnet", "r.csv", *options.split(), status=2)

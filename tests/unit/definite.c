@@ -23,3 +23,21 @@ TEST(other_matrices_fail_under_the_handler_that_aborts) {
   }
   gsl_set_error_handler(handler);
 }
+
+TEST(a_matrix_of_many_sweeps_times_its_inverse_is_the_identity) {
+  enum { N = 301 };
+  g_autofree double *matrix = g_new(double, N *N), *inverse = g_new(double, N *N);
+  for (int i = 0; i < N; i++)
+    for (int k = 0; k < N; k++)
+      matrix[i * N + k] = (i + 1) * (k + 1) * (1.0 / (1 + abs(i - k)) + 0.1);
+  CU_ASSERT_FATAL(definite_invert(unit_run(), matrix, N, inverse));
+  double worst = 0;
+  for (int i = 0; i < N; i++)
+    for (int k = 0; k < N; k++) {
+      double sum = 0;
+      for (int j = 0; j < N; j++)
+        sum += matrix[i * N + j] * inverse[j * N + k];
+      worst = MAX(worst, ABS(sum - (i == k)));
+    }
+  CU_ASSERT(worst < 1e-10);
+}
