@@ -1,5 +1,5 @@
 # make peers         has pyAgrum, pgmpy, bnlearn and R load what `pnet build` writes (tests/peers)
-# make bench-peers   installs what `make bench` compares with: those, mirt and TAM
+# make bench-peers   installs what `make bench` compares with: those, mirt, TAM and CDM
 # Both install what is missing from conda-forge into $(PNET_PEERS). pgmpy can need another Python
 # than pyAgrum, so it goes beside that, into $(PNET_PEERS)-pgmpy.
 
@@ -21,6 +21,6 @@ peers: $(BUILD)/pnet $(filter bench-peers,$(MAKECMDGOALS))
 	$(call unittest,tests/peers)
 
 bench-peers:
-	@tools/peers $(PNET_PEERS) $(PEER_PACKAGES) r-mirt r-tam
+	@tools/peers $(PNET_PEERS) $(PEER_PACKAGES) r-mirt r-tam r-cdm
 
 bench: $(filter bench-peers,$(MAKECMDGOALS))

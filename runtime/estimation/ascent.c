@@ -22,7 +22,15 @@ typedef struct {
   const Estimator *e;
   const double *x;
   double *terms;
+  bool is_level;
 } Loading;
+
+static void level_rows(const Node *node, double *frame) {
+  for (size_t i = 0; i < node_cells(node); i++)
+    frame[i] = frame[i] > 0;
+  for (size_t row = 0; row < node->n_rows; row++)
+    normalise_row(node, frame, row);
+}
 
 static void load_node(void *context, size_t index) {
   const Loading *loading = context;
@@ -34,6 +42,8 @@ static void load_node(void *context, size_t index) {
   } else {
     memcpy(fitted->frame, loading->x + fitted->first, node_cells(node) * sizeof(double));
   }
+  if (loading->is_level)
+    level_rows(node, fitted->frame);
   loading->terms[index] = prior_of_node(fitted);
   expectation_load(loading->e->expectation, node->index, fitted->frame);
 }
@@ -46,10 +56,10 @@ static void read_counts(void *context, size_t index) {
     fitted->counts[i] = fitted->expected[i] + fitted->prior[i];
 }
 
-static double evaluate(Estimator *e, const double *x) {
+static double evaluate(Estimator *e, const double *x, bool is_level) {
   Run *for_nodes = e->cells > 16 * PARALLEL_CELLS ? e->run : NULL;
   g_autofree double *terms = g_new(double, e->n_nodes + 1);
-  run_each(for_nodes, e->n_nodes, 4, load_node, &(Loading){e, x, terms});
+  run_each(for_nodes, e->n_nodes, 4, load_node, &(Loading){e, x, terms, is_level});
   e->fit->loglik = expectation_run(e->run, e->expectation);
   run_each(for_nodes, e->n_nodes, 16, read_counts, e);
   double prior = sum_terms(terms, e->n_nodes);
@@ -65,7 +75,14 @@ static void set_parameters(const Estimator *e, const double *x) {
 
 double estimator_move(Estimator *e, const double *x) {
   set_parameters(e, x);
-  return evaluate(e, x);
+  return evaluate(e, x, false);
+}
+
+// With the tables as they are, a poor start on a long test could round a row's cases to 0.
+void estimator_find_possible(Estimator *e) {
+  g_autofree double *x = g_new(double, e->dimension + 1);
+  estimator_start(e, x, NULL);
+  evaluate(e, x, true);
 }
 
 // Clusters that `x` makes invalid go back to `safe`, which may spoil others in their parts.

@@ -74,6 +74,12 @@ static inline double row_total(const Node *node, const double *frame, size_t row
   return total;
 }
 
+static inline void normalise_row(const Node *node, double *frame, size_t row) {
+  double total = row_total(node, frame, row);
+  for (size_t i = row; i < node_cells(node); i += node->n_rows)
+    frame[i] /= total;
+}
+
 // The expected cases in a row of a part.
 static inline double part_row_cases(const Estimator *e, const Part *part, size_t row) {
   return row_total(part->node, e->fitted[part->node->index]->expected, part_first_row(part) + row);
@@ -111,7 +117,7 @@ void written_start(const FittedNode *fitted, double *x, uint64_t *stream);
 // One less than the row's cells that can be above 0; none if it is held.
 size_t written_row_freedom(const FittedNode *fitted, size_t row);
 
-// Holds the rows in which nobody can be, after an E step.
+// Holds the rows in which nobody can be, after estimator_find_possible.
 void written_hold_rows(Estimator *e, FittedNode *fitted);
 
 // Returns the gain. Each coordinate's weight becomes its expected information.
@@ -134,7 +140,7 @@ int grid_unit_in(const GridUnits *units, const Node *skill, const Part *part);
 
 // held.c
 
-// Holds the parameters that the data cannot tell, after an E step.
+// Holds the parameters that the data cannot tell, after estimator_find_possible.
 void hold_redundant(Estimator *e);
 
 // cluster.c: the M step for linked nodes
@@ -188,6 +194,10 @@ int cluster_parameter(const Cluster *cluster, size_t coordinate);
 // Sets the model to `x` and makes an E step. Returns the objective, and leaves the log-likelihood
 // in the fit.
 double estimator_move(Estimator *e, const double *x);
+
+// An E step in which all that is possible in a row is equally likely. A row then has expected cases
+// if anyone can be in it.
+void estimator_find_possible(Estimator *e);
 
 // run_each over the clusters, one stage after another.
 void estimator_each_cluster(const Estimator *e, Run *run, void (*work)(void *context, size_t index),

@@ -30,11 +30,8 @@ static bool evaluate_before(Estimator *e) {
   return isfinite(e->fit->loglik_before);
 }
 
-// Rows are judged by their cases at the start, in which no guess or slip is 0 that need not be.
 static void hold_what_cannot_be_told(Estimator *e) {
-  g_autofree double *x = g_new(double, e->dimension + 1);
-  estimator_start(e, x, NULL);
-  estimator_move(e, x);
+  estimator_find_possible(e);
   for (FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
     if (!fitted->node->link)
       written_hold_rows(e, fitted);

@@ -11,12 +11,6 @@ static const double LEAST_START = 1e-4; // of the written probability, after a c
 static const double SHAKE = 3;          // the width of the random logits
 static const double MOST_SHRINK = 0.01; // what an extrapolation must leave of a probability
 
-static void normalise_row(const Node *node, double *frame, size_t row) {
-  double total = row_total(node, frame, row);
-  for (size_t i = row; i < node_cells(node); i += node->n_rows)
-    frame[i] /= total;
-}
-
 // From 1 for the first state to -1 for the last.
 static double state_height(int state, int n_states) {
   return 1 - 2.0 * state / (n_states - 1);

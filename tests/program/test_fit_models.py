@@ -2,11 +2,12 @@
 
 import math
 import random
+import re
 import subprocess
 import sys
 
 from fit_support import FitTest, estimates, held, warned
-from support import DATA, PNET, needs_data, read_csv
+from support import DATA, PNET, ROOT, needs_data, read_csv
 
 ML = ("--prior-weight", 0)
 THETA = "skill T { grid = 21; span = 5 }\n"
@@ -75,6 +76,20 @@ class Held(FitTest):
                 self.assertEqual((held(result), result["free_parameters"]), (wanted, count))
                 self.assertEqual(warned(result, "singular"), [])
                 self.assertGreater(result["loglik"], result["loglik_before"])
+
+    def test_the_manuals_models_are_identified(self):
+        manual = (ROOT / "docs" / "scoring.md").read_text(encoding="utf-8")
+        models = re.findall(r"^\| [^|]+ \| `(.*skill T.*)` \| `(.*)` \|$", manual, flags=re.M)
+        self.assertGreater(len(models), 10)
+        self.write("items.csv", "ID,Steps\n" + "".join(f"Q{i},{i % 3}\n" for i in range(12)))
+        for declarations, fields in models:
+            with self.subTest(fields):
+                model = (
+                    f'{declarations}\nfor row in "items.csv" {{ item row.ID(T) {{ {fields} }} }}'
+                )
+                truth = model.replace("(T) { table { () -> ? } }", "(T)")
+                result = self.fit_drawn(truth, 2000, "--se", start=model)
+                self.assertEqual([w for w in result["warnings"] if w["code"] != "column"], [])
 
     def test_features_that_say_the_same(self):
         model = THETA + "let Base = shared(0)\nlet A = shared(0.1)\nlet B = shared(0.2)\n"
@@ -254,7 +269,7 @@ class Errors(FitTest):
 
     def test_too_many_are_refused_before_the_fit(self):
         model = self.write("m.pnet", "skill T\n" + items(5001))
-        responses = ",".join(f"Q{i}" for i in range(5001)) + "\n" + ",".join("1" * 5001)
+        responses = ",".join(f"Q{i}" for i in range(5001)) + "\n" + ",".join("0" * 5001)
         run = self.pnet("fit", model, self.write("r.csv", responses), "--se", status=1)
         self.assertIn("10004 free parameters", run.stderr)
 
