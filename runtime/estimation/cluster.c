@@ -16,8 +16,9 @@ static const double SIDE_STEP = 0.5, CLEARLY_HIGHER = 1e-3;
 enum {
   STARTS_EACH = 3,
   MOST_EXPLORED_WORK = 1 << 20, // cells times the square of the number of parameters
-  WEIGHED_ROWS = 251,           // the most in a part that go into its information
-  FEW_EVALUATIONS = 8,          // in an M step; after more, the information is worked out anew
+  SAMPLED_ROWS = 251,           // that go into a part's information; of a smooth curve, fewer do
+  SAMPLED_POINTS = 11,
+  FEW_EVALUATIONS = 8, // in an M step; after more, the information is worked out anew
   NO_BASE = -1,
 };
 
@@ -242,17 +243,24 @@ void cluster_confine(const Cluster *c, double *x, const double *safe) {
   }
 }
 
-// It is only a guide, so rows are taken together until they have enough cases.
+// It is only a guide, so the rows are sampled at even steps through their cases.
 static void add_information(const Cluster *c, const Part *part, const double *own, double *matrix) {
   const Node *node = part_variant(part);
   const double *counts = c->e->fitted[node->index]->counts + part_first_row(part);
-  double total = 0, cases = 0, slopes[MAX_PART_PARAMETERS];
+  size_t samples =
+      node->n_parents == 1 && node->parents[0]->span > 0 ? SAMPLED_POINTS : SAMPLED_ROWS;
+  double total = 0, passed = 0, slopes[MAX_PART_PARAMETERS];
   for (size_t row = 0; row < node->n_rows; row++)
     total += row_total(part->node, counts, row);
   g_autofree Jacobian *jacobian = jacobian_new(part);
   for (size_t row = 0; row < node->n_rows; row++) {
-    cases += row_total(part->node, counts, row);
-    if (cases == 0 || (node->n_rows > WEIGHED_ROWS && cases < total / WEIGHED_ROWS))
+    double cases = row_total(part->node, counts, row);
+    if (node->n_rows > samples && total > 0) {
+      double taken = round(passed);
+      passed += cases / total * (double)samples;
+      cases = (round(passed) - taken) * total / (double)samples;
+    }
+    if (cases == 0)
       continue;
     jacobian_at_row(jacobian, row);
     for (int s = 0; s < node->n_states; s++) {
@@ -261,7 +269,6 @@ static void add_information(const Cluster *c, const Part *part, const double *ow
       pass_to_coordinates(c, own, slopes);
       add_outer_product(matrix, c->count, slopes, cases * jacobian->p[s]);
     }
-    cases = 0;
   }
 }
 

@@ -20,7 +20,8 @@ int step_slot(const Step *step, int parent) {
   return -1;
 }
 
-// The derivative of a fold: what each row's number is worth, and which parents' terms make it.
+// The derivative of a minimum or maximum: what each row's number is worth, and which parents' terms
+// make it.
 typedef struct {
   const Step *step;
   const Rows *rows;
@@ -33,11 +34,10 @@ static void mark_term(const Unfolding *u, int slot, size_t count, double *marks)
   int parent = u->step->parents[slot];
   double terms[MAX_STATES];
   bool takes_part = u->make_terms(u->step, u->rows->node, parent, terms);
-  bool must_win = takes_part && u->step->rule->fold != FOLD_SUM;
-  if (must_win)
+  if (takes_part)
     rows_spread(u->rows, parent, terms, marks);
   for (size_t i = 0; i < count; i++)
-    marks[i] = must_win ? marks[i] == u->folded[i] : takes_part;
+    marks[i] = takes_part && marks[i] == u->folded[i];
 }
 
 static void unfold(Unfolding *u, const Step *step, const Rows *rows, TermMaker make_terms,
@@ -48,8 +48,6 @@ static void unfold(Unfolding *u, const Step *step, const Rows *rows, TermMaker m
   u->make_terms = make_terms;
   memcpy(u->worth, z_gradient, count * sizeof *z_gradient);
   rows_fold(u->rows, u->step->rule->fold, u->make_terms, u->step, u->folded);
-  if (u->step->rule->fold == FOLD_SUM)
-    return;
   double winners[BLOCK_ROWS], marks[BLOCK_ROWS];
   memset(winners, 0, count * sizeof *winners);
   for (int slot = 0; slot < u->step->n_parents; slot++) {
@@ -68,8 +66,9 @@ static bool weighted_terms(const void *context, const Node *node, int parent, do
   int slot = step_slot(step, parent);
   if (slot < 0 || step_is_gate(step, slot))
     return false;
-  for (int s = 0; s < node->parents[parent]->n_states; s++)
-    terms[s] = bounded(step->alpha[slot] * node->parents[parent]->values[s]);
+  const double *values = node->parents[parent]->values, alpha = step->alpha[slot];
+  for (int s = 0, count = node->parents[parent]->n_states; s < count; s++)
+    terms[s] = bounded(alpha * values[s]);
   return true;
 }
 
@@ -99,15 +98,20 @@ static void weighted(const Step *step, const Rows *rows, double *z) {
 static void derive_weighted(const Step *step, const Rows *rows, const double *z_gradient,
                             StepGradient gradient) {
   size_t count = rows->count;
+  bool is_sum = step->rule->fold == FOLD_SUM;
   Unfolding u;
-  unfold(&u, step, rows, weighted_terms, z_gradient);
+  if (!is_sum)
+    unfold(&u, step, rows, weighted_terms, z_gradient);
   for (int slot = 0; slot < step->n_parents; slot++) {
+    if (step_is_gate(step, slot))
+      continue;
     int parent = step->parents[slot];
     double marks[BLOCK_ROWS], theta[BLOCK_ROWS], sum = 0;
-    mark_term(&u, slot, count, marks);
+    if (!is_sum)
+      mark_term(&u, slot, count, marks);
     rows_spread(rows, parent, rows->node->parents[parent]->values, theta);
     for (size_t i = 0; i < count; i++)
-      sum += u.worth[i] * marks[i] * theta[i];
+      sum += (is_sum ? z_gradient[i] : u.worth[i] * marks[i]) * theta[i];
     gradient.alpha[slot] += sum * fold_weight(step);
   }
   for (size_t i = 0; i < count; i++)
