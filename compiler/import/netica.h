@@ -62,6 +62,9 @@ void netica_assume_table(const Netica *in, const SketchNode *node);
 // Reads what pnet's own files add to a node. It comes after the NodeSets, since it overrules them.
 void netica_read_extras(const Netica *in, SketchNode *node);
 
+// The same for what depends on its parents and its table: `?` rows, and being a group.
+void netica_read_table_extras(const Netica *in, SketchNode *node);
+
 // Gives the model the `missing` that its nodes took from it.
 void netica_find_model_missing(Sketch *sketch);
 

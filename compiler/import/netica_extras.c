@@ -4,6 +4,9 @@
 
 #include "runtime/model/cells.h"
 
+// Of the largest in a row. Six digits, which Netica saves, leave thirds this far apart.
+#define UNIFORM_GAP 1e-5
+
 static GStrv user_list(const Netica *in, const char *name) {
   const char *text = netica_user_text(in, name);
   GStrv list = text ? g_strsplit(text, ",", -1) : NULL;
@@ -102,6 +105,62 @@ void netica_read_extras(const Netica *in, SketchNode *node) {
   read_coding(in, node);
   if (node->task)
     read_task(in, node->task);
+}
+
+// Rows that have been learnt or edited in Netica since are no longer uniform.
+static bool is_uniform(const SketchNode *node, size_t row) {
+  const double *cells = node->table + row * (size_t)node->n_states;
+  double least = 1, most = 0;
+  for (int s = 0; s < node->n_states; s++) {
+    least = MIN(least, cells[s]);
+    most = MAX(most, cells[s]);
+  }
+  return most - least <= UNIFORM_GAP * most;
+}
+
+static bool read_run(const char *text, guint64 *first, guint64 *last) {
+  g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+  return g_strv_length(ends) == 2 &&
+         g_ascii_string_to_unsigned(ends[0], 10, 1, MAX_TABLE_CELLS, first, NULL) &&
+         g_ascii_string_to_unsigned(ends[1], 10, *first, MAX_TABLE_CELLS, last, NULL);
+}
+
+static void read_unlearnt(const Netica *in, SketchNode *node) {
+  g_auto(GStrv) runs = user_list(in, "pnetUnlearnt");
+  if (!runs || !node->table || !node->unlearnt || node->link)
+    return;
+  size_t n_rows = sketch_cells(in->sketch, node) / (size_t)node->n_states;
+  bool *unlearnt = arena_copy(&in->sketch->arena, node->unlearnt, n_rows);
+  guint64 first, last = 0;
+  for (char **run = runs; *run; run++) {
+    guint64 before = last;
+    if (!read_run(*run, &first, &last) || first <= before) {
+      refuse(in, "pnetUnlearnt", "rising runs of rows such as 1-3");
+      return;
+    }
+    for (size_t row = first - 1; row < MIN(last, n_rows); row++)
+      unlearnt[row] |= is_uniform(node, row);
+  }
+  node->unlearnt = unlearnt;
+}
+
+// In Netica it may have been given what a group cannot have. It then stays an item.
+static bool can_be_group(const SketchNode *node) {
+  bool plain =
+      node->n_parents == 0 && !node->link && !node->values && !node->bounds && !node->options;
+  for (int s = 0; s < node->n_states; s++)
+    plain &= !node->states[s].title && !node->states[s].description;
+  return plain;
+}
+
+void netica_read_table_extras(const Netica *in, SketchNode *node) {
+  read_unlearnt(in, node);
+  if (g_strcmp0(netica_user_text(in, "pnetKind"), node_kind_name(NODE_GROUP)) ||
+      !can_be_group(node))
+    return;
+  node->kind = NODE_GROUP;
+  node->prior_weight = NAN;
+  node->allowed &= ~(1U << CODE_STATE_ORDER);
 }
 
 // Each node holds the list that reaches it. A skill's is most likely the model's, and must become

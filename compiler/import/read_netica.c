@@ -124,8 +124,10 @@ static void read_distributions(const Nets *r, const Net *net) {
   for (guint i = 0; i < net->nodes->len; i++) {
     const Entry *entry = net->nodes->pdata[i];
     netica_read_extras(&entry->in, entry->node);
-    if (entry->node->n_states > 0 && read_parents(r, net, entry))
-      netica_read_distribution(&entry->in, entry->node, weight);
+    if (entry->node->n_states == 0 || !read_parents(r, net, entry))
+      continue;
+    netica_read_distribution(&entry->in, entry->node, weight);
+    netica_read_table_extras(&entry->in, entry->node);
   }
 }
 

@@ -44,7 +44,7 @@ static GPtrArray *find_groups(const Script *script, unsigned settings) {
   for (guint i = 0; i < script->nodes->len; i++) {
     NodeText *text = member(script->nodes, i);
     // A comment on parameters, such as a regression, belongs right above them.
-    if (text->rubric || (text->node->link && text->node->comment))
+    if (text->rubric || text->node->kind == NODE_GROUP || (text->node->link && text->node->comment))
       continue;
     GPtrArray *group = g_hash_table_lookup(by_key, group_key(text, settings, key));
     if (!group) {

@@ -93,6 +93,8 @@ void sketch_set_states(Sketch *sketch, SketchNode *node, const char *const *name
 }
 
 bool has_usual_states(const Sketch *sketch, const SketchNode *node, NodeKind kind) {
+  if (kind == NODE_GROUP)
+    return false;
   const Node *usual = usual_node(sketch, kind);
   bool same = node->n_states == usual->n_states;
   for (int s = 0; same && s < node->n_states; s++)

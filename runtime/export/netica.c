@@ -189,6 +189,29 @@ static void write_response_fields(GString *out, const Node *node) {
     user_field(out, "pnetUnranked", "TRUE");
 }
 
+// `row` counts as the file does, with the last parent fastest.
+static bool is_unlearnt(const Node *node, size_t row) {
+  size_t in_frame = 0;
+  for (int k = node->n_parents - 1; k >= 0; k--) {
+    size_t n_states = (size_t)node->parents[k]->n_states;
+    in_frame = in_frame * n_states + row % n_states;
+    row /= n_states;
+  }
+  return table_is_unlearnt(&node->table, in_frame);
+}
+
+// As runs of the rows' numbers: "1-3, 5-5".
+static void write_unlearnt(GString *out, const Node *node) {
+  g_autoptr(GString) runs = g_string_new(NULL);
+  for (size_t first = 0, end = 0; first < node->n_rows; first = ++end) {
+    while (end < node->n_rows && is_unlearnt(node, end))
+      end++;
+    if (end > first)
+      g_string_append_printf(runs, "%s%zu-%zu", runs->len ? ", " : "", first + 1, end);
+  }
+  user_field(out, "pnetUnlearnt", runs->len ? runs->str : NULL);
+}
+
 static void write_own_fields(GString *out, const NeticaPlan *plan, const Node *node) {
   user_field(out, "pnetKind", node_kind_name(node->kind));
   if (node->task && !plan->stubs)
@@ -196,6 +219,8 @@ static void write_own_fields(GString *out, const NeticaPlan *plan, const Node *n
   if (plan->names.states[node->index] != node->states)
     user_field(out, "pnetStates", "statetitles");
   write_response_fields(out, node);
+  if (node->table.unlearnt)
+    write_unlearnt(out, node);
   if (plan->sets[node->index] != node->labels)
     words_field(out, "\t\t", "pnetLabels", node->labels, node->n_labels);
   const char *fixed[PARAMETER_KINDS];

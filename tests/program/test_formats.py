@@ -251,6 +251,24 @@ class Netica(FormatTest):
             self.pnet("import", *files, "-o", "back.pnet", "--force")
             self.assertFrames(self.build("back.pnet"), self.build(LAB))
 
+    def test_groups_and_rows_to_be_learnt_come_back(self):
+        text = """skill A; skill B { states = [Yes, No] }
+            template T { group R { states = [P, Q]; codes = [1, 2] }
+                item I(A) { shift = [P: 0, Q: 1][R] } }
+            for Name in [T1, T2, T3] { task Name = T }
+            item L(A, B) { table { () -> ?
+                (Medium, Yes) -> [0.5, 0.5]; (Low, No) -> [0.1, 0.9] } }"""
+        self.pnet("build", self.write("m.pnet", text), "--format", "dne,spokes")
+        for files in (self.folder / "cpt" / "spokes").glob("*.dne"), ["cpt/m.dne"]:
+            self.pnet("import", *files, "-o", "back.pnet", "--force")
+            self.assertFrames(self.build("back.pnet"), self.build("m.pnet"))
+            self.assertEqual(self.arrays(self.folder / "back.pnet")["T2.R"]["kind"], "group")
+            self.assertRegex(self.read("back.pnet"), r"\(Medium, Yes\) +-> \[0.5, 0.5\]")
+            self.assertIn("with 4 rows still", self.pnet("show", "back.pnet").stdout)
+        self.write("learnt.dne", self.read("cpt/m.dne").replace("(0.5, 0.5,", "(0.7, 0.3,"))
+        self.pnet("import", "learnt.dne", "-o", "back.pnet", "--force")
+        self.assertIn("with 3 rows still", self.pnet("show", "back.pnet").stdout)
+
     def test_texts_states_and_labels_are_kept(self):
         net = self.export(AWKWARD, "dne")
         self.assertEqual(net["comment"], "Two\nlines \\ // é")
