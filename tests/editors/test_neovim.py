@@ -24,7 +24,7 @@ class Neovim(ProgramTest):
     def test_a_session(self):
         self.write("main.pnet", MAIN)
         self.write("parts ü/items.pnet", BEFORE)
-        self.write("bank.pnet", 'for row in "bank.csv" { item row.ID { beta = row.b } }\n')
+        self.write("bank.pnet", 'for row in "bank.csv" { skill row.ID { beta = row.b } }\n')
         self.write("bank.csv", "ID,b\nQ1,Unknown\n")
         homes = {
             f"XDG_{kind}_HOME": str(self.folder / ".home")
