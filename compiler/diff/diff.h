@@ -52,7 +52,7 @@ typedef struct {
 typedef enum { FINDING_CHANGED, FINDING_ADDED, FINDING_REMOVED } FindingKind;
 
 // One thing that was changed.
-typedef struct {
+typedef struct Finding {
   FindingKind kind;
   const char *what; // a keyword, or "loop", "row", "shared" or "calibration"
   const char *name;
@@ -60,6 +60,11 @@ typedef struct {
   Difference *differences, *last;
   GPtrArray *moves; // of Move, for the nodes that it reaches, largest first
   double largest;   // the first one's size, or 0
+
+  // A node that a template adds to several tasks, or removes from them, has a finding for each.
+  const char *template; // or NULL
+  struct Finding *next_alike;
+  bool is_repeat; // it is among another's `next_alike`
 } Finding;
 
 typedef struct {
@@ -72,7 +77,8 @@ Diff *diff_models(Run *run, const Compilation *old, const Compilation *now);
 void diff_free(Diff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
 
-// Of the nodes that one finding reaches, the text shows the first few unless `all`.
+// Of the nodes that one finding reaches, the text shows the first few unless `all`; and it only
+// names repeats.
 void diff_render(const Diff *diff, bool all, bool colour, GString *out);
 
 // Counts of the findings by what they are, and the few largest moves unless `all`.

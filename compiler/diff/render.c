@@ -151,6 +151,17 @@ static void append_reached(GString *out, const Finding *finding, guint count, bo
   g_string_append(out, named ? "\n" : "");
 }
 
+static void append_alike(GString *out, const Finding *finding) {
+  g_string_append_printf(out, "  likewise from template %s:", finding->template);
+  guint count = 0;
+  for (const Finding *other = finding->next_alike; other; other = other->next_alike)
+    if (count++ < SHOWN_NAMES)
+      g_string_append_printf(out, "%s %s", count > 1 ? "," : "", other->name);
+  if (count > SHOWN_NAMES)
+    g_string_append_printf(out, " and %u more (--all lists them)", count - SHOWN_NAMES);
+  g_string_append_c(out, '\n');
+}
+
 static void append_finding(GString *out, const Finding *finding, bool all, bool colour) {
   static const char *const colours[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
   g_string_append(out, colour ? colours[finding->kind] : "");
@@ -164,6 +175,8 @@ static void append_finding(GString *out, const Finding *finding, bool all, bool 
   g_string_append_c(out, '\n');
   for (const Difference *d = finding->differences; d; d = d->next)
     append_difference(out, d, finding->kind);
+  if (finding->next_alike && !all)
+    append_alike(out, finding);
   guint others = finding->moves->len;
   for (guint i = 0; i < finding->moves->len; i++) {
     const Move *move = finding->moves->pdata[i];
@@ -176,7 +189,8 @@ static void append_finding(GString *out, const Finding *finding, bool all, bool 
 
 void diff_render(const Diff *diff, bool all, bool colour, GString *out) {
   for (guint i = 0; i < diff->findings->len; i++)
-    append_finding(g_string_append(out, i ? "\n" : ""), diff->findings->pdata[i], all, colour);
+    if (all || !((const Finding *)diff->findings->pdata[i])->is_repeat)
+      append_finding(g_string_append(out, i ? "\n" : ""), diff->findings->pdata[i], all, colour);
 }
 
 // The summary
@@ -322,6 +336,8 @@ static void append_json_finding(GString *out, const Finding *finding) {
   json_append_text(g_string_append(out, "\n  {\"status\": "), kind_names[finding->kind]);
   json_append_text(g_string_append(out, ", \"kind\": "), finding->what);
   json_append_text(g_string_append(out, ", \"name\": "), finding->name);
+  if (finding->template)
+    json_append_text(g_string_append(out, ", \"template\": "), finding->template);
   if (finding->row.source) {
     g_autofree char *path = g_utf8_make_valid(finding->row.source->path, -1);
     json_append_text(g_string_append(out, ", \"file\": "), path);

@@ -185,6 +185,15 @@ class Generated(Edited):
             ["added item D3 (new/q.csv:3)", "removed item D2 (old/q.csv:3)"],
         )
 
+    def test_a_node_that_a_template_gains(self):
+        edits = "  item Time", "  item Hint(Skill)\n  item Time"
+        text = self.diff(edits)
+        self.assertEqual(text.count("added"), 1)
+        self.assertIn("likewise from template Sim: Maze.Hint, Ramp.Hint, Stairs.Hint\n", text)
+        self.assertEqual(self.diff(edits, "--all").count("added"), 4)
+        changes = json.loads(self.diff(edits, "--json"))["changes"]
+        self.assertEqual([c["template"] for c in changes], ["Sim"] * 4)
+
     def test_shared_numbers(self):
         untied = "alpha_formula for B of step Correct: Rated.alpha -> 1.4", "R2"
         self.check(
