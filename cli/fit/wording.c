@@ -10,6 +10,12 @@ void estimate_append(GString *out, const Fit *fit, const Estimate *estimate) {
   }
 }
 
+static void parameter_append_whole(GString *out, const Model *model, const Parameter *parameter) {
+  g_string_append(out, parameter_owner(model, parameter));
+  if (!parameter->shared)
+    parameter_append(g_string_append_c(out, ' '), model, parameter);
+}
+
 static bool stands_for_scale(const Held *held) {
   return held->parameter->spelling == SPELLING_R2 && held->value != held->parameter->value;
 }
@@ -21,12 +27,10 @@ const char *held_parameter_name(const Held *held) {
 
 void held_append(GString *out, const Fit *fit, const Held *held) {
   const Parameter *parameter = held->parameter;
-  g_string_append_printf(out, "%s ",
-                         parameter ? parameter_owner(&fit->model, parameter) : held->node->name);
   if (!parameter || stands_for_scale(held))
-    g_string_append(out, held_parameter_name(held));
+    g_string_append_printf(out, "%s %s", held->node->name, held_parameter_name(held));
   else
-    parameter_append(out, &fit->model, parameter);
+    parameter_append_whole(out, &fit->model, parameter);
   if (held->kind == PARAMETER_TABLE)
     node_append_row(out, held->node, held->row);
   else
@@ -42,10 +46,8 @@ void held_append_reason(GString *out, const Fit *fit, const Held *held) {
       [HELD_IMPOSSIBLE] = "these states of the parents cannot occur together",
       [HELD_CONSTANT] = "it is a constant beside a shared number"};
   g_string_append(out, reasons[held->reason]);
-  if (held->partner) {
-    g_string_append_printf(out, "%s ", parameter_owner(&fit->model, held->partner));
-    parameter_append(out, &fit->model, held->partner);
-  }
+  if (held->partner)
+    parameter_append_whole(out, &fit->model, held->partner);
 }
 
 void fall_append(GString *out, const Fall *fall) {

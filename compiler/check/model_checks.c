@@ -3,9 +3,9 @@
 
 #include "base/number.h"
 #include "runtime/inference/marginals.h"
+#include "runtime/model/coarse_grid.h"
 
-static const double FINEST_SCALE = 0.6, MOST_AT_AN_END = 0.01; // of the spacing; of the marginal
-static const size_t MARGINAL_MEMORY = 64 << 20;                // a denser marginal is not looked at
+static const size_t MARGINAL_MEMORY = 64 << 20; // a denser marginal is not looked at
 
 static bool allows(const Checker *c, const Node *node, Code check) {
   return c->compilation->origins[node->index].allowed >> check & 1;
@@ -15,22 +15,10 @@ static bool allows(const Checker *c, const Node *node, Code check) {
 
 static void check_grid(Checker *c, const Node *node, const double *marginal) {
   const Stmt *stmt = c->current = c->compilation->origins[node->index].declaration;
-  double spacing = node->values[0] - node->values[1], scale = node->scale;
-  for (int v = 0; v < node->n_variants; v++)
-    scale = MIN(scale, node->variants[v].scale);
-  int end = marginal && marginal[node->n_states - 1] > marginal[0] ? node->n_states - 1 : 0;
-  if (scale < FINEST_SCALE * spacing)
-    HINT(c,
-         report(c, stmt->name->span, CODE_COARSE_GRID,
-                "%s has the scale %s, but its grid's points are %s apart", subject(c, stmt),
-                number_text(scale, 3).text, number_text(spacing, 3).text),
-         "give it more points or a smaller span; if it is meant so, add allow = coarse_grid");
-  else if (marginal && marginal[end] > MOST_AT_AN_END)
-    HINT(c,
-         report(c, stmt->name->span, CODE_COARSE_GRID,
-                "%s has %s%% of all people at its grid's end, %s", subject(c, stmt),
-                number_text(100 * marginal[end], 2).text, node->states[end]),
-         "give it a larger span; if it is meant so, add allow = coarse_grid");
+  Coarseness found = grid_coarseness(&c->scratch, node, marginal);
+  if (found.fault)
+    HINT(c, report(c, stmt->name->span, CODE_COARSE_GRID, "%s %s", subject(c, stmt), found.fault),
+         "%s; if it is meant so, add allow = coarse_grid", found.advice);
 }
 
 static void check_grids(Checker *c) {

@@ -1,5 +1,7 @@
 #include "runtime/estimation/estimator.h"
 
+#include "runtime/model/coarse_grid.h"
+
 // An estimate has run off if it moved at least so far, and the objective bends by less than that
 // over such a distance; or, however it bends, if it crossed this share of the way to its edge.
 static const double FAR_MOVE = 0.5, FLAT_BEND = 0.01, MOST_OF_THE_WAY = 0.4;
@@ -90,6 +92,21 @@ static void add_unreached(Estimator *e, const Node *node) {
       g_array_append_val(e->fit->unreached, answer);
 }
 
+// A grid that was too coarse before is the checker's to tell, since the source may allow that.
+static void check_grid(Estimator *e, const FittedNode *fitted) {
+  const Node *node = fitted->node;
+  double marginal[MAX_STATES] = {0};
+  for (size_t i = 0; i < node_cells(node); i++)
+    marginal[i / node->n_rows] += fitted->expected[i] / e->fit->cases;
+  Coarseness found = grid_coarseness(e->arena, node, marginal);
+  Diagnostics *diagnostics = &e->run->diagnostics;
+  if (found.fault && !grid_coarseness(e->arena, &e->store->model->nodes[node->index], NULL).fault)
+    diag_hint(diagnostics,
+              diag_add_at(diagnostics, SEVERITY_WARNING, NULL, 0, CODE_COARSE_GRID,
+                          "as fitted, skill '%s' %s", node->name, found.fault),
+              "%s, and fit again", found.advice);
+}
+
 typedef struct {
   Fit *fit;
   const Node *node;
@@ -128,6 +145,8 @@ void list_findings(Estimator *e, const double *x) {
   for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
     if (e->answered[fitted->node->index])
       add_unreached(e, fitted->node);
+    if (fitted->node->span > 0)
+      check_grid(e, fitted);
     node_visit_leaves(fitted->node, EVERY_VARIANT, add_constant,
                       &(ConstantSearch){e->fit, fitted->node, e->fit->held->len});
   }

@@ -99,7 +99,7 @@ class Held(FitTest):
         )
         result = self.fit_drawn(model, 500)
         self.assertEqual(held(result)[:2], ["T beta", "A beta"])
-        self.assertIn("such as B beta", result["held"][1]["reason"])
+        self.assertIn("such as B", result["held"][1]["reason"])
         constants = [(e["node"], e["value"]) for e in result["held"] if "constant" in e["reason"]]
         self.assertIn(("Q3", 6), constants)
 
@@ -225,6 +225,13 @@ class Warnings(FitTest):
         model = DINA + "".join(f"item Z{i}(T) {{ %(slope)s }}\n" for i in range(20))
         result = self.fit_drawn(model % {"slope": "alpha = 0"}, 500, start=model % {"slope": ""})
         self.assertEqual(warned(result, "reversed"), [])
+
+    def test_a_skill_that_outgrows_its_grid(self):
+        rasch = THETA + items(12, "fixed = alpha")
+        result = self.fit_drawn(THETA + items(12, "alpha = 4"), 500, start=rasch)
+        self.assertEqual(len(warned(result, "coarse_grid")), 1)
+        self.assertRegex(self.pnet("fit", "m.pnet", "r.csv").stderr, "as fitted, skill 'T' .* end")
+        self.assertEqual(warned(self.fit("true.pnet", "r.csv"), "coarse_grid"), [])
 
     def test_the_models_warnings_and_spellings(self):
         model = "let Idle = 1\nskill A\nskill B(A) { r2 = 0.5 }\n"
