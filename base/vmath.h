@@ -6,7 +6,8 @@
 #include <stddef.h>
 
 // Compiles a static function's loops for AVX2 as well; the loader picks the version to run.
-// With -ffp-contract=off both give the same bits.
+// With -ffp-contract=off both give the same bits. No two may have one name, even in different
+// files, because clang 14 makes the picker global.
 #if defined(__x86_64__) && PLATFORM_PICKS_VERSIONS && !defined(__SANITIZE_THREAD__)
 #define VECTORIZED __attribute__((target_clones("avx2", "default")))
 #else

@@ -114,29 +114,24 @@ static double plan_work(const Plan *plan) {
   return schedule_time(&plan->schedule) + (double)(FACTOR_WORK * plan->n_factors);
 }
 
-// No plan is made that would take longer to make than it could save; but a fit makes each just
-// once.
-static bool may_plan_pay(const Network *network, const Person *person) {
-  size_t nodes = person->count + person->n_likelihoods + (size_t)network->n_reported;
-  size_t least = nodes * (network->counting ? FACTOR_WORK + MESSAGE_WORK : PLANNING_WORK);
-  return network->shared_work > (double)least;
-}
-
-bool beliefs_enter(Beliefs *b, const Person *person, Person *entered) {
-  if (!b->network->has_schedule || may_plan_pay(b->network, person) || !enter_lane(b, person))
-    return false;
-  *entered = b->entered[b->n_waiting];
-  return true;
-}
-
-// Returns true if the person has entered a lane, and otherwise sets their plan.
+// Returns true if the person has entered a lane, and otherwise sets their plan. No plan is made
+// that would take longer to make than it could save; but a fit makes each just once.
 static bool route(Beliefs *b, const Person *person, const Plan **plan) {
   const Network *network = b->network;
   bool can_share = network->has_schedule && enter_lane(b, person);
-  if (can_share && !may_plan_pay(network, person))
+  size_t nodes = person->count + person->n_likelihoods + (size_t)network->n_reported;
+  size_t least = nodes * (network->counting ? FACTOR_WORK + MESSAGE_WORK : PLANNING_WORK);
+  if (can_share && network->shared_work <= (double)least)
     return true;
   *plan = planner_plan(b->planner, b->cache, person);
   return can_share && (!*plan || network->shared_work <= plan_work(*plan));
+}
+
+bool beliefs_enter(Beliefs *b, const Person *person, Person *entered) {
+  const Plan *plan;
+  bool shares = route(b, person, &plan);
+  *entered = b->entered[b->n_waiting];
+  return shares;
 }
 
 double beliefs_work(Beliefs *b, const Person *person) {

@@ -21,7 +21,7 @@ void beliefs_use_cache(Beliefs *beliefs, PlanCache *cache);
 // About how many cells a person's inference passes through; inf if their tree is too dense.
 double beliefs_work(Beliefs *beliefs, const Person *person);
 
-// Whether the person is sure to go through the shared schedule. If so, `entered` is them as
+// Whether the person goes through the shared schedule. If so, `entered` is them as
 // lanes_infer takes them, until the next call. It may not be called between beliefs_start and the
 // last beliefs_next.
 bool beliefs_enter(Beliefs *beliefs, const Person *person, Person *entered);

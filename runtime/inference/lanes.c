@@ -133,8 +133,8 @@ SPECIALISED void enter_people(const LaneTables *tables, const Person *people, in
 }
 
 // Returns false if that would come too near underflow for anyone.
-VECTORIZED static bool collect_plainly(const LaneTables *tables, const Person *people, int count,
-                                       double loglik[LANES]) {
+VECTORIZED static bool collect_lanes_plainly(const LaneTables *tables, const Person *people,
+                                             int count, double loglik[LANES]) {
   const Schedule *schedule = &tables->network->schedule;
   size_t answers = 0;
   for (int lane = 0; lane < count; lane++)
@@ -153,8 +153,8 @@ VECTORIZED static bool collect_plainly(const LaneTables *tables, const Person *p
   return true;
 }
 
-VECTORIZED static void collect_in_logs(const LaneTables *tables, const Person *people, int count,
-                                       double loglik[LANES]) {
+VECTORIZED static void collect_lanes_in_logs(const LaneTables *tables, const Person *people,
+                                             int count, double loglik[LANES]) {
   enter_people(tables, people, count, true);
   Lanes total = {0};
   collect_logs(&tables->network->schedule, tables->cells, INT_MAX, &total);
@@ -168,8 +168,8 @@ VECTORIZED static void distribute_people(const LaneTables *tables) {
 }
 
 void lanes_infer(LaneTables *tables, const Person *people, int count, double loglik[LANES]) {
-  if (!collect_plainly(tables, people, count, loglik))
-    collect_in_logs(tables, people, count, loglik);
+  if (!collect_lanes_plainly(tables, people, count, loglik))
+    collect_lanes_in_logs(tables, people, count, loglik);
   distribute_people(tables);
 }
 
