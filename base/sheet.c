@@ -8,6 +8,10 @@
 
 enum { SAMPLE_BYTES = 4 * SHEET_CHUNK_BYTES, ROWS_AT_A_TIME = 256, LONGEST_SHOWN_CELL = 40 };
 
+// In milliseconds. The first rows get longer, so that a program that is merely slow has them judged
+// as a file's are.
+enum { SAMPLE_PATIENCE = 200, ROW_PATIENCE = 2 };
+
 struct SheetChunk {
   GString *text;
   GArray *rows; // of RawRow
@@ -127,14 +131,31 @@ static void keep_title(SheetReader *reader, const RawRow *rows) {
   title->is_title = true;
 }
 
+// Whether a pause has come before the rows can show the layout.
+static bool awaits_rows(SheetReader *reader, const GArray *rows, RawRow after) {
+  if (!reader->input.paused || rows->len == SHEET_SAMPLE_ROWS || after.start >= SAMPLE_BYTES)
+    return false;
+  SheetLayout layout;
+  return !layout_find(&layout, input_text(&reader->input), rows, &reader->options) ||
+         !layout.recognised || layout.header + 1 == rows->len;
+}
+
 static void read_header(Sheet *sheet) {
   SheetReader *reader = sheet->reader;
   SheetInput *input = &reader->input;
   GArray *rows = reader->chunk->rows;
+  bool may_pause = reader->options.heeds_pauses && input->fd >= 0 && input->size == 0;
+  input->patience = may_pause ? SAMPLE_PATIENCE : 0;
   input_begin(input);
-  RawRow after = input_cut(input, rows, SHEET_SAMPLE_ROWS, SAMPLE_BYTES, reader->options.comment);
-  if (!check_read(sheet) || !check_sample(sheet, rows))
-    return;
+  RawRow after;
+  for (;; input_resume(input)) {
+    after = input_cut(input, rows, SHEET_SAMPLE_ROWS, SAMPLE_BYTES, reader->options.comment);
+    if (!check_read(sheet) || !check_sample(sheet, rows))
+      return;
+    if (!awaits_rows(reader, rows, after))
+      break;
+  }
+  input->patience = may_pause ? ROW_PATIENCE : 0;
   if (!layout_find(&reader->layout, input_text(input), rows, &reader->options)) {
     fail(sheet, 1, CODE_CSV,
          "there is no header: the file is empty, or starts with blank rows only", NULL);
@@ -255,6 +276,14 @@ bool sheet_take(Sheet *sheet, SheetChunk *chunk, size_t max_rows) {
 
 bool sheet_peek(Sheet *sheet, SheetChunk *chunk, size_t max_rows) {
   return fill_chunk(sheet, chunk, max_rows, false);
+}
+
+bool sheet_is_paused(const Sheet *sheet) {
+  return sheet->reader->input.paused && !sheet->failed;
+}
+
+void sheet_resume(Sheet *sheet) {
+  input_resume(&sheet->reader->input);
 }
 
 SheetChunk *sheet_title(Sheet *sheet) {

@@ -41,6 +41,10 @@ typedef struct {
   bool keep_blank;     // hand out blank rows of the body too
   const char *comment; // lines that start with this are skipped ("//" in .cas files), or NULL
   bool spaced; // as in .cas files: runs of blanks may separate cells, and braces hold one together
+
+  // Where a pipe pauses, chunks end early, and the layout is judged by the rows so far, if they
+  // have a recognised header and a row under it. Not for sheet_next.
+  bool heeds_pauses;
 } SheetOptions;
 
 typedef struct SheetReader SheetReader;
@@ -90,8 +94,12 @@ void sheet_chunk_free(SheetChunk *chunk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SheetChunk, sheet_chunk_free)
 
 // Fills the chunk with up to `max_rows` rows, blank ones counted. False at the end, or once the
-// sheet has failed.
+// sheet has failed, or at a pause that is heeded.
 bool sheet_take(Sheet *sheet, SheetChunk *chunk, size_t max_rows);
+
+// Once that was false: whether it was for a pause; and then waits for the pause to end.
+bool sheet_is_paused(const Sheet *sheet);
+void sheet_resume(Sheet *sheet);
 
 // The same, but the rows are left to be taken again.
 bool sheet_peek(Sheet *sheet, SheetChunk *chunk, size_t max_rows);

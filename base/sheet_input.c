@@ -4,13 +4,28 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 128 << 10, MOST_UTF8_PER_BYTE = 8 };
 
+// Whether nothing arrives in that time. A failure is left for `read` to find.
+static bool stays_silent(const SheetInput *input, int milliseconds) {
+  return poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, milliseconds) == 0;
+}
+
+void input_resume(SheetInput *input) {
+  stays_silent(input, -1);
+  input->paused = false;
+}
+
 static void read_bytes(SheetInput *input, GString *out, size_t wanted) {
   char *at = text_reserve(out, wanted), *end = at + wanted;
+  gint64 start = g_get_monotonic_time();
   while (at < end && !input->ended) {
+    int waited = (int)MIN((g_get_monotonic_time() - start) / 1000, input->patience);
+    if (input->patience && (input->paused = stays_silent(input, input->patience - waited)))
+      break;
     size_t room = (size_t)(end - at);
     ssize_t got = input->fd < 0 ? (ssize_t)MIN(room, input->size - input->consumed)
                                 : read(input->fd, at, room);
@@ -58,6 +73,10 @@ void input_begin(SheetInput *input) {
   input->undecoded = g_string_new(NULL);
   input->line = 1;
   read_more(input, 0);
+  while (input->paused && input->text->len < 3) {
+    input_resume(input);
+    read_more(input, 0);
+  }
   if (strncmp(input->text->str, "\xEF\xBB\xBF", 3) == 0)
     input->start = 3;
 }
@@ -133,9 +152,11 @@ RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_by
     const char *after = measure_row(at, end, skipped, &row);
     if (row.length > SHEET_MAX_ROW_BYTES) {
       row.damage = row.damage ? row.damage : DAMAGE_LONG_ROW;
-    } else if (after == end && !input->ended) {
+    } else if (after == end && !input->ended && !input->paused) {
       read_more(input, row.length); // doubling, as the row is measured again from its start
       continue;
+    } else if (after == end && !input->ended && (row.unended || row.damage || end[-1] == '\r')) {
+      break; // the rest of it is still to come
     }
     next = (RawRow){.start = (uint32_t)(after - input_text(input)), .line = row.line + row.lines};
     if (!skipped || row.damage)

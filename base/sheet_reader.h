@@ -44,7 +44,8 @@ typedef struct {
   GString *undecoded;
   GString *text; // UTF-8, unless damaged; what is not yet used begins at `start`
   size_t start, line;
-  bool ended;
+  int patience; // the milliseconds that a read waits for all that it wants; 0 for ever
+  bool ended, paused;
   int cause; // the errno of a failed read
 } SheetInput;
 
@@ -56,6 +57,9 @@ void input_begin(SheetInput *input);
 // is used up until input_skip_to.
 RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_bytes,
                  const char *comment);
+
+// After a pause nothing more is read until this has waited for it.
+void input_resume(SheetInput *input);
 void input_skip_to(SheetInput *input, RawRow row);
 void input_free(SheetInput *input);
 

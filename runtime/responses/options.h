@@ -22,6 +22,8 @@ typedef struct {
   const char *encoding; // NULL for UTF-8
   bool netica;          // a .cas file, whatever its name
 
+  bool heeds_pauses; // a pipe's rows are handed over as they come, unless the file is long
+
   const char *const *long_columns; // LONG_COLUMNS names; NULL where a row is a person
   Repeats repeats;
 

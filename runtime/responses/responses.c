@@ -43,9 +43,10 @@ Responses *responses_open_bytes(Run *run, const Model *model, const char *name, 
   *responses = (Responses){run, .options = *options};
   bool netica = responses->options.netica |= is_netica_name(name);
   columns_init(&responses->columns, model, &responses->options, &run->diagnostics);
-  SheetOptions how = {options->encoding,  columns_score_header, &responses->columns,
-                      .first_wins = true, .keep_blank = true,   .comment = netica ? "//" : NULL,
-                      .spaced = netica};
+  SheetOptions how = {options->encoding,   columns_score_header,
+                      &responses->columns, .first_wins = true,
+                      .keep_blank = true,  .comment = netica ? "//" : NULL,
+                      .spaced = netica,    options->heeds_pauses && !options->long_columns};
   responses->sheet = sheet_open(name, bytes, size, &how, &responses->sheet_diagnostics);
   if (!responses->sheet->failed)
     match_columns(responses);
@@ -139,7 +140,8 @@ static bool take_rows(void *context, size_t index) {
   bool taken = sheet_take(sheet, slot->chunk, reader->consumer->batch_rows);
   run_progress(reader->responses->run, sheet_progress(sheet));
   g_mutex_unlock(&reader->sheet_lock);
-  slot->turn = reader->taken++;
+  slot->turn = reader->taken;
+  reader->taken += taken;
   return taken;
 }
 
@@ -228,6 +230,12 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
   Pipeline rows = {&reader, threads, spare, take_rows, prepare_rows, deliver_rows};
   Pipeline people = {&reader, threads, spare, take_people, prepare_batch, deliver_batch};
   bool whole = pipeline_run(responses->run, responses->options.long_columns ? &people : &rows);
+  while (whole && sheet_is_paused(responses->sheet)) {
+    if (consumer->pause)
+      consumer->pause(consumer->context);
+    sheet_resume(responses->sheet);
+    whole = pipeline_run(responses->run, &rows);
+  }
   free_slots(&reader, n_slots + 1);
   g_mutex_clear(&reader.sheet_lock);
   g_mutex_clear(&reader.place_lock);

@@ -63,6 +63,8 @@ typedef struct {
   void (*free_state)(void *state);
   bool wants_places;
   bool has_large_state; // so that there should be no more states than threads
+
+  void (*pause)(void *context); // or NULL: all that has come is delivered, and more is awaited
 } Consumer;
 
 // Hands over all people, or those in the batches before the first error. Returns false after an

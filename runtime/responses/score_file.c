@@ -172,6 +172,12 @@ static void put_out(ScoreWriter *writer, const GString *text, bool in_doubt) {
   outfile_write(writer->file, text->str, text->len);
 }
 
+// But whoever writes the responses may be waiting for those rows.
+static void release_held(void *context) {
+  ScoreWriter *writer = context;
+  outfile_drain(writer->file, writer->held);
+}
+
 static void name_unscored(ScoreWriter *writer, const Batch *batch, UnscoredPerson unscored) {
   if (unscored.is_too_dense ? writer->n_dense++ >= MOST_DENSE_PEOPLE
                             : writer->n_impossible++ >= MOST_NAMED_PEOPLE)
@@ -283,7 +289,8 @@ bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
                        deliver_batch,
                        worker_free,
                        .wants_places = scoring->request.n_draws > 0,
-                       .has_large_state = network->may_be_large};
+                       .has_large_state = network->may_be_large,
+                       release_held};
   bool whole = responses_read(responses, &consumer);
   if (whole)
     outfile_drain(file, held);
