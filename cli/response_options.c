@@ -54,7 +54,7 @@ static void read_long_flags(ResponseOptions *options) {
     cli_usage_error("--repeats takes first or last, not '%s'", flags->repeats);
 }
 
-static void read_flags(const Model *model, ResponseOptions *options) {
+ResponseOptions cli_response_options(const Model *model) {
   ResponseFlags *flags = &response_flags;
   gint64 lowest = 0;
   if (flags->lowest &&
@@ -68,24 +68,25 @@ static void read_flags(const Model *model, ResponseOptions *options) {
   flags->observed_skills = g_new0(bool, (size_t)model->n_nodes);
   for (guint i = 0; i < skills->len; i++)
     flags->observed_skills[((const Node *)skills->pdata[i])->index] = true;
-  *options = (ResponseOptions){.observe = flags->observed_skills,
-                               .missing = (const char *const *)flags->missing,
-                               .carry = (const char *const *)flags->carry,
-                               .has_lowest = flags->lowest != NULL,
-                               .lowest = (int)lowest,
-                               .encoding = flags->encoding,
-                               .netica = flags->netica,
-                               .weight = flags->weight,
-                               .spell = spell_option};
+  ResponseOptions options = {.observe = flags->observed_skills,
+                             .missing = (const char *const *)flags->missing,
+                             .carry = (const char *const *)flags->carry,
+                             .has_lowest = flags->lowest != NULL,
+                             .lowest = (int)lowest,
+                             .encoding = flags->encoding,
+                             .netica = flags->netica,
+                             .heeds_pauses = flags->heeds_pauses,
+                             .weight = flags->weight,
+                             .spell = spell_option};
   if (flags->long_columns)
-    read_long_flags(options);
+    read_long_flags(&options);
   else if (flags->repeats)
     cli_usage_error("--repeats needs --long");
+  return options;
 }
 
 Responses *cli_open_responses(const Model *model, const char *path) {
-  ResponseOptions options;
-  read_flags(model, &options);
+  ResponseOptions options = cli_response_options(model);
   Responses *responses = responses_open(cli_run(), model, path, &options);
   cli_exit_on_failure(cli_report_responses(responses));
   return responses;

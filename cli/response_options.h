@@ -1,4 +1,4 @@
-// What `score` and `fit` share: the options that say how responses are read.
+// What the commands that take responses share: the options that say how responses are read.
 #pragma once
 
 #include "cli/cli.h"
@@ -8,6 +8,7 @@
 typedef struct {
   char **observe, **missing, **carry, *lowest, *encoding, *weight, *long_columns, *repeats;
   gboolean netica;
+  bool heeds_pauses; // no option, but the command's choice
 
   // The rest is private.
   bool *observed_skills; // what --observe means
@@ -17,13 +18,16 @@ typedef struct {
 extern ResponseFlags response_flags;
 
 // clang-format off
-#define RESPONSE_OPTIONS                                                                           \
-  {"observe", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.observe,                          \
-   "Take these skills' columns as evidence", "SKILL,..."},                                         \
+#define CELL_OPTIONS                                                                               \
   {"lowest", 0, 0, G_OPTION_ARG_FILENAME, &response_flags.lowest,                                  \
    "The score of an item's lowest state (default: 0)", "N"},                                       \
   {"missing", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.missing,                          \
-   "A further code for a response that was not observed; may be repeated", "CODE"},                \
+   "A further code for a response that was not observed; may be repeated", "CODE"}
+
+#define RESPONSE_OPTIONS                                                                           \
+  {"observe", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.observe,                          \
+   "Take these skills' columns as evidence", "SKILL,..."},                                         \
+  CELL_OPTIONS,                                                                                    \
   {"carry", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &response_flags.carry,                              \
    "Treat a column as no item's, whatever its name; may be repeated", "COLUMN"},                   \
   {"weight", 0, 0, G_OPTION_ARG_FILENAME, &response_flags.weight,                                  \
@@ -43,6 +47,9 @@ void cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes);
 
 // Reads the value of an option of the form SKILL=STATE.
 Hypothesis cli_read_hypothesis(const Model *model, const char *option, const char *text);
+
+// What those options say.
+ResponseOptions cli_response_options(const Model *model);
 
 // Opens a response file under those options.
 Responses *cli_open_responses(const Model *model, const char *path);

@@ -3,7 +3,7 @@
 # Other parts add their own checks as prerequisites of `lint`.
 
 C_FILES := $(call find,base runtime grammar compiler servers cli tests tools,*.[ch])
-PYTHON_FILES := $(call find,tests tools,*.py)
+PYTHON_FILES := $(call find,examples tests tools,*.py)
 SHELL_FILES = .ci/run $(shell grep -rlE '^\#!.*sh$$' tools tests)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
@@ -31,7 +31,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(GENERATED_HEADE
 lint-python: packages
 	$(PYTHON) -m black --quiet --check --line-length 100 $(PYTHON_FILES)
 	$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E203 $(PYTHON_FILES)
-	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(wildcard tools/*.py tests/bench/*.py)
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(wildcard examples/*.py tools/*.py tests/bench/*.py)
 
 lint-shell: packages
 	shellcheck $(SHELL_FILES)

@@ -1,7 +1,7 @@
 # make peers         has pyAgrum, pgmpy, bnlearn and R load what `pnet build` writes (tests/peers)
 # make bench-peers   installs what `make bench` compares with: those, mirt, TAM and CDM
 # Both install what is missing from conda-forge into $(PNET_PEERS). pgmpy can need another Python
-# than pyAgrum, so it goes beside that, into $(PNET_PEERS)-pgmpy.
+# than pyAgrum, so it goes beside that, into $(PNET_PEERS)-pgmpy; and mirtCAT likewise.
 
 PNET_PEERS ?= $(BUILD)/peers
 override PNET_PEERS := $(abspath $(PNET_PEERS))
@@ -22,5 +22,6 @@ peers: $(BUILD)/pnet $(filter bench-peers,$(MAKECMDGOALS))
 
 bench-peers:
 	@tools/peers $(PNET_PEERS) $(PEER_PACKAGES) r-mirt r-tam r-cdm
+	@tools/peers $(PNET_PEERS)-mirtcat r-mirtcat
 
 bench: $(filter bench-peers,$(MAKECMDGOALS))

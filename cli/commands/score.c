@@ -78,6 +78,7 @@ static Status run(char **arguments) {
   request.nodes = (const Node *const *)nodes->pdata;
   request.n_nodes = (int)nodes->len;
   check_request(&request);
+  response_flags.heeds_pauses = !options.output;
   g_autoptr(Responses) responses = cli_open_responses(model, arguments[1]);
   Scoring scoring = {model, request, options.digits, options.history, hypothesis};
   cli_progress_start("scoring");

@@ -49,6 +49,14 @@ typedef struct {
   CellMap frame;         // where each cell of its frame lies, from `first`
 } Placement;
 
+// Where the table's cell for those states, which are by node index, lies among the numbers.
+static inline uint32_t placement_cell(const Placement *place, const int *states) {
+  uint32_t cell = place->first;
+  for (int k = 0; k < place->n_axes; k++)
+    cell += (uint32_t)states[place->axes[k].node] * place->axes[k].stride;
+  return cell;
+}
+
 typedef struct NetworkLogs NetworkLogs;
 
 typedef struct {

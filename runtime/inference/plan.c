@@ -15,6 +15,8 @@ struct Planner {
   const Node **tables; // the nodes that take part: the answered ones, and then the variables
   size_t n_answered, n_tables;
   int *key; // the pattern: how many answers and likelihoods, and their nodes
+  const Joint *joints;
+  size_t n_joints;
   Graph graph;
   Ordering ordering; // if there was a search
   Arena scratch;
@@ -88,6 +90,9 @@ static void choose_nodes(Planner *p, const Person *person) {
     take_node(p, person->likelihoods[k].node, 0);
   for (int i = 0; i < network->n_reported; i++)
     take_node(p, network->reported_nodes[i]->index, 0);
+  for (size_t j = 0; j < p->n_joints; j++)
+    for (int k = 0; k < p->joints[j].count; k++)
+      take_node(p, p->joints[j].nodes[k], 0);
   for (size_t i = 0; i < p->n_tables; i++) {
     const Placement *place = &network->placements[p->tables[i]->index];
     for (int k = 0; k < place->n_axes; k++)
@@ -136,7 +141,8 @@ static void add_scope(Planner *p, const Axis *axes, int count) {
 }
 
 static void list_scopes(Planner *p, const Person *person) {
-  p->graph.scopes = ARENA_NEW(&p->scratch, Scope, p->n_tables + person->n_likelihoods);
+  p->graph.scopes =
+      ARENA_NEW(&p->scratch, Scope, p->n_tables + person->n_likelihoods + p->n_joints);
   for (size_t i = 0; i < p->n_tables; i++) {
     const Placement *place = &p->network->placements[p->tables[i]->index];
     if (has_factor(p, p->tables[i]))
@@ -144,6 +150,12 @@ static void list_scopes(Planner *p, const Person *person) {
   }
   for (size_t k = 0; k < person->n_likelihoods; k++)
     add_scope(p, &(Axis){.node = person->likelihoods[k].node}, 1);
+  for (const Joint *joint = p->joints; joint && joint < p->joints + p->n_joints; joint++) {
+    Axis axes[MAX_SCOPE];
+    for (int k = 0; k < joint->count; k++)
+      axes[k].node = joint->nodes[k];
+    add_scope(p, axes, joint->count);
+  }
 }
 
 // In the shared order no clique is larger than in the shared schedule, unless a group is blank. So
@@ -208,7 +220,8 @@ static bool make_plan(Planner *p, const Person *person, Arena *arena, Plan *plan
   list_variables(p);
   number_variables(p);
   list_scopes(p, person);
-  ScheduleGoal goal = {network->reported, network->counting, 1, network->most_cells};
+  ScheduleGoal goal = {network->reported, network->counting || p->n_joints > 0, 1,
+                       network->most_cells};
   if (((search || !shared_order_serves(p)) && !search_order(p)) ||
       !schedule_make(&plan->schedule, &p->graph, goal, arena, &p->scratch))
     return false;
@@ -245,6 +258,18 @@ const Plan *planner_plan(Planner *p, PlanCache *cache, const Person *person) {
     g_hash_table_insert(cache->plans, arena_copy(arena, p->key, key_bytes), found ? plan : NULL);
     cache->bytes += sizeof *plan + plan->schedule.bytes + key_bytes;
   }
+  return found ? plan : NULL;
+}
+
+const Plan *planner_plan_joints(Planner *p, const Person *person, const Joint *joints,
+                                size_t count) {
+  arena_reset(&p->scratch);
+  Plan *plan = ARENA_NEW(&p->scratch, Plan, 1);
+  p->joints = joints;
+  p->n_joints = count;
+  bool found = make_plan(p, person, &p->scratch, plan, count > 0);
+  p->joints = NULL;
+  p->n_joints = 0;
   return found ? plan : NULL;
 }
 

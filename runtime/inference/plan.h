@@ -17,7 +17,7 @@ typedef struct {
   int first_reported;           // under REPORTED_LAST, the reported ones are those from here on
   size_t n_factors;
   const Factor *factors;
-  Schedule schedule; // with a scope for each factor, and then for each of the person's likelihoods
+  Schedule schedule; // with a scope for each factor, then each likelihood, then each joint
 } Plan;
 
 typedef enum {
@@ -42,6 +42,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PlanCache, plan_cache_free)
 // The plan for anyone with answers and likelihoods for the same nodes in the same order, which may
 // be any that the network uses. It lasts until the planner's next. NULL if it is too dense.
 const Plan *planner_plan(Planner *planner, PlanCache *cache, const Person *person);
+
+// Different nodes, by index, whose posterior together is wanted.
+typedef struct {
+  int count; // below MAX_SCOPE
+  const int *nodes;
+} Joint;
+
+// A plan that also has a table for each of the joints. It is never cached.
+const Plan *planner_plan_joints(Planner *planner, const Person *person, const Joint *joints,
+                                size_t count);
 
 // What makes a person's tree too dense.
 typedef struct {

@@ -42,13 +42,8 @@ static void take_person(Posterior *p, const Plan *plan, const Person *person) {
   }
   for (int i = 0; i < plan->n_variables; i++)
     p->variables[plan->variables[i]->index] = i;
-  for (size_t f = 0; f < plan->n_factors; f++) {
-    const Placement *place = &p->network->placements[plan->factors[f].node];
-    uint32_t base = place->first;
-    for (int k = 0; k < place->n_axes; k++)
-      base += (uint32_t)p->states[place->axes[k].node] * place->axes[k].stride;
-    p->bases[f] = base;
-  }
+  for (size_t f = 0; f < plan->n_factors; f++)
+    p->bases[f] = placement_cell(&p->network->placements[plan->factors[f].node], p->states);
 }
 
 SPECIALISED void enter_factor(const Factor *factor, const double *restrict numbers,
@@ -143,6 +138,33 @@ void posterior_marginal(const Posterior *p, int node, double *probabilities) {
     total += cells[s];
   for (int s = 0; s < n_states; s++)
     probabilities[s] = cells[s] / total;
+}
+
+void posterior_joint(const Posterior *p, Joint joint, size_t scope, Arena *scratch,
+                     double *probabilities) {
+  Axis axes[MAX_SCOPE]; // of the schedule's table, in the order of the plan's variables
+  int count = 0;
+  uint32_t stride = 1, base = 0;
+  for (int k = 0; k < joint.count; k++) {
+    Axis axis = {joint.nodes[k], (uint32_t)p->network->model->nodes[joint.nodes[k]].n_states,
+                 stride};
+    stride *= axis.states;
+    base += (uint32_t)p->states[axis.node] * axis.stride;
+    if (p->variables[axis.node] < 0)
+      continue;
+    int at = count++;
+    for (; at > 0 && p->variables[axes[at - 1].node] > p->variables[axis.node]; at--)
+      axes[at] = axes[at - 1];
+    axes[at] = axis;
+  }
+  memset(probabilities, 0, stride * sizeof *probabilities);
+  if (count == 0) {
+    probabilities[base] = 1;
+    return;
+  }
+  const double *cells = p->cells + p->plan->schedule.tables[scope];
+  const CellMap map = cell_map_new(scratch, axes, count);
+  CELL_MAP_EACH(map, offset, probabilities[base + offset] = MIN(*cells, 1); cells++)
 }
 
 VECTORIZED static void count_factors(const Posterior *p, double weight, double *counts) {

@@ -37,6 +37,11 @@ void posterior_distribute(Posterior *posterior);
 // After both: reads the posterior of a reported node.
 void posterior_marginal(const Posterior *posterior, int node, double *probabilities);
 
+// After both: reads the posterior of the joint that has scope number `scope` in the plan. The first
+// of its nodes varies fastest.
+void posterior_joint(const Posterior *posterior, Joint joint, size_t scope, Arena *scratch,
+                     double *probabilities);
+
 // After both, for a network that is `counting`: adds the expected counts, times the weight.
 void posterior_count(const Posterior *posterior, double weight, double *counts);
 

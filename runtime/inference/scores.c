@@ -100,9 +100,8 @@ static double careful_deviation(const Node *node, const double *p, double mean) 
   return deviation;
 }
 
-// Puts the mean and the standard deviation after the node's probabilities. No branch depends on the
-// numbers.
-static CentralStates summarise(const Node *node, double *p) {
+// No branch depends on the numbers.
+CentralStates scores_summarise(const Node *node, double *p) {
   double mean = 0, size = 0, most = 0, variance = 0, total = 0;
   for (int s = 0; s < node->n_states; s++) {
     mean += p[s] * node->values[s];
@@ -129,7 +128,7 @@ static void read_posteriors(const Scores *scores, size_t person) {
   for (int i = 0; i < scorer->request.n_nodes; i++) {
     const Node *node = scorer->request.nodes[i];
     beliefs_marginal(scores->work->beliefs, node->index, numbers);
-    central[i] = summarise(node, numbers);
+    central[i] = scores_summarise(node, numbers);
     numbers += node->n_states + SUMMARY_NUMBERS;
   }
 }

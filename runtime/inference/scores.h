@@ -31,6 +31,9 @@ typedef struct {
   int mode, median;
 } CentralStates;
 
+// Puts the mean and the standard deviation after the node's probabilities.
+CentralStates scores_summarise(const Node *node, double *probabilities);
+
 // One thread's results for a block of people, one person after another.
 typedef struct {
   // -inf for impossible responses, and NaN where the tree is too dense. Both leave the rest unset.

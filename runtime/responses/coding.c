@@ -221,7 +221,10 @@ static Reading read_response(const Coding *coding, const Vocabulary *vocabulary,
 Reading coding_read_anew(const Coding *coding, const Vocabulary *vocabulary, const char *cell,
                          Arena *scratch) {
   CellKey key = {NULL, NAN};
-  sheet_number(coding->sheet, cell, &key.number);
+  if (coding->sheet)
+    sheet_number(coding->sheet, cell, &key.number);
+  else
+    key.number = cell_number(cell);
   // Measurements are many, so they are spared the search among names that cannot be numbers.
   if (!vocabulary->node->bounds || !isfinite(key.number) || strchr(cell, ',')) {
     arena_reset(scratch);

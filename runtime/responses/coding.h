@@ -42,7 +42,7 @@ typedef struct {
 } Tally;
 
 typedef struct {
-  const Sheet *sheet;
+  const Sheet *sheet; // NULL for cells from elsewhere, whose numbers have a decimal point
   const ResponseOptions *options;
   Diagnostics *diagnostics;
   GPtrArray *sets; // each set's first node; NULL for set 0, of the nodes that take no scores

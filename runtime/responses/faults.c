@@ -40,7 +40,7 @@ static const char *list_texts(Arena *arena, CellTexts list) {
   return text_list(arena, shown, list.count, "or");
 }
 
-static const char *list_allowed(const Coding *coding, const Vocabulary *vocabulary, Arena *arena) {
+const char *fault_list_allowed(const Coding *coding, const Vocabulary *vocabulary, Arena *arena) {
   const Node *node = vocabulary->node;
   const char *states = text_list(arena, node->states, node->n_states, "or");
   int last = node->n_states - 1;
@@ -172,7 +172,7 @@ void fault_report(const Coding *coding, const Fault *fault) {
     bool is_named = text_equal(coding->sheet->header.cells[fault->column], fault->node->name);
     const char *reason =
         arena_printf(arena, "but %s%stakes %s", is_named ? "" : node_phrase(arena, fault->node),
-                     is_named ? "" : " ", list_allowed(coding, fault->vocabulary, arena));
+                     is_named ? "" : " ", fault_list_allowed(coding, fault->vocabulary, arena));
     diag_hint(coding->diagnostics, refuse(coding, fault, reason), "%s", hint);
   }
   arena_free(&scratch);

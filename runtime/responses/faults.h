@@ -14,6 +14,9 @@ typedef struct {
 
 void fault_report(const Coding *coding, const Fault *fault);
 
+// What the nodes take, as in "High or Low, or a score from 0 to 1".
+const char *fault_list_allowed(const Coding *coding, const Vocabulary *vocabulary, Arena *arena);
+
 // `tallies` has one for each of the coding's sets.
 
 // Whether some set of states has had scores but no 0, so that the file may yet be refused.

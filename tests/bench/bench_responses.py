@@ -6,7 +6,7 @@ import random
 import re
 import subprocess
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Union
 
 from harness import PEERS, PNET, SHARED, TABLES, Command, Job
 from harness import megabytes, ratio, remove, report, seconds, workload
@@ -21,10 +21,10 @@ def output(command: Command) -> str:
     return subprocess.run(words, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def peer(program: str, *arguments: Path) -> Optional[str]:
+def peer(program: str, script: Path, *arguments: Union[Path, int]) -> Optional[str]:
     """What one of the peers' interpreters prints, or None where it or its script is absent."""
     path = PEERS / "bin" / program
-    return output([path, *arguments]) if path.exists() and arguments[0].exists() else None
+    return output([path, script, *arguments]) if path.exists() and script.exists() else None
 
 
 def skipped(what: str) -> None:

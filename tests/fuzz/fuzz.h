@@ -62,3 +62,11 @@ static inline void fuzz_import(const uint8_t *data, size_t size, const ImportKin
   "item S(P) { table { () -> [0.5, 0.5]; (Full) -> [1, 0] } }\n"                                   \
   "task T { skill C; item Time(C, B) { states = [Fast, Slow]; bounds = [0, 9, inf]; beta = Easy "  \
   "} }\n"
+
+// More of it, for those whose input is responses.
+#define FUZZ_CODED_NODES                                                                           \
+  "item Choice(A) { options = 1, 2, x, \"\"; key = 2; missing = 9; labels = easy }\n"              \
+  "item Coded(A) { states = [No, Yes]; codes = [0, 1]; column = \"1\"; allow = state_order }\n"    \
+  "item Unranked(A) { states = [No, \"Yes sir\"]; allow = state_order }\n"                         \
+  "group G { states = [Ann, Bob]; codes = [1, 2] }\nskill Grid { grid = 7; span = 3 }\n"           \
+  "item Rated(Grid) { shift = [Ann: 0, Bob: 1][G] }\n"

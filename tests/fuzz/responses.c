@@ -1,21 +1,17 @@
-// Response files, as score and fit read them. The first byte picks the options.
+// Response files, as score and fit read them. The first byte picks the options, and an odd
+// size asks for a history.
 #include "tests/fuzz/fuzz.h"
 
 #include "runtime/responses/score_file.h"
 #include "runtime/responses/strangers.h"
 
-#define CODED_ITEMS                                                                                \
-  "item Choice(A) { options = 1, 2, x, \"\"; key = 2; missing = 9 }\n"                             \
-  "item Coded(A) { states = [No, Yes]; codes = [0, 1]; column = \"1\"; allow = state_order }\n"    \
-  "item Unranked(A) { states = [No, \"Yes sir\"]; allow = state_order }\n"
-
-static void score(const Model *model, Responses *responses) {
-  const Node *skill = &model->nodes[1];
+static void score(const Model *model, Responses *responses, bool history) {
+  const Node *nodes[] = {&model->nodes[1], model_find(model, "Grid")};
+  Scoring scoring = {model, {nodes, .n_nodes = 2}, 6, history, {history ? nodes[0] : NULL, 0}};
   Diagnostics impossible = {0};
   OutFile file;
   outfile_open(&file, "/dev/null", 0);
-  scores_write(&(Scoring){.model = model, .nodes = &skill, .n_nodes = 1, .digits = 6}, responses,
-               &file, &impossible);
+  scores_write(&scoring, responses, &file, &impossible);
   outfile_abandon(&file);
   fuzz_render(&impossible);
   diag_free(&impossible);
@@ -32,7 +28,7 @@ static void keep(Responses *responses) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static Compilation *compilation;
   if (!compilation)
-    compilation = compile_text("model.pnet", FUZZ_MODEL CODED_ITEMS, NULL);
+    compilation = compile_text("model.pnet", FUZZ_MODEL FUZZ_CODED_NODES, NULL);
   g_assert_cmpuint(compilation->diagnostics.errors, ==, 0);
   if (size == 0)
     return 0;
@@ -54,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!responses_failed(responses) && data[0] & 8)
     keep(responses);
   else if (!responses_failed(responses))
-    score(&compilation->model, responses);
+    score(&compilation->model, responses, size % 2);
   fuzz_render(&run.diagnostics);
   responses_free(responses);
   return 0;

@@ -86,9 +86,20 @@ def responses():
     netica = "// ~->[CASE-1]->~\nIDnum\tP\tQ\tS\n1\tFull\t#0\t*\n"
     coded = 'id,Choice,1,Unranked,Q,w\n1,x,0,No,"{2 0.5, 1 0.2}",0.5\n2,9,1,Yes sir,omit,1\n'
     long = "id,item,response,w\n1,P,Full,2\n1,Q,0,2\n2,Choice,2,1\n1,P,None,2\n"
+    rated = "id,G,Rated,Grid\n1,1,0,0.5\n2,,1,t1\n3,{Ann 0.5},1,\n"
     for flags in [*range(16), 16, 24, 48, 56, 64, 128, 136, 152]:
-        for text in people, "sep=;\n" + people.replace(",", ";"), netica, coded, long:
+        for text in people, "sep=;\n" + people.replace(",", ";"), netica, coded, long, rated:
             yield bytes([flags]) + text.encode()
+
+
+def query():
+    people = [{}, {"P": "Full", "Q": 0, "T.Time": 3.5, "1": True}, {"P": "Full", "S": 0}]
+    people += [{"G": 1, "Rated": "{Correct 0.5, Incorrect 1}", "Grid": -0.4, "Choice": "x"}]
+    people += [{"T.C": "High", "G": "{Ann 1}", "Unranked": None, "Q": "omit"}]
+    goals = [None, {}, {"target": ["A", "T.C"], "count": 9}, {"target": "Grid", "state": 0.5}]
+    goals += [{"state": "Medium", "target": "B", "among": ["T", "P"]}, {"label": "easy"}]
+    for responses, goal in itertools.product(people, goals):
+        yield json.dumps({"id": 7, "responses": responses, "nodes": ["B", "G", "S"], "next": goal})
 
 
 def lsp():

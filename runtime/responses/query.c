@@ -1,0 +1,165 @@
+#include "runtime/responses/query.h"
+
+#include "base/number.h"
+#include "runtime/inference/density.h"
+#include "runtime/inference/scores.h"
+#include "runtime/responses/query_request.h"
+
+#include <math.h>
+
+enum { MOST_FAMILY_BYTES = 256 << 20 };
+
+struct QueryServer {
+  const Model *model;
+  int digits;
+  Network *network;
+  Joints *joints;
+  Candidates candidates;
+  RequestReader *reader;
+  Arena arena;
+
+  // Of the request in hand.
+  QueryRequest request;
+  GString *out;
+  const Node *too_dense;
+  Arena scratch;
+};
+
+QueryServer *query_server_new(Run *run, const Model *model, const ResponseOptions *options,
+                              int digits) {
+  g_autofree bool *observed = g_new(bool, (size_t)model->n_nodes + 1);
+  for (int i = 0; i < model->n_nodes; i++)
+    observed[i] = true;
+  Network *network = network_new(run, model, &(Query){observed, .own_plans = true});
+  if (!network)
+    return NULL;
+  QueryServer *s = g_new(QueryServer, 1);
+  *s = (QueryServer){model, digits, network, .joints = joints_new(network)};
+  s->candidates = candidates_find(&s->arena, network, MIN(MOST_FAMILY_BYTES, run->memory / 4));
+  s->reader = request_reader_new(model, &s->candidates, options);
+  return s;
+}
+
+void query_server_free(QueryServer *s) {
+  request_reader_free(s->reader);
+  joints_free(s->joints);
+  network_free(s->network);
+  arena_free(&s->arena);
+  arena_free(&s->scratch);
+  g_free(s);
+}
+
+static void append_number(const QueryServer *s, const char *before, double number) {
+  g_string_append(s->out, before);
+  if (isfinite(number))
+    number_append(s->out, number, s->digits);
+  else
+    g_string_append(s->out, "null");
+}
+
+static void append_node(void *context, size_t index, double *probabilities) {
+  QueryServer *s = context;
+  const Node *node = s->request.nodes[index];
+  if (!probabilities) {
+    s->too_dense = node;
+    return;
+  }
+  double numbers[MAX_STATES + SUMMARY_NUMBERS];
+  memcpy(numbers, probabilities, (size_t)node->n_states * sizeof *numbers);
+  scores_summarise(node, numbers);
+  json_append_text(g_string_append(s->out, index ? ", " : ""), node->name);
+  for (int state = 0; state < node->n_states; state++)
+    append_number(s, state ? ", " : ": {\"probs\": [", numbers[state]);
+  g_string_append_c(s->out, ']');
+  if (node->kind != NODE_GROUP) {
+    append_number(s, ", \"eap\": ", numbers[node->n_states]);
+    append_number(s, ", \"sd\": ", numbers[node->n_states + 1]);
+  }
+  g_string_append_c(s->out, '}');
+}
+
+static void append_nodes(QueryServer *s) {
+  Joint *list = ARENA_NEW(&s->scratch, Joint, s->request.n_nodes);
+  for (int i = 0; i < s->request.n_nodes; i++)
+    list[i] = (Joint){1, &s->request.nodes[i]->index};
+  s->too_dense = NULL;
+  g_string_append(s->out, ", \"nodes\": {");
+  joints_each(s->joints, list, (size_t)s->request.n_nodes, append_node, s);
+  g_string_append_c(s->out, '}');
+}
+
+static void append_next(QueryServer *s) {
+  Ranking ranking = ranking_find(&s->scratch, s->model, &s->candidates, s->joints,
+                                 &s->request.person, s->request.next);
+  g_string_append(s->out, ", \"next\": [");
+  for (size_t i = 0; i < ranking.count; i++) {
+    g_string_append(s->out, i ? ", {\"name\": " : "{\"name\": ");
+    json_append_text(s->out, s->candidates.list[ranking.best[i].candidate].name);
+    append_number(s, ", \"value\": ", ranking.best[i].value);
+    g_string_append_c(s->out, '}');
+  }
+  for (size_t i = 0; i < ranking.n_unranked; i++)
+    json_append_text(g_string_append(s->out, i ? ", " : "], \"unranked\": ["),
+                     s->candidates.list[ranking.unranked[i]].name);
+  g_string_append_c(s->out, ']');
+}
+
+static const char *describe_density(QueryServer *s) {
+  Diagnostics found = {0};
+  density_report(s->network, ANY_ORDER, &s->request.person, "the responses make a network that is",
+                 NULL, 0, &found);
+  const char *message = arena_strdup(&s->scratch, found.items[0]->message);
+  diag_free(&found);
+  return message;
+}
+
+// Returns NULL, or the error that is to replace what was appended.
+static const char *append_results(QueryServer *s, json_t *json) {
+  const char *error = request_read(s->reader, json, &s->scratch, &s->request);
+  if (error)
+    return error;
+  double loglik = joints_start(s->joints, &s->request.person);
+  if (!isfinite(loglik))
+    return isnan(loglik) ? describe_density(s) : "the responses are impossible under the model";
+  append_number(s, ", \"loglik\": ", loglik);
+  append_nodes(s);
+  if (s->too_dense)
+    return arena_printf(&s->scratch, "with '%s', the network is too dense for exact inference",
+                        s->too_dense->name);
+  if (s->request.wants_next)
+    append_next(s);
+  if (!joints_ran_out(s->joints))
+    return NULL;
+  return "the request takes more than the limit of 2^32 cell operations; ask for fewer nodes or "
+         "targets, or narrow the choice with 'label' or 'among'";
+}
+
+static json_t *parse(QueryServer *s, const char *request, size_t size, const char **error) {
+  if (size > MAX_REQUEST_BYTES) {
+    *error = "the request is longer than the limit of 4 MB";
+    return NULL;
+  }
+  json_error_t fault;
+  json_t *json = json_loadb(request, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+  if (!json)
+    *error = arena_printf(&s->scratch, "the line is not JSON: %s, at byte %d", fault.text,
+                          fault.position);
+  return json;
+}
+
+void query_answer(QueryServer *s, const char *request, size_t size, GString *out) {
+  arena_reset(&s->scratch);
+  const char *error = NULL;
+  json_t *json = parse(s, request, size, &error), *id = json_object_get(json, "id");
+  s->out = g_string_append(out, "{\"id\": ");
+  json_append(out, id ? json_incref(id) : json_null(), JSON_ENCODE_ANY);
+  size_t after_id = out->len;
+  if (json)
+    error = append_results(s, json);
+  if (error) {
+    g_string_append(g_string_truncate(out, after_id), ", \"error\": ");
+    json_append(out, json_text(error), JSON_ENCODE_ANY);
+  }
+  g_string_append(out, "}\n");
+  json_decref(json);
+}
