@@ -5,6 +5,7 @@
 
 enum {
   CASES_A_PATTERN = 24, // at the least, on average: a row has to be made, cleared and shared out
+  LEAST_CASES = 16 * CASES_A_PATTERN, // with fewer, no bundle could be long enough to matter
   MOST_PATTERNS = 256,
   MOST_BUNDLE_NUMBERS = 1 << 13, // so that the rows stay in the processor's cache
   MOST_NUMBERS = 1 << 21,        // in all bundles
@@ -182,7 +183,8 @@ static bool pack_cases(Bundles *b, Beliefs *beliefs, StoreBlock *block, size_t m
 }
 
 Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
-  if (!network->has_schedule || network->schedule.cells > MOST_SCHEDULE_CELLS)
+  if (!network->has_schedule || network->schedule.cells > MOST_SCHEDULE_CELLS ||
+      store->n_cases < LEAST_CASES)
     return NULL;
   Bundles *b = g_new(Bundles, 1);
   *b = (Bundles){network, store, .bundles = g_array_new(FALSE, FALSE, sizeof(Bundle)),

@@ -11,7 +11,8 @@
 typedef struct Bundles Bundles;
 
 // Adds the patterns' rows to the network's numbers, so it must come before any counts are made.
-// NULL where the shared schedule is dear, or the cases would take more than `most_bytes`.
+// NULL where the shared schedule is dear, or the cases are few or would take more than
+// `most_bytes`.
 Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes);
 void bundles_free(Bundles *bundles);
 

@@ -166,7 +166,7 @@ static void find_families(Finder *f, double room) {
 
 Candidates candidates_find(Arena *arena, const Network *network, size_t most_bytes) {
   const Model *model = network->model;
-  g_autofree Survey *surveys = g_new(Survey, (size_t)model->n_nodes + 1);
+  g_autofree Survey *surveys = g_new0(Survey, (size_t)model->n_nodes + 1);
   g_autofree int *states = g_new0(int, (size_t)model->n_nodes + 1);
   Finder f = {arena,
               network,

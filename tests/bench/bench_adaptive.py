@@ -75,7 +75,7 @@ def time_steps(model: Path, target: str, learners: int) -> float:
     """The median time of a step as an application sees it: JSON both ways, through the pipe."""
     header, *rows = output([PNET, "simulate", model, "-n", learners]).splitlines()
     times = []
-    pipe, command = subprocess.PIPE, [PNET, "query", model]
+    pipe, command = subprocess.PIPE, [str(PNET), "query", str(model)]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as server:
         assert server.stdin and server.stdout
         for row in rows:
