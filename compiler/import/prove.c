@@ -8,7 +8,11 @@
 #include "compiler/print/print.h"
 #include "runtime/tables/table.h"
 
-enum { NODES_A_TURN = 64, BATCH_BYTES = 512 << 10 /* of tables */ };
+enum {
+  NODES_A_TURN = 64,
+  NODE_BYTES = 50 /* but for its table */,
+  BATCH_BYTES = 512 << 10 /* of tables */
+};
 
 // What a node's compiled table is like.
 typedef struct {
@@ -233,7 +237,7 @@ static GPtrArray *find_batches(const Sketch *sketch, const Script *script) {
     const SketchNode *node = sketch_node(sketch, i);
     common[i] =
         node->column || member(script->nodes, i)->template || g_hash_table_contains(parents, node);
-    common_bytes += common[i] ? table_bytes(member(script->nodes, i)) : 0;
+    common_bytes += common[i] ? NODE_BYTES + table_bytes(member(script->nodes, i)) : 0;
   }
   // A batch has at least as much of its own, so the work at most doubles.
   size_t room = MAX(BATCH_BYTES, common_bytes);

@@ -117,7 +117,7 @@ void sketch_add_label(SketchNode *node, const char *label);
 // Copies the names.
 void sketch_set_states(Sketch *sketch, SketchNode *node, const char *const *names, int count);
 
-// What the language makes of a node of that kind where nothing is written.
+// What the language makes of a skill or item where nothing is written.
 static inline const Node *usual_node(const Sketch *sketch, NodeKind kind) {
   return &sketch->usual->model.nodes[kind];
 }

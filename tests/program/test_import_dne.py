@@ -404,7 +404,9 @@ class RoundTrip(DneTest):
     def test_groups_and_grids_keep_their_tables(self):
         model = CASES / "tables/groups.pnet"
         self.pnet("build", model, "-o", "dne", "--format", "dne")
-        self.imported("dne/groups.dne")
+        result = self.imported("dne/groups.dne")
+        self.assertEqual(re.findall(r"(?m)^group (\w+)", result.source), ["Country", "Rater"])
+        self.assertNotIn("warning", result.stderr)
         self.assertFrames(self.build("imported.pnet"), self.build(model), 1e-9)
 
     def test_fields_that_netica_has_no_place_for(self):
