@@ -35,23 +35,28 @@ static const char *keep_cell(Arena *arena, const char *cell, size_t length) {
   return length ? arena_copy(arena, cell, length + 1) : "";
 }
 
-static void read_rows(SourceSheet *own, Sheet *sheet, Arena *arena) {
-  g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(char *));
-  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+// The lines that hold something, and so at least the number of rows.
+static size_t count_lines(const char *text) {
+  size_t count = 0;
+  for (; *(text += strspn(text, "\r\n")); text += strcspn(text, "\r\n"))
+    count++;
+  return count;
+}
+
+// `room` is in rows. With it known, the cells need no second copy.
+static void read_rows(SourceSheet *own, Sheet *sheet, size_t room, Arena *arena) {
+  own->cells = arena_take_bytes(arena, room * (size_t)own->n_columns * sizeof(char *));
+  own->starts = arena_take_bytes(arena, room * sizeof(uint32_t));
   LineFinder finder = {own->source->text, 1, source_bom(own->source)};
   SheetRow row = sheet->header;
+  const char **kept = own->cells;
+  size_t count = 0;
   do {
-    uint32_t start = find_line(&finder, row.line);
-    g_array_append_val(starts, start);
-    guint first = cells->len;
-    g_array_set_size(cells, first + (guint)row.count);
-    const char **kept = ARRAY_ITEMS(cells, const char *) + first;
-    for (int i = 0; i < row.count; i++)
-      kept[i] = keep_cell(arena, row.cells[i], row.lengths[i]);
-  } while (cells->len <= MAX_SOURCE_BYTES && sheet_next(sheet, &row));
-  own->n_rows = (int)starts->len - 1;
-  own->cells = arena_copy(arena, cells->data, cells->len * sizeof(char *));
-  own->starts = arena_copy(arena, starts->data, starts->len * sizeof(uint32_t));
+    own->starts[count++] = find_line(&finder, row.line);
+    for (int i = 0; i < own->n_columns; i++)
+      *kept++ = keep_cell(arena, row.cells[i], row.lengths[i]);
+  } while (sheet_next(sheet, &row) && count < room);
+  own->n_rows = (int)count - 1;
 }
 
 // A model's sheets are UTF-8 as its sources are, and no option says otherwise.
@@ -73,12 +78,13 @@ static SourceSheet *read_sheet(Source *source, const GPtrArray *wanted, Arena *a
     return NULL;
   SourceSheet *own = ARENA_NEW(arena, SourceSheet, 1);
   *own = (SourceSheet){source, sheet_style(sheet), .n_columns = sheet->header.count};
-  read_rows(own, sheet, arena);
-  if ((size_t)(own->n_rows + 1) * (size_t)own->n_columns > MAX_SOURCE_BYTES) { // from short rows
+  size_t room = count_lines(source->text) + 1;
+  if (room * (size_t)own->n_columns > MAX_SOURCE_BYTES) { // from short rows
     diag_add_at(diagnostics, SEVERITY_ERROR, source->path, 1, CODE_LIMIT,
                 "the sheet has more cells than the limit of %d", MAX_SOURCE_BYTES);
     return NULL;
   }
+  read_rows(own, sheet, room, arena);
   own->used = ARENA_NEW(arena, bool, own->n_columns);
   own->folded = ARENA_NEW(arena, const char *, own->n_columns);
   for (int i = 0; i < own->n_columns; i++)

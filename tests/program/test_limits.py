@@ -87,6 +87,10 @@ class Limits(ProgramTest):
         ]:
             self.refuses("skill A\n" + text, "limit")
 
+    def test_a_wide_sheet_of_short_rows(self):
+        self.write("s.csv", "ID, " + names(20_000) + "\n" + repeat(20_000, "Q{i},"))
+        self.refuses('skill A\nfor row in "s.csv" { item row.ID(A) }', "limit", "cells")
+
     def test_arguments_that_are_copied_many_times(self):
         self.write("s.csv", "ID\n" + repeat(50_000, "Q{i}"))
         template = 'template T(Big) { for row in "s.csv" { item row.ID(A) { beta = Big } } }'
