@@ -5,7 +5,9 @@
 //   loops.c         what a loop runs over
 //   templates.c     a task's arguments
 //   size.c          the limits, before any memory is taken
-//   expand.c        copies of statements
+//   copies.c        copies of nodes and fields
+//   many_rows.c     a long sheet's nodes, on all cores
+//   expand.c        the loops and tasks, in order
 #pragma once
 
 #include "base/suggest.h"
@@ -51,15 +53,16 @@ enum { KNOWN_COLUMNS = 251 };
 typedef struct {
   Loader *loader;
   Compilation *compilation;
-  Reporter *reporter;
-  Arena *arena; // the compilation's
+  Reporter *reporter; // NULL in a thread's expander, which is tentative
+  bool has_doubt;     // a tentative one has met what only the main one may do
+  Arena *arena;       // the compilation's
   Arena scratch, census;
   GHashTable *declared[STMT_LINE]; // for lets with rules, rubrics and templates: Stmt by name
   GHashTable *folded[STMT_LINE]; // likewise: names by their folded form, where that is one's alone
   GHashTable *usable;            // the templates whose placeholders are in order
   GHashTable *open_tasks;        // by name: those to which later rows of this loop add
   GHashTable *sheets;            // by its path's Expr: a loop's sheet
-  GHashTable *shared;            // the first copy of each `shared` for each row
+  GHashTable *shared;            // the first copy of each `shared` for each row; or NULL
   GHashTable *variables;         // by name: the loops that have run
   GPtrArray *references;         // copies of names in cells that mean nodes
   GArray *marks;                 // of Marked
@@ -73,6 +76,10 @@ typedef struct {
   Gaps parents;
   guint first_mark; // of this node
 } Expander;
+
+static inline bool is_tentative(const Expander *e) {
+  return !e->reporter;
+}
 
 // meanings.c
 
@@ -168,3 +175,24 @@ bool check_template(Expander *e, const Stmt *template);
 
 // The declaration with which the model would have too many nodes or take too much memory, or NULL.
 const Stmt *find_excess(Expander *e, bool *too_many);
+
+// copies.c
+
+// NULL for a field that is left out.
+Stmt *copy_member(Expander *e, const Stmt *stmt, const Binding *scope);
+
+// A copy with its name and title; NULL if the name is not known, as for copy_node.
+Stmt *copy_named(Expander *e, const Stmt *stmt, const Binding *scope);
+Stmt *copy_node(Expander *e, const Stmt *stmt, const Binding *scope);
+
+// Leaves what a statement with a syntax error in its head would: its name.
+Stmt *abandon_copy(Stmt *copy);
+
+// Puts `member`, which may be NULL, at `end`, and returns the new end.
+Stmt **append_member(Stmt *owner, Stmt **end, Stmt *member);
+
+// many_rows.c
+
+// The nodes of all the loop's rows; or NULL, and nothing has changed, if they must be copied in
+// turn.
+GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run);

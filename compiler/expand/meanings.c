@@ -3,24 +3,28 @@
 
 #include "runtime/tables/links.h"
 
+static Diagnostic *G_GNUC_PRINTF(4, 0)
+    add(Expander *e, Mistake mistake, Code code, const char *format, va_list args) {
+  e->failed = e->has_doubt = true;
+  return is_tentative(e) ? NULL : reporter_add(e->reporter, mistake, code, format, args);
+}
+
 Diagnostic *complain(Expander *e, Span span, const Binding *scope, Code code, const char *format,
                      ...) {
-  e->failed = true;
   va_list args;
   va_start(args, format);
-  Diagnostic *d = reporter_add(e->reporter, (Mistake){span, .scope = scope}, code, format, args);
+  Diagnostic *d = add(e, (Mistake){span, .scope = scope}, code, format, args);
   va_end(args);
   return d;
 }
 
 Diagnostic *complain_of(Expander *e, const Meaning *m, Code code, const char *format, ...) {
-  e->failed = true;
   Mistake mistake = {m->written->span, .scope = m->scope};
   if (m->expr != m->written || meaning_cell(m))
     mistake.culprit = bound_new(e, m, EXPR_ERROR, NULL);
   va_list args;
   va_start(args, format);
-  Diagnostic *d = reporter_add(e->reporter, mistake, code, format, args);
+  Diagnostic *d = add(e, mistake, code, format, args);
   va_end(args);
   return d;
 }
@@ -85,7 +89,7 @@ static int find_column(Expander *e, const Expr *cell, SourceSheet *sheet, const 
     return known->column;
   *known = (KnownColumn){cell, sheet, source_sheet_column(sheet, name)};
   if (known->column >= 0)
-    sheet->used[known->column] = true;
+    atomic_store_explicit(&sheet->used[known->column], true, memory_order_relaxed);
   else if (known->column == SEVERAL_COLUMNS)
     ADVISE(e,
            complain(e, cell->span, NULL, CODE_LOOP, "'%s' has more than one column '%s'",

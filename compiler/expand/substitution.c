@@ -319,6 +319,10 @@ GHashTable *shared_table_new(void) {
 }
 
 static Expr *substitute_shared(Expander *e, const Expr *call, const Binding *scope) {
+  if (!e->shared) {
+    e->has_doubt = true;
+    return failure(e, call);
+  }
   SharedCopy own = {call, .scope = scope};
   const SharedCopy *known = g_hash_table_lookup(e->shared, &own);
   if (known)

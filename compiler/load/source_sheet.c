@@ -45,16 +45,16 @@ static size_t count_lines(const char *text) {
 
 // `room` is in rows. With it known, the cells need no second copy.
 static void read_rows(SourceSheet *own, Sheet *sheet, size_t room, Arena *arena) {
-  own->cells = arena_take_bytes(arena, room * (size_t)own->n_columns * sizeof(char *));
-  own->starts = arena_take_bytes(arena, room * sizeof(uint32_t));
+  own->cells = ARENA_NEW(arena, const char *, room *(size_t)own->n_columns);
+  own->starts = ARENA_NEW(arena, uint32_t, room);
   LineFinder finder = {own->source->text, 1, source_bom(own->source)};
   SheetRow row = sheet->header;
-  const char **kept = own->cells;
   size_t count = 0;
   do {
+    const char **kept = own->cells + count * (size_t)own->n_columns;
     own->starts[count++] = find_line(&finder, row.line);
     for (int i = 0; i < own->n_columns; i++)
-      *kept++ = keep_cell(arena, row.cells[i], row.lengths[i]);
+      kept[i] = keep_cell(arena, row.cells[i], row.lengths[i]);
   } while (sheet_next(sheet, &row) && count < room);
   own->n_rows = (int)count - 1;
 }
@@ -85,7 +85,7 @@ static SourceSheet *read_sheet(Source *source, const GPtrArray *wanted, Arena *a
     return NULL;
   }
   read_rows(own, sheet, room, arena);
-  own->used = ARENA_NEW(arena, bool, own->n_columns);
+  own->used = ARENA_NEW(arena, atomic_bool, own->n_columns);
   own->folded = ARENA_NEW(arena, const char *, own->n_columns);
   for (int i = 0; i < own->n_columns; i++)
     own->folded[i] = text_fold(arena, own->cells[i]);

@@ -4,6 +4,8 @@
 #include "base/sheet.h"
 #include "grammar/syntax.h"
 
+#include <stdatomic.h>
+
 enum { HEADER_ROW = -1, NO_COLUMN = -1, SEVERAL_COLUMNS = -2 };
 
 struct SourceSheet {
@@ -13,7 +15,7 @@ struct SourceSheet {
   const char **cells;    // row by row, the header first
   uint32_t *starts;      // the offset of each of those rows
   const char **folded;   // the header, without letter case
-  bool *used;            // by column: whether a loop reads it
+  atomic_bool *used;     // by column: whether a loop reads it
 };
 
 // `wanted` (of strings) names columns by which the header is known among the rows at the top.

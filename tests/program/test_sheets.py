@@ -99,6 +99,27 @@ class Sheets(ProgramTest):
         [found] = self.check(1)
         self.assertEqual((found["file"], found["line"], found["column"]), ("s.csv", 5, 10))
 
+    def test_a_long_sheet_gives_the_same_on_any_number_of_threads(self):
+        rows = [f"Q {i},{i % 2},{1 - i % 2},{'ab'[i % 2]},{i % 7},Stem {i}" for i in range(4000)]
+        block = "row.Stem { beta = shared(row.d) }"
+        loop = 'for row in "s.csv" {{ item row.ID({}) ' + block.replace("{", "{{") + "} }}"
+        for source in [
+            loop.format("marked(row)"),
+            "task T { " + loop.format("row.Skill") + " }",
+            "template F(S) { " + loop.format("S") + " }; task Pre = F(A); task Post = F(B)",
+        ]:
+            self.write("m.pnet", "skill A; skill B\n" + source)
+            for status, last in (0, "Last,1,1,a,0,"), (1, "Last,1,1,a,1/2,"):
+                self.write("s.csv", "\n".join(["ID,A,B,Skill,d,Stem", *rows, last]) + "\n")
+                results = []
+                for jobs in 1, 3:
+                    options = "--format", "params,json", "-o", "out", "-j", jobs
+                    run = self.pnet("build", "m.pnet", *options, status=status)
+                    files = sorted((self.folder / "out").glob("m.*"))
+                    results.append([run.stderr, *(path.read_bytes() for path in files)])
+                self.assertTrue(results[0] == results[1], source)
+                self.assertEqual(results[0][0].count("s.csv:4002:12: error"), status)
+
     def test_an_idle_template_of_a_library_may_name_other_skills(self):
         self.write("library.pnet", "template T { item X(Reading) }\n")
         self.write("m.pnet", 'import "library.pnet"\nskill Writing\n')
