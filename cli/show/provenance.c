@@ -117,24 +117,6 @@ void provenance_add_instance(Provenance *p) {
 
 // The calibration
 
-static const char *calibration_cell(const SourceSheet *sheet, int row, int column) {
-  return column < 0 ? "" : source_sheet_cell(sheet, row, column);
-}
-
-static GHashTable *index_calibration(Arena *arena, const SourceSheet *sheet) {
-  GHashTable *rows = g_hash_table_new(g_str_hash, g_str_equal);
-  int columns[KEY_COLUMNS];
-  for (int c = 0; c < KEY_COLUMNS; c++)
-    columns[c] = source_sheet_column(sheet, calibration_columns[c]);
-  for (int row = 0; row < sheet->n_rows; row++) {
-    const char *cells[KEY_COLUMNS];
-    for (int c = 0; c < KEY_COLUMNS; c++)
-      cells[c] = calibration_cell(sheet, row, columns[c]);
-    g_hash_table_insert(rows, (char *)calibration_key(arena, cells), GINT_TO_POINTER(row + 1));
-  }
-  return rows;
-}
-
 static const char *calibration_line(Provenance *p, const CalibrationRow *row) {
   gpointer found = g_hash_table_lookup(p->rows, calibration_key(&p->arena, row->cells));
   return line_of_row(p, p->compilation->calibration, GPOINTER_TO_INT(found) - 1);
@@ -178,7 +160,7 @@ void provenance_add_table_calibration(Provenance *p) {
 Provenance provenance_new(const Compilation *compilation, const Node *node, int digits) {
   Provenance p = {compilation, node, .digits = digits, .text = g_string_new(NULL)};
   if (compilation->calibration)
-    p.rows = index_calibration(&p.arena, compilation->calibration);
+    p.rows = calibration_index(&p.arena, compilation->calibration);
   return p;
 }
 

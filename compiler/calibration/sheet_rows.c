@@ -132,12 +132,60 @@ const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]) 
   return key;
 }
 
+static const char *calibration_cell(const SourceSheet *sheet, int row, int column) {
+  return column < 0 ? "" : source_sheet_cell(sheet, row, column);
+}
+
+GHashTable *calibration_index(Arena *arena, const SourceSheet *sheet) {
+  GHashTable *rows = g_hash_table_new(g_str_hash, g_str_equal);
+  int columns[KEY_COLUMNS];
+  for (int c = 0; c < KEY_COLUMNS; c++)
+    columns[c] = source_sheet_column(sheet, calibration_columns[c]);
+  for (int row = 0; row < sheet->n_rows; row++) {
+    const char *cells[KEY_COLUMNS];
+    for (int c = 0; c < KEY_COLUMNS; c++)
+      cells[c] = calibration_cell(sheet, row, columns[c]);
+    g_hash_table_insert(rows, (char *)calibration_key(arena, cells), GINT_TO_POINTER(row + 1));
+  }
+  return rows;
+}
+
 typedef struct {
   GString *out;
   int digits;
   CalibrationRow row;
+  const SourceSheet *old; // or NULL
+  GArray *added;          // of int: its columns that are not ours
+  GHashTable *old_rows;   // NULL without those
   Arena arena;
 } SheetWriter;
+
+static void find_added_columns(SheetWriter *w) {
+  for (int column = 0; w->old && column < w->old->n_columns; column++)
+    if (text_find(calibration_columns, CALIBRATION_COLUMNS, w->old->folded[column]) < 0)
+      g_array_append_val(w->added, column);
+  if (w->added->len > 0)
+    w->old_rows = calibration_index(&w->arena, w->old);
+}
+
+// `old_row` is below HEADER_ROW where there is none.
+static void append_cells(const SheetWriter *w, const char *const *cells, int old_row) {
+  for (int column = 0; column < CALIBRATION_COLUMNS; column++)
+    text_append_csv(column ? g_string_append_c(w->out, ',') : w->out, cells[column]);
+  for (guint i = 0; i < w->added->len; i++)
+    text_append_csv(g_string_append_c(w->out, ','),
+                    old_row < HEADER_ROW
+                        ? ""
+                        : source_sheet_cell(w->old, old_row, g_array_index(w->added, int, i)));
+  g_string_append_c(w->out, '\n');
+}
+
+static int find_old_row(SheetWriter *w) {
+  gpointer found = w->old_rows
+                       ? g_hash_table_lookup(w->old_rows, calibration_key(&w->arena, w->row.cells))
+                       : NULL;
+  return found ? GPOINTER_TO_INT(found) - 1 : HEADER_ROW - 1;
+}
 
 static void append_row(SheetWriter *w, double written, double value, int digits, double se) {
   NumberText texts[] = {number_text(written, WRITTEN_DIGITS), number_text(value, digits),
@@ -145,10 +193,7 @@ static void append_row(SheetWriter *w, double written, double value, int digits,
   w->row.cells[COLUMN_WRITTEN] = isnan(written) ? "?" : texts[0].text;
   w->row.cells[COLUMN_VALUE] = texts[1].text;
   w->row.cells[COLUMN_SE] = isnan(se) ? "" : texts[2].text;
-  for (int column = 0; column < CALIBRATION_COLUMNS; column++) {
-    text_append_csv(w->out, w->row.cells[column]);
-    g_string_append_c(w->out, column + 1 < CALIBRATION_COLUMNS ? ',' : '\n');
-  }
+  append_cells(w, w->row.cells, find_old_row(w));
   w->row.cells[COLUMN_WRITTEN] = w->row.cells[COLUMN_VALUE] = w->row.cells[COLUMN_SE] = "";
 }
 
@@ -166,10 +211,10 @@ static void append_table(SheetWriter *w, const Node *node) {
 
 void calibration_append_sheet(GString *out, const Compilation *compilation, const Model *model,
                               int digits) {
-  SheetWriter w = {out, .digits = digits};
-  for (int column = 0; column < CALIBRATION_COLUMNS; column++)
-    g_string_append_printf(out, "%s%c", calibration_columns[column],
-                           column + 1 < CALIBRATION_COLUMNS ? ',' : '\n');
+  g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(int));
+  SheetWriter w = {out, digits, .old = compilation->calibration, added};
+  find_added_columns(&w);
+  append_cells(&w, calibration_columns, HEADER_ROW);
   for (size_t i = 0; i < model->n_parameters; i++) {
     const Parameter *parameter = &model->parameters[i];
     if (!parameter->calibrated)
@@ -183,5 +228,6 @@ void calibration_append_sheet(GString *out, const Compilation *compilation, cons
       append_row(&w, parameter->source, parameter->value, is_kept ? NUMBER_EXACT : digits,
                  parameter->se);
   }
+  g_clear_pointer(&w.old_rows, g_hash_table_unref);
   arena_free(&w.arena);
 }

@@ -47,7 +47,10 @@ void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, 
 // Equal for two rows that are of one parameter.
 const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]);
 
+// From each row's key, which is in the arena, to its number + 1.
+GHashTable *calibration_index(Arena *arena, const SourceSheet *sheet);
+
 // Appends the sheet for what is calibrated in `model`, a copy of the compilation's with other
-// numbers.
+// numbers. Columns that were added to the old sheet, such as remarks, stay with their rows.
 void calibration_append_sheet(GString *out, const Compilation *compilation, const Model *model,
                               int digits);

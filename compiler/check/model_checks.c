@@ -48,7 +48,7 @@ static void check_unlearnt(Checker *c, const Node *node) {
   if (row == node->n_rows)
     return;
   const NodeOrigins *origins = &c->compilation->origins[node->index];
-  const WrittenTable *written = node->table.source ? node->table.source : &node->table;
+  const WrittenTable *written = table_as_written(&node->table);
   const Stmt *line = origins->table->first;
   for (uint32_t i = 0; i < written->line_of_row[row]; i++)
     line = line->next;

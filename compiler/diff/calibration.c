@@ -3,17 +3,8 @@
 #include "compiler/diff/comparison.h"
 
 const Node *written_nodes(Comparison *c, Side side) {
-  if (!c->sides[side]->calibration)
-    return c->sides[side]->model.nodes;
-  Model copy = model_copy(&c->sides[side]->model, c->arena);
-  for (size_t i = 0; i < copy.n_parameters; i++)
-    copy.parameters[i].value = copy.parameters[i].source;
-  for (Node *node = copy.nodes; node < copy.nodes + copy.n_nodes; node++)
-    if (node->link)
-      node_set_numbers(node, copy.parameters);
-    else if (node->table.source)
-      node->table = *node->table.source;
-  return copy.nodes;
+  const Model *model = &c->sides[side]->model;
+  return c->sides[side]->calibration ? model_as_written(model, c->arena).nodes : model->nodes;
 }
 
 static Finding *reach_calibration(Comparison *c, Pair *pair) {

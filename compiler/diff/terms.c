@@ -207,14 +207,6 @@ static Datum formula_datum(const Reading *r, const Operand *operand) {
 
 // Comparing
 
-// Bit 1 << k for each of the node's groups that picks in it.
-static uint32_t groups_in(const Term *term) {
-  uint32_t groups = term && term->kind == TERM_PICK ? 1U << term->group : 0;
-  for (int i = 0; term && i < term->count; i++)
-    groups |= groups_in(term->operands[i]);
-  return groups;
-}
-
 // The old node's number for one of the new one's groups; negative if it has no such group.
 static int old_group(const Pair *pair, int group) {
   int parent = pair->old_parents[listed_parents(pair->nodes[NEW]) + group];
@@ -291,8 +283,8 @@ static bool compare_reading(Difference *d, Reading readings[SIDES], const Operan
 
 void compare_operands(Comparison *c, Pair *pair, Wording wording, Difference where,
                       const Operand operands[SIDES]) {
-  uint32_t groups = groups_in(operands[NEW].term);
-  bool alike = has_same_groups(pair, groups_in(operands[OLD].term), groups);
+  uint32_t groups = term_groups(operands[NEW].term);
+  bool alike = has_same_groups(pair, term_groups(operands[OLD].term), groups);
   Reading readings[SIDES] = {{c, OLD, pair->nodes[OLD], .is_chosen = alike},
                              {c, NEW, pair->nodes[NEW], .is_chosen = alike}};
   if (!alike) {

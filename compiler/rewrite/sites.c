@@ -113,16 +113,9 @@ static const Stmt *field_of_setting(const Stmt *owner, Setting setting) {
   return NULL;
 }
 
-static ParameterKind kind_of_number(const Node *node, int at) {
-  for (const Step *step = node->steps; step < node->steps + node->n_steps; step++)
-    if (at < step_first_number(step, PARAMETER_BETA) + step_beta_count(step))
-      return at < step_first_number(step, PARAMETER_BETA) ? PARAMETER_ALPHA : PARAMETER_BETA;
-  return (ParameterKind)(PARAMETER_TABLE - (node_number_count(node) - at));
-}
-
 // Whether one number in the node's own braces would replace nothing but this number's value.
 static bool takes_one_number(const NodeOrigins *origins, const Node *node, int at) {
-  ParameterKind kind = kind_of_number(node, at);
+  ParameterKind kind = node_number_kind(node, at);
   const WrittenNumber *written = &origins->numbers[at];
   if (written->given && written->value != &written->given->value)
     return false;
@@ -153,7 +146,7 @@ static void add_plain(const SiteFinder *f, int at, Site site) {
   const NodeOrigins *origins = &f->compilation->origins[f->node->index];
   const Instance *instance = instance_of(origins->declaration);
   const Value *value = origins->numbers[at].value;
-  Setting setting = setting_of_parameter(kind_of_number(f->node, at));
+  Setting setting = setting_of_parameter(node_number_kind(f->node, at));
   bool is_single = instance && takes_one_number(origins, f->node, at);
   if (is_single && find_empty_cell(instance, setting, &site)) {
     g_array_append_val(f->sites, site);
@@ -183,7 +176,7 @@ void number_sites(const Compilation *compilation, const Node *node, int at, GArr
 
 bool row_sites(const Compilation *compilation, const Node *node, size_t row, GArray *sites) {
   const NodeOrigins *origins = &compilation->origins[node->index];
-  const WrittenTable *table = node->table.source ? node->table.source : &node->table;
+  const WrittenTable *table = table_as_written(&node->table);
   const Value *line = origins->table ? &origins->lines[table->line_of_row[row]] : NULL;
   bool is_whole = line && line->count == node->n_states;
   Arena arena = {0};

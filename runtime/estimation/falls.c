@@ -53,7 +53,7 @@ static bool find_reversal(const Estimator *e, const FittedNode *fitted, Fall *fa
     return false;
   const Node *written = &e->store->model->nodes[node->index];
   Node source = *written;
-  source.table = written->table.source ? *written->table.source : written->table;
+  source.table = *table_as_written(&written->table);
   g_autofree double *frame = table_new(NULL, &source);
   if (association(fitted, frame, fall->parent) < -1e-6)
     return false; // it is meant so
@@ -80,7 +80,7 @@ static void compare_rows(const FittedNode *fitted, Fall rows, Fall *largest) {
 // The checker passes by a table with `?` rows, so its largest fall is told here.
 static bool find_largest_fall(const FittedNode *fitted, Fall *fall) {
   const Node *node = fitted->node;
-  const WrittenTable *source = node->table.source ? node->table.source : &node->table;
+  const WrittenTable *source = table_as_written(&node->table);
   size_t stride = 1;
   for (int k = 0; source->unlearnt && k < node->n_parents; k++) {
     for (size_t row = 0; node->parents[k]->kind != NODE_GROUP && row < node->n_rows; row++)

@@ -15,16 +15,6 @@ typedef struct {
   Arena arena;
 } PriorMaker;
 
-static void undo_calibration(Model *model) {
-  for (size_t i = 0; i < model->n_parameters; i++)
-    model->parameters[i].value = model->parameters[i].source;
-  for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
-    if (node->link)
-      node_set_numbers(node, model->parameters);
-    else if (node->table.source)
-      node->table = *node->table.source;
-}
-
 static double weight_of(const Estimator *e, const Node *node) {
   return e->options->prior_weight ? *e->options->prior_weight : node->prior_weight;
 }
@@ -105,9 +95,8 @@ static void make_slope_priors(const PriorMaker *m, const Part *part) {
 
 bool make_priors(Estimator *e) {
   PriorMaker m = {.e = e};
-  m.source = model_copy(e->store->model, &m.arena);
+  m.source = model_as_written(e->store->model, &m.arena);
   m.marginals = ARENA_NEW(&m.arena, double *, m.source.n_nodes);
-  undo_calibration(&m.source);
   g_autofree bool *moves = g_new0(bool, m.source.n_nodes);
   for (const Part *part = e->parts; part < e->parts + e->n_parts; part++) {
     moves[part->node->index] |= part->count > 0;

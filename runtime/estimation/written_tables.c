@@ -45,7 +45,7 @@ static double row_height(const Node *node, size_t row, uint32_t parents) {
 // EM cannot leave a 0, but only one that is written is meant to stay.
 static double first_probability(const FittedNode *fitted, size_t row, int state) {
   const Node *node = fitted->node;
-  const WrittenTable *source = node->table.source ? node->table.source : &node->table;
+  const WrittenTable *source = table_as_written(&node->table);
   double written = source->lines[source->line_of_row[row] * (size_t)node->n_states + (size_t)state];
   return MAX(fitted->before[(size_t)state * node->n_rows + row], LEAST_START * written);
 }

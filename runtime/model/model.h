@@ -208,6 +208,10 @@ static inline bool node_has_grid_parent(const Node *node) {
   return any;
 }
 
+static inline const WrittenTable *table_as_written(const WrittenTable *table) {
+  return table->source ? table->source : table;
+}
+
 // Whether a row is `?`, and not calibrated.
 static inline bool table_is_unlearnt(const WrittenTable *table, size_t row) {
   return table->unlearnt && table->unlearnt[table->line_of_row[row]];

@@ -135,6 +135,18 @@ void node_set_numbers(Node *node, const Parameter *table) {
   follow_first_variant(node);
 }
 
+Model model_as_written(const Model *model, Arena *arena) {
+  Model copy = model_copy(model, arena);
+  for (size_t i = 0; i < copy.n_parameters; i++)
+    copy.parameters[i].value = copy.parameters[i].source;
+  for (Node *node = copy.nodes; node < copy.nodes + copy.n_nodes; node++)
+    if (node->link)
+      node_set_numbers(node, copy.parameters);
+    else
+      node->table = *table_as_written(&node->table);
+  return copy;
+}
+
 void node_set_written_numbers(Node *node, double *written) {
   for (int v = 0; v < node->n_variants; v++) {
     Situation at = {0};
@@ -223,6 +235,13 @@ int variant_plain_parameter(const Node *node, int variant, int number, const Par
   bool is_plain = term->kind == TERM_NUMBER && term->parameter != NO_PARAMETER &&
                   table[term->parameter].spelling == spelling;
   return is_plain ? term->parameter : NO_PARAMETER;
+}
+
+unsigned term_groups(const Term *term) {
+  unsigned groups = term && term->kind == TERM_PICK ? 1U << term->group : 0;
+  for (int i = 0; term && i < term->count; i++)
+    groups |= term_groups(term->operands[i]);
+  return groups;
 }
 
 static void visit_leaves(const Term *term, const int *states, int number, LeafVisitor visit,

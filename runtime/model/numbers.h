@@ -17,6 +17,9 @@ struct Term {
   const Term *const *operands;
 };
 
+// Bit 1 << g for each of the node's groups that picks in a term, which may be NULL.
+unsigned term_groups(const Term *term);
+
 // The state of each of a node's groups in one of its variants.
 void variant_states(const Node *node, int variant, int states[MAX_PARENTS]);
 
@@ -28,6 +31,9 @@ void node_own_numbers(Node *node, Arena *arena);
 
 // A copy whose parameters and nodes' numbers may be set. It needs the original to live on.
 Model model_copy(const Model *model, Arena *arena);
+
+// Such a copy, without its calibration.
+Model model_as_written(const Model *model, Arena *arena);
 
 // Sets all of a linked node's numbers from the values in the model's table of parameters, or in a
 // copy of that.

@@ -2,9 +2,6 @@
 
 #include "runtime/tables/links.h"
 
-// What the logistic links multiply Z by, and IRT programs count as a part of the slope.
-static const double IRT_SCALING = 1.7;
-
 // Standard errors
 
 // A calibration keeps no covariances, so a number has a standard error only where it follows from
@@ -98,8 +95,8 @@ static void visit_irt_form(const Walk *w, int s) {
   const Step *step = &node_variant(w->node, w->variant)->steps[s];
   int alpha_at = step_first_number(step, PARAMETER_ALPHA);
   double alpha = step->alpha[0], b = step->beta[0] / alpha;
-  emit(w, "a", s, step->parents[0], IRT_SCALING * alpha,
-       IRT_SCALING * variant_number_se(w->node, w->variant, alpha_at));
+  emit(w, "a", s, step->parents[0], LOGISTIC_D * alpha,
+       LOGISTIC_D * variant_number_se(w->node, w->variant, alpha_at));
   if (!isfinite(b))
     return;
   NumberSlope by_beta = {step_first_number(step, PARAMETER_BETA), 1 / alpha};
@@ -169,17 +166,10 @@ void run_find_parameters(const Node *node, int variant, NumberRun run, GPtrArray
   node_visit_leaves(node, variant, add_leaf, &(ParameterSearch){node, run, found});
 }
 
-static unsigned term_groups(const Term *term) {
-  unsigned groups = term->kind == TERM_PICK ? 1U << term->group : 0;
-  for (int i = 0; i < term->count; i++)
-    groups |= term_groups(term->operands[i]);
-  return groups;
-}
-
 unsigned run_groups(const Node *node, NumberRun run) {
   unsigned groups = 0;
   for (int number = run.first; node->terms && number < run.first + run.count; number++)
-    groups |= node->terms[number] ? term_groups(node->terms[number]) : 0;
+    groups |= term_groups(node->terms[number]);
   return groups;
 }
 

@@ -6,9 +6,6 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-// Makes the logistic curve nearly the normal ogive.
-static const double LOGISTIC_D = 1.7;
-
 // Lets a Z that is 0 but for rounding count as mastery.
 static const double MASTERY_TOLERANCE = 1e-9;
 

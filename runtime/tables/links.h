@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+// The logistic links multiply Z by it, which makes their curve nearly the normal ogive.
+#define LOGISTIC_D 1.7
+
 // Derivatives by the parameters that belong to a node and not to a step, in the order of its
 // numbers.
 typedef struct {

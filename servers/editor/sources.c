@@ -64,7 +64,7 @@ static void find_table_sites(const Compilation *compilation, const Node *node, G
   const Stmt *table = compilation->origins[node->index].table;
   if (!table)
     return;
-  const WrittenTable *written = node->table.source ? node->table.source : &node->table;
+  const WrittenTable *written = table_as_written(&node->table);
   g_autofree bool *seen = g_new0(bool, stmt_count(table));
   for (size_t row = 0; row < node->n_rows; row++) {
     if (!seen[written->line_of_row[row]])

@@ -184,6 +184,19 @@ class Prior(FitTest):
         self.assertAlmostEqual(again["loglik_before"], first["loglik"], 2)
 
 
+class Sheets(FitTest):
+    def test_remarks_in_a_calibration_sheet_outlast_the_next_fit(self):
+        model = THETA + items(4)
+        self.fit_drawn(model, 100, "--write", start='model M { calibration = "c.csv" }\n' + model)
+        header, *rows = read_csv(self.read("c.csv"))
+        marked = [["Remark", *header], *([f"{r[0]}, {r[2]}", *r] for r in reversed(rows))]
+        self.write("c.csv", "\n".join(";".join(row) for row in marked))
+        self.fit("m.pnet", "r.csv", "--write")
+        header, *rows = read_csv(self.read("c.csv"))
+        self.assertEqual(header[-1], "Remark")
+        self.assertEqual([row[-1] for row in rows], [f"{row[0]}, {row[2]}" for row in rows])
+
+
 class Starts(FitTest):
     def test_flat_tables_start_rising(self):
         wanted = self.fit_drawn(DINA, 1000, *ML)
