@@ -42,7 +42,7 @@ typedef struct {
   double n;
   double *information; // by skill, in bits
   int n_points;
-  CurvePoint *curve; // by rising theta
+  CurvePoint *curve; // the weakest first
   double misfit;
   double observed, expected; // mean scores
   double steepness;          // the observed rise in score, as a multiple of the expected

@@ -1,24 +1,29 @@
-// An item's residuals are regressed on its parents' theta, in one state of a group and in the rest.
-// The two lines are compared in level and in slope. So an item that misfits alike for all has no
-// DIF, even where the groups differ in skill.
+// An item's residuals in one state of a group are compared with those in the rest, among people of
+// like theta. The differences have a level and a slope. So an item that misfits alike for all has
+// no DIF, even where the groups differ in skill.
 #include "runtime/assessment/chance.h"
 #include "runtime/assessment/tallies.h"
 
 #include <gsl/gsl_statistics_double.h>
 
 enum {
-  FEWEST_PEOPLE = 20,       // on each side
+  STRATA = 14,
+  FEWEST_PEOPLE = 10,       // as the sum of the strata's weights: about 20 on each side
   FEWEST_TYPICAL_ITEMS = 5, // for a median that one odd item does not move
 };
 
 static const double LEAST_LEAD = 0.02;
-static const double LEAST_SPREAD = 1e-4; // the variance of theta, for a slope
-
-// Weighted sums, of which those with a power are taken times theta to the 0, 1 and 2.
-enum { PEOPLE = 0, NOISE = 3, RESIDUAL = 6, SCORE = 8, SUM_COUNT };
+static const double LEAKED = 0.25; // of a shared misfit, since strata match people only roughly
+static const double STRATUM_WIDTH = 0.35; // in theta; those at the ends are open
+static const double LEAST_SPREAD = 1e-4;  // the variance of the strata's numbers, for a slope
 
 typedef struct {
-  double of[SUM_COUNT];
+  double people, residual, noise;
+} Stratum;
+
+typedef struct {
+  double score;
+  Stratum strata[STRATA];
 } DifSums;
 
 // One state less the rest. A slope is in score for one standard deviation of theta.
@@ -71,15 +76,13 @@ DifTally *dif_tally_new(Run *run, Assessment *a, const Sample *sample, Arena *ar
 
 // The noise is half the model's variance and half the one seen. With the model's alone, a few
 // unlikely responses in a small group would pass for a difference.
-static void add_response(double *sums, const Prediction *p, double weight) {
-  double residual = p->score - p->expected, noise = (p->variance + residual * residual) / 2;
-  sums[SCORE] += weight * p->score;
-  sums[RESIDUAL] += weight * residual;
-  sums[RESIDUAL + 1] += weight * residual * p->theta;
-  for (int power = 0; power <= 2; power++, weight *= p->theta) {
-    sums[PEOPLE + power] += weight;
-    sums[NOISE + power] += weight * noise;
-  }
+static void add_response(DifSums *sums, const Prediction *p, double weight) {
+  double residual = p->score - p->expected, place = p->theta / STRATUM_WIDTH + STRATA / 2.0;
+  Stratum *stratum = &sums->strata[(int)CLAMP(place, 0, STRATA - 1)];
+  sums->score += weight * p->score;
+  stratum->people += weight;
+  stratum->residual += weight * residual;
+  stratum->noise += weight * (p->variance + residual * residual) / 2;
 }
 
 void dif_tally_add(DifTally *tally, const Round *round, int item) {
@@ -88,51 +91,61 @@ void dif_tally_add(DifTally *tally, const Round *round, int item) {
       Response response = round->responses[k];
       int state = response.examinee->groups[tally->cells[c].group];
       if (state != UNKNOWN_GROUP)
-        add_response(tally->cells[c].sums[state].of, response.prediction,
-                     response.examinee->weight);
+        add_response(&tally->cells[c].sums[state], response.prediction, response.examinee->weight);
     }
 }
 
-static double mean_theta(const double *sums) {
-  return sums[PEOPLE + 1] / sums[PEOPLE];
+static Stratum combine(Stratum a, double factor, Stratum b) {
+  return (Stratum){a.people + factor * b.people, a.residual + factor * b.residual,
+                   a.noise + factor * b.noise};
 }
 
-static double theta_variance(const double *sums) {
-  return sums[PEOPLE + 2] / sums[PEOPLE] - mean_theta(sums) * mean_theta(sums);
+static Stratum all_strata(const DifSums *sums) {
+  Stratum all = {0};
+  for (int k = 0; k < STRATA; k++)
+    all = combine(all, 1, sums->strata[k]);
+  return all;
 }
 
+// In one stratum. Its weight is that of Mantel and Haenszel, and 0 where a side has nobody.
 typedef struct {
-  double value, variance;
-} LineEstimate;
+  double weight, value, variance;
+} Difference;
 
-// `level` times the fitted line's height at the people's mean theta, plus `slope` times its slope.
-// By least squares that is the sum of (a + b theta) times the residuals.
-static LineEstimate estimate(const double *sums, double level, double slope) {
-  double spread = theta_variance(sums);
-  double b = spread > LEAST_SPREAD ? slope / (spread * sums[PEOPLE]) : 0;
-  double a = level / sums[PEOPLE] - b * mean_theta(sums);
-  return (LineEstimate){a * sums[RESIDUAL] + b * sums[RESIDUAL + 1],
-                        a * a * sums[NOISE] + 2 * a * b * sums[NOISE + 1] +
-                            b * b * sums[NOISE + 2]};
+static Difference differ(Stratum own, Stratum all) {
+  Stratum rest = combine(all, -1, own);
+  if (MIN(own.people, rest.people) <= 1e-9 * all.people)
+    return (Difference){0};
+  return (Difference){own.people / all.people * rest.people,
+                      own.residual / own.people - rest.residual / rest.people,
+                      own.noise / own.people / own.people + rest.noise / rest.people / rest.people};
 }
 
-static Contrast contrast(const double *own, const double *rest, double design_effect) {
-  if (MIN(own[PEOPLE], rest[PEOPLE]) / design_effect < FEWEST_PEOPLE)
+// A line through the strata's differences, by weighted least squares.
+static Contrast contrast(const DifSums *own, const DifSums *all, double design_effect) {
+  Difference differences[STRATA];
+  double total = 0, mean = 0, square = 0;
+  for (int k = 0; k < STRATA; k++) {
+    differences[k] = differ(own->strata[k], all->strata[k]);
+    total += differences[k].weight;
+    mean += differences[k].weight * k;
+    square += differences[k].weight * k * k;
+  }
+  if (total / design_effect < FEWEST_PEOPLE)
     return (Contrast){NAN, NAN, NAN, NAN};
-  // The levels are compared nearest to the smaller side, whose line is known least well.
-  double apart = mean_theta(rest) - mean_theta(own),
-         share = own[PEOPLE] / (own[PEOPLE] + rest[PEOPLE]);
-  LineEstimate level = estimate(own, 1, share * apart);
-  LineEstimate other_level = estimate(rest, 1, (share - 1) * apart);
-  double spread = MIN(theta_variance(own), theta_variance(rest));
-  double sd = spread > LEAST_SPREAD ? sqrt(spread) : 0;
-  LineEstimate slope = estimate(own, 0, sd), other_slope = estimate(rest, 0, sd);
-  return (Contrast){
-      level.value - other_level.value,
-      sqrt((level.variance + other_level.variance) * design_effect),
-      slope.value - other_slope.value,
-      sqrt((slope.variance + other_slope.variance) * design_effect),
-  };
+  mean /= total;
+  double spread = square / total - mean * mean;
+  Contrast c = {0};
+  for (int k = 0; k < STRATA; k++) {
+    double share = differences[k].weight / total,
+           variance = differences[k].variance * design_effect;
+    double lever = spread > LEAST_SPREAD ? share * (k - mean) / sqrt(spread) : 0;
+    c.level += share * differences[k].value;
+    c.level_error += share * share * variance;
+    c.slope += lever * differences[k].value;
+    c.slope_error += lever * lever * variance;
+  }
+  return (Contrast){c.level, sqrt(c.level_error), c.slope, sqrt(c.slope_error)};
 }
 
 // Returns how many different contrasts there are.
@@ -140,13 +153,10 @@ static int find_contrasts(const DifTally *tally, const DifCell *cell) {
   int n_states = tally->assessment->groups[cell->group].node->n_states, count = 0;
   DifSums all = {0};
   for (int s = 0; s < n_states; s++)
-    for (int i = 0; i < SUM_COUNT; i++)
-      all.of[i] += cell->sums[s].of[i];
+    for (int k = 0; k < STRATA; k++)
+      all.strata[k] = combine(all.strata[k], 1, cell->sums[s].strata[k]);
   for (int s = 0; s < n_states; s++) {
-    DifSums rest = all;
-    for (int i = 0; i < SUM_COUNT; i++)
-      rest.of[i] -= cell->sums[s].of[i];
-    cell->contrasts[s] = contrast(cell->sums[s].of, rest.of, tally->design_effect);
+    cell->contrasts[s] = contrast(&cell->sums[s], &all, tally->design_effect);
     count += !isnan(cell->contrasts[s].level);
   }
   return n_states == 2 ? count / 2 : count;
@@ -180,7 +190,7 @@ static void consider(Dif *dif, double *best_z, Dif found, double difference, dou
                      double critical) {
   found.size = fabs(difference);
   found.is_higher = difference > 0;
-  found.flagged = z > critical && found.size >= LEAST_DIF;
+  found.flagged = z > critical && found.size >= fmax(LEAST_DIF, LEAKED * dif->item->misfit);
   if (found.flagged > dif->flagged || (found.flagged == dif->flagged && z > *best_z + 1e-6)) {
     *dif = found;
     *best_z = z;
@@ -195,9 +205,10 @@ static Dif conclude_cell(const DifTally *tally, const DifCell *cell, double crit
              .size = NAN};
   double best_z = -1;
   for (int s = 0; s < n_states; s++) {
-    const double *sums = cell->sums[s].of;
-    dif.scores[s] = (GroupScore){sums[PEOPLE], sums[SCORE] / sums[PEOPLE],
-                                 (sums[SCORE] - sums[RESIDUAL]) / sums[PEOPLE]};
+    Stratum all = all_strata(&cell->sums[s]);
+    double score = cell->sums[s].score;
+    dif.scores[s] =
+        (GroupScore){all.people, score / all.people, (score - all.residual) / all.people};
     Contrast c = cell->contrasts[s];
     if (isnan(c.level))
       continue;

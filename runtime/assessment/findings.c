@@ -8,7 +8,10 @@
 // Most severities are a size as a multiple of what matters. These stand above or below those.
 static const double OF_MODEL = 1e4, OF_IMPOSSIBLE = 1e3, OF_REVERSED = 100, OF_NO_EVIDENCE = 3;
 
-enum { MANY_ITEMS = 5 }; // and a third of all: then it is the model that does not fit
+enum {
+  MANY_ITEMS = 5, // and a third of all: then it is the model that does not fit
+  FEW_PEOPLE = 100,
+};
 
 typedef struct {
   const Assessment *assessment;
@@ -282,8 +285,9 @@ char *assessment_describe(const Assessment *a) {
   for (int i = 0; i < a->n_items; i++)
     answered += a->items[i].n > 0;
   GString *text = g_string_new(NULL);
-  g_string_append_printf(text, "%.0f %s%s", a->people, a->simulated ? "simulated " : "",
-                         round(a->people) == 1 ? "person" : "people");
+  g_string_append_printf(text, a->people < 10 ? "%.2g" : "%.0f", a->people);
+  g_string_append_printf(text, " %s%s", a->simulated ? "simulated " : "",
+                         a->people == 1 ? "person" : "people");
   if (a->effective_people != a->people)
     g_string_append_printf(text, " by weight, as good as a sample of %.0f", a->effective_people);
   if (answered < a->n_items)
@@ -298,6 +302,8 @@ char *assessment_describe(const Assessment *a) {
 }
 
 const char *findings_none(const Assessment *a) {
-  return a->simulated ? "Nothing stands out in the design. Fit can be judged only from responses."
-                      : "Nothing stands out.";
+  if (a->simulated)
+    return "Nothing stands out in the design. Fit can be judged only from responses.";
+  return a->effective_people < FEW_PEOPLE ? "Nothing stands out, but so few people can show little."
+                                          : "Nothing stands out.";
 }

@@ -118,6 +118,24 @@ static void set_interval(const CurvePoint *point, int state, double people) {
   point->high[state] = MIN(middle + half, 1);
 }
 
+// By theta, the combinations of several parents would zigzag.
+static double rank_point(const Node *node, const CurvePoint *point) {
+  int axes = 0;
+  for (int k = 0; point->states && k < node->n_parents; k++)
+    axes += point->states[k] >= 0;
+  double score = 0;
+  for (int s = 0; s < node->n_states; s++)
+    score += point->expected[s] * state_score(node, s);
+  return axes > 1 ? score : point->theta;
+}
+
+static void insert_point(ItemFit *fit, int at, const CurvePoint *point) {
+  double rank = rank_point(fit->node, point) + 1e-9;
+  for (; at > 0 && rank_point(fit->node, &fit->curve[at - 1]) > rank; at--)
+    fit->curve[at] = fit->curve[at - 1];
+  fit->curve[at] = *point;
+}
+
 static void conclude_curve(const ItemTally *tally, ItemFit *fit, const double *sums) {
   int n_states = fit->node->n_states, n_points = fit->n_points, kept = 0;
   for (int k = 0; k < n_points; k++) {
@@ -136,10 +154,7 @@ static void conclude_curve(const ItemTally *tally, ItemFit *fit, const double *s
       point.expected[s] = sums[(n_states + s) * n_points + k] / point.n;
       set_interval(&point, s, people);
     }
-    int at = kept++;
-    for (; at > 0 && fit->curve[at - 1].theta > point.theta + 1e-9; at--)
-      fit->curve[at] = fit->curve[at - 1];
-    fit->curve[at] = point;
+    insert_point(fit, kept++, &point);
   }
   fit->n_points = kept;
 }

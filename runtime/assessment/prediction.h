@@ -5,7 +5,7 @@
 // response and that prediction has a mean of 0 and a known variance, however short the test is.
 #pragma once
 
-#include "runtime/assessment/sample.h"
+#include "runtime/assessment/predictor.h"
 #include "runtime/inference/beliefs.h"
 
 enum { UNCERTAIN = -1, UNKNOWN_GROUP = -1 };
@@ -27,15 +27,6 @@ typedef struct {
 static inline int gradient_length(const ItemFit *item) {
   return item->node->n_states + 1 + item->n_points;
 }
-
-// What all threads share.
-typedef struct Predictor Predictor;
-
-// Lays out the items' curves, and changes the network, which is `counting`: the smallest chances
-// are raised, and items that are set aside tell nothing.
-Predictor *predictor_new(Run *run, Assessment *assessment, const Sample *sample, Network *network);
-void predictor_free(Predictor *predictor);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictor, predictor_free)
 
 // One thread's room to work.
 typedef struct PredictionRoom PredictionRoom;

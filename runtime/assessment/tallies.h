@@ -33,7 +33,7 @@ typedef struct DifTally DifTally;
 // NULL, with an error, if there are too many items and groups.
 DifTally *dif_tally_new(Run *run, Assessment *assessment, const Sample *sample, Arena *arena);
 void dif_tally_add(DifTally *tally, const Round *round, int item);
-void dif_tally_conclude(const DifTally *tally);
+void dif_tally_conclude(const DifTally *tally); // after item_tally_conclude
 
 // partners.c: lists the assessment's pairs, in the order of their items. They are those that enough
 // people answered together.

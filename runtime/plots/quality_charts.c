@@ -31,7 +31,20 @@ static double point_x(const ItemFit *item, int point) {
   return CURVE.left + (point + 0.5) / item->n_points * CURVE.width;
 }
 
-// With `briefly`, each of several parents' states is cut to its first letter.
+// A state's first letter; or where two share one, its rank from the lowest.
+static void append_initial(GString *out, const Node *parent, int state) {
+  gunichar initial = g_utf8_get_char(parent->states[state]);
+  bool is_clear = initial != 0;
+  for (int s = 1; s < parent->n_states; s++)
+    for (int other = 0; other < s; other++)
+      is_clear &= g_utf8_get_char(parent->states[s]) != g_utf8_get_char(parent->states[other]);
+  if (is_clear)
+    g_string_append_unichar(out, initial);
+  else
+    g_string_append_printf(out, "%d", parent->n_states - 1 - state);
+}
+
+// With `briefly`, each of several parents' states is cut to its initial.
 static char *name_point(const Node *node, const CurvePoint *point, bool briefly) {
   GString *name = g_string_new(NULL);
   if (!point->states)
@@ -45,8 +58,10 @@ static char *name_point(const Node *node, const CurvePoint *point, bool briefly)
     const char *state = node->parents[k]->states[point->states[k]];
     if (!briefly)
       g_string_append_printf(name, "%s%s %s", name->len ? ", " : "", node->parents[k]->name, state);
+    else if (count > 1)
+      append_initial(name, node->parents[k], point->states[k]);
     else
-      g_string_append_len(name, state, count > 1 && *state ? g_utf8_next_char(state) - state : -1);
+      g_string_append(name, state);
   }
   return g_string_free(g_string_append(name, name->len ? "" : "everyone"), FALSE);
 }

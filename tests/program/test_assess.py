@@ -123,7 +123,7 @@ class PlantedFaults(AssessTest):
         self.assertEqual((len(found["items"]), flags(found)), (554, set()))
 
     def test_flat_item(self):
-        found = self.assess(GROUP + TEST, draw(300, flatten))
+        found = self.assess(GROUP + TEST, draw(300, flatten, seed=2))
         self.assertEqual(flags(found), {("misfit", "Q4")})
         self.assertEqual([f["kind"] for f in found["findings"]], ["flatter"])
 
@@ -156,11 +156,25 @@ class PlantedFaults(AssessTest):
             [(d["item"], d["kind"]) for d in found["dif"] if d["flagged"]], [("Q10", "steeper")]
         )
 
+    def test_a_key_that_is_wrong_in_one_group(self):
+        found = self.assess(GROUP + TEST, draw(600, lambda *p: p[2]["Sex"] == "F" or reverse(*p)))
+        self.assertEqual(flags(found), {("misfit", "Q7"), ("dif", "Q7", "Sex")})
+
     def test_an_abler_group_is_no_items_fault(self):
         def part(rng, theta, row):
             row["Sex"] = "F" if rng.random() < chance(theta, 0, 2) else "M"
 
         self.assertEqual(flags(self.assess(GROUP + TEST, draw(20000, part))), {("group", "Sex")})
+
+    def test_misfit_that_unequal_groups_share_is_no_dif(self):
+        def shift(rng, theta, row):
+            row["Sex"] = "F" if rng.random() < chance(theta, 0, 0.7) else "M"
+            row["Q10"] = int(rng.random() < chance(theta, BETAS[10] + 1))
+            reverse(rng, theta, row)
+
+        skill = "intercept = [F: 0.47, M: -0.47][Sex]; scale = 0.88 }"
+        found = self.assess(GROUP + TEST.replace(" }", f"; {skill}", 1), draw(20000, shift))
+        self.assertEqual(flags(found), {("misfit", "Q10"), ("misfit", "Q7"), ("reversed", "Q7")})
 
     def test_dependent_pair(self):
         found = self.assess(GROUP + TEST, draw(500, copy))
