@@ -1,0 +1,28 @@
+"""The page of assess, as a browser lays it out."""
+
+from chromium import BrowserTest
+from support import EXAMPLES
+
+
+class AssessPage(BrowserTest):
+    def setUp(self):
+        super().setUp()
+        model = EXAMPLES / "aced.pnet"
+        self.pnet("simulate", model, "-n", 300, "-o", "r.csv")
+        self.pnet("assess", model, "r.csv", "-o", "page.html")
+        self.browser.get((self.folder / "page.html").as_uri())
+
+    def test_every_link_leads_somewhere(self):
+        lost = self.browser.execute_script(
+            "return [...document.querySelectorAll('nav a, .assessment a')]"
+            ".map(a => a.getAttribute('href').slice(1)).filter(id => !document.getElementById(id))"
+        )
+        self.assertEqual(lost, [])
+        self.assertEqual(len(self.select("#part-fit svg")), 63)
+
+    def test_a_narrow_screen_need_not_scroll_sideways(self):
+        metrics = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        width = self.browser.execute_script("return document.documentElement.scrollWidth")
+        self.assertLessEqual(width, 360)
