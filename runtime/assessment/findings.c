@@ -8,6 +8,8 @@
 // Most severities are a size as a multiple of what matters. These stand above or below those.
 static const double OF_MODEL = 1e4, OF_IMPOSSIBLE = 1e3, OF_REVERSED = 100, OF_NO_EVIDENCE = 3;
 
+static const double MOSTLY = 0.75; // of the items, as answered by a person on average
+
 enum {
   MANY_ITEMS = 5, // and a third of all: then it is the model that does not fit
   FEW_PEOPLE = 100,
@@ -138,7 +140,7 @@ static const char *count_evidence(const Finder *f, const SkillQuality *skill) {
   if (skill->n_items == 0)
     return f->assessment->simulated ? "it has no item of its own"
                                     : "no response bears on it directly";
-  if (skill->responses > 0.75 * skill->n_items)
+  if (skill->responses > MOSTLY * skill->n_items)
     return arena_printf(f->arena, "it has %d item%s of its own", skill->n_items,
                         plural((size_t)skill->n_items));
   return arena_printf(f->arena, "on average a person answers %.1f of its %d items",
@@ -282,8 +284,11 @@ GArray *findings_new(Assessment *a) {
 
 char *assessment_describe(const Assessment *a) {
   int answered = 0;
-  for (int i = 0; i < a->n_items; i++)
+  double responses = 0;
+  for (int i = 0; i < a->n_items; i++) {
     answered += a->items[i].n > 0;
+    responses += a->items[i].n;
+  }
   GString *text = g_string_new(NULL);
   g_string_append_printf(text, a->people < 10 ? "%.2g" : "%.0f", a->people);
   g_string_append_printf(text, " %s%s", a->simulated ? "simulated " : "",
@@ -297,7 +302,10 @@ char *assessment_describe(const Assessment *a) {
   if (a->label)
     g_string_append_printf(text, " with the label %s", a->label);
   if (isfinite(a->srmsr))
-    g_string_append_printf(text, ". SRMSR %.3f", a->srmsr);
+    g_string_append_printf(text, ". SRMSR %.3f%s", a->srmsr,
+                           responses < MOSTLY * answered * a->people
+                               ? ", which means little if the test is adaptive"
+                               : "");
   return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 

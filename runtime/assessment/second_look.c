@@ -5,7 +5,8 @@
 #include <math.h>
 
 static const double GROSS_MISFIT = 0.1;
-static const double FLAT = 0.5; // as a steepness
+static const double CERTAIN_MISFIT = 0.2; // beyond what even a short adaptive test makes
+static const double FLAT = 0.5;           // as a steepness
 
 static bool misleads(const ItemFit *item, double worst) {
   return item->flagged && item->steepness < FLAT && item->misfit >= fmax(GROSS_MISFIT, worst / 2);
@@ -36,7 +37,7 @@ bool second_look_plan(Assessment *a, Sample *sample) {
     ItemFit *item = &a->items[i];
     item->set_aside =
         3 * misleading <= answered && misleads(item, worst) && !is_parent[item->node->index];
-    sample->doubted[i] = has_blanks && item->flagged && item->misfit < GROSS_MISFIT;
+    sample->doubted[i] = has_blanks && item->flagged && item->misfit < CERTAIN_MISFIT;
     is_needed |= item->set_aside || sample->doubted[i];
   }
   return is_needed;
