@@ -4,6 +4,7 @@
 #include "runtime/inference/bundles.h"
 #include "runtime/inference/density.h"
 #include "runtime/inference/information.h"
+#include "runtime/inference/testlets.h"
 
 #include <math.h>
 
@@ -16,6 +17,7 @@ enum {
   SAMPLED_BLOCKS = 4,
   MOST_PLAN_BYTES = 256 << 20, // in all; the plans beyond them are made anew in each step
   MOST_BUNDLED_BYTES = 1 << 30,
+  MOST_FOLDS = 2, // a testlet may be an item of a larger one
   MOST_NAMED_PEOPLE = 20,
   TABLE_COPIES = 4, // that a fit holds beside the network's own: each node's frames, and the counts
 };
@@ -39,7 +41,9 @@ typedef void BlockRunWork(Expectation *e, const Counter *worker, BlockRun *piece
 struct Expectation {
   Network *network;
   const Store *store;
-  Bundles *bundles; // or NULL
+  Testlets *testlets;   // or NULL; and with them
+  Expectation *smaller; // the E step of the model in which they are folded
+  Bundles *bundles;     // or NULL
   size_t n_pieces;
   BlockRun pieces[MOST_PIECES]; // the first ends up with the sums of all
   int threads;
@@ -150,7 +154,18 @@ static bool plan_people(Run *run, Expectation *e) {
   return named == 0 && !run_is_cancelled(run);
 }
 
-Expectation *expectation_new(Run *run, const Store *store) {
+static Expectation *prepare(Run *run, const Store *store, int folds);
+
+// The whole model can always serve, so it is no error if the smaller one finds no room.
+static void fold_testlets(const Run *run, Expectation *e, int folds) {
+  e->testlets = folds > 0 ? testlets_new(e->network, e->store) : NULL;
+  if (!e->testlets)
+    return;
+  g_auto(Run) quiet = {run_threads(run), .memory = run->memory / 2};
+  e->smaller = prepare(&quiet, testlets_store(e->testlets), folds - 1);
+}
+
+static Expectation *prepare(Run *run, const Store *store, int folds) {
   if (store->n_cases == 0) {
     diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
                 "there is not one response to fit the model to");
@@ -164,9 +179,15 @@ Expectation *expectation_new(Run *run, const Store *store) {
     return NULL;
   g_autoptr(Expectation) e = g_new(Expectation, 1);
   *e = (Expectation){network, store, .is_refused = g_new0(bool, store->n_cases)};
-  e->bundles = bundles_new(network, store, MIN(MOST_BUNDLED_BYTES, run->memory / 8));
+  fold_testlets(run, e, folds);
+  if (!e->smaller)
+    e->bundles = bundles_new(network, store, MIN(MOST_BUNDLED_BYTES, run->memory / 8));
   share_out(run, e);
   return plan_people(run, e) ? g_steal_pointer(&e) : NULL;
+}
+
+Expectation *expectation_new(Run *run, const Store *store) {
+  return prepare(run, store, MOST_FOLDS);
 }
 
 void expectation_free(Expectation *e) {
@@ -176,6 +197,8 @@ void expectation_free(Expectation *e) {
     plan_cache_free(e->pieces[i].plans);
     g_aligned_free(e->pieces[i].counts);
   }
+  g_clear_pointer(&e->smaller, expectation_free);
+  g_clear_pointer(&e->testlets, testlets_free);
   g_clear_pointer(&e->bundles, bundles_free);
   network_free(e->network);
   g_free(e->workers);
@@ -231,7 +254,23 @@ static void count_piece(Expectation *e, const Counter *worker, BlockRun *piece) 
   piece->loglik = loglik;
 }
 
+// Returns false where the whole model must be run: for logarithms, or to tell who is impossible.
+static bool run_smaller(Run *run, Expectation *e, double *loglik) {
+  if (!e->smaller || !testlets_load(run, e->testlets, e->smaller->network))
+    return false;
+  *loglik = expectation_run(run, e->smaller);
+  if (!isfinite(*loglik))
+    return false;
+  memset(e->is_refused, 0, e->store->n_cases * sizeof *e->is_refused);
+  testlets_count(run, e->testlets, e->smaller->network, e->smaller->pieces[0].counts,
+                 memset(e->pieces[0].counts, 0, e->network->n_numbers * sizeof(double)));
+  return true;
+}
+
 double expectation_run(Run *run, Expectation *e) {
+  double loglik;
+  if (run_smaller(run, e, &loglik))
+    return loglik;
   e->uses_bundles = e->bundles && bundles_multiply(e->bundles);
   each_piece(run, e, count_piece);
   BlockRun *total = &e->pieces[0];

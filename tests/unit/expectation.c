@@ -1,6 +1,7 @@
 // The E step and the missing information, as an estimator sees them.
 #include "runtime/estimation/expectation.h"
 #include "runtime/inference/beliefs.h"
+#include "runtime/inference/testlets.h"
 #include "runtime/tables/table.h"
 #include "tests/unit/enumeration.h"
 
@@ -168,28 +169,62 @@ static double count_one_by_one(const Network *network, const Store *store, doubl
   return loglik;
 }
 
+static void check_counts(const Store *store) {
+  const Model *model = store->model;
+  g_autoptr(Network) network =
+      network_new(unit_run(), model, &(Query){store->observed, .counting = true});
+  double *counts = lanes_new(network->n_numbers);
+  double loglik = count_one_by_one(network, store, counts);
+  g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+  for (int round = 0; round < 2; round++)
+    CU_ASSERT_DOUBLE_EQUAL(expectation_run(unit_run(), e) / loglik, 1, 1e-12);
+  for (int i = 1; i < model->n_nodes; i++) {
+    double got[256], wanted[256];
+    expectation_read_counts(e, i, got);
+    network_read_counts(network, i, counts, wanted);
+    for (size_t cell = 0; cell < node_cells(&model->nodes[i]); cell++)
+      CU_ASSERT_DOUBLE_EQUAL(got[cell], wanted[cell], 1e-9);
+  }
+  g_aligned_free(counts);
+}
+
 // The shifts make products that are plain, that need logarithms, and that a bundle cannot hold.
 TEST(bundles_change_no_count) {
   g_autoptr(GRand) random = g_rand_new_with_seed(2);
   for (int n = 0; n < 6; n++) {
     g_autoptr(Compilation) compilation = compile_for_bundles(((double[]){0.2, 40, 200})[n / 2]);
-    const Model *model = &compilation->model;
-    g_autoptr(Store) store = store_many(model, random, n % 2);
+    g_autoptr(Store) store = store_many(&compilation->model, random, n % 2);
+    check_counts(store);
+  }
+}
+
+// With a group, a context within another, a parent that one item alone has, an item of two
+// contexts, and a parent that is declared after its testlet's context.
+TEST(testlets_change_no_count) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+  for (int n = 0; n < 4; n++) {
+    g_autofree char *text = g_strdup_printf(
+        "group G { states = [A, B] }\nskill T { grid = 5; intercept = [A: 0, B: 1][G] }\n"
+        "skill C1\nitem A1(T, C1) { beta = [A: 0.3, B: -1][G] }\nitem A2(C1) { states = [H, M, L] "
+        "}\n"
+        "skill Outer(T) { r2 = 0.5 }\nskill Inner(Outer) { r2 = 0.5 }\n"
+        "item B1(Inner) { shift = %d }\nitem B2(Inner) { shift = %d }\nitem B3(Outer)\n"
+        "skill C2 { states = [Yes, No] }\nskill Rare(T) { r2 = 0.3 }\n"
+        "item D1(C2, T)\nitem D2(Rare, C2) { alpha = (2, 0.5) }\nitem Own(Rare)\n"
+        "skill C3(T) { r2 = 0.2 }\nskill C4(T) { r2 = 0.7 }\nitem E1(C3, C4)\nitem E2(C4)\n",
+        n / 2 * 300, n / 2 * 300);
+    g_autoptr(Compilation) compilation = unit_compile(text);
+    g_autoptr(Store) store = store_many(&compilation->model, random, n % 2);
+    check_counts(store);
     g_autoptr(Network) network =
-        network_new(unit_run(), model, &(Query){store->observed, .counting = true});
-    double *counts = lanes_new(network->n_numbers);
-    double loglik = count_one_by_one(network, store, counts);
-    g_autoptr(Expectation) e = expectation_new(unit_run(), store);
-    for (int round = 0; round < 2; round++)
-      CU_ASSERT_DOUBLE_EQUAL(expectation_run(unit_run(), e) / loglik, 1, 1e-12);
-    for (int i = 1; i < model->n_nodes; i++) {
-      double got[64], wanted[64];
-      expectation_read_counts(e, i, got);
-      network_read_counts(network, i, counts, wanted);
-      for (size_t cell = 0; cell < node_cells(&model->nodes[i]); cell++)
-        CU_ASSERT_DOUBLE_EQUAL(got[cell], wanted[cell], 1e-9);
-    }
-    g_aligned_free(counts);
+        network_new(unit_run(), store->model, &(Query){store->observed, .counting = true});
+    Testlets *testlets = testlets_new(network, store);
+    CU_ASSERT_FATAL(testlets != NULL);
+    const bool *is_folded = testlets_store(testlets)->observed;
+    CU_ASSERT(is_folded[model_find(store->model, "Inner")->index]);
+    CU_ASSERT(n % 2 || !is_folded[model_find(store->model, "C2")->index]);
+    CU_ASSERT(n % 2 == is_folded[model_find(store->model, "C1")->index]);
+    testlets_free(testlets);
   }
 }
 
