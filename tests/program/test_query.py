@@ -199,6 +199,17 @@ class Answers(QueryTest):
                 answer["next"][0]["value"], values[answer["next"][0]["name"]], 11
             )
 
+    def test_the_work_of_a_request_is_limited(self):
+        model = "".join(f"skill S{i}\n" for i in range(12))
+        pairs = list(itertools.combinations(range(12), 2))
+        model += "".join(f"item I{a}_{b}(S{a}, S{b})\n" for a, b in pairs) + "item Last(S0)\n"
+        model += "".join(f"skill T{i}(S0) {{ r2 = 0.5 }}\n" for i in range(3000))
+        request = {"responses": {f"I{a}_{b}": 1 for a, b in pairs}, "nodes": []}
+        goals = [{}, {"target": "T0"}]
+        refused, served = self.ask(*({**request, "next": goal} for goal in goals), model=model)
+        self.assertIn("2^32 cell operations", refused["error"])
+        self.assertEqual(served["next"][0]["name"], "Last")
+
     def test_a_learner_who_is_too_dense(self):
         pairs = list(itertools.combinations(range(18), 2))
         model = "".join(f"skill S{i}\n" for i in range(18))
