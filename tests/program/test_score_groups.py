@@ -1,6 +1,7 @@
 """Groups and grids in response files and scores, and each person's history."""
 
 import itertools
+import json
 import math
 
 from test_score import ScoreTest, rows_of
@@ -65,6 +66,22 @@ class Groups(ScoreTest):
             for column, wanted in (("Math.eap", mean), ("Math.sd", variance**0.5)):
                 self.assertAlmostEqual(float(row[column]), wanted, places=11, msg=person)
             self.assertAlmostEqual(float(row["loglik"]), loglik, places=11, msg=person)
+
+    def test_fit_starts_from_the_likelihood_that_score_gives(self):
+        """With blank groups, and testlets of which one has a likelihood among its responses."""
+        task = "{ skill Context; item X(Math, Context); item Y(Math, Context) }"
+        model = GROUPS + f"task One {task}\ntask Two {task}\n"
+        header, *rows = self.pnet(
+            "simulate", self.write("m.pnet", model), "-n", 3000
+        ).stdout.split()
+        people = [dict(zip(header.split(","), row.split(","))) for row in rows]
+        people[5]["Country"] = people[900]["Essay.Rater"] = people[7]["One.X"] = ""
+        people[2000]["Two.Y"] = people[2500]["Product"] = "{Correct 0.5}"
+        text = "\n".join([header, *(",".join(person.values()) for person in people)]) + "\n"
+        scores = rows_of(self.score(text, "--digits", 15, model=model).stdout)
+        fit = self.pnet("fit", "m.pnet", "r.csv", "--json", "--max-iterations", 1, status=1)
+        total = sum(float(row["loglik"]) for row in scores)
+        self.assertAlmostEqual(json.loads(fit.stdout)["loglik_before"], total, places=7)
 
     def test_a_group_needs_a_column_where_responses_depend_on_it(self):
         self.assertRefused("Product\n1\n", "skill 'Math' depends on group 'Country'")
