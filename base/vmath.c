@@ -51,8 +51,13 @@ void vmath_erfc(double *x, size_t count) {
   APPLY(erfc, Sleef_erfcd4_u15avx2, x, count);
 }
 
-VECTORIZED void vmath_add_multiple(double *restrict sum, const double *restrict vector,
-                                   size_t count, double factor) {
+VECTORIZED static void add_multiple(double *restrict sum, const double *restrict vector,
+                                    size_t count, double factor) {
   for (size_t i = 0; i < count; i++)
     sum[i] += factor * vector[i];
+}
+
+void vmath_add_multiple(double *restrict sum, const double *restrict vector, size_t count,
+                        double factor) {
+  add_multiple(sum, vector, count, factor);
 }

@@ -12,12 +12,6 @@ static size_t columns_of(const Outcomes *outcomes) {
   return outcomes->starts[outcomes->n_tasks];
 }
 
-VECTORIZED static void add_times(double *restrict sums, double factor, const double *restrict terms,
-                                 size_t count) {
-  for (size_t i = 0; i < count; i++)
-    sums[i] += factor * terms[i];
-}
-
 // A 0 is taken as the least number, so that it gives 0 when multiplied by its logarithm.
 static void take_logs(const double *chances, size_t count, double *logs) {
   for (size_t i = 0; i < count; i++)
@@ -71,7 +65,7 @@ static const double *mix_rows(const Outcomes *outcomes, RowChances rows, double 
   double total = total_chance(rows);
   memset(room, 0, columns * sizeof *room);
   for (const RowChance *one = rows.list; one < rows.list + rows.count; one++)
-    add_times(room, one->chance / total, outcomes->chances + one->row * columns, columns);
+    vmath_add_multiple(room, outcomes->chances + one->row * columns, columns, one->chance / total);
   return room;
 }
 
@@ -90,10 +84,10 @@ void outcomes_add_information(const Outcomes *outcomes, RowChances rows, Arena *
     if (chance < NEGLIGIBLE)
       continue;
     const double *given = mix_rows(outcomes, own, room);
-    add_times(overall, chance, given, columns_of(outcomes));
+    vmath_add_multiple(overall, given, columns_of(outcomes), chance);
     if (own.count == 1 && outcomes->entropies)
-      add_times(values, -chance, outcomes->entropies + own.list->row * outcomes->n_tasks,
-                outcomes->n_tasks);
+      vmath_add_multiple(values, outcomes->entropies + own.list->row * outcomes->n_tasks,
+                         outcomes->n_tasks, -chance);
     else
       add_entropies(outcomes, given, -chance, logs, values);
   }

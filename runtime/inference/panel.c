@@ -91,12 +91,6 @@ static void find_scores(const Panel *panel, const Posterior *posterior, const in
   }
 }
 
-VECTORIZED static void add_to_mean(const Panel *panel, const double *restrict row, double chance) {
-  double *restrict mean = panel->mean;
-  for (size_t j = 0, end = panel->width; j < end; j++)
-    mean[j] += chance * row[j];
-}
-
 VECTORIZED static void centre_row(const Panel *panel, double *restrict row, double share) {
   const double *restrict mean = panel->mean;
   double root = sqrt(share);
@@ -123,7 +117,8 @@ void panel_add(Panel *panel, const Posterior *posterior, double weight, Stripe s
   for (size_t i = 0; i < count; i++) {
     if (i % PANEL_ROWS == 0)
       find_scores(panel, posterior, states + i, MIN(PANEL_ROWS, count - i), rows);
-    add_to_mean(panel, rows + i % PANEL_ROWS * panel->width, chances[states[i]]);
+    vmath_add_multiple(panel->mean, rows + i % PANEL_ROWS * panel->width, panel->width,
+                       chances[states[i]]);
   }
   for (size_t i = 0; i < count; i++) {
     if (count > PANEL_ROWS && i % PANEL_ROWS == 0) {
