@@ -3,7 +3,11 @@
 // messages do not depend on the threads.
 #include "compiler/expand/expander.h"
 
-enum { FEWEST_ROWS = 1000 }; // for a thread
+enum {
+  FEWEST_ROWS = 1000,     // for a thread
+  BYTES_A_CHARACTER = 12, // of the loop's text, in a row's copy; a guess
+  MOST_RESERVED = 64 << 20,
+};
 
 typedef struct {
   Expander e;
@@ -38,6 +42,10 @@ static void open_range(RowRange *range, const Expander *main, size_t bytes) {
   e->references = g_ptr_array_new();
   e->marks = g_array_new(FALSE, FALSE, sizeof(Marked));
   e->bytes_left = bytes;
+  // One large chunk has huge pages from the start, which saves a third of the page faults.
+  size_t rows = (size_t)(range->end - range->binding.row);
+  arena_grow(e->arena,
+             MIN(rows * BYTES_A_CHARACTER * (size_t)span_length(range->loop->span), MOST_RESERVED));
 }
 
 static void take_over(Expander *main, RowRange *range, size_t bytes) {

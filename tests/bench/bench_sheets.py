@@ -59,6 +59,6 @@ def run(folder: Path) -> None:
         (own / "sheet.pnet").write_text(f"{SKILLS}{loop}\n")
         (own / "written.pnet").write_text(SKILLS + "\n".join(lines) + "\n")
         models = own / "sheet.pnet", own / "written.pnet"
-        first, second = seconds(*([PNET, "check", model] for model in models), runs=21)
+        first, second = seconds([PNET, "check", models[0]], [PNET, "check", models[1]], runs=21)
         ratio(f"{name}: check from a sheet / written out", first, second, "<= 1.1")
         report(f"{name}: memory from a sheet", megabytes([PNET, "check", models[0]]), "MB")
