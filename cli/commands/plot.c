@@ -1,9 +1,12 @@
+#include "cli/assess/response_flags.h"
 #include "cli/picture.h"
+#include "runtime/plots/balance_sheet.h"
 #include "runtime/plots/chart.h"
 #include "runtime/plots/diagram.h"
 
 static PictureOptions options;
 static char **where;
+static struct { char *responses, *person, *woe; } sheet;
 
 // Names the --where options that would be enough.
 G_NORETURN static void refuse_large(const Excerpt *excerpt, size_t rows) {
@@ -35,9 +38,27 @@ static void draw_table(GString *svg, const Node *node) {
   chart_append(svg, &excerpt, options.colour, true);
 }
 
+static Status draw_balance_sheet(char **arguments) {
+  if (!sheet.responses || !sheet.woe || arguments[1])
+    cli_usage_error("a balance sheet needs --responses and --woe SKILL=STATE, and takes no NODE");
+  Compilation *compilation = picture_begin(&options, arguments[0], "svg");
+  cli_check_responses_output(options.output, compilation, sheet.responses, options.force);
+  Hypothesis hypothesis = cli_read_hypothesis(&compilation->model, "--woe", sheet.woe);
+  g_autoptr(Responses) responses = cli_open_responses(&compilation->model, sheet.responses);
+  g_autoptr(Balance) balance = balance_new(responses, sheet.person, hypothesis);
+  Status status = cli_report_responses(responses);
+  if (!balance)
+    return status;
+  g_autoptr(GString) svg = g_string_new(NULL);
+  balance_sheet_append(svg, balance, options.colour);
+  return cli_save(options.output, svg, 0);
+}
+
 static Status run(char **arguments) {
   if (where && !arguments[1])
     cli_usage_error("--where needs a NODE");
+  if (sheet.responses || sheet.person || sheet.woe || response_flags_are_given())
+    return draw_balance_sheet(arguments);
   const Model *model = &picture_begin(&options, arguments[0], "svg")->model;
   g_autoptr(GString) svg = g_string_new(NULL);
   GError *error = NULL;
@@ -51,12 +72,15 @@ static Status run(char **arguments) {
 const Command command_plot = {
     .name = "plot",
     .arguments = "MODEL [NODE]",
-    .summary = "draw a node's table, or the network, as SVG",
+    .summary = "draw a table, the network or a person's evidence as SVG",
     .description = "Draws NODE's table as stacked bars, one a row, darkest for the highest state. "
                    "A continuous skill is drawn as a density, and its children as curves. "
-                   "Without NODE it draws the network, which needs Graphviz.",
-    .example = "pnet plot model.pnet Essay -o essay.svg --color teal\n"
-               "pnet plot model.pnet -o network.svg",
+                   "Without NODE it draws the network, which needs Graphviz. With --responses it "
+                   "draws what each of one person's responses says about a skill.",
+    .example =
+        "pnet plot model.pnet Essay -o essay.svg --color teal\n"
+        "pnet plot model.pnet -o network.svg\n"
+        "pnet plot model.pnet --responses class.csv --person S17 --woe Algebra=High -o why.svg",
     .min_arguments = 1,
     .max_arguments = 2,
     .options =
@@ -64,6 +88,13 @@ const Command command_plot = {
             PICTURE_OPTIONS(options),
             {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &where,
              "Draw only the rows where PARENT has one of these states", "PARENT=STATE[,STATE]"},
+            {"responses", 0, 0, G_OPTION_ARG_FILENAME, &sheet.responses,
+             "Draw one person's evidence balance sheet from this file", "FILE"},
+            {"person", 0, 0, G_OPTION_ARG_FILENAME, &sheet.person,
+             "Whose: their id in the first carried column, or COLUMN=VALUE", "ID"},
+            {"woe", 0, 0, G_OPTION_ARG_FILENAME, &sheet.woe,
+             "Weigh the evidence for STATE or better", "SKILL=STATE"},
+            RESPONSE_OPTIONS,
             G_OPTION_ENTRY_NULL,
         },
     .run = run,

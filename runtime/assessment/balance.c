@@ -1,0 +1,176 @@
+#include "runtime/assessment/balance.h"
+
+#include "base/text.h"
+#include "runtime/inference/scores.h"
+#include "runtime/responses/inert.h"
+
+#include <math.h>
+
+enum { BATCH_ROWS = 1024 };
+
+typedef struct {
+  Responses *responses;
+  Arena *arena;
+  const char *name;   // as it was asked for, or NULL
+  int carried;        // the place of the identifying column among the carried ones, or NO_COLUMN
+  const char *wanted; // as that cell is carried, with its comma; or the person's number
+  size_t seen, n_found, lines[2];
+  Person person; // the first that was found
+  int *order;
+} PersonSearch;
+
+#define SEARCH_ERROR(search, line, ...)                                                            \
+  diag_add_at(&(search)->responses->run->diagnostics, SEVERITY_ERROR,                              \
+              (search)->responses->sheet->name, line, CODE_RESPONSE, __VA_ARGS__)
+
+static const char *carried_heading(const Columns *columns, int place) {
+  return columns->sheet->header.cells[columns->carried[place]];
+}
+
+static bool is_group_column(const Columns *columns, int place) {
+  return columns_find_evidence(columns, &columns->sheet->header, columns->carried[place]) != NULL;
+}
+
+static void choose_column(PersonSearch *search) {
+  const Columns *columns = &search->responses->columns;
+  const char *value = search->wanted = search->name;
+  search->carried = NO_COLUMN;
+  for (int place = columns->n_carried - 1; value && place >= 0; place--)
+    if (!is_group_column(columns, place))
+      search->carried = place;
+  for (int place = 0; value && place < columns->n_carried; place++) {
+    const char *heading = carried_heading(columns, place);
+    if (g_str_has_prefix(search->name, heading) && search->name[strlen(heading)] == '=') {
+      search->carried = place;
+      value = search->name + strlen(heading) + 1;
+    }
+  }
+  if (search->carried == NO_COLUMN)
+    return;
+  GString *cell = g_string_new(NULL);
+  text_append_inert_csv(cell, value);
+  search->wanted = arena_take(search->arena, g_string_append_c(cell, ','));
+}
+
+static bool is_wanted(const PersonSearch *search, const Batch *batch, size_t person) {
+  if (search->carried == NO_COLUMN)
+    return !search->name || g_ascii_strtoull(search->wanted, NULL, 10) == search->seen;
+  const char *at = batch->carried + batch->carried_at[person];
+  bool is_quoted = false;
+  for (int passed = 0; passed < search->carried; at++) {
+    is_quoted ^= *at == '"';
+    passed += *at == ',' && !is_quoted;
+  }
+  return strncmp(at, search->wanted, strlen(search->wanted)) == 0;
+}
+
+static void keep_person(PersonSearch *search, const Batch *batch, size_t index) {
+  Person person = batch->people[index];
+  Likelihood *likelihoods =
+      arena_copy(search->arena, person.likelihoods, person.n_likelihoods * sizeof(Likelihood));
+  for (Likelihood *own = likelihoods; own < likelihoods + person.n_likelihoods; own++) {
+    size_t n_states = (size_t)search->responses->columns.model->nodes[own->node].n_states;
+    own->weights = arena_copy(search->arena, own->weights, n_states * sizeof(double));
+  }
+  person.likelihoods = likelihoods;
+  person.answers = arena_copy(search->arena, person.answers, person.count * sizeof(Answer));
+  search->person = person;
+  search->order = ARENA_NEW(search->arena, int, person.count + person.n_likelihoods);
+  responses_order(search->responses, batch, index, search->order);
+}
+
+static bool search_batch(void *context, G_GNUC_UNUSED void *state, const Batch *batch) {
+  PersonSearch *search = context;
+  for (size_t i = 0; i < batch->count; i++) {
+    search->seen++;
+    if (!is_wanted(search, batch, i))
+      continue;
+    if (search->n_found == 0)
+      keep_person(search, batch, i);
+    if (search->n_found < G_N_ELEMENTS(search->lines))
+      search->lines[search->n_found] = batch->lines[i];
+    search->n_found++;
+  }
+  return true;
+}
+
+static bool find_person(PersonSearch *search) {
+  choose_column(search);
+  Consumer consumer = {search, run_threads(search->responses->run), BATCH_ROWS,
+                       .wants_carried = true, .deliver = search_batch};
+  if (!responses_read(search->responses, &consumer))
+    return false;
+  if (search->n_found == 1)
+    return true;
+  if (!search->name)
+    SEARCH_ERROR(search, 0, "there are %zu people here, and a balance sheet is of one%s",
+                 search->seen, search->seen ? "; name that person" : "");
+  else if (search->n_found > 1)
+    SEARCH_ERROR(search, search->lines[1],
+                 "'%s' is %zu people, here and on line %zu; name one by "
+                 "another column, as COLUMN=VALUE",
+                 search->name, search->n_found, search->lines[0]);
+  else if (search->carried == NO_COLUMN)
+    SEARCH_ERROR(search, 0, "no column names the people, and '%s' is no number from 1 to %zu",
+                 search->name, search->seen);
+  else
+    SEARCH_ERROR(search, 0, "there is no person '%s' in column '%s'", search->name,
+                 carried_heading(&search->responses->columns, search->carried));
+  return false;
+}
+
+static void fill_rows(Balance *balance, const History *history, const double *numbers,
+                      size_t stride) {
+  balance->n_rows = history->count + 1;
+  balance->rows = ARENA_NEW(&balance->arena, BalanceRow, balance->n_rows);
+  numbers = arena_copy(&balance->arena, numbers, balance->n_rows * stride * sizeof *numbers);
+  balance->rows[0] = (BalanceRow){.posterior = numbers, .woe = NAN};
+  for (size_t k = 0; k < history->count; k++, numbers += stride) {
+    GString *response = g_string_new(NULL);
+    history_append_response(response, &history->responses[k]);
+    double woe = hypothesis_log_odds(balance->hypothesis, numbers + stride) -
+                 hypothesis_log_odds(balance->hypothesis, numbers);
+    balance->rows[k + 1] = (BalanceRow){
+        history->responses[k].node, arena_take(&balance->arena, response), numbers + stride, woe};
+  }
+}
+
+static bool weigh(Balance *balance, const PersonSearch *search) {
+  Run *run = search->responses->run;
+  const Columns *columns = &search->responses->columns;
+  ScoreRequest request = {.nodes = &balance->hypothesis.skill, .n_nodes = 1};
+  g_autoptr(Scorer) scorer = scorer_new(run, columns->model, columns->observed, request);
+  if (!scorer)
+    return false;
+  g_autoptr(History) history = history_new(columns->model);
+  history_set(history, &search->person, search->order);
+  g_autoptr(Scores) scores = scores_new(scorer, history->count + 1);
+  scores_fill(scores, history->people, history->count + 1, 0);
+  size_t k = 0;
+  while (k <= history->count && isfinite(scores->loglik[k]))
+    k++;
+  if (k > history->count)
+    fill_rows(balance, history, scores->numbers, scorer->n_numbers);
+  else if (isnan(scores->loglik[k]))
+    scorer_report_density(scorer, &history->people[k],
+                          "this person's responses make a network that is", columns->sheet->name,
+                          search->lines[0], &run->diagnostics);
+  else
+    diag_add_at(&run->diagnostics, SEVERITY_ERROR, columns->sheet->name, search->lines[0],
+                CODE_IMPOSSIBLE,
+                "this person's responses are impossible under the model, from '%s' on",
+                k ? history->responses[k - 1].node->name : "the start");
+  return k > history->count;
+}
+
+Balance *balance_new(Responses *responses, const char *person, Hypothesis hypothesis) {
+  g_autoptr(Balance) balance = g_new(Balance, 1);
+  *balance = (Balance){hypothesis, .person = person};
+  PersonSearch search = {responses, &balance->arena, .name = person};
+  return find_person(&search) && weigh(balance, &search) ? g_steal_pointer(&balance) : NULL;
+}
+
+void balance_free(Balance *balance) {
+  arena_free(&balance->arena);
+  g_free(balance);
+}
