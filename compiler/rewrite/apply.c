@@ -106,10 +106,19 @@ static void order_betas(Target *t) {
 
 // Links
 
+static void note_joining_parents(const Target *t, uint32_t parents) {
+  for (int s = 0; s < t->values.n_steps; s++)
+    FOR_BITS (k, parents & ~t->values.steps[s].parents)
+      diag_add_at(t->editor->refusal, SEVERITY_NOTE, NULL, 0, CODE_EDIT,
+                  "the step to '%s' now uses '%s' too, since %s has one set of parents",
+                  t->node->states[s], parent_label(t, (int)k), t->values.link->name);
+}
+
 // Gives every step the first one's rule, slopes and gates, and these parents.
 static bool align_steps(Target *t, uint32_t parents) {
   Values *v = &t->values;
   StepValues *first = v->steps;
+  note_joining_parents(t, parents);
   first->parents = parents;
   if (!fix_gates(t, first))
     return false;
@@ -222,6 +231,9 @@ static Outcome change_threshold(Target *t, const Change *change, StepValues *ste
     return REFUSED;
   }
   step->numbers[SETTING_THRESHOLD][change->parent] = change->state;
+  uint32_t others = step->parents & ~(1U << change->parent);
+  if (others && gates_of(step) == step->parents)
+    step->numbers[SETTING_THRESHOLD][31 - __builtin_clz(others)] = NO_THRESHOLD;
   forget_unneeded(t, step);
   return APPLIED;
 }

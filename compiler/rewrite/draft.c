@@ -11,11 +11,13 @@ typedef struct {
   size_t offset;
   GString *texts[2]; // what stood there before, and after
   bool begins;       // an undo goes back as far as this
+  char *node;        // that the change named, or NULL
 } Splice;
 
 static void clear_splice(void *splice) {
   g_string_free(((Splice *)splice)->texts[0], TRUE);
   g_string_free(((Splice *)splice)->texts[1], TRUE);
+  g_free(((Splice *)splice)->node);
 }
 
 Draft *draft_from(Run *run, const Compilation *compilation) {
@@ -78,8 +80,8 @@ const Compilation *draft_saved(const Draft *draft) {
 }
 
 const Diagnostics *draft_refusal(const Draft *draft) {
-  return draft->refusal.count == 0 && draft->refused ? &draft->refused->diagnostics
-                                                     : &draft->refusal;
+  return draft->refusal.errors == 0 && draft->refused ? &draft->refused->diagnostics
+                                                      : &draft->refusal;
 }
 
 // Compiling
@@ -138,11 +140,11 @@ static Splice splice_between(guint file, const Source *old, const Source *now) {
                   start,
                   {g_string_new_len(old->text + start, (gssize)(old->length - start - end)),
                    g_string_new_len(now->text + start, (gssize)(now->length - start - end))},
-                  false};
+                  .begins = false};
 }
 
 // Makes `result` the draft's model. Returns whether any text has changed.
-static bool take(Draft *draft, const Compilation *result, bool merge) {
+static bool take(Draft *draft, const Compilation *result, const char *node, bool merge) {
   bool changed = false;
   for (guint i = 0; i < draft->saved->trees->len; i++) {
     const Source *old = compilation_source(draft->compilation, i),
@@ -151,12 +153,20 @@ static bool take(Draft *draft, const Compilation *result, bool merge) {
       continue;
     Splice splice = splice_between(i, old, now);
     splice.begins = !changed && !merge;
+    splice.node = g_strdup(node);
     g_array_set_size(draft->history, draft->done++);
     g_array_append_val(draft->history, splice);
     changed = true;
   }
   hold(draft, &draft->compilation, result);
   return changed;
+}
+
+Draft *draft_between(Run *run, Compilation *saved, Compilation *changed) {
+  Draft *draft = draft_from(run, saved);
+  draft->borrowed = NULL;
+  take(draft, changed, NULL, false);
+  return draft;
 }
 
 static void apply_splice(GPtrArray *texts, const Splice *splice, bool forwards) {
@@ -172,6 +182,14 @@ bool draft_can_undo(const Draft *draft) {
 
 bool draft_can_redo(const Draft *draft) {
   return draft->done < draft->history->len;
+}
+
+const char *draft_node_to_undo(const Draft *draft) {
+  return draft_can_undo(draft) ? g_array_index(draft->history, Splice, draft->done - 1).node : NULL;
+}
+
+const char *draft_node_to_redo(const Draft *draft) {
+  return draft_can_redo(draft) ? g_array_index(draft->history, Splice, draft->done).node : NULL;
 }
 
 static bool travel(Draft *draft, bool forwards) {
@@ -220,10 +238,9 @@ static const Compilation *apply(Draft *draft, const Compilation *from, const Cha
   return well ? compile_edits(draft, &editor) : from;
 }
 
-// Says which number a change sets, or is NULL if it does more than that.
+// Says what a change sets, or is NULL for a step's parents, which are ticked one by one.
 static char *describe_drag(const Change *c) {
-  if (c->setting == SETTING_RULE || c->setting == SETTING_THRESHOLD || c->setting == SETTING_LINK ||
-      c->setting == SETTING_Q)
+  if (c->setting == SETTING_Q)
     return NULL;
   return g_strdup_printf("%s %d %d %d %d %d %zu %d %d", c->node, c->in_rubric, c->setting, c->step,
                          c->parent, c->is_r2, c->row, c->at, c->site);
@@ -250,7 +267,7 @@ bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge) 
   hold(draft, &draft->before, drag ? start : NULL);
   g_free(draft->dragged);
   draft->dragged = g_steal_pointer(&drag);
-  draft->has_step |= take(draft, result, draft->has_step);
+  draft->has_step |= take(draft, result, changes->node, draft->has_step);
   return true;
 }
 
@@ -298,7 +315,7 @@ bool draft_match(Draft *draft, const Model *fitted, int digits) {
     check_match(result, fitted, &draft->refusal);
   if (is_refused(draft, result))
     return false;
-  draft->has_step = take(draft, result, false);
+  draft->has_step = take(draft, result, NULL, false);
   return true;
 }
 

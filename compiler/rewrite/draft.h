@@ -1,4 +1,5 @@
-// What the parts of a draft share: draft.c changes it, and texts.c shows its texts.
+// What the parts of a draft share: draft.c changes it, texts.c shows its texts, pack.c stores them,
+// and merge.c carries its changes to another.
 #pragma once
 
 #include "compiler/rewrite/edit.h"
@@ -13,13 +14,16 @@ struct Draft {
   guint done;      // how many of them have not been undone
   bool has_step;   // the last call has begun a step of the history, or was merged into one
 
-  // While the calls of draft_apply set the same number: the model before the first, and which.
+  // While the calls of draft_apply set the same thing: the model before the first, and which.
   const Compilation *before;
   char *dragged;
 
   Diagnostics refusal;
   const Compilation *refused; // what the refusal speaks of, or NULL
 };
+
+// A draft that has one change, from `saved` to `changed`. It takes over both.
+Draft *draft_between(Run *run, Compilation *saved, Compilation *changed);
 
 // Whether its file of that rank differs from what was last read or saved.
 static inline bool draft_has_changed(const Draft *draft, guint rank) {

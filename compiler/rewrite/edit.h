@@ -49,6 +49,7 @@ enum { EVERY = -1 }; // as a change's step or parent
 // a parent that joins a step gets a slope or a difficulty, and a new link gains or loses its scale
 // and its steps. Under gradedResponse, where steps differ in beta alone, every other setting
 // changes for all steps. Under `r2`, a new alpha keeps R squared and so moves the scale.
+// Where a step's last parent without a threshold gets one, another gives its own up.
 typedef struct {
   const char *node; // its full name
   // Changes the rubric that the node uses, and with it all nodes that do not override the setting.
@@ -102,8 +103,8 @@ const Compilation *draft_saved(const Draft *draft);
 // Makes one or more changes to the node or rubric that the first names: all, in order, or none. A
 // value that came from a default, a `let` or a rubric becomes an override on the node; comments,
 // layout and spellings stay. With `merge`, one undo takes back both this call and the one before
-// it, as the moves of one slider want; and while such calls set one and the same number, each
-// starts again from the text before the first, so that a slider put back leaves no trace.
+// it, as the moves of one slider want; and while such calls set one and the same thing, each
+// starts again from the text before the first, so that a slider or menu put back leaves no trace.
 bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
 
 // Gives a model without loops, templates or a calibration the numbers of `fitted`, which is a copy
@@ -115,7 +116,8 @@ bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
 bool draft_match(Draft *draft, const Model *fitted, int digits);
 
 // Why the last of those two calls failed: the checker's diagnostics for the text that was refused,
-// or one with the code "edit" for a change that makes no sense. It lasts until the next change.
+// or one with the code "edit" for a change that makes no sense. After a success it may have notes
+// on what else had to change. It lasts until the next change.
 const Diagnostics *draft_refusal(const Draft *draft);
 
 // Each returns false if there is nothing to take back, or to make again. Saving changes neither.
@@ -123,6 +125,10 @@ bool draft_undo(Draft *draft);
 bool draft_redo(Draft *draft);
 bool draft_can_undo(const Draft *draft);
 bool draft_can_redo(const Draft *draft);
+
+// The node that was named by the change which each would take back or make again, or NULL.
+const char *draft_node_to_undo(const Draft *draft);
+const char *draft_node_to_redo(const Draft *draft);
 
 // Whether any text differs from what was last read or saved.
 bool draft_is_changed(const Draft *draft);
@@ -137,6 +143,11 @@ void draft_append_patch(const Draft *draft, int context, GString *out);
 // what was read, it writes nothing and fails with EDIT_ERROR_STALE; of two runs that race, one
 // does.
 bool draft_save(Draft *draft, GError **error);
+
+// All the texts of a draft, saved and unsaved, and the way back, which reads no file. That returns
+// NULL unless the bytes are those of a draft of the model at `path`.
+GBytes *draft_pack(const Draft *draft);
+Draft *draft_unpack(Run *run, const char *path, GBytes *bytes);
 
 // Appends a model without errors as one file that means its written values. Each import is replaced
 // by the text that it brings in, and each loop or task of a template by what it declares. It has

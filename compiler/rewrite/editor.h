@@ -12,6 +12,7 @@
 //   sites.c        the one place of a number that cannot be overridden
 //   plan.c         the edits for some changes
 //   match.c        the edits for a fit
+//   facts.c        the values by name, for a merge
 #pragma once
 
 #include "base/text.h"

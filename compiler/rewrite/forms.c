@@ -9,7 +9,7 @@ static const double NOISE = 1e-14;
 enum { FEWEST_DIGITS = 6 }; // %g drops the zeros, and with fewer it would write 100 as 1e+02
 
 bool is_close(const Target *t, Setting setting, double a, double b) {
-  double shift = setting == SETTING_BETA ? fabs(t->values.shift) : 0;
+  double shift = setting == SETTING_BETA ? fabs(t->values.shift) + fabs(t->unwritten_shift) : 0;
   return a == b || (isfinite(a) && isfinite(b) && fabs(a - b) <= NOISE * (fabs(a) + shift));
 }
 

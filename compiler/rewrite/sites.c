@@ -198,6 +198,15 @@ bool site_equal(const Site *a, const Site *b) {
          a->column == b->column && a->field == b->field;
 }
 
+char *site_name(const Site *site) {
+  const Parameter *parameter = site->parameter ?: &(Parameter){0};
+  const char *own = parameter->shared ?: parameter->group;
+  if (!site->part)
+    return g_strdup(own);
+  return g_strdup_printf("%s%s%.*s", own ?: "", own ? ": " : "", span_length(site->part->span),
+                         span_text(site->part->span));
+}
+
 const char *site_describe(Arena *arena, const Compilation *compilation, const Site *site) {
   if (site->kind == SITE_CELL) {
     g_autofree char *name = g_filename_display_basename(site->sheet->source->path);

@@ -44,6 +44,10 @@ bool row_sites(const Compilation *compilation, const Node *node, size_t row, GAr
 
 bool site_equal(const Site *a, const Site *b);
 
+// What tells it from a number's other sites: "Severity[Ann]", "row.b"; or NULL. The caller frees
+// it.
+char *site_name(const Site *site);
+
 // For readers: "bank.csv, line 3, column b", "template 'Simulation'".
 const char *site_describe(Arena *arena, const Compilation *compilation, const Site *site);
 

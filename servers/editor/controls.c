@@ -102,15 +102,6 @@ static double respelt(double number, Spelling from, Spelling to) {
   return from == to ? number : spelling_from_setting(to, spelling_to_setting(from, number));
 }
 
-static json_t *site_name(const Site *site) {
-  const Parameter *parameter = site->parameter ?: &(Parameter){0};
-  const char *own = parameter->shared ?: parameter->group;
-  if (!site->part)
-    return json_pack("s?", own);
-  return json_sprintf("%s%s%.*s", own ?: "", own ? ": " : "", span_length(site->part->span),
-                      span_text(site->part->span));
-}
-
 // It shows the number as it is spelt there, and a beta without the shift. An operand of a
 // calibrated number has no calibrated value of its own.
 static json_t *add_site(Panel *p, const Slider *plain, int parent, const Site *site) {
@@ -125,7 +116,8 @@ static json_t *add_site(Panel *p, const Slider *plain, int parent, const Site *s
                 ? parameter->value
                 : respelt(parameter->value, parameter->spelling, site->spelling);
   json_t *control = add_slider(p, &slider, parent, value);
-  json_object_set_new(control, "name", site_name(site));
+  g_autofree char *name = site_name(site);
+  json_object_set_new(control, "name", json_text(name));
   json_object_set_new(control, "origin",
                       json_string(parameter && parameter->shared ? "shared" : "default"));
   if (is_calibrated)
