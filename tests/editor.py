@@ -2,7 +2,10 @@
 
 import http.client
 import json
+import os
 import subprocess
+import tempfile
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from support import PNET
@@ -34,8 +37,17 @@ item Talk(Care) { beta = [Bob: 0.1, Ann: 0][Rater] }
 BANK = 'ID;Stem;a;b\r\nQ1;"One; two";1,2;"-0,5"\r\nQ2;Second;;0,25\r\nQ3;Third\r\n'
 
 
+def state_home(test):
+    """Where the test's editors keep unsaved changes, in place of the user's own folder."""
+    if not hasattr(test, "state_home"):
+        scratch = tempfile.TemporaryDirectory(prefix="pnet-state-")
+        test.addCleanup(scratch.cleanup)
+        test.state_home = Path(scratch.name)
+    return test.state_home
+
+
 class Editor:
-    def __init__(self, test, *arguments, **options):
+    def __init__(self, test, *arguments, **environment):
         """Starts the editor in the test's folder; it is stopped when the test ends."""
         self.process = subprocess.Popen(
             [PNET, "edit", *map(str, arguments)],
@@ -43,7 +55,7 @@ class Editor:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
-            **options,
+            env={**os.environ, "XDG_STATE_HOME": str(state_home(test)), **environment},
         )
         self.test, self.errors, self.seen = test, None, {}
         test.addCleanup(self.stop)
@@ -57,6 +69,11 @@ class Editor:
             self.errors = self.process.communicate(timeout=30)[1]
             self.test.assertEqual(self.process.returncode, 0, self.errors)
         return self.errors
+
+    def kill(self):
+        """Ends it with no chance to tidy up."""
+        self.process.kill()
+        self.errors = self.process.communicate(timeout=30)[1]
 
     def request(self, method, path, body=None, headers=None):
         """The response, with its body in `text`."""

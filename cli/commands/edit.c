@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_PORT = 65535, WAIT_MILLISECONDS = 250 };
@@ -26,21 +27,41 @@ static void leave_terminal(G_GNUC_UNUSED gpointer data) {
   setsid();
 }
 
-static void open_browser(const char *address) {
-  g_autoptr(GError) error = NULL;
-  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
-  if (!g_spawn_async(NULL, (char *[]){(char *)platform_opener, (char *)address, NULL}, NULL, flags,
-                     leave_terminal, NULL, NULL, &error))
-    fputs("pnet: note: no browser could be started; open that address in one\n", stderr);
+static void note_no_browser(void) {
+  fprintf(stderr, "pnet: note: %s could not start a browser; open that address in one\n",
+          platform_opener);
 }
 
-// What was not saved is printed, so that it is not lost.
-static void print_unsaved(const Draft *draft) {
-  if (!draft_is_changed(draft))
+// Returns the opener's process, or 0.
+static GPid open_browser(const char *address) {
+  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
+                      G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_DO_NOT_REAP_CHILD;
+  GPid opener = 0;
+  if (!g_spawn_async(NULL, (char *[]){(char *)platform_opener, (char *)address, NULL}, NULL, flags,
+                     leave_terminal, NULL, &opener, NULL))
+    note_no_browser();
+  return opener;
+}
+
+// It may run for as long as the browser does, so it is not waited for.
+static bool has_ended(GPid opener) {
+  int status = 0;
+  if (waitpid(opener, &status, WNOHANG) == 0)
+    return false;
+  if (status != 0)
+    note_no_browser();
+  return true;
+}
+
+static void print_unsaved(const Session *session) {
+  if (!draft_is_changed(session_draft(session)))
     return;
-  g_autoptr(GString) patch = g_string_new("pnet: note: these changes were not saved:\n");
-  draft_append_patch(draft, 3, patch);
-  fputs(patch->str, stderr);
+  g_autoptr(GString) text = g_string_new("pnet: note: these changes were not saved:\n");
+  draft_append_patch(session_draft(session), 3, text);
+  g_string_append_printf(text, "pnet: note: %s\n",
+                         session_recovery_failure(session)
+                             ?: "the next 'pnet edit' of this model brings them back");
+  fputs(text->str, stderr);
 }
 
 static Status serve(Session *session) {
@@ -57,11 +78,13 @@ static Status serve(Session *session) {
     return status;
   if (isatty(STDERR_FILENO))
     fputs("The editor is at that address. Press Ctrl-C here to end it.\n", stderr);
-  if (!options.no_open)
-    open_browser(server_ticket(server));
-  while (!stopping)
+  GPid opener = options.no_open ? 0 : open_browser(server_ticket(server));
+  while (!stopping) {
     server_run(server, WAIT_MILLISECONDS);
-  print_unsaved(session_draft(session));
+    if (opener && has_ended(opener))
+      opener = 0;
+  }
+  print_unsaved(session);
   return STATUS_DONE;
 }
 
@@ -91,7 +114,7 @@ const Command command_edit = {
     .description =
         "Serves an editor for MODEL to this machine alone, prints its address, and opens it in "
         "the browser. The page shows each change to the source before it is saved; comments and "
-        "layout stay. Ctrl-C ends it.",
+        "layout stay. Ctrl-C ends it, and unsaved changes come back at the next start.",
     .example = "pnet edit model.pnet Essay",
     .min_arguments = 1,
     .max_arguments = 2,

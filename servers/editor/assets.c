@@ -11,6 +11,8 @@ EMBED_TEXT(editor_api, "servers/editor/page/api.js");
 EMBED_TEXT(editor_dom, "servers/editor/page/dom.js");
 EMBED_TEXT(editor_patch, "servers/editor/page/patch.js");
 EMBED_TEXT(editor_controls, "servers/editor/page/controls.js");
+EMBED_TEXT(editor_typing, "servers/editor/page/typing.js");
+EMBED_TEXT(editor_clashes, "servers/editor/page/clashes.js");
 
 #define CSS "text/css; charset=utf-8"
 #define SCRIPT "text/javascript; charset=utf-8"
@@ -24,6 +26,8 @@ static const Asset assets[] = {
     {"dom.js", SCRIPT, editor_dom},
     {"patch.js", SCRIPT, editor_patch},
     {"controls.js", SCRIPT, editor_controls},
+    {"typing.js", SCRIPT, editor_typing},
+    {"clashes.js", SCRIPT, editor_clashes},
 };
 
 const Asset *asset_find(const char *name) {

@@ -2,8 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "compiler/rewrite/sites.h"
-#include "runtime/tables/rules.h"
+#include "compiler/rewrite/merge.h"
 
 #include <math.h>
 
@@ -91,66 +90,7 @@ static bool read_change(const json_t *wanted, const Node *node, Change *change, 
          read_value(field, json_object_get(wanted, "value"), node, change);
 }
 
-// One parent of an Inhibitor step must stay without a threshold. Where the last such parent gets
-// one, this names a parent that gives its own up; else it returns EVERY.
-static int displaced_gate(const Node *node, const Change *change) {
-  if (change->setting != SETTING_THRESHOLD || change->state == NO_THRESHOLD)
-    return EVERY;
-  const Step *step = &node->steps[MAX(change->step, 0)];
-  int gate = EVERY;
-  for (int slot = 0; slot < step->n_parents; slot++) {
-    if (step_is_gate(step, slot) == (step->parents[slot] == change->parent))
-      return EVERY;
-    if (step_is_gate(step, slot))
-      gate = step->parents[slot];
-  }
-  return gate;
-}
-
-static void outline_sites(GString *text, const Compilation *compilation, const Node *node, int at) {
-  for (int s = 0; s < node->n_steps; s++)
-    g_string_append_printf(text, "\n%s %d", node->steps[s].rule->name, node->steps[s].n_parents);
-  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
-  number_sites(compilation, node, at, sites);
-  for (guint i = 0; i < sites->len; i++) {
-    const Site *site = &g_array_index(sites, Site, i);
-    const Parameter *parameter = site->parameter ?: &(Parameter){0};
-    g_string_append_printf(text, "\n%d %d %s %s", site->kind, site->spelling,
-                           parameter->shared ?: "", parameter->group ?: "");
-    if (site->part)
-      g_string_append_len(text, span_text(site->part->span), span_length(site->part->span));
-  }
-}
-
-// What the numbers of steps, parents, states, rows and sites in a change stand for.
-static char *node_outline(const Compilation *compilation, const Node *node, const Change *change) {
-  GString *text = g_string_new(node->rubric);
-  for (int k = 0; k <= node->n_parents; k++) {
-    const Node *part = k < node->n_parents ? node->parents[k] : node;
-    g_string_append_printf(text, "\n%s", part->name);
-    for (int s = 0; s < part->n_states; s++)
-      g_string_append_printf(text, "\t%s", part->states[s]);
-  }
-  g_string_append_printf(text, "\n%d steps", node->n_steps);
-  if (change->setting == SETTING_SITE)
-    outline_sites(text, compilation, node, change->at);
-  return g_string_free(text, FALSE);
-}
-
-// Only the last move of a slider needs to be made again.
-static void add_to_log(json_t *log, const json_t *request, const char *outline) {
-  json_t *last = json_array_get(log, json_array_size(log) - 1),
-         *change = json_object_get(request, "change");
-  if (json_is_true(json_object_get(request, "merge")) && json_object_get(last, "change") && change)
-    json_object_set(last, "change", change);
-  else
-    json_array_append_new(
-        log, json_pack("{ss ss ss* sO*}", "action", member_text(request, "action"), "node",
-                       member_text(request, "node"), "outline", outline, "change", change));
-}
-
-// With no log, the request is an entry of one.
-static ChangeResult make_change(Draft *draft, const json_t *request, json_t *log) {
+ChangeResult changes_make(Draft *draft, const json_t *request) {
   const Compilation *compilation = draft_compilation(draft);
   Change change = {.node = member_text(request, "node")};
   const Node *node =
@@ -158,34 +98,31 @@ static ChangeResult make_change(Draft *draft, const json_t *request, json_t *log
   double row[MAX_STATES];
   if (!node || !read_change(json_object_get(request, "change"), node, &change, row))
     return CHANGE_MALFORMED;
-  g_autofree char *outline = node_outline(compilation, node, &change);
-  if (!log && !text_equal(outline, member_text(request, "outline")))
-    return CHANGE_MALFORMED;
-  Change both[] = {change, change};
-  both[1].parent = displaced_gate(node, &change);
-  both[1].state = NO_THRESHOLD;
-  if (!draft_apply(draft, both, both[1].parent == EVERY ? 1 : 2,
-                   json_is_true(json_object_get(request, "merge"))))
-    return CHANGE_REFUSED;
-  if (log)
-    add_to_log(log, request, outline);
-  return CHANGE_MADE;
+  bool merge = json_is_true(json_object_get(request, "merge"));
+  return draft_apply(draft, &change, 1, merge) ? CHANGE_MADE : CHANGE_REFUSED;
 }
 
-ChangeResult changes_make(Draft *draft, const json_t *request, json_t *log) {
-  const char *action = member_text(request, "action");
-  if (text_equal(action, "change"))
-    return make_change(draft, request, log);
-  if (!(text_equal(action, "undo") ? draft_undo(draft) : draft_redo(draft)))
-    return CHANGE_REFUSED;
-  if (log)
-    add_to_log(log, request, NULL);
-  return CHANGE_MADE;
+static bool has_side(const json_t *sides, const char *id, const char *side) {
+  return text_equal(member_text(sides, id), side);
 }
 
-const json_t *changes_replay(Draft *draft, const json_t *log) {
-  for (size_t i = 0; i < json_array_size(log); i++)
-    if (changes_make(draft, json_array_get(log, i), NULL) != CHANGE_MADE)
-      return json_array_get(log, i);
-  return NULL;
+json_t *changes_merge(Draft *theirs, const Draft *mine, json_t *sides) {
+  g_autoptr(GPtrArray) insisted = g_ptr_array_new();
+  for (void *at = json_object_iter(sides); at; at = json_object_iter_next(sides, at))
+    if (has_side(sides, json_object_iter_key(at), "mine"))
+      g_ptr_array_add(insisted, (char *)json_object_iter_key(at));
+  g_ptr_array_add(insisted, NULL);
+  g_autoptr(GPtrArray) clashes = draft_merge(theirs, mine, (const char *const *)insisted->pdata);
+  json_auto_t *list = json_array();
+  bool is_settled = true;
+  for (guint i = 0; i < clashes->len; i++) {
+    const Clash *clash = clashes->pdata[i];
+    is_settled &= has_side(sides, clash->id, "theirs");
+    json_array_append_new(list, json_pack("{ss so so so so so}", "id", clash->id, "subject",
+                                          json_text(clash->subject), "name", json_text(clash->name),
+                                          "mine", json_text(clash->mine), "theirs",
+                                          json_text(clash->theirs), "why_unfitting",
+                                          json_text(clash->why_unfitting)));
+  }
+  return is_settled ? NULL : json_incref(list);
 }

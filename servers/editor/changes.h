@@ -1,4 +1,4 @@
-// The changes that the page asks for, and a log of them for when the file changes underneath.
+// The changes that the page asks for, and their merging into files that have changed underneath.
 #pragma once
 
 #include "compiler/rewrite/edit.h"
@@ -7,18 +7,18 @@
 
 typedef enum { CHANGE_MADE, CHANGE_REFUSED, CHANGE_MALFORMED } ChangeResult;
 
-// Does what a request with the action "change", "undo" or "redo" says. What was done is added to
-// `log`, a JSON array. A change has
+// Makes the `change` of a request in its `node`; for `merge`, see draft_apply. A change has
 //   setting             a field's name, or "row" for a row of a written table, or "site"
 //   at, site            for a site: which of the node's numbers, and which of that one's sites
 //   step, parent, row   numbers, where they apply; -1 or none for every one
 //   value               a number; a name; a state's number; an array of parents or probabilities
 //   in_rubric, rescale  true or false; the second divides a row by its sum
-ChangeResult changes_make(Draft *draft, const json_t *request, json_t *log);
+ChangeResult changes_make(Draft *draft, const json_t *request);
 
-// Does all of the log again in another draft. Returns NULL, or the entry that could not be done
-// there: its node is gone or has other states or parents, or the checker refuses it.
-const json_t *changes_replay(Draft *draft, const json_t *log);
+// Merges as draft_merge does. `sides`, which may be NULL, has "mine" or "theirs" for the id of each
+// clash that the user has settled. Returns NULL if that is all of them, and else those that are
+// not settled for mine, as an array of objects with the members of a Clash.
+json_t *changes_merge(Draft *theirs, const Draft *mine, json_t *sides);
 
 // A member of a JSON object, or "" where it is not a string.
 const char *member_text(const json_t *object, const char *name);

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "servers/editor/changes.h"
+#include "servers/editor/recovery.h"
 #include "servers/editor/sources.h"
 #include "servers/editor/state.h"
 
@@ -10,18 +11,33 @@ struct Session {
   Run *run;
   char *path, *first_node;
   Draft *draft;
-  json_t *log;         // of what was done since the files were last read or saved
   json_int_t revision; // counts the states that a page may have seen
   json_int_t reading;  // counts the times that the files were read
   bool conflict;       // the files have changed, and so has the draft
-  char *unreadable;    // why the main file cannot be read now, or NULL
+  char *unreadable;    // why the files on disk cannot be taken now, or NULL
+
+  Recovery *recovery;
+  GError *recovery_failure;
+  bool is_recovered; // the draft has changes from an earlier editor
 };
 
+static void take_draft(Session *s, Draft *draft) {
+  draft_free(s->draft);
+  s->draft = draft;
+  s->conflict = s->is_recovered = false;
+  s->reading++;
+  s->revision++;
+}
+
 Session *session_new(Run *run, const char *path, Draft *draft, const char *node) {
-  Session *session = g_new(Session, 1);
-  *session = (Session){run,          g_strdup(path), g_strdup(node), draft,
-                       json_array(), .revision = 1,  .reading = 1};
-  return session;
+  Session *s = g_new(Session, 1);
+  *s = (Session){run, g_strdup(path), g_strdup(node), .recovery = recovery_new(path)};
+  take_draft(s, draft);
+  Draft *recovered = recovery_take(s->recovery, run, &s->recovery_failure);
+  if (recovered)
+    take_draft(s, recovered);
+  s->is_recovered = recovered != NULL;
+  return s;
 }
 
 void session_free(Session *session) {
@@ -29,16 +45,20 @@ void session_free(Session *session) {
   g_free(session->first_node);
   g_free(session->unreadable);
   draft_free(session->draft);
-  json_decref(session->log);
+  recovery_free(session->recovery);
+  g_clear_error(&session->recovery_failure);
   g_free(session);
+}
+
+const char *session_recovery_failure(const Session *session) {
+  return session->recovery_failure ? session->recovery_failure->message : NULL;
 }
 
 const Draft *session_draft(const Session *session) {
   return session->draft;
 }
 
-static void set_unreadable(Session *s, const GError *error) {
-  const char *why = error ? error->message : NULL;
+static void set_unreadable(Session *s, const char *why) {
   s->revision += g_strcmp0(why, s->unreadable) != 0;
   g_free(s->unreadable);
   s->unreadable = g_strdup(why);
@@ -47,16 +67,19 @@ static void set_unreadable(Session *s, const GError *error) {
 static Draft *read_again(Session *s) {
   g_autoptr(GError) error = NULL;
   Draft *draft = draft_open(s->run, s->path, &error);
-  set_unreadable(s, error);
+  set_unreadable(s, error ? error->message : NULL);
   return draft;
 }
 
-static void take_draft(Session *s, Draft *draft) {
-  draft_free(s->draft);
-  s->draft = draft;
-  s->conflict = false;
-  s->reading++;
-  s->revision++;
+// NULL unless the files can take a change.
+static Draft *read_for_merging(Session *s) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Draft) draft = draft_open(s->run, s->path, &error);
+  const char *why = error ? error->message : NULL;
+  if (draft && draft_compilation(draft)->diagnostics.errors)
+    why = "The file on disk has errors, which 'pnet check' shows. Fix them, and then merge.";
+  set_unreadable(s, why);
+  return why ? NULL : g_steal_pointer(&draft);
 }
 
 static char *errors_of(const Draft *draft) {
@@ -77,17 +100,17 @@ static void follow_files(Session *s) {
   s->conflict = conflict;
   if (!stale)
     set_unreadable(s, NULL);
+  if (conflict && s->unreadable)
+    draft_free(read_for_merging(s));
   if (conflict || (!stale && !draft_compilation(s->draft)->diagnostics.errors))
     return;
   g_autoptr(Draft) fresh = read_again(s);
-  if (fresh && (stale || !have_same_errors(fresh, s->draft))) {
+  if (fresh && (stale || !have_same_errors(fresh, s->draft)))
     take_draft(s, g_steal_pointer(&fresh));
-    json_array_clear(s->log);
-  }
 }
 
-// Each action may add `refusal` or `failure` to the reply. It returns false for a malformed
-// request.
+// Each action may add `refusal`, `notes`, `clashes` or `failure` to the reply. It returns false
+// for a malformed request.
 
 static void G_GNUC_PRINTF(2, 3) fail(json_t *reply, const char *format, ...) {
   va_list args;
@@ -98,18 +121,31 @@ static void G_GNUC_PRINTF(2, 3) fail(json_t *reply, const char *format, ...) {
 }
 
 static bool change(Session *s, const json_t *request, json_t *reply) {
-  ChangeResult result = changes_make(s->draft, request, s->log);
+  ChangeResult result = changes_make(s->draft, request);
   s->revision += result == CHANGE_MADE;
-  if (result == CHANGE_REFUSED && text_equal(member_text(request, "action"), "change"))
-    json_object_set_new(reply, "refusal", describe_messages(draft_refusal(s->draft), NULL));
+  if (result != CHANGE_MALFORMED)
+    json_object_set_new(reply, result == CHANGE_MADE ? "notes" : "refusal",
+                        describe_messages(draft_refusal(s->draft), NULL));
   return result != CHANGE_MALFORMED;
+}
+
+static bool undo(Session *s, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED json_t *reply) {
+  s->revision += draft_undo(s->draft);
+  return true;
+}
+
+static bool redo(Session *s, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED json_t *reply) {
+  s->revision += draft_redo(s->draft);
+  return true;
 }
 
 static bool save(Session *s, G_GNUC_UNUSED const json_t *request, json_t *reply) {
   g_autoptr(GError) error = NULL;
   if (draft_save(s->draft, &error)) {
-    json_array_clear(s->log);
+    s->is_recovered = false;
     s->revision++;
+  } else if (g_error_matches(error, EDIT_ERROR, EDIT_ERROR_STALE)) {
+    fail(reply, "Nothing was saved, because a file has changed on disk.");
   } else {
     fail(reply, "Nothing was saved: %s.", error->message);
   }
@@ -118,23 +154,19 @@ static bool save(Session *s, G_GNUC_UNUSED const json_t *request, json_t *reply)
 
 static bool discard(Session *s, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED json_t *reply) {
   Draft *fresh = read_again(s);
-  if (fresh) {
+  if (fresh)
     take_draft(s, fresh);
-    json_array_clear(s->log);
-  }
   return true;
 }
 
-static bool replay(Session *s, G_GNUC_UNUSED const json_t *request, json_t *reply) {
-  g_autoptr(Draft) fresh = read_again(s);
+// The draft stays as it is until every clash is settled, so that no value is lost meanwhile.
+static bool merge(Session *s, const json_t *request, json_t *reply) {
+  g_autoptr(Draft) fresh = s->conflict ? read_for_merging(s) : NULL;
   if (!fresh)
     return true;
-  const json_t *stuck = changes_replay(fresh, s->log);
-  if (draft_compilation(fresh)->diagnostics.errors)
-    fail(reply, "The file on disk has errors, which 'pnet check' shows. Fix them, and try again.");
-  else if (stuck)
-    fail(reply, "Your change to '%s' does not fit the file as it is now.",
-         member_text(stuck, "node"));
+  json_t *clashes = changes_merge(fresh, s->draft, json_object_get(request, "sides"));
+  if (clashes)
+    json_object_set_new(reply, "clashes", clashes);
   else
     take_draft(s, g_steal_pointer(&fresh));
   return true;
@@ -146,8 +178,8 @@ typedef struct {
 } Action;
 
 static const Action actions[] = {
-    {"view", NULL},   {"poll", NULL}, {"change", change},   {"undo", change},
-    {"redo", change}, {"save", save}, {"discard", discard}, {"replay", replay},
+    {"view", NULL}, {"poll", NULL}, {"change", change},   {"undo", undo},
+    {"redo", redo}, {"save", save}, {"discard", discard}, {"merge", merge},
 };
 
 static const Action *action_find(const char *name) {
@@ -191,12 +223,24 @@ static void describe_state(const Session *s, const json_t *request, json_t *repl
                        "path", json_text(s->path), "patch", json_text(patch->str), "can_undo",
                        draft_can_undo(s->draft), "can_redo", draft_can_redo(s->draft), "conflict",
                        s->conflict, "unreadable", json_text(s->unreadable)));
+  json_object_update_new(reply,
+                         json_pack("{ss? ss? sb so}", "node_to_undo", draft_node_to_undo(s->draft),
+                                   "node_to_redo", draft_node_to_redo(s->draft), "recovered",
+                                   s->is_recovered && patch->len > 0, "recovery_failure",
+                                   json_text(session_recovery_failure(s))));
   g_autofree char *errors =
       draft_compilation(s->draft)->diagnostics.errors ? errors_of(s->draft) : NULL;
   if (errors)
     json_object_set_new(reply, "errors", json_text(errors));
   else
     describe_model(s, request, reply);
+}
+
+// This is done before the reply goes out, so whatever a page has shown can be recovered.
+static void keep_changes(Session *s) {
+  g_clear_error(&s->recovery_failure);
+  if (!recovery_keep(s->recovery, s->draft, &s->recovery_failure))
+    g_prefix_error(&s->recovery_failure, "unsaved changes are not kept for the next start: ");
 }
 
 bool session_answer(void *session, const char *body, size_t size, GString *out) {
@@ -206,6 +250,7 @@ bool session_answer(void *session, const char *body, size_t size, GString *out) 
   const Action *action = action_find(member_text(request, "action"));
   if (!action)
     return false;
+  json_int_t revision = s->revision;
   follow_files(s);
   bool in_step = has_latest(request, "revision", s->revision);
   if (action->run && !in_step)
@@ -213,6 +258,8 @@ bool session_answer(void *session, const char *body, size_t size, GString *out) 
          "That was not done, because the model has just changed on disk or in another window.");
   else if (action->run && !action->run(s, request, reply))
     return false;
+  if (s->revision != revision)
+    keep_changes(s);
   if (!in_step || !text_equal(action->name, "poll"))
     describe_state(s, request, reply);
   json_append(out, json_incref(reply), JSON_COMPACT | JSON_REAL_PRECISION(NUMBER_DEFAULT_DIGITS));

@@ -1,70 +1,17 @@
 """The editor, with mouse and keyboard."""
 
-import difflib
-
-from chromium import BrowserTest
-from editor import BANK, LAB, Editor
+from editor import BANK, LAB
+from editor_page import EditorTest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
-from support import CASES, read_csv
+from support import CASES, EXAMPLES
 
 RUBRIC = CASES / "tables" / "rubric.pnet"
 AWKWARD = CASES / "views" / "awkward.pnet"
 BETA = "  beta = [Full: 0.25, Partial: -0.25]"
 
 
-class EditorPage(BrowserTest):
-    def open(self, model, node):
-        self.original = model.read_text(encoding="utf-8")
-        self.write("m.pnet", self.original)
-        self.emulate()
-        self.browser.get(Editor(self, "m.pnet", node, "--no-open").address)
-        self.wait_until(lambda: self.select("#chart svg"))
-
-    def settle(self):
-        self.wait_until(lambda: not self.select("body[data-busy]"))
-
-    def click(self, name):
-        self.element(name).click()
-        self.settle()
-
-    def press(self, *keys, control=False):
-        chain = ActionChains(self.browser)
-        if control:
-            chain.key_down(Keys.CONTROL)
-        chain.send_keys(*keys).key_up(Keys.CONTROL).perform()
-        self.settle()
-
-    def type(self, name, text):
-        self.element(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.TAB)
-        self.settle()
-
-    def choose(self, name, text):
-        Select(self.element(name)).select_by_visible_text(text)
-        self.settle()
-
-    def value(self, name):
-        return self.element(name).get_property("value")
-
-    def changed_lines(self):
-        lines = difflib.ndiff(self.original.splitlines(), self.read("m.pnet").splitlines())
-        return [line for line in lines if line[0] in "+-"]
-
-    def table(self, cells="td:not(.z)"):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll('#table tbody tr')].map((row) =>"
-            "  [...row.querySelectorAll(arguments[0])].map((cell) => cell.textContent))",
-            cells,
-        )
-
-    def assertTable(self, shown, node, view="frame", delta=0.001):
-        """That the page showed what `pnet show` says of the file."""
-        rows = read_csv(self.pnet("show", "m.pnet", node, "--view", view, "--csv").stdout)[1:]
-        for cells, row in zip(shown, rows, strict=True):
-            for cell, wanted in zip(cells, row[-len(cells) :], strict=True):
-                number = float(cell.replace("−", "-").strip("<>"))
-                self.assertAlmostEqual(number, float(wanted), delta=delta)
-
+class EditorPage(EditorTest):
     def test_a_slider_moves_chart_table_and_thetas_and_saves_one_line(self):
         self.open(RUBRIC, "Essay")
         before, chart = self.table(), self.element("chart").text
@@ -172,14 +119,14 @@ class EditorPage(BrowserTest):
         self.write("m.pnet", self.original.replace("Full: 0.25", "Full: 0.75"))
         self.wait_until(lambda: self.value("beta:0:-1-box") == "0.75")
         self.type("beta:0:-1-box", "2")
-        theirs = "# A colleague's note.\n" + self.original
+        theirs = "# A colleague's note.\n" + self.read("m.pnet")
         self.write("m.pnet", theirs)
         self.press("s", control=True)
         self.assertTrue(self.element("conflict").is_displayed())
         self.assertEqual(self.read("m.pnet"), theirs)
-        self.click("replay")
+        self.click("merge")
         self.click("save")
-        self.assertEqual(self.read("m.pnet"), theirs.replace("Full: 0.25", "Full: 2"))
+        self.assertEqual(self.read("m.pnet"), theirs.replace("Full: 0.75", "Full: 2"))
         self.write("m.pnet", "item X(Nobody)\n")
         self.wait_until(lambda: "Nobody" in self.element("errors").text)
 
@@ -221,6 +168,28 @@ class EditorPage(BrowserTest):
         self.type("beta:0:-1-box", "1")
         self.assertFalse(self.element("calibrated").is_displayed())
         self.assertIn("was calibrated from 0", self.element("controls").text)
+
+    def test_the_search_prefers_an_exact_name_and_says_if_there_is_none(self):
+        self.open(self.write("two.pnet", "skill AddMore\nskill Add\n"), "AddMore")
+        self.press("/", "add", Keys.ENTER)
+        self.assertEqual(self.value("nodes"), "Add")
+        self.press("/", "zzz")
+        self.assertTrue(self.element("no-match").is_displayed())
+
+    def test_a_parent_that_a_link_puts_back_is_named(self):
+        self.open(EXAMPLES / "word-problems.pnet", "NumberLine")
+        self.choose("link:-1:-1", "gradedResponse")
+        self.assertIn("'Converted' now uses 'Compare'", self.select("#controls .note")[0].text)
+
+    def test_a_slider_stands_by_its_box_and_a_refusal_names_its_control(self):
+        self.open(EXAMPLES / "links.pnet", "Spelling")
+        self.type("guess:-1:-1-box", "0.89")
+        self.assertEqual(self.value("guess:-1:-1"), "0.89")
+        self.element("slip:-1:-1").send_keys(Keys.END)
+        self.settle()
+        self.assertEqual(self.value("slip:-1:-1"), "0.1")
+        self.type("guess:-1:-1-box", "0.95")
+        self.assertIn("Guess 0.95 is refused", self.select("#controls .error")[0].text)
 
     def test_light_and_dark(self):
         self.open(RUBRIC, "Essay")

@@ -1,6 +1,7 @@
 """The editor's server: its guards, and what it writes. The page is tested in tests/browser."""
 
 import os
+import select
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -55,7 +56,7 @@ class Starting(EditorTest):
     def test_the_browser_gets_an_address_that_works_once(self):
         self.write("bin/xdg-open", '#!/bin/sh\necho "$1" > opened\n').chmod(0o755)
         opened = self.write("opened", "")
-        editor = Editor(self, "m.pnet", env={**os.environ, "PATH": str(self.folder / "bin")})
+        editor = Editor(self, "m.pnet", PATH=str(self.folder / "bin"))
         for _ in range(1000):
             if not opened.read_text():
                 time.sleep(0.01)
@@ -63,6 +64,12 @@ class Starting(EditorTest):
         self.assertNotEqual(ticket, editor.url.path)
         self.assertEqual(editor.request("GET", ticket).getheader("Location"), editor.address)
         self.assertEqual(editor.request("GET", ticket).status, 403)
+
+    def test_an_opener_that_fails_is_reported(self):
+        self.write("bin/xdg-open", "#!/bin/sh\nexit 3\n").chmod(0o755)
+        editor = Editor(self, "m.pnet", PATH=str(self.folder / "bin"))
+        self.assertTrue(select.select([editor.process.stderr], [], [], 30)[0])
+        self.assertIn("could not start a browser", editor.stop())
 
 
 class Guards(EditorTest):
@@ -179,14 +186,13 @@ class Following(EditorTest):
         self.write("m.pnet", MODEL)
         self.assertIsNone(editor.ask("poll")["unreadable"])
 
-    def test_changes_are_not_made_again_in_a_node_that_differs(self):
+    def test_nothing_is_saved_over_a_file_that_has_changed(self):
         editor = self.start()
         editor.change("Essay", "alpha", 2, parent=0)
         swapped = MODEL.replace("(A, B)", "(B, A)")
         self.write("m.pnet", swapped)
         self.assertTrue(editor.ask("poll")["conflict"])
         self.assertIn("Nothing was saved", editor.ask("save")["failure"])
-        self.assertIn("'Essay'", editor.ask("replay")["failure"])
         self.assertEqual(editor.ask("discard")["patch"], "")
         self.assertEqual(self.read("m.pnet"), swapped)
 
@@ -217,6 +223,17 @@ class Controls(EditorTest):
         places = {(change["setting"], change["in_rubric"]) for change in changes}
         self.assertLessEqual({("alpha", False), ("rule", True)}, places)
         self.assertFalse(node["grid"]["in_rubric"])
+
+    def test_a_slider_on_a_rubric_allows_for_the_nodes_own_values(self):
+        model = (
+            "skill A\nrubric Step(P) { r2 = 0.5; beta = 0.1 }\n"
+            "skill B = Step(A) { alpha = 2; shift = 0.4 }\n"
+        )
+        editor = self.start(self.write("m.pnet", model))
+        editor.change("B", "beta", 0.7, in_rubric=True)
+        editor.change("B", "scale", 1, in_rubric=True)
+        editor.ask("save")
+        self.assertEqual(self.read("m.pnet"), model.replace("0.5; beta = 0.1", "0.8; beta = 0.3"))
 
     def test_each_slider_gives_its_own_number_the_value(self):
         self.write("parts/skills.pnet", (CASES / "tables/parts/skills.pnet").read_bytes())
@@ -341,7 +358,7 @@ class Sites(EditorTest):
         self.write("bank.csv", theirs)
         self.assertTrue(self.editor.ask("poll")["conflict"])
         self.assertIn("Nothing was saved", self.editor.ask("save")["failure"])
-        self.editor.ask("replay")
+        self.editor.ask("merge")
         self.editor.ask("save")
         self.assertEqual(self.read("bank.csv"), theirs.replace("0,25", "1"))
 

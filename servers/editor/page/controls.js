@@ -2,7 +2,8 @@
 //
 // It is built anew only when its shape changes. Otherwise each widget is given its new value, so
 // that a drag or a half-typed number goes on undisturbed.
-import { listReach, make, makeMessage, redraw } from "./dom.js";
+import { listReach, make, makeMessage, makeTable, redraw, wrapEach } from "./dom.js";
+import { Boxes, short } from "./typing.js";
 
 // The parts of a node's description that are not its shape.
 const VALUES = [
@@ -13,19 +14,12 @@ const KEEPS_SHAPE =
   "Numbers from a sheet, a template, a group's list or shared(...) are saved where they are " +
   "written. The link, rules and parents of this node are changed in a text editor.";
 
-const short = (number) => String(number.toPrecision ? Number(number.toPrecision(6)) : number);
 const keyOf = ({ setting, step, parent, at, site }) =>
   (setting === "site" ? [setting, at, site] : [setting, step, parent]).join(":");
-const wrapEach = (tag, contents) => contents.map((content) => make(tag, {}, content));
 
 function makePart(title, note, contents) {
   const heading = title && make("h3", {}, title, note && make("span", { class: "name" }, note));
   return make("div", { class: "part" }, heading, contents);
-}
-
-function makeTable(kind, headings, rows) {
-  const head = make("thead", {}, make("tr", {}, wrapEach("th", headings)));
-  return make("div", { class: "scroll" }, make("table", { class: kind }, head, rows));
 }
 
 function describeReach({ name, users }) {
@@ -49,12 +43,31 @@ const isCalibrated = ({ groups, cells }) =>
     ? groups.some(({ controls }) => controls.some(({ written }) => written !== undefined))
     : cells.rows.some(({ calibrated }) => calibrated);
 
+// A slider covers its usual range, and further if the value lies there.
+function placeSlider(range, [low, high, step], value) {
+  const finite = typeof value === "number";
+  const steps = (distance) => (finite ? Math.max(Math.ceil(distance / step - 1e-9), 0) : 0);
+  range.min = short(low - step * steps(low - value));
+  range.max = short(high + step * steps(value - high));
+  range.value = finite ? value : value === "∞" ? high : low;
+}
+
+// Gives the focus to the control that has taken the place of `old`, and the caret too.
+function refocus(root, old, selection) {
+  const { name } = old.dataset;
+  const again = [...root.querySelectorAll("input, select, button")].find((control) =>
+    name ? control.dataset.name === name : control.id === old.id
+  );
+  if (again) again.focus();
+  if (again && name) again.setSelectionRange(...selection);
+}
+
 export class Panel {
-  // `host.change(change, gesture)` asks for a change, and `host.choose(choices)` for another view.
+  // `host.change(change, how)` asks for a change, and `host.choose(choices)` for another view.
+  // `host.typed()` is told when what is unfinished has changed.
   constructor(root, host) {
-    Object.assign(this, { root, host, shape: null, name: null, touched: null, refusal: [] });
-    this.active = null; // the input that the user is dragging or typing in
-    this.gesture = null;
+    Object.assign(this, { root, host, shape: null, name: null });
+    this.forget();
   }
 
   show(node, choices, warnings, calibration) {
@@ -63,25 +76,32 @@ export class Panel {
     );
     if (node.name !== this.name) this.forget();
     Object.assign(this, { node, name: node.name, choices, warnings, calibration });
-    if (shape !== this.shape) this.build();
+    if (shape === this.shape) this.refresh();
+    else this.build();
     this.shape = shape;
-    this.refresh();
   }
 
-  // Ends whatever the user was in the middle of.
+  // Ends whatever the user was in the middle of, but for typing.
   forget() {
-    Object.assign(this, { touched: null, refusal: [], active: null, gesture: null });
+    this.touched = null; // the key of the control that was last used
+    this.answer = []; // what the server said of its change
+    this.dragged = null; // the slider that is held down
+    this.browsed = null; // {key, value} of the menu that the user is going through
+    this.gesture = null;
   }
 
-  refresh() {
-    this.updates.forEach((update) => update(this.node));
+  // A control whose change is under way stays as the user left it, unless it `isNew`.
+  refresh(isNew = false) {
+    const pending = !isNew && this.host.isChanging() && this.touched;
+    this.updates.forEach((update) => update(this.node, pending));
     // Messages stand beside the control that was last used, but warnings on a written table are
     // about several rows, and stand above it.
     const last = this.places.has(this.touched) ? this.touched : null;
-    const errors = this.refusal.filter((message) => message.severity === "error");
     for (const [key, place] of this.places) {
+      const { typed } = this.boxes.get(key) || {};
+      const said = typed ? typed.messages : key === last ? this.answer : [];
       const messages = [
-        ...(key === last ? errors : []),
+        ...said.filter(({ severity }) => severity !== "warning"),
         ...(key === (this.node.cells ? null : last) ? this.warnings : []),
       ];
       redraw(place, messages, () => messages.map(makeMessage));
@@ -90,15 +110,16 @@ export class Panel {
 
   build() {
     const { node } = this;
-    const focused = this.root.contains(document.activeElement) && document.activeElement.id;
-    Object.assign(this, { updates: [], places: new Map(), active: null });
+    const focused = this.root.contains(document.activeElement) && document.activeElement;
+    const selection = [focused.selectionStart, focused.selectionEnd];
+    Object.assign(this, { updates: [], places: new Map(), boxes: new Map(), dragged: null });
     const groups = (node.groups || []).map((group, g) => this.group(group, g));
     const parts = [this.place(null), this.notes(), node.rubric && this.scope(), groups.shift()];
     parts.push(node.grid && this.grid(), node.groups && this.tie(), ...groups);
     parts.push(node.cells && this.cells());
     this.root.replaceChildren(...parts.filter(Boolean));
-    const again = focused && document.getElementById(focused);
-    if (again) again.focus();
+    this.refresh(true);
+    if (focused) refocus(this.root, focused, selection);
   }
 
   notes() {
@@ -109,7 +130,7 @@ export class Panel {
       "it goes into the source, and the sheet's row is passed by until the next fit."
     );
     this.updates.push((node) => {
-      if (!this.active) calibrated.hidden = !isCalibrated(node); // or a slider would jump
+      if (!this.dragged) calibrated.hidden = !isCalibrated(node); // or a slider would jump
     });
     const kept = this.node.keeps_shape && make("p", { class: "source" }, KEEPS_SHAPE);
     return make("div", { class: "notes" }, this.calibration && calibrated, kept);
@@ -127,71 +148,104 @@ export class Panel {
     return place;
   }
 
-  ask(key, change, gesture = null) {
+  // The checker speaks of the text that it refused, which may not name what the user asked for; so
+  // `asked` does.
+  ask(key, change, { asked = null, gesture = null, answered = () => {} } = {}) {
     this.touched = key;
-    this.host.change(change, gesture);
-  }
-
-  // The handlers of a slider or number box. A slider sends each value that it passes, and a box
-  // only a finished one. Once the user lets go, either shows what was accepted.
-  live(onValue) {
-    const send = ({ valueAsNumber: value }) => Number.isFinite(value) && onValue(value);
-    const release = () => {
-      this.active = this.gesture = null;
-      this.host.choose({});
-    };
-    return {
-      oninput: ({ target }) => {
-        if (this.active !== target) this.gesture = Symbol("gesture");
-        this.active = target;
-        if (target.type === "range") send(target);
+    const explain = (said) => ({ ...said, message: `${asked} is refused: ${said.message}` });
+    this.host.change(change, {
+      gesture,
+      answered: (reply) => {
+        const { refusal, notes = [] } = reply;
+        this.answer = refusal && asked ? refusal.map(explain) : refusal || notes;
+        if (change.setting === "row") this.answer = []; // the row keeps its own
+        answered(reply);
       },
-      onchange: ({ target }) => target.type === "number" && send(target),
-      onpointerup: ({ target }) => this.active === target && target.type === "range" && release(),
-      onblur: ({ target }) => this.active === target && release(),
+    });
+  }
+
+  // The moves of one slider or menu are one gesture, until another control is used.
+  gestureOf(key) {
+    if (this.touched !== key || !this.gesture) this.gesture = Symbol(key);
+    return this.gesture;
+  }
+
+  makeBoxes(key, name, attributes, options) {
+    const changed = () => {
+      this.refresh();
+      this.host.typed();
     };
+    this.boxes.set(key, new Boxes(`${this.name} ${name}`, attributes, { ...options, changed }));
+    return this.boxes.get(key);
   }
 
-  set(input, value) {
-    if (input !== this.active) input.value = value;
-  }
-
-  slider(control, key, read) {
-    const [low, high, step] = control.range;
-    const live = this.live((value) => this.ask(key, { ...control.change, value }, this.gesture));
+  // The slider sends each value that it passes. Once the user lets go, it shows what was accepted.
+  slider(control, key, read, title) {
+    const { label, symbol, name, parent } = control;
+    const ask = (value, how) =>
+      this.ask(key, { ...control.change, value }, { asked: `${label} ${value}`, ...how });
     const named = {
       "aria-labelledby": `${key}-group ${key}-label`,
       disabled: Boolean(control.read_only) && "",
     };
-    const range = make("input", { id: key, type: "range", step, ...named, ...live });
-    const box = make("input", { id: `${key}-box`, type: "number", step: "any", ...named, ...live });
-    this.updates.push((node) => {
+    const what = [title, label, symbol, name, parent].filter(Boolean).join(" ");
+    const box = this.makeBoxes(key, `(${what})`, [{ id: `${key}-box`, ...named }], {
+      send: ([value], answered) => ask(value, { answered }),
+    });
+    const release = () => {
+      this.dragged = this.gesture = null;
+      this.refresh();
+    };
+    const range = make("input", {
+      id: key,
+      type: "range",
+      step: control.range[2],
+      ...named,
+      oninput: () => {
+        ask(range.valueAsNumber, { gesture: this.gestureOf(key) });
+        if (box.typed) box.drop();
+      },
+      onpointerdown: () => (this.dragged = range),
+      onpointerup: release,
+      onpointercancel: release,
+      onblur: () => (this.gesture = null),
+    });
+    this.updates.push((node, pending) => {
       const { value } = read(node);
       const finite = typeof value === "number";
-      if (range !== this.active) {
-        range.min = finite && value < low && low < 0 ? Math.floor(value) : low;
-        range.max = finite && value > high && high > 1 ? Math.ceil(value) : high;
-      }
-      this.set(range, finite ? value : value === "∞" ? high : low);
-      this.set(box, finite ? short(value) : "");
-      box.placeholder = finite ? "" : value;
+      if (this.dragged !== range && pending !== key) placeSlider(range, control.range, value);
+      box.show([finite ? short(value) : ""]);
+      box.inputs[0].placeholder = finite ? "" : value;
     });
-    return [range, box];
+    return [range, ...box.inputs];
   }
 
+  // Each option is tried on the node as it was before the first, so passing one leaves no trace.
+  // The menu rests on a refused one until it is left, or the arrow keys could not get past.
   choice(control, key, read) {
     const { options } = control;
-    const onchange = () =>
-      this.ask(key, { ...control.change, value: options[select.selectedIndex].value });
+    const onchange = () => {
+      const { value, label } = options[select.selectedIndex];
+      this.browsed = { key, value };
+      this.ask(key, { ...control.change, value }, { asked: label, gesture: this.gestureOf(key) });
+    };
+    const onblur = () =>
+      queueMicrotask(() => {
+        if (!select.isConnected) return;
+        this.browsed = null;
+        this.refresh();
+      });
     const select = make(
       "select",
-      { id: key, "aria-labelledby": `${key}-group ${key}-label`, onchange },
+      { id: key, "aria-labelledby": `${key}-group ${key}-label`, onchange, onblur },
       options.map((option) => make("option", {}, option.label))
     );
     select.disabled = control.read_only;
     const summary = make("small", { class: "summary" });
     this.updates.push((node) => {
-      select.selectedIndex = options.findIndex((option) => option.value === read(node).value);
+      const indexOf = ({ value }) => options.findIndex((option) => option.value === value);
+      const browsed = this.browsed && this.browsed.key === key ? indexOf(this.browsed) : -1;
+      select.selectedIndex = browsed < 0 ? indexOf(read(node)) : browsed;
       select.title = options[select.selectedIndex].summary || "";
       summary.textContent = select.title.split(": Z =")[0];
     });
@@ -217,7 +271,7 @@ export class Panel {
         control.name && make("code", {}, ` ${control.name}`),
         control.parent && make("b", {}, ` ${control.parent}`)
       );
-      const widget = this[control.range ? "slider" : "choice"](control, key, read);
+      const widget = this[control.range ? "slider" : "choice"](control, key, read, group.title);
       const title = make("span", { id: `${key}-group`, hidden: "" }, group.title);
       const row = make("div", { class: "control" }, title, make("span", {}, label, origin), widget);
       return [row, this.place(key), control.range && this.source(read)];
@@ -260,7 +314,7 @@ export class Panel {
     const part = make("label", { class: "part" }, box, "The same rule and slopes in all steps");
     this.updates.push((node) => {
       box.checked = !this.choices.apart;
-      if (!this.active) part.hidden = !node.can_tie;
+      if (!this.dragged) part.hidden = !node.can_tie;
     });
     return part;
   }
@@ -280,9 +334,10 @@ export class Panel {
           onchange,
         })
       );
-      this.updates.push((node) =>
-        boxes.forEach((box, k) => (box.checked = node.grid.rows[r].marks.includes(k)))
-      );
+      this.updates.push((node, pending) => {
+        if (pending === "q") return;
+        boxes.forEach((box, k) => (box.checked = node.grid.rows[r].marks.includes(k)));
+      });
       return make("tr", {}, make("th", {}, label), wrapEach("td", boxes));
     });
     return makePart("Skills that each step uses", "inner Q-matrix", [
@@ -297,36 +352,39 @@ export class Panel {
     const { parents, states, cells } = this.node;
     const key = `row:${row}`;
     const labels = given.map((state, k) => parents[k].states[state]);
-    const send = (rescale, gesture) => {
-      const value = boxes.map((box) => box.valueAsNumber || 0);
-      this.ask(key, { setting: "row", row, value, rescale, in_rubric: cells.in_rubric }, gesture);
+    const sender = (rescale) => (value, answered) => {
+      const change = { setting: "row", row, value, rescale, in_rubric: cells.in_rubric };
+      this.ask(key, change, { answered });
     };
-    const live = this.live(() => send(false, this.gesture));
-    const boxes = states.map((state, s) =>
-      make("input", {
-        id: `${key}:${s}`,
-        type: "number",
-        step: "any",
-        "aria-label": [...labels, state].join(", "),
-        disabled: Boolean(readOnly) && "",
-        ...live,
-      })
-    );
-    const onclick = () => {
-      boxes[boxes.length - 1].focus();
-      send(true, null);
-    };
-    const fix = make("button", { id: `${key}-rescale`, onclick }, "Scale this row to sum to 1");
-    this.updates.push((node) => {
-      const unfinished = this.touched === key && this.refusal.length > 0;
-      fix.hidden = !unfinished;
-      if (unfinished || (this.touched === key && this.host.isWaiting())) return;
-      boxes.forEach((box, s) => this.set(box, short(node.cells.rows[r].p[s])));
+    const attributes = states.map((state, s) => ({
+      id: `${key}:${s}`,
+      "aria-label": [...labels, state].join(", "),
+      disabled: Boolean(readOnly) && "",
+    }));
+    const pattern = labels.map((label, k) => `${parents[k].name}: ${label}`).join(", ");
+    const boxes = this.makeBoxes(key, `(${pattern}) → [${states.join(", ")}]`, attributes, {
+      send: sender(false),
+      isRow: true,
     });
-    const notes = [this.source((node) => node.cells.rows[r]), this.place(key), fix];
+    const button = (name, text, act) => {
+      const onclick = () => {
+        boxes.inputs[states.length - 1].focus();
+        act();
+      };
+      return make("button", { id: `${key}-${name}`, onclick }, text);
+    };
+    const fixes = [
+      button("rescale", "Scale this row to sum to 1", () => boxes.enter(sender(true))),
+      button("drop", "Put it back", () => boxes.drop()),
+    ];
+    this.updates.push((node) => {
+      fixes.forEach((fix) => (fix.hidden = !boxes.typed || boxes.typed.messages.length === 0));
+      boxes.show(node.cells.rows[r].p.map(short));
+    });
+    const notes = [this.source((node) => node.cells.rows[r]), this.place(key), ...fixes];
     const below = make("td", { colspan: given.length + states.length }, notes);
     return [
-      make("tr", {}, wrapEach("th", labels), wrapEach("td", boxes)),
+      make("tr", {}, wrapEach("th", labels), wrapEach("td", boxes.inputs)),
       make("tr", { class: "below" }, below),
     ];
   }

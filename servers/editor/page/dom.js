@@ -13,6 +13,13 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+export const wrapEach = (tag, contents) => contents.map((content) => make(tag, {}, content));
+
+export function makeTable(kind, headings, rows) {
+  const head = make("thead", {}, make("tr", {}, wrapEach("th", headings)));
+  return make("div", { class: "scroll" }, make("table", { class: kind }, head, rows));
+}
+
 export const makeMessage = ({ severity, message, hint }) =>
   make(
     "div",
