@@ -33,7 +33,7 @@ enum { EVERY = -1 }; // as a change's step or parent
 //   SETTING_BETA       yes    yes     the same
 //   SETTING_THRESHOLD  yes    yes     `state` of that parent, or NO_THRESHOLD
 //   SETTING_Q          yes            `parents`
-//   SETTING_LINK                      `name`
+//   SETTING_LINK                      `name`, or TABLE_AS_LINK: see node_can_switch
 //   SETTING_SHIFT                     `number`; all betas move with it
 //   SETTING_SCALE                     `number`: the scale, or R squared if `is_r2` (written as r2)
 //   SETTING_GUESS                     `number`
@@ -72,6 +72,17 @@ typedef struct {
 
 #define SETTING_TABLE_ROW SETTING_COUNT
 #define SETTING_SITE ((Setting)(SETTING_COUNT + 1))
+
+#define TABLE_AS_LINK "table"
+enum { MAX_SWITCHED_ROWS = 729 };
+
+// Whether the node's link can give way to a written table of its probabilities, or its table to a
+// link with the default numbers. Such a change is made alone.
+static inline bool node_can_switch(const Compilation *compilation, const Node *node) {
+  return node->kind != NODE_GROUP && !node->rubric && !node->terms && !node->n_groups &&
+         node->n_rows <= MAX_SWITCHED_ROWS &&
+         !compilation->origins[node->index].declaration->is_instance;
+}
 
 // The shift that a change's beta includes: none where that is shared, or differs by group.
 static inline double change_shift(const Node *node) {

@@ -289,6 +289,12 @@ bool write_target(Target *t);
 void write_step_setting(Target *t, Setting setting);
 void write_table(Target *t);
 
+// write_table.c: the text of a table with the probabilities that the node's link gives.
+const char *table_of_link(Target *t);
+
+// write_node.c: replaces the target's link by that table, or its table by a link.
+bool write_switch(Target *t, const char *link_name);
+
 // write_shared.c
 
 // Writes those of the editor's parameters, which are all of one call.

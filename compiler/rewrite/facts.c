@@ -104,11 +104,9 @@ static void add_whole(Facts *facts, const Target *t, Setting setting, double fal
 }
 
 static void add_linked(Facts *facts, const Target *t) {
-  const Link *link = t->values.link;
-  add_fact(facts, "link", "", link->name, (Change){.setting = SETTING_LINK, .name = link->name});
   add_steps(facts, t);
   add_whole(facts, t, SETTING_SHIFT, 0);
-  if (link->one_step) {
+  if (t->link->one_step) {
     add_whole(facts, t, SETTING_SCALE, 1);
   } else {
     add_whole(facts, t, SETTING_GUESS, 0);
@@ -196,7 +194,9 @@ static void add_written(Facts *facts, const Compilation *compilation, const Node
   const NodeOrigins *origins = &compilation->origins[node->index];
   g_auto(Editor) editor = editor_open(compilation, NULL);
   g_auto(Target) t = target_open(&editor, node, in_rubric);
-  if (t.values.link)
+  const char *link = t.link ? t.link->name : TABLE_AS_LINK;
+  add_fact(facts, "link", "", link, (Change){.setting = SETTING_LINK, .name = link});
+  if (t.link)
     add_linked(facts, &t);
   else if (!in_rubric || (origins->table && origins->table->owner == origins->rubric))
     add_rows(facts, origins, node);

@@ -98,6 +98,13 @@ static bool is_removed(const Target *t, const Stmt *member) {
   return g_ptr_array_find(t->removed, member, NULL);
 }
 
+static bool keeps_a_member(const Target *t, const Stmt *owner) {
+  FOR_STATEMENTS (member, owner)
+    if (!is_removed(t, member))
+      return true;
+  return false;
+}
+
 const char *join_texts(Target *t, const GPtrArray *texts, const char *separator) {
   GString *joined = g_string_new(NULL);
   for (guint i = 0; i < texts->len; i++)
@@ -130,7 +137,8 @@ void insert_members(Target *t, const Stmt *owner, const Stmt *anchor, const GPtr
     text = arena_printf(scratch, anchor ? "; %s" : " { %s }", join_texts(t, texts, "; "));
   } else {
     const char *gap = source->text[after] == '}' ? " " : "";
-    text = arena_printf(scratch, " %s%s", join_texts(t, texts, "; "), owner->first ? ";" : gap);
+    text = arena_printf(scratch, " %s%s", join_texts(t, texts, "; "),
+                        keeps_a_member(t, owner) ? ";" : gap);
   }
   insert_text(t, source, line ? line : after, text);
 }
@@ -151,9 +159,8 @@ static void delete_member(Target *t, const Stmt *member, uint32_t kept) {
 }
 
 static bool is_left_empty(Target *t, const Stmt *owner, const GPtrArray *added) {
-  FOR_STATEMENTS (member, owner)
-    if (!is_removed(t, member))
-      return false;
+  if (keeps_a_member(t, owner))
+    return false;
   Span braces = {owner->span.source, owner->brace, owner->span.end};
   return owner->first && !added && owner->kind != STMT_RUBRIC && !*comments_in(t, owner, braces);
 }

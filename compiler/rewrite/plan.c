@@ -71,6 +71,13 @@ bool plan_changes(Editor *editor, const Change *changes, size_t count) {
       editor->compilation->origins[node->index].declaration->is_instance)
     return plan_in_place(editor, node, changes, count);
   g_auto(Target) t = target_open(editor, node, changes->in_rubric);
+  if (count == 1 && changes->setting == SETTING_LINK && changes->name) {
+    bool wants_table = text_equal(changes->name, TABLE_AS_LINK), has_table = !t.link;
+    if (wants_table && has_table)
+      return true;
+    if (wants_table || has_table)
+      return write_switch(&t, changes->name);
+  }
   for (size_t i = 0; i < count; i++)
     if (!change_values(&t, &changes[i]))
       return false;

@@ -25,11 +25,7 @@ static void write_number(Target *t, const char *name, double number, double fall
 
 // The link
 
-// What a rubric has of these is dropped by the checker.
-static void remove_step_parts(Target *t) {
-  remove_own(t, SETTING_Q);
-  remove_own(t, SETTING_GUESS);
-  remove_own(t, SETTING_SLIP);
+static void remove_level_parts(Target *t) {
   const Block *block = t->blocks[OWN];
   for (const Level *level = block->levels; level < block->levels + block->n_levels; level++) {
     if (level->stmt->parents)
@@ -41,6 +37,14 @@ static void remove_step_parts(Target *t) {
       if (level->given[setting])
         remove_member(t, level->given[setting]->stmt);
   }
+}
+
+// What a rubric has of these is dropped by the checker.
+static void remove_step_parts(Target *t) {
+  remove_own(t, SETTING_Q);
+  remove_own(t, SETTING_GUESS);
+  remove_own(t, SETTING_SLIP);
+  remove_level_parts(t);
 }
 
 static void write_link(Target *t) {
@@ -197,6 +201,39 @@ static bool write_parameters(Target *t) {
   write_number(t, "guess", t->values.guess, 0);
   write_number(t, "slip", t->values.slip, 0);
   return true;
+}
+
+// Between a link and a table
+
+static void replace_link(Target *t) {
+  for (Setting setting = 0; setting < (Setting)PARAMETER_SETTING_COUNT; setting++)
+    remove_own(t, setting);
+  remove_level_parts(t);
+  t->new_listings = ARENA_NEW(&t->editor->scratch, Listing, t->node->n_states);
+  add_member(t, EVERY, table_of_link(t));
+}
+
+static void replace_table(Target *t, const Link *link) {
+  remove_member(t, t->blocks[OWN]->table);
+  add_member(t, EVERY, arena_printf(&t->editor->scratch, "link = %s", link->name));
+  if (link->one_step && t->node->n_parents > 0)
+    add_member(t, EVERY, "scale = 1");
+  diag_add_at(t->editor->refusal, SEVERITY_NOTE, NULL, 0, CODE_EDIT,
+              "the link begins with its default numbers, which are not fitted to the table");
+}
+
+bool write_switch(Target *t, const char *link_name) {
+  const Link *link = link_find(link_name);
+  if (!node_can_switch(t->editor->compilation, t->node))
+    return refuse(t, "is switched between a link and a table in a text editor");
+  if (t->link)
+    replace_link(t);
+  else if (link)
+    replace_table(t, link);
+  else
+    return refuse(t, "cannot have the link '%s': there is none of that name", link_name);
+  finish_edits(t);
+  return t->editor->refusal->errors == 0;
 }
 
 bool write_target(Target *t) {

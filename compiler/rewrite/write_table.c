@@ -2,6 +2,13 @@
 // from it get lines of their own right after it, where no later line reaches them.
 #include "compiler/rewrite/editor.h"
 
+#include "base/number.h"
+#include "compiler/print/print.h"
+#include "runtime/export/row_text.h"
+#include "runtime/tables/table.h"
+
+enum { SWITCHED_DIGITS = 4 };
+
 typedef struct {
   Target *t;
   const Stmt *table;
@@ -42,13 +49,13 @@ static Form row_form(Target *t, const Value *old, const double *numbers) {
   return form;
 }
 
-// It has names if the line's pattern has them.
+// It has names if there is a line, and its pattern has them.
 static const char *row_pattern(const Target *t, const Stmt *line, size_t row) {
   const Node *node = t->node;
   GString *text = g_string_new("(");
   for (int k = 0; k < node->n_parents; k++) {
     g_string_append(text, k ? ", " : "");
-    if (line->parents->count > 0 && line->parents->first->label)
+    if (line && line->parents->count > 0 && line->parents->first->label)
       g_string_append_printf(text, "%s: ", parent_label(t, k));
     syntax_append_state(text, node->parents[k]->states[node_parent_state(node, row, k)]);
   }
@@ -142,6 +149,28 @@ static void write_shares(Target *t) {
   if (is_changed(t, 0))
     add_member(t, EVERY,
                arena_printf(&t->editor->scratch, "table { () -> %s }", form_text(t, NULL, &form)));
+}
+
+const char *table_of_link(Target *t) {
+  const Node *node = t->node;
+  const char *end = line_end_near(target_stmt(t)->span);
+  int indent = FORMAT_INDENT * (target_stmt(t)->owner ? 2 : 1);
+  g_autofree double *frame = table_new(NULL, node);
+  GString *text = g_string_new("table {");
+  for (size_t row = 0; row < node->n_rows; row++) {
+    double p[MAX_STATES];
+    for (int s = 0; s < node->n_states; s++)
+      p[s] = frame[(size_t)s * node->n_rows + row];
+    round_row(p, (size_t)node->n_states, SWITCHED_DIGITS);
+    g_string_append_printf(text, "%s%*s%s -> [", end, indent + FORMAT_INDENT, "",
+                           row_pattern(t, NULL, row));
+    for (int s = 0; s < node->n_states; s++)
+      g_string_append_printf(text, "%s%s", s ? ", " : "",
+                             number_text(p[s], NUMBER_DEFAULT_DIGITS).text);
+    g_string_append_c(text, ']');
+  }
+  g_string_append_printf(text, "%s%*s}", end, indent, "");
+  return arena_take(&t->editor->scratch, text);
 }
 
 void write_table(Target *t) {

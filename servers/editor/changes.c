@@ -86,7 +86,8 @@ static bool read_change(const json_t *wanted, const Node *node, Change *change, 
     return read_row(wanted, node, change, p);
   if (text_equal(setting, "site"))
     return read_site(wanted, node, change);
-  return field && (int)field->setting < PARAMETER_SETTING_COUNT && node->link &&
+  return field && (int)field->setting < PARAMETER_SETTING_COUNT &&
+         (node->link || field->setting == SETTING_LINK) &&
          read_value(field, json_object_get(wanted, "value"), node, change);
 }
 

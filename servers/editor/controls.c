@@ -172,10 +172,13 @@ static void add_option(json_t *options, const char *name, const char *summary) {
 }
 
 static void add_link(Panel *p) {
-  json_t *options = add_choice(p, "link", "Link", EVERY, json_string(p->node->link->name));
+  json_t *options = add_choice(p, "link", "Link", EVERY,
+                               json_string(p->node->link ? p->node->link->name : TABLE_AS_LINK));
   for (const Link *link = builtin_links; link < builtin_links + LINK_COUNT; link++)
     if (!link->two_states || p->node->n_states == 2)
       add_option(options, link->name, link->summary);
+  if (node_can_switch(p->compilation, p->node))
+    add_option(options, TABLE_AS_LINK, "Probabilities that are written out, row by row");
 }
 
 // The model's own rules hide built-in ones of their names.
@@ -287,6 +290,15 @@ static json_t *describe_grid(const Panel *p) {
                                     "step", one_row ? EVERY : s, "marks", parents));
   }
   return json_pack("{sb so}", "in_rubric", in_rubric || goes_to_rubric(p, own, true), "rows", rows);
+}
+
+void controls_describe_table(json_t *out, const Compilation *compilation, const Node *node) {
+  if (!node_can_switch(compilation, node))
+    return;
+  Panel p = {compilation, node, &compilation->origins[node->index], .groups = json_array()};
+  open_group(&p, "", NULL, EVERY);
+  add_link(&p);
+  json_object_set_new(out, "groups", p.groups);
 }
 
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,

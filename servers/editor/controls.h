@@ -17,3 +17,6 @@
 // for `in_rubric`: to change the rubric wherever the node has no value of its own.
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,
                        const json_t *request);
+
+// For a node with a written table: `groups` with the link's menu alone, if it can be given a link.
+void controls_describe_table(json_t *out, const Compilation *compilation, const Node *node);

@@ -124,9 +124,11 @@ json_t *describe_node(const Compilation *compilation, const Node *node, const js
       "parents", describe_parents(&excerpt), "n_rows", (json_int_t)node->n_rows, "rubric",
       describe_rubric(compilation, node), "chart", chart->str, "table", table->str);
   bool in_rubric = json_is_true(json_object_get(request, "in_rubric"));
-  if (node->link)
+  if (node->link) {
     controls_describe(out, compilation, node, request);
-  else
+  } else {
+    controls_describe_table(out, compilation, node);
     json_object_set_new(out, "cells", describe_cells(compilation, &excerpt, in_rubric));
+  }
   return out;
 }

@@ -191,6 +191,19 @@ class EditorPage(EditorTest):
         self.type("guess:-1:-1-box", "0.95")
         self.assertIn("Guess 0.95 is refused", self.select("#controls .error")[0].text)
 
+    def test_a_link_becomes_a_table_and_a_table_a_link(self):
+        self.open(EXAMPLES / "links.pnet", "Summary")
+        table = self.table()
+        self.choose("link:-1:-1", "table")
+        self.assertTrue(self.element("row:8:2").is_displayed())
+        self.click("save")
+        self.assertNotIn("alpha = [Full", self.read("m.pnet"))
+        self.assertTable(table, "Summary")
+        self.choose("link:-1:-1", "partialCredit")
+        self.assertIn("default numbers", self.select("#controls .note")[0].text)
+        self.choose("link:-1:-1", "table")
+        self.assertFalse(self.element("save").is_enabled())
+
     def test_light_and_dark(self):
         self.open(RUBRIC, "Essay")
         self.assertGreater(self.brightness("backgroundColor") - self.brightness("color"), 150)

@@ -159,6 +159,8 @@ class Typing(WorkTest):
     def test_a_number_outlasts_a_change_on_disk(self):
         self.open(LINKS, "Essay")
         self.begin_typing("beta:1:-1-box", "-1.")
+        self.write("m.pnet", "item (")
+        self.wait_until(self.element("errors").is_displayed)
         self.write(
             "m.pnet", self.original.replace("Essay(Reading, Writing)", "Essay(Writing, Reading)")
         )

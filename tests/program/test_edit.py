@@ -209,7 +209,7 @@ class Controls(EditorTest):
         self.assertEqual(self.settings(editor, "Number"), usual | {"scale", "r2"})
         self.assertEqual(self.settings(editor, "Four"), usual | {"shift"})
         self.assertEqual(self.settings(editor, "Story"), usual | {"threshold", "guess", "slip"})
-        self.assertNotIn("groups", editor.ask("view", "Post.Context")["node"])
+        self.assertEqual(self.settings(editor, "Post.Context"), {"link"})
 
     def test_a_threshold_can_move_to_the_other_parent(self):
         editor = self.start(CASES / "tables" / "features.pnet")

@@ -133,6 +133,15 @@ class Merging(DraftTest):
         clash = ("Hint", "table(A: Medium)", "[0.5, 0.5]", "[0.7, 0.3]")
         self.assertMerged(theirs, theirs.replace("0.9, 0.1", "0.8, 0.2"), clash)
 
+    def test_a_switch_to_a_table_or_a_link(self):
+        self.start(MODEL)
+        self.change("Hint", "link", "gradedResponse")
+        self.change("Pair", "link", "table")
+        theirs = MODEL.replace("beta = 0.5", "beta = 2")
+        hint = MODEL[MODEL.index("table {") : -len(" }\n")]
+        clash = ("Pair", "link", "table", "partialCredit, with beta[Correct] = 2")
+        self.assertMerged(theirs, theirs.replace(hint, "link = gradedResponse"), clash)
+
     def test_a_rubrics_change_stays_in_the_rubric(self):
         self.start(PROBLEMS)
         self.change("TestScores", "beta", -2, step=2, in_rubric=True)

@@ -39,9 +39,9 @@ function describeSource({ source, written, unlearnt, calibrated, read_only: read
 }
 
 const isCalibrated = ({ groups, cells }) =>
-  groups
-    ? groups.some(({ controls }) => controls.some(({ written }) => written !== undefined))
-    : cells.rows.some(({ calibrated }) => calibrated);
+  cells
+    ? cells.rows.some(({ calibrated }) => calibrated)
+    : groups.some(({ controls }) => controls.some(({ written }) => written !== undefined));
 
 // A slider covers its usual range, and further if the value lies there.
 function placeSlider(range, [low, high, step], value) {
@@ -52,21 +52,27 @@ function placeSlider(range, [low, high, step], value) {
   range.value = finite ? value : value === "∞" ? high : low;
 }
 
-// Gives the focus to the control that has taken the place of `old`, and the caret too.
-function refocus(root, old, selection) {
+// Returns a function that gives the focus and the caret back to the control that has them now, or
+// to the one that has taken its place; or null if none has.
+function keepFocus(root) {
+  const old = document.activeElement;
+  if (!root.contains(old)) return null;
+  const { selectionStart, selectionEnd } = old;
   const { name } = old.dataset;
-  const again = [...root.querySelectorAll("input, select, button")].find((control) =>
-    name ? control.dataset.name === name : control.id === old.id
-  );
-  if (again) again.focus();
-  if (again && name) again.setSelectionRange(...selection);
+  return () => {
+    const again = [...root.querySelectorAll("input, select, button")].find((control) =>
+      name ? control.dataset.name === name : control.id === old.id
+    );
+    if (again) again.focus();
+    if (again && name) again.setSelectionRange(selectionStart, selectionEnd);
+  };
 }
 
 export class Panel {
   // `host.change(change, how)` asks for a change, and `host.choose(choices)` for another view.
   // `host.typed()` is told when what is unfinished has changed.
   constructor(root, host) {
-    Object.assign(this, { root, host, shape: null, name: null });
+    Object.assign(this, { root, host, shape: null, name: null, refocus: null });
     this.forget();
   }
 
@@ -79,6 +85,14 @@ export class Panel {
     if (shape === this.shape) this.refresh();
     else this.build();
     this.shape = shape;
+    const isFree = document.activeElement === document.body;
+    if (this.refocus && isFree) this.refocus();
+    this.refocus = null;
+  }
+
+  // Before the controls are hidden or replaced, so that the user can go on when they are shown.
+  leave() {
+    this.refocus = keepFocus(this.root) || this.refocus;
   }
 
   // Ends whatever the user was in the middle of, but for typing.
@@ -110,16 +124,14 @@ export class Panel {
 
   build() {
     const { node } = this;
-    const focused = this.root.contains(document.activeElement) && document.activeElement;
-    const selection = [focused.selectionStart, focused.selectionEnd];
+    this.leave();
     Object.assign(this, { updates: [], places: new Map(), boxes: new Map(), dragged: null });
     const groups = (node.groups || []).map((group, g) => this.group(group, g));
     const parts = [this.place(null), this.notes(), node.rubric && this.scope(), groups.shift()];
-    parts.push(node.grid && this.grid(), node.groups && this.tie(), ...groups);
+    parts.push(node.grid && this.grid(), !node.cells && this.tie(), ...groups);
     parts.push(node.cells && this.cells());
     this.root.replaceChildren(...parts.filter(Boolean));
     this.refresh(true);
-    if (focused) refocus(this.root, focused, selection);
   }
 
   notes() {

@@ -133,6 +133,7 @@ function showFrame() {
   byId("recovered").hidden = !state.recovered;
   showStatus();
   showConflict();
+  if (!state.node) panel.leave();
   byId("editor").hidden = !state.node;
   byId("notice").hidden = Boolean(state.node);
   byId("notice-title").textContent = state.errors ? "The model has errors" : "There are no nodes";
