@@ -87,7 +87,8 @@ const Explanation explanations[CODE_COUNT] = {
          "a calibrated value whose written value has changed",
          "Each row of a calibration sheet records the written value that its fit started from. "
          "Where the source now has another, the author's change wins and the row is passed by. Fit "
-         "again with --write, or delete the row."},
+         "again with --write, or delete the row.",
+         NULL, NULL},
     [CODE_UNUSED] =
         {"unused", SEVERITY_WARNING, "a number that reaches no node",
          "Changing this number changes no table, which would mislead whoever edits it. Either "
@@ -180,7 +181,8 @@ const Explanation explanations[CODE_COUNT] = {
     [CODE_CELL] = {"cell", SEVERITY_ERROR, "a cell that cannot stand where a loop reads it",
                    "A cell is a name, a text or a number, and never code. An empty one is left out "
                    "where it is a field's whole value, a title, a template's argument or a whole "
-                   "entry. Anywhere else it is an error, since no number would be a safe guess."},
+                   "entry. Anywhere else it is an error, since no number would be a safe guess.",
+                   NULL, NULL},
     [CODE_SHARED] = {"shared", SEVERITY_ERROR, "a shared number where there can be none",
                      "shared makes its numbers one parameter for all nodes that they reach. It may "
                      "reach alpha, ln_alpha, beta, intercept, shift, scale, guess and slip. It "
@@ -199,7 +201,8 @@ const Explanation explanations[CODE_COUNT] = {
          "Fitted numbers mean something only for the parents, states, link, rules and key that "
          "they were fitted under. So the sheet records those, and it is an error if they have "
          "changed, if a row fits no parameter, or if the sheet is missing. pnet fit --write makes "
-         "the sheet anew, and keeps the rows that still fit."},
+         "the sheet anew, and keeps the rows that still fit.",
+         NULL, NULL},
     [CODE_UNKNOWN_NAME] = {"unknown_name", SEVERITY_ERROR, "a name that nothing declares",
                            "Names are case-sensitive. A node inside a task is called Task.Node "
                            "outside it. A rubric's "

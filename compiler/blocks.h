@@ -21,6 +21,10 @@ typedef enum {
 
 typedef enum { DERIVED_NUMBER, DERIVED_SHARED, DERIVED_OPERATION, DERIVED_PICK } DerivationKind;
 
+static inline bool expr_is_shared_call(const Expr *expr) {
+  return expr->kind == EXPR_CALL && expr->count == 2 && strcmp(expr->first->text, "shared") == 0;
+}
+
 // Which shared number it is. Two are the same if they agree in `call->first` and `ordinal`.
 typedef struct {
   const Stmt *site; // the let or field

@@ -136,7 +136,7 @@ static void append_sparse(GString *out, const Fit *fit) {
 Status print_fit_summary(const Fit *fit, const FitOptions *options) {
   g_autoptr(GString) text = g_string_new(NULL);
   append_overview(text, fit);
-  append_falls(text, fit, true, "items on which better people do worse");
+  append_falls(text, fit, true, "nodes on which better people do worse");
   append_held(text, fit);
   append_sparse(text, fit);
   append_doubtful(text, fit, false, "estimates that ran off (a larger prior_weight holds them)");

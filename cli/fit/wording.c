@@ -52,6 +52,13 @@ void held_append_reason(GString *out, const Fit *fit, const Held *held) {
 
 void fall_append(GString *out, const Fall *fall) {
   const Node *node = fall->node;
+  if (fall->is_reversed && node->kind == NODE_SKILL) {
+    g_string_append_printf(out,
+                           "%s looks reversed: it falls as %s rises; check the keys and the order "
+                           "of states of the items of both",
+                           node->name, node_parent_name(node, fall->parent));
+    return;
+  }
   if (fall->is_reversed) {
     g_string_append_printf(out,
                            "%s looks reversed: people high on %s score %.0f%% on it, and those low "

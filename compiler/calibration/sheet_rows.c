@@ -76,6 +76,37 @@ static void describe(Arena *arena, CalibrationRow *row, const Compilation *compi
       node->key.count ? bracketed(arena, node->key.texts, node->key.count, "[]") : "";
 }
 
+static void append_without_spaces(GString *out, Span span) {
+  for (const char *at = span_text(span); at < span_text(span) + span_length(span); at++)
+    if (!g_ascii_isspace(*at))
+      g_string_append_c(out, *at);
+}
+
+// Appends `rest` up to each call of `shared` in the expression, and returns their number.
+static int append_up_to_calls(GString *out, const Expr *expr, Span *rest) {
+  if (expr_is_shared_call(expr)) {
+    append_without_spaces(out, (Span){rest->source, rest->start, expr->first->span.end});
+    rest->start = expr->span.end;
+    return 1;
+  }
+  int count = 0;
+  FOR_CHILDREN (child, expr)
+    count += append_up_to_calls(out, child, rest);
+  return count;
+}
+
+// Several calls in one value are told apart by their order alone, so what stands around them is
+// recorded. NULL for a single one.
+static const char *describe_calls(Arena *arena, const SharedPlace *place) {
+  const Expr *value = stmt_written(place->site)->value;
+  g_autoptr(GString) text = g_string_new("(");
+  Span rest = value->span;
+  if (append_up_to_calls(text, value, &rest) < 2)
+    return NULL;
+  append_without_spaces(text, rest);
+  return arena_strdup(arena, g_string_append_c(text, ')')->str);
+}
+
 static const char *or_empty(const char *text) {
   return text ? text : "";
 }
@@ -104,6 +135,9 @@ void calibration_name_row(Arena *arena, CalibrationRow *row, const Compilation *
   row->described = NULL;
   if (span_contains(compilation->origins[node->index].declaration->span, place->call->first->span))
     describe(arena, row, compilation, node, true);
+  const char *calls = describe_calls(arena, place), *rules = row->cells[COLUMN_RULES];
+  if (calls)
+    row->cells[COLUMN_RULES] = arena_printf(arena, "%s%s%s", rules, *rules ? " " : "", calls);
 }
 
 void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, size_t table_row,

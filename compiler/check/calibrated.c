@@ -37,7 +37,10 @@ static CalibrationColumn owner_column(const Calibrator *k, int row) {
 static void G_GNUC_PRINTF(4, 5)
     misfit(Calibrator *k, int row, CalibrationColumn column, const char *format, ...) {
   Checker *c = k->c;
-  if (!g_hash_table_add(k->owners, (char *)cell(k, row, owner_column(k, row))))
+  const char *owner = cell(k, row, owner_column(k, row));
+  if (!c->recalibrating) // a template or task that was renamed is one mistake
+    owner = arena_strndup(&c->scratch, owner, strcspn(owner, "."));
+  if (!g_hash_table_add(k->owners, (char *)owner))
     return;
   va_list args;
   va_start(args, format);

@@ -4,9 +4,7 @@
 // `shared(x)` has the value of x, and so has its faults.
 static const Expr *value_within(const Expr *expr, Code code) {
   expr = unwrap(expr);
-  bool is_shared =
-      expr->kind == EXPR_CALL && expr->count == 2 && text_equal(expr->first->text, "shared");
-  return is_shared && code != CODE_SHARED ? unwrap(expr->first->next) : expr;
+  return expr_is_shared_call(expr) && code != CODE_SHARED ? unwrap(expr->first->next) : expr;
 }
 
 static Diagnostic *G_GNUC_PRINTF(5, 0)

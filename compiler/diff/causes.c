@@ -62,13 +62,9 @@ static const Stmt *definition_of(const Comparison *c, Side side, const char *nam
 
 static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int depth);
 
-static bool is_shared_call(const Expr *expr) {
-  return expr->kind == EXPR_CALL && expr->count == 2 && text_equal(expr->first->text, "shared");
-}
-
 // Such a let's numbers are told one by one, under their own names.
 static bool shares_alike(const Expr *old, const Expr *now) {
-  return is_shared_call(old) && is_shared_call(now) &&
+  return expr_is_shared_call(old) && expr_is_shared_call(now) &&
          old->first->next->count == now->first->next->count;
 }
 

@@ -53,7 +53,7 @@ static void read_counts(void *context, size_t index) {
   const FittedNode *fitted = &e->nodes[index];
   expectation_read_counts(e->expectation, fitted->node->index, fitted->expected);
   for (size_t i = 0, cells = node_cells(fitted->node); i < cells; i++)
-    fitted->counts[i] = fitted->expected[i] + fitted->prior[i];
+    fitted->counts[i] = fitted->expected[i] + fitted->prior[i] + fitted->barrier;
 }
 
 static double evaluate(Estimator *e, const double *x, bool is_level) {

@@ -92,6 +92,8 @@ static void choose_coordinates(Cluster *c) {
         measure_from_below(c, part, &node->steps[s], k);
     measure_chances(c, part);
     c->is_rugged |= part_is_rugged(part);
+    c->has_limits |= part->node->terms || node->link->parallel ||
+                     node->link == &builtin_links[LINK_DIRECT] || part_is_rugged(part);
     cells += node_cells(node);
   }
   c->is_rugged &= cells * c->count * c->count <= MOST_EXPLORED_WORK;
@@ -246,7 +248,8 @@ void cluster_confine(const Cluster *c, double *x, const double *safe) {
 // It is only a guide, so the rows are sampled at even steps through their cases.
 static void add_information(const Cluster *c, const Part *part, const double *own, double *matrix) {
   const Node *node = part_variant(part);
-  const double *counts = c->e->fitted[node->index]->counts + part_first_row(part);
+  const FittedNode *fitted = c->e->fitted[node->index];
+  const double *counts = fitted->counts + part_first_row(part);
   size_t samples =
       node->n_parents == 1 && node->parents[0]->span > 0 ? SAMPLED_POINTS : SAMPLED_ROWS;
   double total = 0, passed = 0, slopes[MAX_PART_PARAMETERS];
@@ -267,7 +270,7 @@ static void add_information(const Cluster *c, const Part *part, const double *ow
       memset(slopes, 0, c->count * sizeof *slopes);
       add_part_slopes(c, part, jacobian_of_cell(jacobian, s), slopes);
       pass_to_coordinates(c, own, slopes);
-      add_outer_product(matrix, c->count, slopes, cases * jacobian->p[s]);
+      add_outer_product(matrix, c->count, slopes, cases * jacobian->p[s] + fitted->barrier);
     }
   }
 }
@@ -340,6 +343,29 @@ double cluster_maximise(Cluster *c, double *x, double *weights, bool explore) {
 bool cluster_is_at_edge(const Cluster *c, const double *x, size_t coordinate) {
   const Extent *range = &c->ranges[coordinate - c->first];
   return x[coordinate] <= range->lower || x[coordinate] >= range->upper;
+}
+
+bool cluster_is_near_limit(const Cluster *c, const double *x, size_t coordinate, double share) {
+  if (!c->has_limits)
+    return false;
+  size_t k = coordinate - c->first;
+  const Extent *range = &c->ranges[k];
+  g_autofree double *own = g_memdup2(x + c->first, c->count * sizeof *x);
+  bool valid = true;
+  for (int side = -1; side <= 1 && valid; side += 2) {
+    own[k] = CLAMP(x[coordinate] + side * share * range->reach, range->lower, range->upper);
+    set_own(c, own);
+    valid = cluster_is_valid(c);
+  }
+  cluster_set(c, x);
+  for (int i = 0; i < c->reach->n_parts; i++)
+    part_set(part_of(c, i));
+  return !valid;
+}
+
+void cluster_set_barrier(const Cluster *c, double cases) {
+  for (int i = 0; i < c->reach->n_parts; i++)
+    c->e->fitted[part_of(c, i)->node->index]->barrier = cases;
 }
 
 int cluster_parameter(const Cluster *c, size_t coordinate) {

@@ -128,18 +128,31 @@ typedef struct {
   double *matrix, *score, *counts;
 } ScoreProducts;
 
-static void add_case(void *context, double weight) {
+static void add_node_score(const ScoreProducts *sum, int node) {
+  const CellScores *own = &sum->by_node[node];
+  if (!own->first)
+    return;
+  expectation_read_counts(sum->e->expectation, node, sum->counts);
+  for (size_t cell = 0, cells = node_cells(&sum->e->model->nodes[node]); cell < cells; cell++)
+    for (size_t k = own->first[cell]; sum->counts[cell] > 0 && k < own->first[cell + 1]; k++)
+      sum->score[own->parameters[k]] += sum->counts[cell] * own->slopes[k];
+}
+
+// A node without children has counts only if it has a response.
+static void add_case(void *context, const Person *person) {
   const ScoreProducts *sum = context;
-  const Estimator *e = sum->e;
+  const bool *is_parent = sum->e->is_parent;
   memset(sum->score, 0, sum->n * sizeof *sum->score);
-  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
-    const CellScores *own = &sum->by_node[fitted->node->index];
-    expectation_read_counts(e->expectation, fitted->node->index, sum->counts);
-    for (size_t cell = 0; own->first && cell < node_cells(fitted->node); cell++)
-      for (size_t k = own->first[cell]; sum->counts[cell] > 0 && k < own->first[cell + 1]; k++)
-        sum->score[own->parameters[k]] += sum->counts[cell] * own->slopes[k];
+  for (int node = 0; node < sum->e->model->n_nodes; node++)
+    if (is_parent[node])
+      add_node_score(sum, node);
+  for (size_t i = 0; i < person->count + person->n_likelihoods; i++) {
+    int node =
+        i < person->count ? person->answers[i].node : person->likelihoods[i - person->count].node;
+    if (!is_parent[node])
+      add_node_score(sum, node);
   }
-  add_outer_product(sum->matrix, sum->n, sum->score, 1 / weight);
+  add_outer_product(sum->matrix, sum->n, sum->score, 1 / person->weight);
 }
 
 void score_products(const Estimator *e, const CellScores *by_node, size_t n, double *matrix) {
@@ -160,13 +173,14 @@ static void add_entry(GArray *entries, int row, int column, double value) {
 static void inform_written(const FittedNode *fitted, const int *columns, const double *counts,
                            GArray *entries) {
   size_t n_rows = fitted->node->n_rows, cells = node_cells(fitted->node);
-  for (size_t cell = 0; cell < cells; cell++) {
-    double information = counts[cell] / (fitted->frame[cell] * fitted->frame[cell]);
-    add_entry(entries, columns[cell], columns[cell], information);
-    for (size_t i = cell % n_rows; columns[cell] == REST_OF_ROW && i < cells; i += n_rows)
-      for (size_t k = cell % n_rows; k < cells; k += n_rows)
-        add_entry(entries, columns[i], columns[k], information);
-  }
+  for (size_t row = 0; row < n_rows; row++)
+    for (size_t cell = row; cell < cells; cell += n_rows) {
+      double information = counts[cell] / (fitted->frame[cell] * fitted->frame[cell]);
+      add_entry(entries, columns[cell], columns[cell], information);
+      for (size_t i = row; columns[cell] == REST_OF_ROW && i < cells; i += n_rows)
+        for (size_t k = row; k < cells; k += n_rows)
+          add_entry(entries, columns[i], columns[k], information);
+    }
 }
 
 // Minus the gradient's derivative by parameter number k. Returns false if a nudge leaves what is

@@ -17,6 +17,7 @@ typedef struct {
   double *expected; // the counts from the last E step
   double *prior;    // the made-up cases
   double *counts;   // both together
+  double barrier;   // further cases in each cell, while the fit is kept from a limit
 
   const Part *parts; // of a linked node: one for each variant
 
@@ -54,6 +55,7 @@ typedef struct {
   Unknown *unknowns; // by parameter
   bool *answered;    // by node index
   bool *informed;    // by node index: there is a response at or below it
+  bool *is_parent;   // by node index
 
   FittedNode *nodes;
   size_t n_nodes, cells;
@@ -153,6 +155,7 @@ struct Cluster {
   bool is_rugged;
 
   // The rest is private.
+  bool has_limits; // that may be no ranges
   const Estimator *e;
   const Unknown *reach; // any one's, for the parts
   struct Coordinate *coordinates;
@@ -183,8 +186,15 @@ void cluster_weigh(Cluster *cluster, const double *x, double *weights);
 // returns the gain. With `explore`, a rugged cluster is optimised from other starts too.
 double cluster_maximise(Cluster *cluster, double *x, double *weights, bool explore);
 
-// Whether the parameter's coordinate is at an end of its range.
+// Whether the coordinate is at an end of its range.
 bool cluster_is_at_edge(const Cluster *cluster, const double *x, size_t coordinate);
+
+// Whether a move by this share of its reach, within its range, would make a part invalid.
+bool cluster_is_near_limit(const Cluster *cluster, const double *x, size_t coordinate,
+                           double share);
+
+// Sets the barrier of the nodes that it reaches.
+void cluster_set_barrier(const Cluster *cluster, double cases);
 
 // The parameter that a coordinate stands for.
 int cluster_parameter(const Cluster *cluster, size_t coordinate);
@@ -209,6 +219,11 @@ bool estimator_ascend(Estimator *e, double *x, GArray *history);
 
 // Sets `x` to the values in force, or with a `stream` to a valid random point near them.
 void estimator_start(Estimator *e, double *x, uint64_t *stream);
+
+// maxima.c
+
+// Takes `x` to the best maximum of all starts, where it leaves the estimator.
+void find_maximum(Estimator *e, double *x);
 
 // findings.c
 

@@ -296,7 +296,7 @@ void expectation_read_counts(const Expectation *e, int index, double *frame) {
 }
 
 void expectation_each_case(const Run *run, Expectation *e,
-                           void (*visit)(void *context, double weight), void *context) {
+                           void (*visit)(void *context, const Person *person), void *context) {
   const Counter *worker = e->workers;
   for (size_t index = 0; index < e->store->n_blocks && !run_is_cancelled(run); index++) {
     store_unpack(e->store, index, worker->block);
@@ -306,7 +306,7 @@ void expectation_each_case(const Run *run, Expectation *e,
         continue;
       beliefs_count(worker->beliefs,
                     memset(e->pieces[0].counts, 0, e->network->n_numbers * sizeof(double)));
-      visit(context, worker->block->people[next.person].weight);
+      visit(context, &worker->block->people[next.person]);
     }
   }
 }

@@ -31,7 +31,7 @@ void expectation_read_counts(const Expectation *expectation, int node, double *f
 // Calls `visit` for each case in turn, while expectation_read_counts gives that case's counts
 // alone. Those of the last run are lost.
 void expectation_each_case(const Run *run, Expectation *expectation,
-                           void (*visit)(void *context, double weight), void *context);
+                           void (*visit)(void *context, const Person *person), void *context);
 
 // Adds an error for each person whose responses were impossible in the last run, up to a limit.
 void expectation_name_impossible(Expectation *expectation, Diagnostics *diagnostics);

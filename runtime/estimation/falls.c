@@ -95,8 +95,7 @@ void list_falls(Estimator *e) {
   for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
     const Node *node = fitted->node;
     Fall fall = {.node = node};
-    if (!node->unranked && ((node->kind == NODE_ITEM && find_reversal(e, fitted, &fall)) ||
-                            find_largest_fall(fitted, &fall)))
+    if (!node->unranked && (find_reversal(e, fitted, &fall) || find_largest_fall(fitted, &fall)))
       g_array_append_val(e->fit->falls, fall);
   }
 }

@@ -6,6 +6,8 @@
 // over such a distance; or, however it bends, if it crossed this share of the way to its edge.
 static const double FAR_MOVE = 0.5, FLAT_BEND = 0.01, MOST_OF_THE_WAY = 0.4;
 
+static const double AT_LIMIT = 1e-5; // of a parameter's reach
+
 // A probability with fewer expected cases than this is on its way to 0.
 static const double NO_CASES = 0.01;
 
@@ -27,7 +29,8 @@ static void review_cluster(void *context, size_t index) {
   bool any_far = false;
   for (size_t i = cluster->first; i < cluster->first + cluster->count; i++) {
     int parameter = cluster_parameter(cluster, i);
-    review->is_at_edge[parameter] = cluster_is_at_edge(cluster, review->x, i);
+    review->is_at_edge[parameter] = cluster_is_at_edge(cluster, review->x, i) ||
+                                    cluster_is_near_limit(cluster, review->x, i, AT_LIMIT);
     any_far |= has_moved_far(review->e, (size_t)parameter);
   }
   if (any_far)

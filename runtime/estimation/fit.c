@@ -1,10 +1,5 @@
 #include "runtime/estimation/estimator.h"
 
-#include "runtime/inference/random.h"
-
-// Two starts end at one maximum if their objectives are so close.
-static const double SAME_MAXIMUM = 0.01;
-
 // A group's shares are not estimated but counted. They matter only where its column is blank.
 static void count_shares(Estimator *e, Node *group) {
   double shares[MAX_STATES];
@@ -36,39 +31,6 @@ static void hold_what_cannot_be_told(Estimator *e) {
     if (!fitted->node->link)
       written_hold_rows(e, fitted);
   hold_redundant(e);
-}
-
-static double last_objective(const GArray *history) {
-  return history->len ? g_array_index(history, double, history->len - 1) : -INFINITY;
-}
-
-// A later start must be clearly better, since the same maximum may come with its labels swapped.
-static void try_random_start(Estimator *e, double *best, int number) {
-  Fit *fit = e->fit;
-  g_autofree double *x = g_new(double, e->dimension + 1);
-  g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(double));
-  uint64_t stream = random_stream(e->options->seed, (uint64_t)number);
-  estimator_start(e, x, &stream);
-  bool converged = estimator_ascend(e, x, history);
-  double lead = last_objective(history) - last_objective(fit->objective);
-  fit->starts_at_best += fabs(lead) <= SAME_MAXIMUM;
-  if (!(lead > SAME_MAXIMUM))
-    return;
-  memcpy(best, x, e->dimension * sizeof *x);
-  g_array_append_vals(g_array_set_size(fit->objective, 0), history->data, history->len);
-  fit->converged = converged;
-  fit->starts_at_best = 1;
-}
-
-static void find_maximum(Estimator *e, double *x) {
-  Fit *fit = e->fit;
-  estimator_start(e, x, NULL);
-  fit->converged = estimator_ascend(e, x, fit->objective);
-  fit->starts_at_best = 1;
-  for (fit->starts = 1; fit->starts <= e->options->random_starts && !run_is_cancelled(e->run);)
-    try_random_start(e, x, fit->starts++);
-  if (fit->starts > 1)
-    estimator_move(e, x);
 }
 
 // A parameter that is held for a reason counts as calibrated: the others were fitted to go with it.

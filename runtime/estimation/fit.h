@@ -62,7 +62,7 @@ typedef struct {
   const Node *node;
   int parent;
 
-  // An item that does so overall, against its source, has the mean score from 0 to 1 in the upper
+  // One that does so overall, against its source, has the mean score from 0 to 1 in the upper
   // and the lower half of the parent. For `?` rows, these are the two rows' chances.
   bool is_reversed;
   double higher, lower;

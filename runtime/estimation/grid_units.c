@@ -6,9 +6,12 @@
 
 struct GridUnits {
   const Estimator *e;
-  int *first;     // by node index: the pair of its first variant, or NO_PARAMETER
-  int *tied_to;   // by pair: a forest
-  bool **reached; // by group's index, then state and node: whether it is informed in that state
+  int *first;   // by node index: the pair of its first variant, or NO_PARAMETER
+  int *tied_to; // by pair: a forest
+
+  // By group's index, then by state: whether people in it inform each node, and then each part of a
+  // node without children.
+  bool **reached;
 };
 
 static int root_of(const GridUnits *units, int pair) {
@@ -17,39 +20,63 @@ static int root_of(const GridUnits *units, int pair) {
   return pair;
 }
 
-static int observed_state(const Person *person, const Node *group) {
-  for (size_t i = 0; i < person->count; i++)
-    if (person->answers[i].node == group->index)
-      return person->answers[i].state;
-  return -1;
+static size_t reach_width(const Estimator *e) {
+  return (size_t)e->model->n_nodes + e->n_parts;
 }
 
-static void mark_responses(bool *reached, const Person *person) {
+static size_t reach_place(const Estimator *e, const Part *part) {
+  return e->is_parent[part->node->index] ? (size_t)part->node->index
+                                         : (size_t)e->model->n_nodes + (size_t)(part - e->parts);
+}
+
+// `states` has the person's answers by node index, plus 1. A blank group may be in any state.
+static void mark_response(const Estimator *e, bool *reached, const int *states, int index) {
+  const FittedNode *fitted = e->fitted[index];
+  reached[index] = true;
+  if (!fitted || !fitted->parts)
+    return;
+  const Node *node = fitted->node;
+  int variant = 0;
+  bool is_known = true;
+  for (int g = node->n_groups - 1; g >= 0; g--) {
+    variant = variant * node_group(node, g)->n_states + states[node_group(node, g)->index] - 1;
+    is_known &= states[node_group(node, g)->index] > 0;
+  }
+  for (int v = is_known ? variant : 0; v < (is_known ? variant + 1 : node->n_variants); v++)
+    reached[reach_place(e, &fitted->parts[v])] = true;
+}
+
+static void mark_person(const Estimator *e, const Node *group, bool *by_state, int *states,
+                        const Person *person) {
   for (size_t i = 0; i < person->count; i++)
-    reached[person->answers[i].node] = true;
+    states[person->answers[i].node] = person->answers[i].state + 1;
+  bool *reached = by_state + (size_t)states[group->index] * reach_width(e);
+  for (size_t i = 0; i < person->count; i++)
+    mark_response(e, reached, states, person->answers[i].node);
   for (size_t i = 0; i < person->n_likelihoods; i++)
-    reached[person->likelihoods[i].node] = true;
+    mark_response(e, reached, states, person->likelihoods[i].node);
+  for (size_t i = 0; i < person->count; i++)
+    states[person->answers[i].node] = 0;
 }
 
 // Someone whose group is blank counts in each of its states.
 static bool *find_reached(const Estimator *e, const Node *group) {
-  size_t n_nodes = (size_t)e->model->n_nodes;
-  bool *reached = ARENA_NEW(e->arena, bool, (size_t)(group->n_states + 1) * n_nodes);
-  bool *by_blanks = reached + (size_t)group->n_states * n_nodes;
+  size_t width = reach_width(e);
+  bool *by_blanks = ARENA_NEW(e->arena, bool, (size_t)(group->n_states + 1) * width);
   g_autofree StoreBlock *block = store_block_new(e->store);
+  g_autofree int *states = g_new0(int, e->model->n_nodes);
   for (size_t index = 0; index < e->store->n_blocks; index++) {
     store_unpack(e->store, index, block);
-    for (const Person *person = block->people; person < block->people + block->count; person++) {
-      int state = observed_state(person, group);
-      mark_responses(state < 0 ? by_blanks : reached + (size_t)state * n_nodes, person);
-    }
+    for (const Person *person = block->people; person < block->people + block->count; person++)
+      mark_person(e, group, by_blanks, states, person);
   }
-  for (bool *own = reached; own < by_blanks; own += n_nodes) {
-    for (size_t i = 0; i < n_nodes; i++)
+  for (size_t state = 1; state <= (size_t)group->n_states; state++) {
+    bool *own = by_blanks + state * width;
+    for (size_t i = 0; i < width; i++)
       own[i] |= by_blanks[i];
     model_mark_ancestors(e->model, own);
   }
-  return reached;
+  return by_blanks + width;
 }
 
 // Whether there are responses at or below the part from people in that variant of the skill.
@@ -57,10 +84,10 @@ static bool meets(const GridUnits *units, const Node *skill, int variant, const 
   int states[MAX_PARENTS], own_states[MAX_PARENTS];
   variant_states(skill, variant, states);
   variant_states(part->node, part->variant, own_states);
-  size_t n_nodes = (size_t)units->e->model->n_nodes;
+  size_t width = reach_width(units->e), place = reach_place(units->e, part);
   for (int g = 0; g < skill->n_groups; g++) {
     const Node *group = node_group(skill, g);
-    if (!units->reached[group->index][(size_t)states[g] * n_nodes + (size_t)part->node->index])
+    if (!units->reached[group->index][(size_t)states[g] * width + place])
       return false;
     for (int own = 0; own < part->node->n_groups; own++)
       if (node_group(part->node, own) == group && own_states[own] != states[g])

@@ -122,7 +122,7 @@ double prior_of_node(const FittedNode *fitted) {
       logs[i] = MAX(fitted->frame[first + i], SMALLEST_PROBABILITY);
     vmath_log(logs, count);
     for (size_t i = 0; i < count; i++)
-      sum += fitted->prior[first + i] * logs[i];
+      sum += (fitted->prior[first + i] + fitted->barrier) * logs[i];
   }
   return sum;
 }

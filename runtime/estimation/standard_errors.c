@@ -15,8 +15,9 @@ enum { MOST_COLUMNS = 10000, MATRICES = 3 };
 static const double INFORMATION_RIDGE = 1e-6, PRODUCTS_RIDGE = 1e-11;
 static const double RIDGE_GROWTH = 10, MOST_RIDGE = 1e6, MOST_FROM_RIDGE = 0.01;
 
-// A prior hides such directions. They are looked for where it gives this share of a variance.
-static const double MUCH_FROM_PRIOR = 0.5;
+// A prior hides such directions. They are looked for where it gives some of a variance; or much of
+// it, where the people are so few that their scores could not span all directions anyway.
+static const double SOME_FROM_PRIOR = 0.02, MUCH_FROM_PRIOR = 0.5, PEOPLE_A_COLUMN = 4;
 
 typedef struct {
   Estimator *e;
@@ -180,6 +181,8 @@ static bool is_singular(Variance variance) {
 // Adds those that lean on the prior to `doubtful`.
 static void give_errors(const ErrorSearch *s, GPtrArray *doubtful) {
   const GArray *estimates = s->e->fit->estimates;
+  bool are_few = s->e->fit->cases < PEOPLE_A_COLUMN * (double)s->columns.count;
+  double least_share = are_few ? MUCH_FROM_PRIOR : SOME_FROM_PRIOR;
   for (guint i = 0; i < estimates->len; i++) {
     Estimate *estimate = &g_array_index(estimates, Estimate, i);
     Variance variance = estimate->is_at_edge ? (Variance){0} : variance_of(s, estimate);
@@ -188,7 +191,7 @@ static void give_errors(const ErrorSearch *s, GPtrArray *doubtful) {
       continue;
     // To first order, the ridge has taken as much from the variance as it has a part in it.
     estimate->se = sqrt(variance.all + variance.from_ridge);
-    if (variance.from_prior > MUCH_FROM_PRIOR * variance.all)
+    if (variance.from_prior > least_share * variance.all)
       g_ptr_array_add(doubtful, estimate);
   }
 }

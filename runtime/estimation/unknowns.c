@@ -25,8 +25,12 @@ static void find_informed(Estimator *e) {
   const Model *model = e->model;
   e->answered = ARENA_NEW(e->arena, bool, model->n_nodes);
   e->informed = ARENA_NEW(e->arena, bool, model->n_nodes);
-  for (int i = 0; i < model->n_nodes; i++)
-    e->informed[i] = e->answered[i] = has_responses(e->store, &model->nodes[i]);
+  e->is_parent = ARENA_NEW(e->arena, bool, model->n_nodes);
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    e->informed[node->index] = e->answered[node->index] = has_responses(e->store, node);
+    for (int k = 0; k < node->n_parents; k++)
+      e->is_parent[node->parents[k]->index] = true;
+  }
   model_mark_ancestors(model, e->informed);
 }
 

@@ -47,7 +47,7 @@ static void add_parent(GArray *parents, int node) {
   guint at = 0;
   while (at < parents->len && g_array_index(parents, int, at) < node)
     at++;
-  if (at == parents->len || g_array_index(parents, int, at) != node)
+  if (parents->len < MAX_SCOPE && (at == parents->len || g_array_index(parents, int, at) != node))
     g_array_insert_val(parents, at, node);
 }
 
@@ -59,7 +59,7 @@ static void survey_node(const Finder *f, const Node *node) {
     int parent = node->parents[k]->index, other = f->all.owners[parent];
     if (other != owner && other != NO_CANDIDATE)
       f->surveys[other].has_outer_child = true;
-    if (other != owner && owner != NO_CANDIDATE && f->surveys[owner].parents->len < MAX_SCOPE)
+    if (other != owner && owner != NO_CANDIDATE)
       add_parent(f->surveys[owner].parents, parent);
   }
 }

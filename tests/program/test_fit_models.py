@@ -112,6 +112,18 @@ class Held(FitTest):
         self.assertIn("unit", reasons["T scale Q"])
         self.assertEqual(result["free_parameters"], 6)
 
+    def test_raters_who_each_rate_one_class_do_not_link_them(self):
+        rater = "group R { states = [Ann, Bob] }\nlet Severity = shared([Ann: 0, Bob: 0])\n"
+        self.fit_drawn(BY_GROUP + rater + items(5, "shift = Severity[R]; fixed = alpha"), 800)
+        crossed = self.fit("m.pnet", "r.csv")
+        header, *rows = read_csv(self.read("r.csv"))
+        nested = [
+            r for r in rows if r[header.index("G")] + r[header.index("R")] in ("PAnn", "QBob")
+        ]
+        self.write("r.csv", "\n".join(",".join(row) for row in (header, *nested)))
+        result = self.fit("m.pnet", "r.csv")
+        self.assertEqual(result["free_parameters"], crossed["free_parameters"] - 1)
+
     def test_groups_without_a_common_item_have_each_their_own_scale(self):
         self.fit_drawn(BY_GROUP + items(8), 600)
         header, *rows = read_csv(self.read("r.csv"))
@@ -196,6 +208,23 @@ class Sheets(FitTest):
         self.assertEqual(header[-1], "Remark")
         self.assertEqual([row[-1] for row in rows], [f"{row[0]}, {row[2]}" for row in rows])
 
+    def test_a_renamed_template_is_one_error(self):
+        self.fit_drawn(GROWTH, 100, "--write")
+        self.write("m.pnet", self.read("m.pnet").replace("Form", "Booklet"))
+        self.assertEqual(self.pnet("check", "m.pnet", status=1).stderr.count(": error: "), 1)
+        self.assertEqual(self.pnet("fit", "m.pnet", "r.csv", "--write").stderr.count("dropped"), 8)
+
+    def test_shared_numbers_that_trade_places_are_an_error(self):
+        model = 'model M { calibration = "c.csv" }\n' + THETA
+        model += "template F(X, Y) { item I(T) { beta = %s * shared(0) + %s * shared(0) } }\n"
+        model += "task A = F(1, 0)\ntask B = F(0, 1)\ntask C = F(1, 1)\n"
+        self.fit_drawn(
+            model.split("\n", 1)[1] % ("X", "Y"), 100, "--write", start=model % ("X", "Y")
+        )
+        self.pnet("check", "m.pnet")
+        self.write("m.pnet", model % ("Y", "X"))
+        self.assertIn("[calibration]", self.pnet("check", "m.pnet", status=1).stderr)
+
 
 class Starts(FitTest):
     def test_flat_tables_start_rising(self):
@@ -206,16 +235,51 @@ class Starts(FitTest):
             self.assertAlmostEqual(result["loglik"], wanted["loglik"], 3)
             self.assertEqual(warned(result, "falling") + warned(result, "uncalibrated"), [])
 
-    def test_random_starts_part_two_skills_that_are_alike(self):
+    def test_skills_that_start_alike_are_parted(self):
         skills = "for S in [T, U] { skill S { states = [Yes, No]; fixed = all } }\n"
         truth = skills + items(4, "alpha = 3") + items(4, "alpha = 3", "U", "R")
         both = skills + items(4, "", "T, U") + items(4, "", "T, U", "R")
-        one = self.fit_drawn(truth, 400, start=both)
+        result = self.fit_drawn(truth, 400, start=both)
+        wanted = self.fit("true.pnet", "r.csv")
+        self.assertGreater(result["loglik"], wanted["loglik"] - 10)
+        self.assertEqual(wanted["starts"], 1)
         several = [self.fit("m.pnet", "r.csv", "--starts", 6, "-j", j) for j in (1, 3)]
         self.assertEqual(several[0], several[1])
-        self.assertGreater(several[0]["loglik"], one["loglik"] + 100)
         self.assertEqual(several[0]["starts"], 6)
-        self.assertIn(several[0]["starts_at_best"], range(2, 6))
+        self.assertIn(several[0]["starts_at_best"], range(2, 7))
+
+    def test_classes_that_start_alike_are_parted(self):
+        skill = "skill T { states = [A, B, C]; table { () -> ? } }\n"
+        rows = "table { () -> [0.2, 0.8]; (%s) -> [0.9, 0.1] }"
+        truth = skill + items(5, rows % "A") + items(5, rows % "B", name="R")
+        start = skill + items(5, rows % "A") + items(5, rows % "A", name="R")
+        result = self.fit_drawn(truth, 1000, *ML, start=start)
+        self.assertAlmostEqual(result["loglik"], self.fit("true.pnet", "r.csv", *ML)["loglik"], 3)
+
+
+class Limits(FitTest):
+    def test_curves_that_touch_in_one_group(self):
+        model = "skill T { grid = 41; fixed = all }\n" + GROUP
+        model += "item I(T) { states = [a, b, c, d]; link = gradedResponse; fixed = alpha; %s }\n"
+        counts = "G,I,NumCases\nP,0,160\nP,2,180\nP,3,160\nQ,0,170\nQ,1,100\nQ,2,80\nQ,3,150\n"
+        near, far = (
+            self.fit_text(model % f"beta = [{a}, [P: {b}, Q: {b}][G], -{a}]", counts, *ML)
+            for a, b in ((1, 0), (2, 1))
+        )
+        self.assertAlmostEqual(far["loglik"], near["loglik"], 3)
+        for one, other in zip(near["parameters"], far["parameters"], strict=True):
+            self.assertAlmostEqual(one["after"], other["after"], 3)
+
+    def test_an_additive_model_that_reaches_1(self):
+        model = "for K in [A, B] { skill K { states = [Y, N]; fixed = all } }\n"
+        model += "rule R(alpha: vector, beta: scalar) = beta + sum(ifelse(theta > 0, alpha, 0))\n"
+        model += "item X(A, B) { link = directLink; rule = R; alpha = %s; beta = 0.05 }\n"
+        counts = "A,B,X,NumCases\nN,N,1,20\nN,N,0,80\nY,N,1,90\nY,N,0,10\nN,Y,1,50\nN,Y,0,50\n"
+        logliks = [
+            self.fit_text(model % alpha, counts + "Y,Y,1,100\n", *ML)["loglik"]
+            for alpha in (0.45, "(0.1, 0.8)", "(0.7, 0.2)")
+        ]
+        self.assertLess(max(logliks) - min(logliks), 1e-3)
 
 
 class Warnings(FitTest):
@@ -233,6 +297,14 @@ class Warnings(FitTest):
         summary = self.pnet("fit", "m.pnet", "r.csv").stdout
         self.assertRegex(summary, r"Z looks reversed: people high on T score [12]\d% .* its key")
         self.assertEqual(warned(self.fit("true.pnet", "r.csv"), "reversed"), [])
+
+    def test_a_skill_whose_items_are_all_keyed_backwards(self):
+        model = THETA + "skill U(T) { grid = 21; span = 5; r2 = 0.5 }\n" + items(5)
+        backwards = items(5, "states = [Incorrect, Correct]; allow = state_order", "U", "R")
+        self.write("true.pnet", model + backwards)
+        self.pnet("simulate", "true.pnet", "-n", 1000, "-o", "r.csv")
+        self.write("m.pnet", model + items(5, "", "U", "R"))
+        self.assertIn("U looks reversed", self.pnet("fit", "m.pnet", "r.csv").stdout)
 
     def test_an_item_without_a_slope_is_not(self):
         model = DINA + "".join(f"item Z{i}(T) {{ %(slope)s }}\n" for i in range(20))
@@ -287,6 +359,10 @@ class Errors(FitTest):
             self.assertIsNone(estimates(result)["Q0 alpha"]["se"])
             self.assertAlmostEqual(estimates(result)["Apart beta"]["se"], 0.0263, 3)
 
+    def test_two_items_cannot_tell_two_slopes(self):
+        result = self.fit_drawn(THETA + items(2), 2000, "--se")
+        self.assertIsNone(estimates(result)["Q0 alpha"]["se"])
+
     def test_too_many_are_refused_before_the_fit(self):
         model = self.write("m.pnet", "skill T\n" + items(5001))
         responses = ",".join(f"Q{i}" for i in range(5001)) + "\n" + ",".join("0" * 5001)
@@ -296,7 +372,7 @@ class Errors(FitTest):
     def test_intervals_cover_as_often_as_they_say(self):
         rng = random.Random(1)
         model = BY_GROUP + "".join(
-            f"item Q{i}(T) {{ alpha = {rng.uniform(0.6, 1.4):.2f}; beta = {rng.uniform(-1, 1):.2f} }}\n"
+            f"item Q{i}(T) {{ alpha = {rng.uniform(0.6, 1.4)}; beta = {rng.uniform(-1, 1)} }}\n"
             for i in range(10)
         )
         covered = [
