@@ -1,6 +1,7 @@
 """The editor's answer to a slider, and the report, on Physics Playground."""
 
 import json
+import os
 import shutil
 import socket
 import statistics
@@ -49,12 +50,13 @@ class Page:
         )
 
 
-def time_slider(model: Path) -> None:
+def time_slider(folder: Path, model: Path) -> None:
     with subprocess.Popen(
         [PNET, "edit", model, "--no-open"],
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         text=True,
+        env={**os.environ, "XDG_STATE_HOME": str(folder)},
     ) as editor:
         try:
             assert editor.stdout
@@ -90,5 +92,5 @@ def time_report(folder: Path, model: Path) -> None:
 
 def run(folder: Path) -> None:
     model = Path(shutil.copy(TABLES / "physics.pnet", folder / "view.pnet"))
-    time_slider(model)
+    time_slider(folder, model)
     time_report(folder, model)
