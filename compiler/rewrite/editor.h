@@ -74,6 +74,7 @@ typedef struct {
 typedef struct {
   Editor *editor;
   const Node *node;             // for a rubric, one that uses it
+  const Node *fitted;           // that it is to match, or NULL
   const Block *blocks[LAYERS];  // the second is NULL for a rubric, and for a node without one
   const char **placeholders;    // of the rubric, or NULL
   const Level **levels[LAYERS]; // by state

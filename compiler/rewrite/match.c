@@ -113,6 +113,7 @@ bool plan_match(Editor *editor, const Model *fitted, const int *digits) {
       continue;
     g_auto(Target) t = target_open(editor, node, false);
     t.digits = digits[i];
+    t.fitted = wanted;
     match_shared(&t, calls);
     (node->link ? match_link : match_table)(&t, wanted);
     well = has_numbers(wanted)

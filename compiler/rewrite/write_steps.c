@@ -141,8 +141,12 @@ static bool looks_like_a_vector(const StepWriter *w, const Form *entry, int s) {
 
 static bool looks_lowest_first(const StepWriter *w, const Form *list) {
   double betas[MAX_STATES];
-  for (int s = 0; s < list->count; s++)
+  const Node *node = w->t->fitted ?: w->t->node;
+  for (int s = 0; s < list->count; s++) {
     betas[s] = list->entries[s].bracket ? NAN : list->entries[s].number;
+    if (is_stand_in(w->t, betas[s]))
+      betas[s] = s < node->n_steps ? node->steps[s].beta[0] - node->shift : NAN;
+  }
   return w->setting == SETTING_BETA && link_hides_step_order(w->t->values.link, betas, list->count);
 }
 

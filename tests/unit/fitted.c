@@ -67,6 +67,13 @@ TEST(a_shared_number_is_changed_where_it_is_written) {
          "item P = R(A) { shift = 0.03 }\nitem Q = R(A) { shift = 0.04 }");
 }
 
+TEST(shared_steps_stay_where_they_are_written) {
+  expect("let V = shared([1, -1])\n"
+         "item P(A) { states = [F, H, N]; beta = V + shared(0); fixed = alpha }",
+         "let V = shared([1.01, -0.97])\n"
+         "item P(A) { states = [F, H, N]; beta = V + shared(0.02); fixed = alpha }");
+}
+
 TEST(shared_of_a_let_or_of_arithmetic_gets_its_own_list) {
   expect("let L = [Y: 1, X: 0]\nitem P(A) { beta = shared(2 * L)[G]; fixed = alpha }",
          "let L = [Y: 1, X: 0]\nitem P(A) { beta = shared([Y: 2.02, X: 0.01])[G]; fixed = alpha }");
