@@ -2,6 +2,7 @@
 
 import json
 import resource
+import unittest
 
 from support import SANITIZED, ProgramTest
 
@@ -91,6 +92,7 @@ class Limits(ProgramTest):
         self.write("s.csv", "ID, " + names(20_000) + "\n" + repeat(20_000, "Q{i},"))
         self.refuses('skill A\nfor row in "s.csv" { item row.ID(A) }', "limit", "cells")
 
+    @unittest.skipIf(SANITIZED, "without the cap it would fill all the memory")
     def test_arguments_that_are_copied_many_times(self):
         self.write("s.csv", "ID\n" + repeat(50_000, "Q{i}"))
         template = 'template T(Big) { for row in "s.csv" { item row.ID(A) { beta = Big } } }'
