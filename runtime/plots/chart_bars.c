@@ -43,6 +43,11 @@ static const char *kept_state(const Bars *c, int parent, int place) {
   return c->node->parents[parent]->states[c->excerpt->kept[parent].states[place]];
 }
 
+static double states_room(const Bars *c, int parent, double room) {
+  const Node *node = c->node->parents[parent];
+  return markup_telling_room(node->states, node->n_states, FONT, room);
+}
+
 static int parent_across(const Bars *c) {
   size_t rows = c->excerpt->count;
   for (int k = c->node->n_parents - 1; k >= 0; k--) {
@@ -64,7 +69,7 @@ static void choose_columns(Bars *c) {
     *column = (LabelColumn){.parent = k, .run = run /= (size_t)kept_count(c, k)};
     for (int place = 0; place < kept_count(c, k); place++)
       column->width = fmax(column->width, markup_width(kept_state(c, k, place), FONT));
-    column->width = fmin(column->width, WIDEST_LABEL);
+    column->width = fmin(column->width, states_room(c, k, WIDEST_LABEL));
     c->stairs |=
         markup_width(node_parent_name(c->node, k), FONT + 1) > fmax(column->width, WIDEST_HEADING);
   }
@@ -82,7 +87,7 @@ static void lay_out(Bars *c) {
   }
   c->bars_left = x;
   if (c->n_panels > 1)
-    c->bar_width = c->n_panels == 2 ? 300 : 240;
+    c->bar_width = states_room(c, c->across, c->n_panels == 2 ? 300 : 240);
   else
     c->bar_width = c->n_columns ? 380 : 440;
   c->bar_height = c->n_lines <= 12 ? 20 : 16;
@@ -212,7 +217,7 @@ void chart_draw_bars(Chart *chart) {
   const Node *node = chart->excerpt->node;
   g_autofree Shade *shades = g_new(Shade, (size_t)node->n_states);
   for (int s = 0; s < node->n_states; s++)
-    shades[s] = colour_shade(chart->colour, s, node->n_states);
+    shades[s] = colour_shade(colour_of_state(chart->colour, s, node->n_states), s, node->n_states);
   Bars c = {chart, chart->out, chart->excerpt, node, .shades = shades};
   lay_out(&c);
   chart_draw_top(chart);

@@ -52,7 +52,8 @@ static void choose_axis(Curves *c) {
 
 static const char *given_text(Curves *c, int parent, int state) {
   const Node *node = c->excerpt->node;
-  return arena_printf(&c->arena, "%s: %s", node_parent_name(node, parent),
+  return arena_printf(&c->arena, "%s: %s",
+                      markup_isolated(&c->arena, node_parent_name(node, parent)),
                       chart_state(&c->arena, node->parents[parent], state));
 }
 
@@ -72,7 +73,8 @@ static void choose_curves(Curves *c) {
       c->names[i] = e->along == NO_AXIS ? e->node->name
                                         : given_text(c, e->along, e->kept[e->along].states[i]);
     // A line in the lightest shade of a bar would be too faint.
-    c->shades[i] = colour_shade(c->chart->colour, 5 * i, 6 * MAX(c->n_curves - 1, 1) + 1);
+    c->shades[i] = colour_shade(colour_of_state(c->chart->colour, i, c->n_curves), 5 * i,
+                                6 * MAX(c->n_curves - 1, 1) + 1);
   }
 }
 
@@ -92,6 +94,15 @@ static double column_left(const Curves *c, int column) {
   return c->chart->left + (c->is_density ? 0 : AXIS_WIDTH) + column * (c->width + PANEL_GAP);
 }
 
+// A panel is wide enough for its heading to differ from the others'.
+static void widen_for_headings(Curves *c, int parent) {
+  const KeptStates *kept = &c->excerpt->kept[parent];
+  const char **texts = ARENA_NEW(&c->arena, const char *, kept->count);
+  for (int i = 0; i < kept->count; i++)
+    texts[i] = given_text(c, parent, kept->states[i]);
+  c->width = markup_telling_room(texts, kept->count, FONT * 1.08, c->width);
+}
+
 static void lay_out(Curves *c) {
   static const double widths[MAX_COLUMNS + 1] = {0, 410, 280, 230, 200};
   const Excerpt *e = c->excerpt;
@@ -102,6 +113,8 @@ static void lay_out(Curves *c) {
   c->n_columns = column_count(c);
   c->width = widths[c->n_columns];
   c->height = round(c->width * (c->is_density ? 0.42 : 0.54));
+  for (int i = 0; i < c->n_headed; i++)
+    widen_for_headings(c, c->headed[i]);
   c->chart->right = column_left(c, c->n_columns) - PANEL_GAP + 1;
 }
 

@@ -13,7 +13,7 @@ const char *chart_subject(const Node *node) {
 
 const char *chart_state(Arena *arena, const Node *node, int state) {
   if (node->span == 0)
-    return node->states[state];
+    return markup_isolated(arena, node->states[state]);
   GString *text = g_string_new(NULL);
   markup(text, "%g", node->values[state]);
   return arena_take(arena, text);
@@ -41,7 +41,7 @@ static void draw_held_parents(Chart *c, Arena *arena) {
   for (int k = 0; k < node->n_parents; k++)
     if (c->excerpt->kept[k].count == 1)
       g_string_append_printf(text, "%s%s is %s", text->len ? ", " : "Where ",
-                             node_parent_name(node, k),
+                             markup_isolated(arena, node_parent_name(node, k)),
                              chart_state(arena, node->parents[k], c->excerpt->kept[k].states[0]));
   draw_note(c, text->str);
 }
@@ -52,7 +52,7 @@ static void draw_sampled_groups(Chart *c, Arena *arena) {
     if (c->excerpt->kept[k].sampled && node->parents[k]->kind == NODE_GROUP)
       draw_note(c, arena_printf(
                        arena, "%s: %d of %d, evenly spread from the highest results to the lowest",
-                       node_parent_name(node, k), c->excerpt->kept[k].count,
+                       markup_isolated(arena, node_parent_name(node, k)), c->excerpt->kept[k].count,
                        node->parents[k]->n_states));
 }
 
@@ -75,10 +75,12 @@ void chart_draw_top(Chart *c) {
 }
 
 void chart_draw_legend(Chart *c, const char *const *names, const Shade *shades, int count) {
-  double x = c->left, room = c->right - c->left - SWATCH - 5;
+  double x = c->left,
+         room = markup_telling_room(names, count, FONT, c->right - c->left - SWATCH - 5);
   markup(c->out, "<g class=\"legend\">");
   for (int s = 0; s < count; s++) {
     double width = fmin(markup_width(names[s], FONT), room) + SWATCH + 5;
+    c->right = fmax(c->right, c->left + width);
     if (x > c->left && x + width > c->right) {
       x = c->left;
       c->y += LINE;

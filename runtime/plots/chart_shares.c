@@ -7,7 +7,7 @@
 enum { MAX_BARS = 24, WIDEST_LABEL = 200, BAR_WIDTH = 340, BAR_HEIGHT = 14, VALUE_WIDTH = 60 };
 
 static void draw_share(Chart *c, const char *state, double share, double left, double width) {
-  markup_text(c->out, c->left, c->y + FONT, "", state, FONT, WIDEST_LABEL);
+  markup_text(c->out, c->left, c->y + FONT, "", state, FONT, left - c->left);
   markup(c->out,
          "<rect x=\"%f\" y=\"%f\" width=\"%f\" height=\"%d\" fill=\"%m\"/>"
          "<text x=\"%f\" y=\"%f\">%f%%</text>\n",
@@ -25,7 +25,8 @@ void chart_draw_shares(Chart *c) {
   sort_states(order, group->n_states, shares);
   for (int i = 0; i < count; i++)
     label_width = fmax(label_width, markup_width(group->states[order[i]], FONT));
-  double left = c->left + fmin(label_width, WIDEST_LABEL) + PADDING;
+  double room = markup_telling_room(group->states, group->n_states, FONT, WIDEST_LABEL);
+  double left = c->left + fmin(label_width, room) + PADDING;
   c->right = left + BAR_WIDTH + VALUE_WIDTH;
   chart_draw_top(c);
   for (int i = 0; i < count; i++) {

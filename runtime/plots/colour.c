@@ -54,9 +54,10 @@ static const struct { const char *name; Colour colour; } named[] = {
 };
 // clang-format on
 
-static const double DARKEST_LUMINANCE = 0.25; // at the most
-static const double DARK_INK_LUMINANCE = 0.2; // at the least
-static const double LIGHTEST_SHARE = 0.14;    // of the colour; the rest is white
+static const double DARKEST_LUMINANCE = 0.25;   // at the most
+static const double DARK_INK_LUMINANCE = 0.2;   // at the least
+static const double DARK_PAGE_LUMINANCE = 0.09; // at the least
+static const double LIGHTEST_SHARE = 0.14;      // of the colour; the rest is white
 
 bool colour_parse(const char *text, Colour *colour) {
   for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
@@ -85,10 +86,29 @@ static double luminance(const double rgb[3]) {
   return 0.2126 * pow(rgb[0], 2.2) + 0.7152 * pow(rgb[1], 2.2) + 0.0722 * pow(rgb[2], 2.2);
 }
 
-Shade colour_shade(Colour colour, int index, int count) {
-  double rgb[3];
+static void split(Colour colour, double rgb[3]) {
   for (int c = 0; c < 3; c++)
     rgb[c] = (colour >> (16 - 8 * c) & 0xff) / 255.0;
+}
+
+Colour colour_of_state(Colour colour, int state, int count) {
+  enum { SHADES = 5, ORANGE = 0xa84400, GREEN = 0x17692f, PURPLE = 0x8a3a9e };
+  double rgb[3];
+  split(colour, rgb);
+  Colour turns[] = {colour, rgb[0] > rgb[2] ? DEFAULT_COLOUR : ORANGE,
+                    rgb[1] >= fmax(rgb[0], rgb[2]) ? PURPLE : GREEN};
+  return turns[state % MIN((count - 1) / SHADES + 1, (int)G_N_ELEMENTS(turns))];
+}
+
+bool colour_needs_paper(Colour colour) {
+  double rgb[3];
+  split(colour, rgb);
+  return luminance(rgb) < DARK_PAGE_LUMINANCE;
+}
+
+Shade colour_shade(Colour colour, int index, int count) {
+  double rgb[3];
+  split(colour, rgb);
   double dimming = pow(DARKEST_LUMINANCE / fmax(luminance(rgb), DARKEST_LUMINANCE), 1 / 2.2);
   double white = (1 - LIGHTEST_SHARE) * index / (count - 1);
   Shade shade = {.fill = "#"};

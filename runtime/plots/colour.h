@@ -14,6 +14,12 @@ bool colour_parse(const char *text, Colour *colour);
 // The CSS name that a misspelt one was meant to be, or NULL.
 const char *colour_suggest(const char *text);
 
+// The eye tells only five shades of one colour apart, so more states take turns with other colours.
+Colour colour_of_state(Colour colour, int state, int count);
+
+// Whether it would be lost on a dark page.
+bool colour_needs_paper(Colour colour);
+
 typedef struct {
   char fill[8];    // "#rrggbb"
   const char *ink; // for text on it

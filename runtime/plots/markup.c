@@ -120,17 +120,55 @@ static const char *fitting_end(const char *text, double ems) {
   return text;
 }
 
-void markup_fitted(GString *out, const char *text, double size, double room) {
-  if (!*fitting_end(text, room / size)) {
+// Returns whether it fits whole.
+static bool append_shortened(GString *out, const char *text, double ems) {
+  if (!*fitting_end(text, ems)) {
     markup(out, "%s", text);
-    return;
+    return true;
   }
-  double half = (room / size - 1) / 2;
+  double half = (ems - 1) / 2;
   const char *tail = text + strlen(text);
   for (double left = half; tail > text && (left -= character_width(g_utf8_prev_char(tail))) >= 0;)
     tail = g_utf8_prev_char(tail);
   text_append_xml_part(out, text, (size_t)(fitting_end(text, half) - text));
-  markup(out, "…%s<title>%s</title>", tail, text);
+  markup(out, "…%s", tail);
+  return false;
+}
+
+void markup_fitted(GString *out, const char *text, double size, double room) {
+  if (!append_shortened(out, text, room / size))
+    markup(out, "<title>%s</title>", text);
+}
+
+double markup_telling_room(const char *const *texts, int count, double size, double room) {
+  g_autoptr(GHashTable) seen = NULL;
+  for (int i = 0; i < count; i++) {
+    if (!*fitting_end(texts[i], room / size))
+      continue;
+    GString *label = g_string_new(NULL);
+    append_shortened(label, texts[i], room / size);
+    seen = seen ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!g_hash_table_add(seen, g_string_free(label, FALSE)))
+      return markup_telling_room(texts, count, size, 2 * room);
+  }
+  return room;
+}
+
+// Unicode keeps these blocks for the scripts that run from right to left.
+static bool runs_leftwards(gunichar c) {
+  return (c >= 0x590 && c <= 0x8ff) || (c >= 0xfb1d && c <= 0xfdff) ||
+         (c >= 0xfe70 && c <= 0xfefe) || (c >= 0x10800 && c <= 0x10fff) ||
+         (c >= 0x1e800 && c <= 0x1efff);
+}
+
+const char *markup_isolated(Arena *arena, const char *text) {
+  enum { FIRST_STRONG_ISOLATE = 0x2068, POP_ISOLATE = 0x2069 };
+  for (const char *at = text; *at; at = g_utf8_next_char(at))
+    if (runs_leftwards(g_utf8_get_char(at))) {
+      GString *isolated = g_string_prepend_unichar(g_string_new(text), FIRST_STRONG_ISOLATE);
+      return arena_take(arena, g_string_append_unichar(isolated, POP_ISOLATE));
+    }
+  return text;
 }
 
 void markup_text(GString *out, double x, double y, const char *attributes, const char *text,

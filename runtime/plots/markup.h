@@ -1,6 +1,7 @@
 // Writing SVG and HTML in which users' text stays text.
 #pragma once
 
+#include "base/arena.h"
 #include "base/platform.h"
 
 #include <glib.h>
@@ -29,7 +30,14 @@ double markup_width(const char *text, double size);
 // to differ at their ends, and gets the whole as its tooltip.
 void markup_fitted(GString *out, const char *text, double size, double room);
 
-// The same as a whole <text> element.
+// The room in which no two of the texts are fitted to the same: `room`, doubled as often as it
+// takes.
+double markup_telling_room(const char *const *texts, int count, double size, double room);
+
+// A text that keeps its place in a line of others, even if it runs from right to left.
+const char *markup_isolated(Arena *arena, const char *text);
+
+// A fitted text as a whole <text> element.
 void markup_text(GString *out, double x, double y, const char *attributes, const char *text,
                  double size, double room);
 
