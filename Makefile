@@ -7,7 +7,7 @@ CFLAGS ?= -O3 -g
 
 include mk/system.make
 
-LIBRARIES := glib-2.0 gsl sleef jansson
+LIBRARIES := glib-2.0 gsl sleef jansson zlib
 HEADER_LIBRARIES := libmicrohttpd libxxhash
 WARNINGS := -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wformat=2 \
             -Wno-format-nonliteral -Werror=implicit-function-declaration

@@ -1,5 +1,6 @@
 #include "cli/report_page.h"
 
+#include "base/text.h"
 #include "runtime/plots/diagram.h"
 
 #include <stdio.h>
@@ -10,34 +11,64 @@ static bool keeps_levels(const Block *own) {
          !own->given[SETTING_LINK] && !own->given[SETTING_THRESHOLD];
 }
 
-static void free_rubric(gpointer rubric) {
+static void clear_rubric(gpointer rubric) {
   g_ptr_array_unref(((ReportRubric *)rubric)->users);
-  g_free(rubric);
 }
 
-// The rubrics that are in use, in the order of their first users.
-static GPtrArray *find_rubrics(const Compilation *compilation) {
-  GPtrArray *rubrics = g_ptr_array_new_with_free_func(free_rubric);
-  g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
+static const Node *bare_levels(Arena *arena, const Block *block) {
+  const char **descriptions = ARENA_NEW(arena, const char *, block->states.count);
+  Node *node = ARENA_NEW(arena, Node, 1);
+  *node = (Node){.n_states = block->states.count, .states = block->states.names};
+  for (const Level *level = block->levels; level < block->levels + block->n_levels; level++) {
+    int state = level->description ? text_find(node->states, node->n_states, level->state) : -1;
+    if (state >= 0) {
+      descriptions[state] = level->description;
+      node->level_descriptions = descriptions;
+    }
+  }
+  return node;
+}
+
+static ReportRubric *describe_rubric(Arena *arena, const Rubric *written) {
+  const Block *block = written->block;
+  ReportRubric *rubric = ARENA_NEW(arena, ReportRubric, 1);
+  *rubric = (ReportRubric){.name = written->stmt->name->text,
+                           .title = written->stmt->title ? written->stmt->title->text : NULL,
+                           .description = given_text(block->given[SETTING_DESCRIPTION]),
+                           .placeholders = written->placeholders,
+                           .n_placeholders = written->n_placeholders,
+                           .users = g_ptr_array_new(),
+                           .sample = block->states.count ? bare_levels(arena, block) : NULL,
+                           .as_written = true};
+  return rubric;
+}
+
+static void add_user(ReportRubric *rubric, Node *node, const Block *own) {
+  if (rubric->sample && (!rubric->users->len || (!rubric->as_written && keeps_levels(own)))) {
+    rubric->sample = node;
+    rubric->as_written = keeps_levels(own);
+  }
+  g_ptr_array_add(rubric->users, node);
+}
+
+// All rubrics, as they are declared.
+static GPtrArray *find_rubrics(Arena *arena, const Compilation *compilation) {
+  GPtrArray *rubrics = g_ptr_array_new_with_free_func(clear_rubric);
+  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < compilation->instances->len; i++) {
+    const Stmt *stmt = compilation->instances->pdata[i];
+    if (stmt->kind != STMT_RUBRIC)
+      continue;
+    ReportRubric *rubric =
+        describe_rubric(arena, g_hash_table_lookup(compilation->rubrics, stmt->name->text));
+    g_hash_table_insert(by_name, (char *)rubric->name, rubric);
+    g_ptr_array_add(rubrics, rubric);
+  }
   for (int i = 0; i < compilation->model.n_nodes; i++) {
     Node *node = &compilation->model.nodes[i];
-    if (!node->rubric)
-      continue;
-    ReportRubric *rubric = g_hash_table_lookup(found, node->rubric);
-    if (!rubric) {
-      const Rubric *written = g_hash_table_lookup(compilation->rubrics, node->rubric);
-      const Expr *title = written->stmt->title;
-      rubric = g_new(ReportRubric, 1);
-      *rubric = (ReportRubric){node->rubric, title ? title->text : NULL, written->placeholders,
-                               node, .users = g_ptr_array_new()};
-      g_hash_table_insert(found, (char *)node->rubric, rubric);
-      g_ptr_array_add(rubrics, rubric);
-    }
-    g_ptr_array_add(rubric->users, node);
-    if (!rubric->as_written && keeps_levels(compilation->origins[i].blocks[OWN])) {
-      rubric->sample = node;
-      rubric->as_written = true;
-    }
+    if (node->rubric)
+      add_user(g_hash_table_lookup(by_name, node->rubric), node,
+               compilation->origins[i].blocks[OWN]);
   }
   return rubrics;
 }
@@ -49,7 +80,8 @@ Status save_report(const Compilation *compilation, const PictureOptions *options
   if (!network_append(network, &compilation->model, options->colour, false, &lack))
     fprintf(stderr, "pnet: note: the report has no picture of the network, because %s\n",
             lack->message);
-  g_autoptr(GPtrArray) rubrics = find_rubrics(compilation);
+  Arena arena = {0};
+  GPtrArray *rubrics = find_rubrics(&arena, compilation);
   g_autofree const Node **warned = compilation_blame(compilation);
   Report report = {.model = &compilation->model,
                    .colour = options->colour,
@@ -62,5 +94,7 @@ Status save_report(const Compilation *compilation, const PictureOptions *options
   OutFile file;
   outfile_open(&file, options->output, 0);
   report_write(cli_run(), &report, &file);
+  g_ptr_array_unref(rubrics);
+  arena_free(&arena);
   return cli_commit(&file);
 }

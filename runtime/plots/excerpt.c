@@ -224,20 +224,27 @@ void excerpt_clear(Excerpt *excerpt) {
 
 // The table
 
-static void append_head(GString *out, const Node *node, int n_z) {
+enum { BAND_STATES = 10 };
+
+// The states that a table has columns for.
+typedef struct {
+  int first, end;
+} Band;
+
+static void append_head(GString *out, const Node *node, Band band, int n_z) {
   markup(out, "<thead><tr class=\"over\">");
   if (node->n_parents)
     markup(out, "<th colspan=\"%d\">Given%m", node->n_parents, n_z ? " (θ)" : "");
   if (node->span > 0)
     markup(out, "<th colspan=\"2\">Distribution");
   else
-    markup(out, "<th colspan=\"%d\">Probability", node->n_states);
+    markup(out, "<th colspan=\"%d\">Probability", band.end - band.first);
   markup(out, n_z ? "<th colspan=\"%d\">Effective θ (Z)<tr>" : "<tr>", n_z);
   for (int k = 0; k < node->n_parents; k++)
     markup(out, "<th scope=\"col\" class=\"given\">%s", node_parent_name(node, k));
   if (node->span > 0)
     markup(out, "<th scope=\"col\">Mean<th scope=\"col\">SD");
-  for (int s = 0; node->span == 0 && s < node->n_states; s++)
+  for (int s = band.first; node->span == 0 && s < band.end; s++)
     markup(out, "<th scope=\"col\">%s", node->states[s]);
   for (int s = 0; s < n_z; s++)
     markup(out, "<th scope=\"col\">%s", node_step_name(node, s) ?: "Mean");
@@ -253,30 +260,40 @@ static void append_given(GString *out, const Node *parent, int state, bool with_
     markup(out, "<th>%s", parent->states[state]);
 }
 
-static void append_distribution(GString *out, const Excerpt *e, size_t i) {
+static void append_distribution(GString *out, const Excerpt *e, Band band, size_t i) {
   if (e->node->span > 0) {
     RowMoments moments = excerpt_moments(e, i);
     markup(out, "<td>%t<td>%t", moments.mean, moments.sd);
     return;
   }
-  for (size_t s = 0; s < (size_t)e->node->n_states; s++)
+  for (size_t s = (size_t)band.first; s < (size_t)band.end; s++)
     markup(out, "<td>%p", e->p[s * e->count + i]);
 }
 
-void excerpt_append_table(GString *out, const Excerpt *e, bool with_z) {
+static void append_band(GString *out, const Excerpt *e, Band band, bool with_z) {
   const Node *node = e->node;
   int n_z = with_z ? node->n_steps : 0;
   g_autofree double *z =
       n_z ? numbers(node, e->rows, e->count, table_z, g_new(double, e->count *(size_t)n_z)) : NULL;
-  append_head(g_string_append(out, "<table class=\"frame\">"), node, n_z);
+  append_head(g_string_append(out, "<table class=\"frame\">"), node, band, n_z);
   for (size_t i = 0; i < e->count; i++) {
     bool starts_group = node->n_parents > 1 && i > 0 && i % (size_t)e->kept[0].count == 0;
     markup(out, starts_group ? "<tr class=\"group\">" : "<tr>");
     for (int k = 0; k < node->n_parents; k++)
       append_given(out, node->parents[k], excerpt_state(e, i, k), n_z > 0);
-    append_distribution(out, e, i);
+    append_distribution(out, e, band, i);
     for (size_t s = 0; s < (size_t)n_z; s++)
       markup(out, "<td class=\"z\">%t", z[s * e->count + i]);
   }
   markup(out, "</table>\n");
+}
+
+void excerpt_append_table(GString *out, const Excerpt *e, bool with_z) {
+  append_band(out, e, (Band){0, e->node->n_states}, with_z);
+}
+
+void excerpt_append_bands(GString *out, const Excerpt *e) {
+  int states = e->node->n_states, count = e->node->span > 0 ? 1 : (states - 1) / BAND_STATES + 1;
+  for (int b = 0; b < count; b++)
+    append_band(out, e, (Band){b * states / count, (b + 1) * states / count}, false);
 }

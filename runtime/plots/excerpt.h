@@ -71,3 +71,7 @@ void sort_states(int *states, int count, const double *keys);
 
 // Appends the rows as an HTML table; `with_z` adds each step's Z, for a node that has a link.
 void excerpt_append_table(GString *out, const Excerpt *excerpt, bool with_z);
+
+// The same without Z, as several tables if the states are too many for the width of a sheet of
+// paper.
+void excerpt_append_bands(GString *out, const Excerpt *excerpt);

@@ -8,13 +8,18 @@
 #include "runtime/tables/links.h"
 #include "runtime/tables/rules.h"
 
+#include <zlib.h>
+
 EMBED_TEXT(page_style, "runtime/plots/page.css");
 EMBED_TEXT(report_style, "runtime/plots/report.css");
 EMBED_TEXT(quality_style, "runtime/plots/quality.css");
 EMBED_TEXT(report_script, "runtime/plots/report.js");
+EMBED_TEXT(network_script, "runtime/plots/network.js");
 EMBED_TEXT(report_guide, "runtime/plots/guide.html");
 
-enum { PIECE_NODES = 8 };
+// A browser takes too long over the cards of more than MOST_PLAIN_NODES. They are then packed, and
+// the page's script unpacks those that it shows.
+enum { MOST_PLAIN_NODES = 1000, PIECE_NODES = 16 };
 
 typedef enum {
   CHAPTER_GROUPS,
@@ -36,7 +41,9 @@ typedef struct {
   GPtrArray *nodes[CHAPTER_COUNT];
   Chapter chapter;    // the one being written
   GString **warnings; // for each node: markup, or NULL
+  GPtrArray **items;  // for each node: the items that depend on it, or NULL
   int n_items, n_groups;
+  bool packed;
 } Page;
 
 static void open_section(GString *out, const char *id, const char *heading, bool searched) {
@@ -69,12 +76,16 @@ static void append_top(GString *out, const Page *page) {
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-         "<title>%s</title>\n<style>\n%m%m%m</style></head><body>\n",
+         "<title>%s</title>\n<style>\n%m%m%m</style></head><body%m>\n",
          model->title ?: model->name, page_style, report_style,
-         page->report->findings ? quality_style : "");
+         page->report->findings ? quality_style : "",
+         colour_needs_paper(page->report->colour) ? " class=\"paper\"" : "");
   append_navigation(out, page);
-  markup(out, "<main><header><p class=\"faint\">Assessment model %s</p><h1>%s</h1>",
-         model->title ? model->name : "", model->title ?: model->name);
+  if (page->packed)
+    markup(out, "<noscript>The report on a model this large needs JavaScript.</noscript>");
+  markup(out, "<main%m><header><p class=\"faint\">Assessment model %s</p><h1>%s</h1>",
+         page->packed ? " class=\"packed\" hidden" : "", model->title ? model->name : "",
+         model->title ?: model->name);
   if (model->description)
     markup(out, "<p class=\"description\">%s</p>", model->description);
   const struct {
@@ -90,7 +101,7 @@ static void append_top(GString *out, const Page *page) {
   for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
     if (counts[i].count || i == G_N_ELEMENTS(counts) - 1)
       markup(out, "<li><b>%z</b> %m%m", counts[i].count, counts[i].noun, plural(counts[i].count));
-  markup(out, "</ul></header>\n");
+  markup(out, "</ul><p id=\"find-note\" class=\"message note\" hidden></p></header>\n");
 }
 
 // The guide explains the rules and links that the model uses, and no others.
@@ -187,21 +198,47 @@ static void append_structure(GString *out, const Page *page) {
   }
 }
 
+// Deflated, in base 64.
+static void append_pack(GString *out, const GString *cards) {
+  enum { EFFORT = 3 }; // of 9; more takes twice as long, and saves little
+  uLongf length = compressBound(cards->len);
+  g_autofree Bytef *deflated = g_malloc(length);
+  if (compress2(deflated, &length, (const Bytef *)cards->str, cards->len, EFFORT) != Z_OK)
+    g_error("out of memory");
+  g_autofree char *text = g_base64_encode(deflated, length);
+  markup(out, "<script type=\"text/plain\" class=\"pack\">%m</script>\n", text);
+}
+
+// With a `pack`, the card is left empty, and its inside goes there, ended by a NUL.
+static void append_card(GString *out, GString *pack, const Page *page, const Node *node) {
+  const GString *warnings = page->warnings[node->index];
+  markup(out, "<article id=\"%s\" data-find=\"", node->name);
+  section_search_text(out, node);
+  markup(out, "\">");
+  section_node(pack ?: out, node, page->report->colour, page->items[node->index],
+               warnings ? warnings->str : NULL);
+  markup(out, "</article>\n");
+  if (pack)
+    g_string_append_c(pack, '\0');
+}
+
 static void write_nodes(const void *context, size_t piece, GString *out) {
   const Page *page = context;
   const Node *const *nodes = (const Node *const *)page->nodes[page->chapter]->pdata;
   size_t count = page->nodes[page->chapter]->len;
+  g_autoptr(GString) pack = page->packed ? g_string_new(NULL) : NULL;
   for (size_t i = piece * PIECE_NODES; i < MIN(count, (piece + 1) * PIECE_NODES); i++) {
     const Task *task = nodes[i]->task;
-    const GString *warnings = page->warnings[nodes[i]->index];
     if (task && (i == 0 || nodes[i - 1]->task != task)) {
       markup(out, "<section id=\"task-%s\" class=\"searched\">", task->name);
       section_task_heading(out, task);
     }
-    section_node(out, nodes[i], page->report->colour, warnings ? warnings->str : NULL);
+    append_card(out, pack, page, nodes[i]);
     if (task && (i == count - 1 || nodes[i + 1]->task != task))
       markup(out, "</section>\n");
   }
+  if (pack)
+    append_pack(out, pack);
 }
 
 static void sort_into_chapters(Page *page) {
@@ -214,14 +251,20 @@ static void sort_into_chapters(Page *page) {
     g_ptr_array_add(page->nodes[node->task ? CHAPTER_TASKS : by_kind[node->kind]], node);
     page->n_groups += node->kind == NODE_GROUP;
     page->n_items += node->kind == NODE_ITEM;
+    for (int k = 0; node->kind == NODE_ITEM && k < node->n_parents; k++) {
+      GPtrArray **items = &page->items[node->parents[k]->index];
+      g_ptr_array_add(*items = *items ?: g_ptr_array_new(), node);
+    }
   }
 }
 
 void report_write(Run *run, const Report *report, OutFile *file) {
   int n_nodes = report->model->n_nodes;
   g_autofree GString **warnings = g_new0(GString *, (size_t)n_nodes);
+  g_autofree GPtrArray **items = g_new0(GPtrArray *, (size_t)n_nodes);
   g_autoptr(GString) out = g_string_new(NULL);
-  Page page = {.report = report, .warnings = warnings};
+  Page page = {
+      .report = report, .warnings = warnings, .items = items, .packed = n_nodes > MOST_PLAIN_NODES};
   sort_into_chapters(&page);
   append_top(out, &page);
   if (report->findings)
@@ -238,9 +281,11 @@ void report_write(Run *run, const Report *report, OutFile *file) {
     stream_pieces(run, file, (nodes->len - 1) / PIECE_NODES + 1, write_nodes, &page);
     markup(out, "</section>\n");
   }
-  markup(out, "</main><script>\n%m</script></body></html>\n", report_script);
+  markup(out, "</main><script>\n%m%m</script></body></html>\n", report_script, network_script);
   outfile_drain(file, out);
-  for (int i = 0; i < n_nodes; i++)
+  for (int i = 0; i < n_nodes; i++) {
     if (warnings[i])
       g_string_free(warnings[i], TRUE);
+    g_clear_pointer(&items[i], g_ptr_array_unref);
+  }
 }

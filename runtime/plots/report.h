@@ -7,11 +7,15 @@
 #include "runtime/plots/colour.h"
 
 typedef struct {
-  const char *name, *title;        // the title may be NULL
-  const char *const *placeholders; // one for each parent of `sample`, or NULL if it takes any
-  const Node *sample;              // the user whose levels are shown
-  GPtrArray *users;                // of Node
-  bool as_written;                 // false if even the sample overrides some of them
+  const char *name, *title, *description; // the last two may be NULL
+  const char *const *placeholders;        // NULL if it takes any parents
+  int n_placeholders;
+  GPtrArray *users; // of Node
+
+  // The user whose levels are shown. Without users, a node that has only the rubric's states and
+  // their descriptions. NULL if the rubric has no states.
+  const Node *sample;
+  bool as_written; // false if even the sample overrides some of the levels
 } ReportRubric;
 
 typedef struct {

@@ -7,8 +7,6 @@
 #include "runtime/plots/sections.h"
 #include "runtime/tables/links.h"
 
-enum { LONG_ROWS = 36 }; // more do not fit on one printed page
-
 static void append_heading(GString *out, const char *kind, const char *name, const char *title) {
   markup(out, "<h3><span class=\"kind %m\">%m</span> %s", kind, kind, title ?: name);
   if (title)
@@ -30,10 +28,17 @@ static const char *list_separator(int index, int count) {
   return index == count - 1 ? " and " : ", ";
 }
 
-static void append_links(GString *out, const Node *const *nodes, int count) {
+void section_links(GString *out, const Node *const *nodes, int count) {
   for (int i = 0; i < count; i++)
     markup(out, "%m<a href=\"#%s\">%s</a>", list_separator(i, count), nodes[i]->name,
            nodes[i]->name);
+}
+
+static void append_users(GString *out, const char *noun, const GPtrArray *users) {
+  markup(out, "<p class=\"users\"><span class=\"faint\">Used by %z %m%m</span> ",
+         (size_t)users->len, noun, plural(users->len));
+  section_links(out, (const Node *const *)users->pdata, (int)users->len);
+  markup(out, "</p>");
 }
 
 static void append_table_facts(GString *out, const Node *node) {
@@ -76,7 +81,7 @@ static void append_parameter_facts(GString *out, const Node *node) {
 
 static void append_facts(GString *out, const Node *node) {
   markup(out, "<dl class=\"facts\"><div><dt>Depends on<dd>%m", node->n_parents ? "" : "nothing");
-  append_links(out, (const Node *const *)node->parents, node->n_parents);
+  section_links(out, (const Node *const *)node->parents, node->n_parents);
   markup(out, "</div>");
   if (node->rubric)
     markup(out, "<div><dt>Rubric<dd><a href=\"#rubric-%s\">%s</a></div>", node->rubric,
@@ -98,10 +103,11 @@ static void append_figures(GString *out, const Excerpt *excerpt, Colour colour) 
            excerpt->node->n_rows,
            excerpt->rows[excerpt->count - 1] == excerpt->count - 1 ? "the first" : "only",
            excerpt->count);
-  markup(out, "<div class=\"figures\"><div class=\"picture\">");
+  // On paper, a chart may land on the page after its heading.
+  markup(out, "<div class=\"figures\"><div class=\"picture\"><h4>%s</h4>", excerpt->node->name);
   chart_append(out, excerpt, colour, false);
   markup(out, "</div><div class=\"scroll tall\">");
-  excerpt_append_table(out, excerpt, false);
+  excerpt_append_bands(out, excerpt);
   markup(out, "</div></div>");
 }
 
@@ -123,31 +129,49 @@ static void append_group(GString *out, const Node *group, const char *warnings) 
   section_shares(out, group);
 }
 
-void section_node(GString *out, const Node *node, Colour colour, const char *warnings) {
+void section_search_text(GString *out, const Node *node) {
+  markup(out, "%s %s %s ", node->name, node->title ?: "",
+         node->task && node->task->title ? node->task->title : "");
+  for (int k = 0; node->kind == NODE_ITEM && k < node->n_parents; k++)
+    if (node->parents[k]->kind == NODE_SKILL)
+      markup(out, "%s %s ", node->parents[k]->name, node->parents[k]->title ?: "");
+}
+
+void section_node(GString *out, const Node *node, Colour colour, const GPtrArray *items,
+                  const char *warnings) {
   g_auto(Excerpt) excerpt = excerpt_of(node, NULL);
-  markup(out, "<article id=\"%s\" data-find=\"%s %s %s\"%m>", node->name, node->name,
-         node->title ?: "", node->task && node->task->title ? node->task->title : "",
-         excerpt.count > LONG_ROWS ? " class=\"long\"" : "");
   append_heading(out, node_kind_name(node->kind), node->name, node->title);
   append_notes(out, node->description, node->labels, node->n_labels);
+  if (items)
+    append_users(out, "item", items);
   if (node->kind == NODE_GROUP)
     append_group(out, node, warnings ?: "");
   else
     append_measured(out, &excerpt, colour, warnings ?: "");
-  markup(out, "</article>\n");
 }
 
 void section_rubric(GString *out, const ReportRubric *rubric) {
   markup(out, "<article id=\"rubric-%s\" data-find=\"%s %s\">", rubric->name, rubric->name,
          rubric->title ?: "");
   append_heading(out, "rubric", rubric->name, rubric->title);
+  append_notes(out, rubric->description, NULL, 0);
+  markup(out, "<dl class=\"facts\"><div><dt>Roles<dd>%m", rubric->placeholders ? "" : "any skills");
+  for (int k = 0; rubric->placeholders && k < rubric->n_placeholders; k++)
+    markup(out, "%m<bdi>%s</bdi>", list_separator(k, rubric->n_placeholders),
+           rubric->placeholders[k]);
+  markup(out, "</div></dl>");
   if (!rubric->as_written)
     markup(out, "<p>Each of its users changes some of it. These are the levels of %s.</p>",
            rubric->sample->name);
-  section_levels(out, rubric->sample, rubric);
-  markup(out, "<dl class=\"facts\"><div><dt>Used by<dd>");
-  append_links(out, (const Node *const *)rubric->users->pdata, (int)rubric->users->len);
-  markup(out, "</div></dl></article>\n");
+  if (rubric->sample)
+    section_levels(out, rubric->sample, rubric);
+  else
+    markup(out, "<p>It has no levels of its own. Each of its users shows those that it has.</p>");
+  if (rubric->users->len)
+    append_users(out, "node", rubric->users);
+  else
+    markup(out, "<p>Nothing uses it.</p>");
+  markup(out, "</article>\n");
 }
 
 void section_task_heading(GString *out, const Task *task) {

@@ -20,16 +20,23 @@ static bool shares_row(const Node *first, const Node *next) {
           !memcmp(first->parents, next->parents, (size_t)first->n_parents * sizeof(Node *)));
 }
 
+static void append_title(GString *out, const char *title) {
+  if (title)
+    markup(out, "<small>%s</small>", title);
+}
+
 static void append_items(GString *out, const Node *first, const Node *end) {
   markup(out, "<tr data-find=\"");
   for (const Node *item = first; item < end; item++)
-    markup(out, "%s %s ", item->name, item->title ?: "");
+    section_search_text(out, item);
   markup(out, "\"><th scope=\"row\">");
   if (first->task)
     markup(out, "<a class=\"task\" href=\"#task-%s\">%s</a> ", first->task->name,
            first->task->name);
   for (const Node *item = first; item < end; item++)
     markup(out, "%m<a href=\"#%s\">%s</a>", item > first ? ", " : "", item->name, item->short_name);
+  const char *own = end == first + 1 ? first->title : NULL;
+  append_title(out, !own && first->task ? first->task->title : own);
 }
 
 static void append_marks(GString *out, QGrid *grid, const Node *item, int n_items) {
@@ -47,15 +54,17 @@ static void append_marks(GString *out, QGrid *grid, const Node *item, int n_item
 
 static void append_list(GString *out, const Node *item) {
   markup(out, "<td class=\"names\">");
-  for (int k = 0; k < item->n_parents; k++)
-    markup(out, "%m%s", k ? ", " : "", node_parent_name(item, k));
+  section_links(out, (const Node *const *)item->parents, item->n_parents);
 }
 
 static void append_head(GString *out, const QGrid *grid) {
   markup(out, "<thead><tr><th>Item");
-  for (int c = 0; grid->as_grid && c < grid->q.n_skills; c++)
-    markup(out, "<th scope=\"col\" class=\"skill\"><a href=\"#%s\">%s</a>", grid->q.skills[c]->name,
-           grid->q.skills[c]->name);
+  for (int c = 0; grid->as_grid && c < grid->q.n_skills; c++) {
+    const Node *skill = grid->q.skills[c];
+    markup(out, "<th scope=\"col\" class=\"skill\"><a href=\"#%s\">%s", skill->name, skill->name);
+    append_title(out, skill->title);
+    markup(out, "</a>");
+  }
   if (!grid->as_grid || grid->has_others)
     markup(out, grid->as_grid ? "<th>Also depends on" : "<th>Depends on");
   markup(out, "</thead>\n");
@@ -87,7 +96,8 @@ void section_qmatrix(GString *out, const Model *model) {
       append_list(out, first);
   }
   for (int c = 0; grid.as_grid && c < grid.q.n_skills; c++)
-    markup(out, "%m<td>%d", c ? "" : "<tr class=\"totals\"><th>Items in all", grid.totals[c]);
+    markup(out, "%m<td>%d", c ? "" : "<tr class=\"totals\"><th>Items in the whole model",
+           grid.totals[c]);
   markup(out, "</table></div>\n");
   arena_free(&arena);
 }

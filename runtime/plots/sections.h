@@ -18,8 +18,15 @@ void section_shares(GString *out, const Node *group);
 
 // section_node.c
 
-// `warnings` is markup, or NULL.
-void section_node(GString *out, const Node *node, Colour colour, const char *warnings);
+// What a search finds a node by, for an attribute. An item is found by its skills too.
+void section_search_text(GString *out, const Node *node);
+
+// "A, B and C", each as a link.
+void section_links(GString *out, const Node *const *nodes, int count);
+
+// The inside of a node's card. `items`, which depend on it, and `warnings`, as markup, may be NULL.
+void section_node(GString *out, const Node *node, Colour colour, const GPtrArray *items,
+                  const char *warnings);
 void section_rubric(GString *out, const ReportRubric *rubric);
 void section_task_heading(GString *out, const Task *task);
 

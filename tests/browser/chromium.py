@@ -61,6 +61,11 @@ class BrowserTest(ProgramTest):
             "Emulation.setEmulatedMedia", {"media": media, "features": features}
         )
 
+    def resize(self, width):
+        metrics = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+
     def brightness(self, style):
         """Of the body's `color` or `backgroundColor`, from 0 to 255."""
         text = self.browser.execute_script(f"return getComputedStyle(document.body).{style}")

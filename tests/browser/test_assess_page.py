@@ -21,8 +21,6 @@ class AssessPage(BrowserTest):
         self.assertEqual(len(self.select("#part-fit svg")), 63)
 
     def test_a_narrow_screen_need_not_scroll_sideways(self):
-        metrics = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        self.resize(360)
         width = self.browser.execute_script("return document.documentElement.scrollWidth")
         self.assertLessEqual(width, 360)
