@@ -13,9 +13,11 @@ WARNINGS := -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wfo
             -Wno-format-nonliteral -Werror=implicit-function-declaration
 
 # Tables must not depend on how a loop was compiled, so nothing is fused into one rounding.
+# The same objects serve the program and the shared library.
 # These are expanded late: `make setup demo` installs the libraries in the same run.
 PNET_CPPFLAGS = -I. -I$(BUILD)/gen -DPNET_VERSION='"$(VERSION)"' $(SYSTEM_CPPFLAGS) $(LIBRARY_CPPFLAGS)
-PNET_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math $(WARNINGS)
+PNET_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden \
+              -ffp-contract=off -fno-math-errno -fno-trapping-math $(WARNINGS)
 PNET_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 LIBRARY_CPPFLAGS = $(eval LIBRARY_CPPFLAGS := \
   $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) $(HEADER_LIBRARIES))))$(LIBRARY_CPPFLAGS)
@@ -27,7 +29,7 @@ PARSERS := $(patsubst %.y,$(BUILD)/gen/%.tab.c,$(wildcard grammar/*.y))
 SCANNERS := $(patsubst %.l,$(BUILD)/gen/%.lex.c,$(wildcard grammar/*.l))
 GENERATED_HEADERS := $(PARSERS:.c=.h)
 PLATFORM_SOURCES := $(wildcard base/platform_*.c)
-LIBRARY_SOURCES := $(filter-out $(PLATFORM_SOURCES),$(call find,base runtime grammar compiler,*.c)) \
+LIBRARY_SOURCES := $(filter-out $(PLATFORM_SOURCES),$(call find,base runtime grammar compiler jobs,*.c)) \
                    base/platform_$(PLATFORM).c
 CLI_SOURCES := $(call find,cli servers,*.c)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o) $(PARSERS:.c=.o) $(SCANNERS:.c=.o)
@@ -58,11 +60,11 @@ $(BUILD)/libpnet.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | packages $(GENERATED_HEADERS)
+$(BUILD)/obj/%.o: %.c Makefile | packages $(GENERATED_HEADERS)
 	@mkdir -p $(@D) && echo "  CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED_HEADERS)
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c Makefile | $(GENERATED_HEADERS)
 	@echo "  CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 

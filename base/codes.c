@@ -415,6 +415,16 @@ const Explanation explanations[CODE_COUNT] = {
          "import compiles its own output and compares the tables before it writes anything. That "
          "failed, which is a fault in pnet: please report it with the files.",
          .wrong = NULL},
+    [CODE_CALL] =
+        {"call", SEVERITY_ERROR, "a call from C, R or Python that cannot be carried out",
+         "An option has a value that it does not take, a name is not in the model, or a file "
+         "cannot be read or written. The options are those of the command of the same name.",
+         .wrong = NULL},
+    [CODE_UNCONVERGED] = {"unconverged", SEVERITY_WARNING, "a fit that used up its iterations",
+                          "The estimates were still moving, so they are not the maximum, and their "
+                          "standard errors may mislead. Allow more iterations, or hold what the "
+                          "responses say little about with a larger prior_weight.",
+                          .wrong = NULL},
 };
 
 Code code_find(const char *name) {

@@ -88,6 +88,10 @@ void outfile_open(OutFile *file, const char *path, unsigned flags) {
   outfile_open_at(file, AT_FDCWD, path, flags);
 }
 
+void outfile_open_memory(OutFile *file, GString *text) {
+  *file = (OutFile){.memory = text, .fd = -1, .old_fd = -1, .direct = true};
+}
+
 static void choose_temp_name(OutFile *file) {
   char name[sizeof OUTFILE_TEMP_PREFIX + 16];
   g_snprintf(name, sizeof name, OUTFILE_TEMP_PREFIX "%08x%08x", g_random_int(), g_random_int());
@@ -174,6 +178,10 @@ void outfile_write(OutFile *file, const void *bytes, size_t size) {
     return;
   if (file->checksum)
     checksum_add(file->checksum, bytes, size);
+  if (file->memory) {
+    g_string_append_len(file->memory, bytes, (gssize)size);
+    return;
+  }
   if (file->fd < 0 && matches_old(file, bytes, size)) {
     file->matched += (off_t)size;
     return;

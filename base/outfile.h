@@ -25,6 +25,7 @@ typedef struct {
   Checksum *checksum; // NULL, or set after opening: it is given all that is written
 
   // The rest is private.
+  GString *memory;
   int folder, fd, old_fd;
   const char *path;
   char *resolved, *temp;
@@ -41,6 +42,9 @@ void outfile_open(OutFile *file, const char *path, unsigned flags);
 
 // The same, for a path that is relative to the open `folder`.
 void outfile_open_at(OutFile *file, int folder, const char *path, unsigned flags);
+
+// In place of a file, appends to `text`. It needs no commit.
+void outfile_open_memory(OutFile *file, GString *text);
 
 void outfile_write(OutFile *file, const void *bytes, size_t size);
 

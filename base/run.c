@@ -1,5 +1,6 @@
 // The threads are GLib's and not OpenMP's, which ends the process when one cannot be started, and
-// keeps its settings where a library cannot own them.
+// keeps its settings where a library cannot own them. Nor are they from GLib's pool, which keeps
+// idle ones for later, and in the child of a fork waits for them in vain.
 #include "base/run.h"
 
 #include "base/platform.h"
@@ -23,12 +24,6 @@ Run run_new(int threads) {
                .memory = MIN(allowed, MIN(installed, platform_memory_limit())) / 4 * 3};
 }
 
-void run_clear(Run *run) {
-  if (run->pool)
-    g_thread_pool_free(g_steal_pointer(&run->pool), TRUE, TRUE);
-  diag_free(&run->diagnostics);
-}
-
 bool run_affords(Run *run, size_t bytes, const char *work) {
   if (bytes > run->memory)
     diag_add_at(&run->diagnostics, SEVERITY_ERROR, NULL, 0, CODE_MEMORY,
@@ -42,7 +37,7 @@ typedef struct {
   void (*work)(void *context, size_t index);
   void *context;
   atomic_size_t next;
-  GAsyncQueue *finished; // gets an entry from each thread of the pool that has helped
+  GAsyncQueue *finished; // gets an entry from each thread that has helped
 } Loop;
 
 static void take_turns(Loop *loop) {
@@ -51,16 +46,41 @@ static void take_turns(Loop *loop) {
       loop->work(loop->context, i);
 }
 
-static void help(void *loop, G_GNUC_UNUSED void *nothing) {
-  g_autoptr(GAsyncQueue) finished = g_async_queue_ref(((Loop *)loop)->finished);
-  take_turns(loop);
-  g_async_queue_push(finished, loop);
+// Takes part in each loop that comes through the queue, until the queue itself does.
+static void *help(void *queue) {
+  for (Loop *loop; (loop = g_async_queue_pop(queue)) != queue;) {
+    g_autoptr(GAsyncQueue) finished = g_async_queue_ref(loop->finished);
+    take_turns(loop);
+    g_async_queue_push(finished, loop);
+  }
+  return NULL;
 }
 
-static size_t start_pool(Run *run) {
-  if (!run->pool)
-    run->pool = g_thread_pool_new(help, NULL, run->threads - 1, TRUE, NULL);
-  return run->pool ? g_thread_pool_get_num_threads(run->pool) : 0;
+static size_t start_helpers(Run *run) {
+  if (run->helpers)
+    return run->helpers->len;
+  run->helpers = g_ptr_array_new();
+  run->loops = g_async_queue_new();
+  for (GThread *thread; (int)run->helpers->len < run->threads - 1 &&
+                        (thread = g_thread_try_new("pnet", help, run->loops, NULL));)
+    g_ptr_array_add(run->helpers, thread);
+  return run->helpers->len;
+}
+
+void run_end_threads(Run *run) {
+  if (!run->helpers)
+    return;
+  for (guint i = 0; i < run->helpers->len; i++)
+    g_async_queue_push(run->loops, run->loops);
+  for (guint i = 0; i < run->helpers->len; i++)
+    g_thread_join(run->helpers->pdata[i]);
+  g_clear_pointer(&run->helpers, g_ptr_array_unref);
+  g_clear_pointer(&run->loops, g_async_queue_unref);
+}
+
+void run_clear(Run *run) {
+  run_end_threads(run);
+  diag_free(&run->diagnostics);
 }
 
 void run_each(Run *run, size_t count, size_t grain, void (*work)(void *context, size_t index),
@@ -71,9 +91,9 @@ void run_each(Run *run, size_t count, size_t grain, void (*work)(void *context, 
     return;
   }
   g_autoptr(GAsyncQueue) finished = loop.finished = g_async_queue_new();
-  size_t started = start_pool(run), helpers = MIN(started, (count - 1) / loop.grain);
+  size_t started = start_helpers(run), helpers = MIN(started, (count - 1) / loop.grain);
   for (size_t i = 0; i < helpers; i++)
-    g_thread_pool_push(run->pool, &loop, NULL);
+    g_async_queue_push(run->loops, &loop);
   take_turns(&loop);
   for (size_t i = 0; i < helpers; i++)
     g_async_queue_pop(finished);

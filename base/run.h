@@ -16,7 +16,8 @@ typedef struct {
   atomic_bool cancelled; // work then ends early as a failure, with no message
 
   // The rest is private.
-  GThreadPool *pool;
+  GPtrArray *helpers; // of GThread; NULL until a loop needs them
+  GAsyncQueue *loops; // for them to take part in
   atomic_bool busy;
 } Run;
 
@@ -25,6 +26,9 @@ typedef struct {
 Run run_new(int threads);
 void run_clear(Run *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+// Ends the threads that its loops have started. The next loop starts them again.
+void run_end_threads(Run *run);
 
 // Whether `bytes` are within the budget. If not, it adds an error that says what `work` needs.
 bool run_affords(Run *run, size_t bytes, const char *work);

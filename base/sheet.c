@@ -20,6 +20,7 @@ struct SheetChunk {
   bool keep_blank, is_title;
   Cells cells;
   Damage damage;
+  TableRows table_rows; // in place of all the rest, for a table
 };
 
 static const struct {
@@ -42,6 +43,7 @@ static const struct {
                         "it may have been cut off; if the row is complete, end it with a line end"},
     [DAMAGE_SHORT_ROW] = {CODE_CSV, "this row has fewer values than the header has names",
                           "where blanks separate the values, write * for one that is missing"},
+    [DAMAGE_TABLE_ENCODING] = {CODE_ENCODING, "is not UTF-8 text in this row", NULL},
 };
 
 static const char *damage_message(Sheet *sheet, Damage damage) {
@@ -49,6 +51,8 @@ static const char *damage_message(Sheet *sheet, Damage damage) {
   const char *message = damages[damage.kind].message, *encoding = reader->options.encoding;
   if (damage.kind == DAMAGE_ENCODING && encoding)
     return arena_printf(&reader->arena, "this line is not %s text", encoding);
+  if (damage.kind == DAMAGE_TABLE_ENCODING)
+    return arena_printf(&reader->arena, "column %d, '%s', %s", damage.cell, damage.text, message);
   if (damage.kind != DAMAGE_EXTRA_CELL)
     return message;
   glong shown = MIN(g_utf8_strlen(damage.text, -1), LONGEST_SHOWN_CELL);
@@ -192,8 +196,10 @@ static SheetInput open_input(const char *path) {
 Sheet *sheet_open(const char *name, const void *bytes, size_t size, const SheetOptions *options,
                   Diagnostics *diagnostics) {
   SheetReader *reader = g_new(SheetReader, 1);
-  *reader = (SheetReader){bytes ? (SheetInput){-1, bytes, .size = size} : open_input(name),
-                          *options, .diagnostics = diagnostics, .chunk = sheet_chunk_new(),
+  *reader = (SheetReader){.input = bytes ? (SheetInput){-1, bytes, .size = size} : open_input(name),
+                          *options,
+                          .diagnostics = diagnostics,
+                          .chunk = sheet_chunk_new(),
                           .title = sheet_chunk_new()};
   name = !bytes && text_equal(name, "-") ? "<stdin>" : name;
   Sheet *sheet = g_new(Sheet, 1);
@@ -203,6 +209,25 @@ Sheet *sheet_open(const char *name, const void *bytes, size_t size, const SheetO
     read_header(sheet);
   else
     sheet->failed = true;
+  return sheet;
+}
+
+Sheet *sheet_open_table(const char *name, const SheetTable *table, Diagnostics *diagnostics) {
+  SheetReader *reader = g_new(SheetReader, 1);
+  *reader = (SheetReader){*table, .input.fd = -1, .diagnostics = diagnostics,
+                          .chunk = sheet_chunk_new(), .title = sheet_chunk_new()};
+  uint32_t *lengths = ARENA_NEW(&reader->arena, uint32_t, table->n_columns);
+  for (int i = 0; i < table->n_columns; i++)
+    lengths[i] = (uint32_t)strlen(table->names[i]);
+  Sheet *sheet = g_new(Sheet, 1);
+  *sheet = (Sheet){arena_strdup(&reader->arena, name),
+                   {table->names, lengths, .count = table->n_columns},
+                   .recognised = true,
+                   .separator = ',',
+                   .is_table = true,
+                   .reader = reader};
+  if (table->n_columns == 0)
+    fail(sheet, 0, CODE_COLUMN, "there are no columns", NULL);
   return sheet;
 }
 
@@ -233,6 +258,8 @@ bool sheet_next(Sheet *sheet, SheetRow *row) {
 
 double sheet_progress(const Sheet *sheet) {
   const SheetInput *input = &sheet->reader->input;
+  if (sheet->is_table)
+    return (double)sheet->reader->rows_taken / (double)MAX(sheet->reader->table.n_rows, 1);
   return input->size ? MIN((double)input->consumed / (double)input->size, 1) : 0;
 }
 
@@ -249,7 +276,15 @@ void sheet_chunk_free(SheetChunk *chunk) {
   g_string_free(chunk->text, TRUE);
   g_array_unref(chunk->rows);
   cells_free(&chunk->cells);
+  table_rows_free(&chunk->table_rows);
   g_free(chunk);
+}
+
+static bool take_from_table(SheetReader *reader, SheetChunk *chunk, size_t max_rows, bool use_up) {
+  size_t first = reader->rows_taken, count = MIN(max_rows, reader->table.n_rows - first);
+  table_rows_set(&chunk->table_rows, &reader->table, first, first + count);
+  reader->rows_taken += use_up ? count : 0;
+  return count > 0;
 }
 
 static bool fill_chunk(Sheet *sheet, SheetChunk *chunk, size_t max_rows, bool use_up) {
@@ -260,6 +295,8 @@ static bool fill_chunk(Sheet *sheet, SheetChunk *chunk, size_t max_rows, bool us
   chunk->damage = (Damage){0};
   if (sheet->failed)
     return false;
+  if (sheet->is_table)
+    return take_from_table(reader, chunk, MAX(max_rows, 1), use_up);
   RawRow after =
       input_cut(input, chunk->rows, MAX(max_rows, 1), SHEET_CHUNK_BYTES, reader->options.comment);
   g_string_append_len(g_string_truncate(chunk->text, 0), input_text(input), after.start);
@@ -313,6 +350,8 @@ static Damage split_row(SheetChunk *chunk, const RawRow *row) {
 }
 
 bool sheet_chunk_next(SheetChunk *chunk, SheetRow *row) {
+  if (chunk->table_rows.table)
+    return table_rows_next(&chunk->table_rows, row, &chunk->damage);
   while (chunk->next < chunk->rows->len && !chunk->damage.kind) {
     const RawRow *raw = &g_array_index(chunk->rows, RawRow, chunk->next++);
     chunk->damage = split_row(chunk, raw);

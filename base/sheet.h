@@ -57,6 +57,7 @@ typedef struct {
   SheetRow header;
   bool recognised; // `score` chose the header; otherwise it was chosen as if there were no `score`
   char separator;
+  bool is_table; // see sheet_open_table
 
   // Reading has stopped, and an error (code CODE_CSV, "encoding" or "limit") is in the diagnostics;
   // or, if the file could not be read or the encoding is unknown (status 2), in `error` instead.
@@ -71,6 +72,31 @@ typedef struct {
 // sheet.
 Sheet *sheet_open(const char *name, const void *bytes, size_t size, const SheetOptions *options,
                   Diagnostics *diagnostics);
+
+// Room for some cells of one column, each `stride` after the last.
+typedef struct {
+  const char **cells;
+  uint32_t *lengths;
+  size_t stride;
+} CellRun;
+
+// Cells that are in memory, a column at a time.
+typedef struct {
+  const char *const *names; // of the columns, like cells
+  int n_columns;
+  size_t n_rows;
+
+  // Puts `count` cells of a column, from row `first` on, into `out`.
+  // They must be as in a SheetRow, and may lie in `scratch`. A cell that is not UTF-8 is NULL, and
+  // makes it return false. It is called on any thread.
+  bool (*fill)(const void *context, int column, size_t first, size_t count, CellRun out,
+               Arena *scratch);
+  const void *context;
+} SheetTable;
+
+// A sheet that has a table's rows, whose lines count them from 1. What the table points to must
+// outlive it.
+Sheet *sheet_open_table(const char *name, const SheetTable *table, Diagnostics *diagnostics);
 
 // Opens a converter from `encoding` to UTF-8, or none for NULL. False if the encoding is unknown.
 bool converter_open(GIConv *converter, const char *encoding, GError **error);

@@ -1,6 +1,6 @@
 // Private to the CSV reader. Its stages: bytes are cut into rows (sheet_input.c), a row is split
 // into cells (sheet_cells.c), the first rows show the layout (sheet_layout.c), and sheet.c fits
-// each row to that layout.
+// each row to that layout. A table in memory needs none of that (sheet_table.c).
 #pragma once
 
 #include "base/sheet.h"
@@ -18,6 +18,7 @@ typedef enum {
   DAMAGE_EXTRA_CELL,
   DAMAGE_CUT_OFF,
   DAMAGE_SHORT_ROW,
+  DAMAGE_TABLE_ENCODING,
 } DamageKind;
 
 typedef struct {
@@ -126,7 +127,28 @@ static inline DamageKind layout_split(const SheetLayout *layout, Cells *cells, c
                        : cells_split(cells, text, row, layout->separator);
 }
 
+// Some rows of a table, whose cells are made a block at a time as they are asked for.
+typedef struct {
+  const SheetTable *table;
+  size_t next, end;
+
+  // The rest is private.
+  size_t block_first, block_end;
+  bool is_damaged; // some cell of the block is
+  const char **cells;
+  uint32_t *lengths;
+  Arena scratch;
+} TableRows;
+
+void table_rows_set(TableRows *rows, const SheetTable *table, size_t first, size_t end);
+
+// False at the end, or with `damage`.
+bool table_rows_next(TableRows *rows, SheetRow *row, Damage *damage);
+void table_rows_free(TableRows *rows);
+
 struct SheetReader {
+  SheetTable table;  // or zeroed
+  size_t rows_taken; // of that
   SheetInput input;
   SheetOptions options;
   SheetLayout layout;

@@ -98,3 +98,30 @@ int text_find(const char *const *names, int count, const char *name) {
       return i;
   return -1;
 }
+
+enum { TERMINAL_WIDTH = 80 };
+
+void text_append_flowing(GString *out, const char *text, int column, int indent) {
+  g_auto(GStrv) words = g_strsplit(text, " ", -1);
+  for (char **word = words; *word; word++) {
+    int width = text_width(*word);
+    if (word > words && column + 1 + width > TERMINAL_WIDTH) {
+      g_string_append_printf(out, "\n%*s", indent, "");
+      column = indent;
+    } else if (word > words) {
+      g_string_append_c(out, ' ');
+      column++;
+    }
+    g_string_append(out, *word);
+    column += width;
+  }
+  g_string_append_c(out, '\n');
+}
+
+void text_append_wrapped(GString *out, const char *text, int indent) {
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    g_string_append_printf(out, "%*s", **line ? indent : 0, "");
+    text_append_flowing(out, *line, indent, indent);
+  }
+}

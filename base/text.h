@@ -44,6 +44,12 @@ void text_append_printable(GString *out, const char *text, size_t length);
 // The columns that valid UTF-8 takes on a terminal.
 int text_width(const char *text);
 
+// Appends a paragraph broken into lines for a terminal, each indented by `indent`.
+void text_append_wrapped(GString *out, const char *text, int indent);
+
+// The same for one that continues the current line, which has `column` characters.
+void text_append_flowing(GString *out, const char *text, int column, int indent);
+
 // A key under which valid UTF-8 texts that differ in letter case alone are equal.
 const char *text_fold(Arena *arena, const char *text);
 

@@ -4,8 +4,9 @@
 // program. So it must not be called while an OutFile is open.
 #pragma once
 
-#include "base/outfile.h"
+#include "base/grid.h"
 #include "compiler/compile.h"
+#include "jobs/job.h"
 #include "runtime/tables/slice.h"
 
 typedef enum {
@@ -45,6 +46,9 @@ extern const Command *current_command; // NULL until it is known
 // The threads of -j, and the memory, for all that the command does.
 Run *cli_run(void);
 
+// The job of that run, whose options are spelt as on the command line.
+Job *cli_job(void);
+
 // options.c
 extern const GOptionEntry common_options[];
 Status run_command(const Command *command, char **argv);
@@ -52,19 +56,12 @@ Status run_command(const Command *command, char **argv);
 // The command's own options, then the common ones, then G_OPTION_ENTRY_NULL. g_free frees it.
 GOptionEntry *command_options(const Command *command);
 
-// Says that `name` is no `what` ("format"), and offers the nearest of `known` or lists them.
-G_NORETURN void cli_unknown(const char *what, const char *name, const char *const *known,
-                            int count);
-
 // The index of `name` among the current command's choices for `option`, by strcmp or the like.
 int cli_choose(const char *option, const char *what, const char *name,
                int (*compare)(const char *, const char *));
 
 // Checks the value of --digits.
 void cli_check_digits(int digits);
-
-// What --seed says, which is 1 where `text` is NULL.
-uint64_t cli_read_seed(const char *text);
 
 // output.c
 
@@ -87,15 +84,19 @@ Status cli_report(const Diagnostics *diagnostics);
 // The same for what the run has gathered, which it then forgets.
 Status cli_report_run(void);
 
+// Prints the job's failure, if it has one. The second then ends the program.
+Status cli_report_job(void);
+void cli_check_job(void);
+
 // Write a result to a file, with OutFileFlags, or to standard output.
 Status cli_save(const char *path, const GString *text, unsigned flags);
 Status cli_print(const GString *text);
+Status cli_print_grid(GridFiller fill, const void *context, bool csv, int digits);
 
 // Commits a file, and reports a failure.
 Status cli_commit(OutFile *file);
 
-// Refuses an -o `path` that is one of `inputs` (which ends with NULL), or an existing .pnet file
-// without `force`. A NULL path is standard output.
+// See job_check_output.
 void cli_check_output(const char *path, const char *const *inputs, bool force);
 
 // A bar on standard error that appears after a second, and only on a terminal.
@@ -123,13 +124,7 @@ Compilation *cli_load(const char *path, LoadFlags flags);
 // By full name.
 const Node *cli_find_node(const Model *model, const char *name);
 
-// Reads --where PARENT=STATE[,STATE] options (a list that ends with NULL, or NULL) into a slice.
-void cli_parse_where(const Node *node, char **where, Slice *slice);
-
 // help.c
-
-// Appends a paragraph broken into lines for a terminal, each indented by `indent`.
-void cli_append_wrapped(GString *out, const char *text, int indent);
 
 Status print_overview(const Command *const *all, int count);
 Status print_command_help(const Command *command, const GOptionEntry *options);

@@ -2,33 +2,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum { HELP_WIDTH = 80, OPTION_WIDTH = 28 };
-
-// Continues the current line, which has `column` characters.
-static void append_flowing(GString *out, const char *text, int column, int indent) {
-  g_auto(GStrv) words = g_strsplit(text, " ", -1);
-  for (char **word = words; *word; word++) {
-    int width = text_width(*word);
-    if (word > words && column + 1 + width > HELP_WIDTH) {
-      g_string_append_printf(out, "\n%*s", indent, "");
-      column = indent;
-    } else if (word > words) {
-      g_string_append_c(out, ' ');
-      column++;
-    }
-    g_string_append(out, *word);
-    column += width;
-  }
-  g_string_append_c(out, '\n');
-}
-
-void cli_append_wrapped(GString *out, const char *text, int indent) {
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-  for (char **line = lines; *line; line++) {
-    g_string_append_printf(out, "%*s", **line ? indent : 0, "");
-    append_flowing(out, *line, indent, indent);
-  }
-}
+enum { OPTION_WIDTH = 28 };
 
 static void append_options(GString *out, const GOptionEntry *entries) {
   for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
@@ -45,7 +19,7 @@ static void append_options(GString *out, const GOptionEntry *entries) {
       width = 0;
     }
     g_string_append_printf(out, "%*s", OPTION_WIDTH - width, "");
-    append_flowing(out, entry->description, OPTION_WIDTH, OPTION_WIDTH);
+    text_append_flowing(out, entry->description, OPTION_WIDTH, OPTION_WIDTH);
   }
 }
 
@@ -53,7 +27,7 @@ Status print_command_help(const Command *command, const GOptionEntry *options) {
   g_autoptr(GString) out = g_string_new(NULL);
   g_string_printf(out, "Usage: pnet %s%s%s [OPTION...]\n\n", command->name,
                   *command->arguments ? " " : "", command->arguments);
-  cli_append_wrapped(out, command->description, 0);
+  text_append_wrapped(out, command->description, 0);
   g_string_append(out, "\nOptions:\n");
   append_options(out, options);
   g_string_append(out, "\nExample:\n");

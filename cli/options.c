@@ -108,14 +108,6 @@ Status run_command(const Command *command, char **argv) {
   return command->run(arguments);
 }
 
-void cli_unknown(const char *what, const char *name, const char *const *known, int count) {
-  const char *meant = suggest_among(name, known, count);
-  if (meant)
-    cli_refuse("there is no %s '%s'; did you mean '%s'?", what, name, meant);
-  cli_refuse("there is no %s '%s'; there %s %s", what, name, count > 1 ? "are" : "is",
-             count ? text_list(&(Arena){0}, known, count, "and") : "none");
-}
-
 int cli_choose(const char *option, const char *what, const char *name,
                int (*compare)(const char *, const char *)) {
   g_autoptr(GPtrArray) known = g_ptr_array_new();
@@ -124,17 +116,11 @@ int cli_choose(const char *option, const char *what, const char *name,
       return (int)known->len;
     g_ptr_array_add(known, (char *)word);
   }
-  cli_unknown(what, name, (const char *const *)known->pdata, (int)known->len);
+  job_fail_unknown(cli_job(), what, name, (const char *const *)known->pdata, (int)known->len);
+  cli_refuse("%s", cli_job()->message);
 }
 
 void cli_check_digits(int digits) {
   if (digits < 1 || digits > NUMBER_MAX_DIGITS)
     cli_usage_error("--digits takes a number from 1 to %d", NUMBER_MAX_DIGITS);
-}
-
-uint64_t cli_read_seed(const char *text) {
-  guint64 seed = 1;
-  if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &seed, NULL))
-    cli_usage_error("--seed takes a whole number from 0 to 2^64 - 1, not '%s'", text);
-  return seed;
 }

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -82,6 +81,22 @@ Status cli_report_run(void) {
   return status;
 }
 
+Status cli_report_job(void) {
+  const Job *job = cli_job();
+  if (job->failure == JOB_MISUSED)
+    cli_usage_error("%s", job->message);
+  if (job->failure != JOB_UNSAVED)
+    return job->failure ? cli_trouble("%s", job->message) : STATUS_DONE;
+  fprintf(stderr, "%spnet: %s\n", job->details, job->message);
+  return STATUS_ERRORS;
+}
+
+void cli_check_job(void) {
+  Status status = cli_report_job();
+  if (status != STATUS_DONE)
+    _exit((int)status);
+}
+
 Status cli_commit(OutFile *file) {
   GError *error = NULL;
   return outfile_commit(file, &error) ? STATUS_DONE : cli_failure(error);
@@ -96,20 +111,16 @@ Status cli_print(const GString *text) {
   return cli_save(NULL, text, 0);
 }
 
+Status cli_print_grid(GridFiller fill, const void *context, bool csv, int digits) {
+  OutFile file;
+  outfile_open(&file, NULL, 0);
+  grid_write(&file, fill, context, csv, digits);
+  return cli_commit(&file);
+}
+
 void cli_check_output(const char *path, const char *const *inputs, bool force) {
-  if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    return;
-  for (const char *const *input = inputs; input && *input; input++)
-    if (same_file(path, *input))
-      cli_refuse("'%s' is an input of this command, so it cannot be the output", path);
-  int cause = outfile_check_access(AT_FDCWD, path);
-  if (cause)
-    cli_refuse("cannot write '%s': %s (the file is read-only)", path, g_strerror(cause));
-  g_autofree char *real = realpath(path, NULL);
-  g_autofree char *lower = g_ascii_strdown(path, -1),
-                  *real_lower = g_ascii_strdown(real ? real : "", -1);
-  if (!force && (g_str_has_suffix(lower, ".pnet") || g_str_has_suffix(real_lower, ".pnet")))
-    cli_refuse("'%s' is a .pnet file; --force overwrites it", path);
+  job_check_output(cli_job(), path, inputs, force);
+  cli_check_job();
 }
 
 enum { BAR_WIDTH = 30, REDRAW_MICROSECONDS = 100000 };

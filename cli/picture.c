@@ -1,19 +1,10 @@
 #include "cli/picture.h"
 
 #include "base/text.h"
+#include "jobs/picture.h"
 
+#include <stdio.h>
 #include <unistd.h>
-
-static Colour choose_colour(const char *given) {
-  Colour colour = DEFAULT_COLOUR;
-  if (!given || colour_parse(given, &colour))
-    return colour;
-  g_autofree char *name = g_utf8_make_valid(given, -1);
-  const char *meant = colour_suggest(name);
-  if (meant)
-    cli_refuse("there is no colour '%s'; did you mean '%s'?", name, meant);
-  cli_usage_error("--color takes a CSS name such as teal, or '#rrggbb', not '%s'", name);
-}
 
 // A file whose name promises another format would only fail later, in another program.
 static void check_name(const char *path, const char *format) {
@@ -29,9 +20,20 @@ static void check_name(const char *path, const char *format) {
 }
 
 Compilation *picture_begin(PictureOptions *options, const char *model, const char *format) {
-  options->colour = choose_colour(options->colour_name);
+  options->colour = job_read_colour(cli_job(), options->colour_name);
+  cli_check_job();
   check_name(options->output, format);
   Compilation *compilation = cli_load(model, LOAD_QUIET);
   cli_check_output(options->output, compilation_paths(compilation), options->force);
   return compilation;
+}
+
+Status save_report(const Compilation *compilation, const PictureOptions *options,
+                   const Results *results) {
+  OutFile file;
+  outfile_open(&file, options->output, 0);
+  const char *note = job_write_page(cli_job(), &file, compilation, options->colour, results);
+  if (note)
+    fprintf(stderr, "pnet: note: %s\n", note);
+  return cli_commit(&file);
 }

@@ -1,8 +1,8 @@
-// What plot and report share.
+// What plot, report and assess share.
 #pragma once
 
 #include "cli/cli.h"
-#include "runtime/plots/colour.h"
+#include "jobs/report_page.h"
 
 typedef struct {
   char *output, *colour_name;
@@ -24,3 +24,7 @@ typedef struct {
 
 // Checks the options and loads the model, for a command that writes `format` ("svg").
 Compilation *picture_begin(PictureOptions *options, const char *model, const char *format);
+
+// `results` may be NULL.
+Status save_report(const Compilation *compilation, const PictureOptions *options,
+                   const Results *results);

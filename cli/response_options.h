@@ -2,18 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "runtime/inference/history.h"
-#include "runtime/responses/responses.h"
-
-typedef struct {
-  char **observe, **missing, **carry, *lowest, *encoding, *weight, *long_columns, *repeats;
-  gboolean netica;
-  bool heeds_pauses; // no option, but the command's choice
-
-  // The rest is private.
-  bool *observed_skills; // what --observe means
-  char **long_names;
-} ResponseFlags;
+#include "jobs/flags.h"
 
 extern ResponseFlags response_flags;
 
@@ -42,17 +31,11 @@ extern ResponseFlags response_flags;
    "The encoding of the responses (default: UTF-8)", "NAME"}
 // clang-format on
 
-// Adds the nodes that options of the form A,B name, each once. `lists` ends with NULL, or is NULL.
-void cli_find_nodes(const Model *model, char **lists, GPtrArray *nodes);
-
-// Reads the value of an option of the form SKILL=STATE.
-Hypothesis cli_read_hypothesis(const Model *model, const char *option, const char *text);
-
 // What those options say.
 ResponseOptions cli_response_options(const Model *model);
 
 // Opens a response file under those options.
-Responses *cli_open_responses(const Model *model, const char *path);
+Responses *cli_open_responses(const Model *model, const char *path, bool heeds_pauses);
 
 // Prints the diagnostics and any failure to read, and empties the list.
 Status cli_report_responses(Responses *responses);

@@ -1,6 +1,6 @@
 /* Raw tokens of .pnet. The text is valid UTF-8 without NUL bytes or bare CRs by the time it is here. */
 
-%option reentrant prefix="pnet_" extra-type="Parser *"
+%option reentrant prefix="scanner_" extra-type="Parser *"
 %option 8bit full never-interactive noyywrap nounput noinput nodefault warn
 %option noyyalloc noyyrealloc noyyfree
 
@@ -88,12 +88,12 @@ void scanner_open(Parser *parser, Location part) {
   parser->inserted[1] = (Token){TOKEN_END, .span = {parser->source, part.start, part.start}};
   parser->current = parser->previous = &parser->inserted[1];
   parser->offset = part.start;
-  pnet_lex_init_extra(parser, &parser->scanner);
-  pnet__scan_bytes(parser->source->text + part.start, (int)(part.end - part.start), parser->scanner);
+  scanner_lex_init_extra(parser, &parser->scanner);
+  scanner__scan_bytes(parser->source->text + part.start, (int)(part.end - part.start), parser->scanner);
 }
 
 void scanner_close(Parser *parser) {
-  pnet_lex_destroy(parser->scanner);
+  scanner_lex_destroy(parser->scanner);
 }
 
 void scanner_next(Parser *parser, Token *token) {

@@ -12,7 +12,7 @@ static void append_example(GString *out, const char *heading, const char *model)
 static Status explain(const Explanation *code) {
   g_autoptr(GString) out = g_string_new(NULL);
   g_string_printf(out, "%s (%s): %s\n\n", code->name, severity_name(code->severity), code->summary);
-  cli_append_wrapped(out, code->reason, 0);
+  text_append_wrapped(out, code->reason, 0);
   if (code->wrong) {
     append_example(out, "Wrong:", code->wrong);
     append_example(out, "Right:", code->right);

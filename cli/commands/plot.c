@@ -1,50 +1,14 @@
 #include "cli/picture.h"
-#include "runtime/plots/chart.h"
-#include "runtime/plots/diagram.h"
+#include "jobs/picture.h"
 
 static PictureOptions options;
 static char **where;
 
-// Names the --where options that would be enough.
-G_NORETURN static void refuse_large(const Excerpt *excerpt, size_t rows) {
-  const Node *node = excerpt->node;
-  g_autoptr(GString) advice = g_string_new(NULL);
-  for (int k = 0; k < node->n_parents; k++) {
-    if (!excerpt->kept[k].held)
-      continue;
-    const char *state = node->parents[k]->states[excerpt->kept[k].states[0]];
-    g_autofree char *option = g_strconcat(node_parent_name(node, k), "=", state, NULL);
-    g_autofree char *quoted = syntax_is_name(state) ? NULL : g_shell_quote(option);
-    g_string_append_printf(advice, " --where %s", quoted ?: option);
-  }
-  g_autofree char *limit =
-      excerpt_has_curves(excerpt)
-          ? g_strdup_printf("%d panels of curves", MAX_CURVE_PANELS)
-          : g_strdup_printf("%d rows and %d cells", MAX_SHOWN_ROWS, MAX_SHOWN_CELLS);
-  cli_refuse("'%s' has %zu rows of %d states, and a chart holds %s; draw a slice, as with%s",
-             node->name, rows, node->n_states, limit, advice->str);
-}
-
-static void draw_table(GString *svg, const Node *node) {
-  g_autofree Slice *slice = g_new0(Slice, 1);
-  cli_parse_where(node, where, slice);
-  size_t rows = slice_count(slice, node);
-  g_auto(Excerpt) excerpt = excerpt_of(node, slice);
-  if (excerpt.n_held)
-    refuse_large(&excerpt, rows);
-  chart_append(svg, &excerpt, options.colour, true);
-}
-
 static Status run(char **arguments) {
-  if (where && !arguments[1])
-    cli_usage_error("--where needs a NODE");
   const Model *model = &picture_begin(&options, arguments[0], "svg")->model;
   g_autoptr(GString) svg = g_string_new(NULL);
-  GError *error = NULL;
-  if (arguments[1])
-    draw_table(svg, cli_find_node(model, arguments[1]));
-  else if (!network_append(svg, model, options.colour, true, &error))
-    return cli_failure(error);
+  if (!job_draw(cli_job(), svg, model, arguments[1], where, options.colour))
+    return cli_report_job();
   return cli_save(options.output, svg, 0);
 }
 

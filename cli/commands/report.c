@@ -1,4 +1,4 @@
-#include "cli/report_page.h"
+#include "cli/picture.h"
 
 static PictureOptions options;
 

@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/show/views.h"
+#include "jobs/names.h"
 
 enum { TEXT_DIGITS = 6 };
 
@@ -36,7 +37,8 @@ static Status run(char **arguments) {
     showing.node = cli_find_node(model, arguments[1]);
     if (options.where && !view->has_rows)
       cli_usage_error("--where picks rows, and the %s view has none", view->name);
-    cli_parse_where(showing.node, options.where, &showing.slice);
+    job_read_where(cli_job(), showing.node, options.where, &showing.slice);
+    cli_check_job();
   } else if (options.where || (options.view && !view->print)) {
     cli_usage_error("%s needs a NODE", options.where ? "--where" : "this view");
   }
@@ -45,8 +47,8 @@ static Status run(char **arguments) {
     return view->print(&showing, options.csv);
   if (!showing.node && !options.csv)
     cli_exit_on_failure(print_summary(showing.compilation));
-  return grid_print(showing.node ? view->fill : view_qmatrix, &showing, options.csv,
-                    showing.digits);
+  return cli_print_grid(showing.node ? view->fill : view_qmatrix, &showing, options.csv,
+                        showing.digits);
 }
 
 static const char *choice(const char *option, int index) {

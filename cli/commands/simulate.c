@@ -1,25 +1,15 @@
 #include "cli/cli.h"
-#include "runtime/responses/simulation_file.h"
+#include "jobs/flags.h"
 
-static const guint64 MOST_PEOPLE = 1000000000000000;
-
+static SimulationFlags flags;
 static struct {
-  char *people, *seed, *output;
-  gboolean skills, force;
+  char *output;
+  gboolean force;
 } options;
 
-static Simulation read_options(void) {
-  guint64 people;
-  if (!options.people)
-    cli_usage_error("-n is needed, to say how many people to draw");
-  if (!g_ascii_string_to_unsigned(options.people, 10, 0, MOST_PEOPLE, &people, NULL))
-    cli_usage_error("-n takes a whole number from 0 to 10^15, not '%s'", options.people);
-  return (Simulation){
-      .people = people, .seed = cli_read_seed(options.seed), .with_skills = options.skills};
-}
-
 static Status run(char **arguments) {
-  Simulation simulation = read_options();
+  Simulation simulation = job_simulation(cli_job(), &flags);
+  cli_check_job();
   Compilation *compilation = cli_load(arguments[0], LOAD_QUIET | LOAD_TABLES_ONLY);
   simulation.model = &compilation->model;
   cli_check_output(options.output, compilation_paths(compilation), options.force);
@@ -45,10 +35,10 @@ const Command command_simulate = {
     .max_arguments = 1,
     .options =
         (const GOptionEntry[]){
-            {"people", 'n', 0, G_OPTION_ARG_FILENAME, &options.people, "Draw N people", "N"},
-            {"seed", 0, 0, G_OPTION_ARG_FILENAME, &options.seed,
+            {"people", 'n', 0, G_OPTION_ARG_FILENAME, &flags.people, "Draw N people", "N"},
+            {"seed", 0, 0, G_OPTION_ARG_FILENAME, &flags.seed,
              "Start the random numbers from S (default: 1)", "S"},
-            {"skills", 0, 0, G_OPTION_ARG_NONE, &options.skills,
+            {"skills", 0, 0, G_OPTION_ARG_NONE, &flags.skills,
              "Write each skill's state too, after the items", NULL},
             {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
              "Write to FILE (default: standard output)", "FILE"},

@@ -27,5 +27,5 @@ Status print_marginals(const Showing *showing, bool csv) {
   int first = showing->node ? showing->node->index : 0, count = showing->node ? 1 : model->n_nodes;
   g_autofree double *probabilities = marginals_new(cli_run(), model, first, count);
   Marginals marginals = {model->nodes + first, count, probabilities};
-  return probabilities ? grid_print(fill, &marginals, csv, showing->digits) : cli_report_run();
+  return probabilities ? cli_print_grid(fill, &marginals, csv, showing->digits) : cli_report_run();
 }

@@ -1,7 +1,7 @@
 // The views of `pnet show`. Each fills a grid, and takes a Showing as its context.
 #pragma once
 
-#include "cli/show/grid.h"
+#include "cli/cli.h"
 
 typedef struct {
   const Compilation *compilation;

@@ -107,9 +107,22 @@ static void name_sheet(Calibrated *c) {
   diag_free(&refusal);
 }
 
+// The compilation's files are those that it read, whatever is on the disk now.
+static char *identify_calibrated(void *context, const char *path) {
+  const Compilation *compilation = ((const Calibrated *)context)->compilation;
+  const Tree *main = compilation->trees->pdata[0];
+  if (text_equal(path, main->source->path))
+    return g_strdup(main->identity);
+  for (guint i = 0; i < compilation->imports->len; i++)
+    if (text_equal(path, g_array_index(compilation->imports, Import, i).path))
+      return g_strdup(g_array_index(compilation->imports, Import, i).identity);
+  return file_identity(path);
+}
+
 static Calibrated calibrated_new(const Compilation *compilation, const char *path) {
-  Calibrated c = {compilation, g_strdup(path), file_identity(path), g_string_new(NULL),
+  Calibrated c = {compilation, g_strdup(path), .sheet = g_string_new(NULL),
                   .named = g_string_new(NULL)};
+  c.identity = identify_calibrated(&c, path);
   if (!compilation->calibration_path)
     name_sheet(&c);
   return c;
@@ -129,34 +142,49 @@ static Source *read_calibrated(void *context, const char *path, const char *iden
   return file_read_plain(path, error);
 }
 
-static bool fill_sheet(const FitSaver *saver, Calibrated *c) {
-  CompileOptions options = {{.read = read_calibrated, .context = c}, .run = saver->run};
+// Returns the model with that sheet, or NULL after a refusal.
+static Compilation *fill_sheet(const FitSaver *saver, Calibrated *c) {
+  CompileOptions options = {{identify_calibrated, read_calibrated, c}, .run = saver->run};
   for (int digits = saver->digits;; digits = MIN(digits + MORE_DIGITS, NUMBER_MAX_DIGITS)) {
     calibration_append_sheet(g_string_truncate(c->sheet, 0), c->compilation, saver->fitted, digits);
     g_autoptr(Compilation) result =
         compile(compilation_source(c->compilation, 0)->path, &options, NULL);
     if (!result->diagnostics.errors && check_match(result, saver->fitted, &result->diagnostics))
-      return true;
-    if (digits == NUMBER_MAX_DIGITS)
-      return refuse_with(saver, &result->diagnostics);
+      return g_steal_pointer(&result);
+    if (digits == NUMBER_MAX_DIGITS) {
+      refuse_with(saver, &result->diagnostics);
+      return NULL;
+    }
   }
 }
 
-bool fitted_append_sheet(const FitSaver *saver, GString *out) {
-  const Compilation *compilation = saver->compilation;
+static Calibrated calibrated_by_default(const Compilation *compilation) {
   g_autofree char *path = default_sheet(compilation);
-  g_auto(Calibrated) c = calibrated_new(compilation, compilation->calibration_path ?: path);
-  if (!fill_sheet(saver, &c))
-    return false;
-  g_string_append_len(out, c.sheet->str, (gssize)c.sheet->len);
-  return true;
+  return calibrated_new(compilation, compilation->calibration_path ?: path);
+}
+
+bool fitted_append_sheet(const FitSaver *saver, GString *out) {
+  g_auto(Calibrated) c = calibrated_by_default(saver->compilation);
+  g_autoptr(Compilation) proof = fill_sheet(saver, &c);
+  if (proof)
+    g_string_append_len(out, c.sheet->str, (gssize)c.sheet->len);
+  return proof != NULL;
+}
+
+Compilation *fitted_compile(const FitSaver *saver) {
+  g_auto(Calibrated) c = calibrated_by_default(saver->compilation);
+  Compilation *result = fill_sheet(saver, &c);
+  if (result) // the line that names the sheet may have had to respell the name
+    result->model.name = arena_strdup(&result->arena, saver->compilation->model.name);
+  return result;
 }
 
 // The sheet comes first, so that no source ever names one that is not there.
 static bool write_sheet(const FitSaver *saver, const char *path, GError **error) {
   const Compilation *compilation = saver->compilation;
   g_auto(Calibrated) c = calibrated_new(compilation, path);
-  if (!fill_sheet(saver, &c))
+  g_autoptr(Compilation) proof = fill_sheet(saver, &c);
+  if (!proof)
     return false;
   g_autoptr(Source) absent = source_new(path, "", 0);
   const Source *sheet = compilation->calibration ? compilation->calibration->source : absent;

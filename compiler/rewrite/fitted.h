@@ -16,6 +16,9 @@ typedef struct {
 bool fitted_append_source(const FitSaver *saver, GString *out);
 bool fitted_append_sheet(const FitSaver *saver, GString *out);
 
+// The model with that sheet, which is in memory only. NULL after a refusal.
+Compilation *fitted_compile(const FitSaver *saver);
+
 // The sheet that fitted_write would make and name in the model, or NULL if it needs no new one.
 char *fitted_new_sheet(const Compilation *compilation);
 

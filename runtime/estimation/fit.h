@@ -15,6 +15,7 @@ typedef struct {
   double tolerance;           // the gain of an M step that counts as none
   const double *prior_weight; // in place of every node's; or NULL
   bool standard_errors;
+  bool covariance;   // beside those
   int random_starts; // beside the model's own values
   uint64_t seed;     // of those
 } FitOptions;
@@ -84,11 +85,12 @@ typedef struct {
   double least_weight, most_weight;
   bool has_unlearnt_prior, has_slope_prior;
 
-  GArray *estimates; // of Estimate, in the order of the table of parameters
-  GArray *held;      // of Held
-  GArray *unreached; // of Answer: states of fitted nodes that nobody was seen in
-  GArray *thin_rows; // of ThinRow: rows of written tables with fewer than FEW_CASES expected cases
-  GArray *falls;     // of Fall
+  GArray *estimates;  // of Estimate, in the order of the table of parameters
+  double *covariance; // if asked for: a row for each of those; NAN where one has no standard error
+  GArray *held;       // of Held
+  GArray *unreached;  // of Answer: states of fitted nodes that nobody was seen in
+  GArray *thin_rows;  // of ThinRow: rows of written tables with fewer than FEW_CASES expected cases
+  GArray *falls;      // of Fall
   Arena arena;
 } Fit;
 

@@ -160,16 +160,20 @@ static Variance variance_along(const ErrorSearch *s, const Gradient *gradient) {
   return variance;
 }
 
-static Variance variance_of(const ErrorSearch *s, const Estimate *estimate) {
+static void find_gradient(const ErrorSearch *s, const Estimate *estimate, Gradient *gradient) {
   ptrdiff_t index = estimate->parameter - s->e->table;
-  Gradient gradient;
-  gradient.count = 0;
+  gradient->count = 0;
   if (estimate->parameter->kind == PARAMETER_TABLE)
-    cell_gradient(s, estimate, &gradient);
+    cell_gradient(s, estimate, gradient);
   else if (s->e->unknowns[index].was_r2)
-    r2_gradient(s, estimate, &gradient);
+    r2_gradient(s, estimate, gradient);
   else
-    add_slope(&gradient, s->columns.of_parameter[index], 1);
+    add_slope(gradient, s->columns.of_parameter[index], 1);
+}
+
+static Variance variance_of(const ErrorSearch *s, const Estimate *estimate) {
+  Gradient gradient;
+  find_gradient(s, estimate, &gradient);
   return variance_along(s, &gradient);
 }
 
@@ -191,6 +195,40 @@ static void give_errors(const ErrorSearch *s, GPtrArray *doubtful) {
     if (variance.from_prior > MUCH_FROM_PRIOR * variance.all)
       g_ptr_array_add(doubtful, estimate);
   }
+}
+
+// The covariances of all estimates by the inverse, or NULL with an error.
+static double *find_covariance(const ErrorSearch *s) {
+  Fit *fit = s->e->fit;
+  const Estimate *estimates = ARRAY_ITEMS(fit->estimates, Estimate);
+  size_t m = fit->estimates->len;
+  if (!run_affords(s->e->run, m * m * sizeof(double), "keeping the covariances"))
+    return NULL;
+  double *covariance = ARENA_NEW(&fit->arena, double, m *m);
+  Gradient gradient;
+  for (size_t i = 0; i < m; i++) {
+    if (isnan(estimates[i].se))
+      continue;
+    variance_of(s, &estimates[i]); // for its product
+    for (size_t j = 0; j <= i; j++) {
+      find_gradient(s, &estimates[j], &gradient);
+      for (int k = 0; k < gradient.count; k++)
+        covariance[i * m + j] += gradient.slopes[k] * s->product[gradient.columns[k]];
+      covariance[j * m + i] = covariance[i * m + j];
+    }
+  }
+  return covariance;
+}
+
+// The standard errors allow for the ridge. The correlations are kept, and the rest follows them.
+static void match_errors(const Fit *fit) {
+  size_t m = fit->estimates->len;
+  g_autofree double *factors = g_new(double, m);
+  for (size_t i = 0; i < m; i++)
+    factors[i] = g_array_index(fit->estimates, Estimate, i).se / sqrt(fit->covariance[i * m + i]);
+  for (size_t i = 0; i < m; i++)
+    for (size_t j = 0; j < m; j++)
+      fit->covariance[i * m + j] *= factors[i] * factors[j];
 }
 
 // The Hessian without the prior would not tell: off the likelihood's own maximum, it bends along
@@ -222,8 +260,12 @@ bool find_standard_errors(Estimator *e) {
     invert(&s, INFORMATION_RIDGE);
     give_errors(&s, doubtful);
   }
+  if (found && e->options->covariance)
+    found = (e->fit->covariance = find_covariance(&s)) != NULL;
   if (doubtful->len > 0)
     withdraw_singular(&s, doubtful);
+  if (e->fit->covariance)
+    match_errors(e->fit);
   arena_free(&arena);
   return found && !run_is_cancelled(e->run);
 }

@@ -27,21 +27,6 @@ static void write_parameter(void *context, const ResolvedNumber *number) {
   g_string_append_c(w->out, '\n');
 }
 
-// Each cell of a written table is a parameter. Its state stands as the step, and its row as the
-// parent.
-static void write_cells(ParamsWriter *w, const Rows *rows) {
-  const Node *node = w->node;
-  g_autoptr(GString) pattern = g_string_new(NULL);
-  for (size_t row = rows->first; row < rows->first + rows->count; row++) {
-    node_append_row(g_string_truncate(pattern, 0), node, row);
-    const double *se = node->table.se ? node->table.se + row * (size_t)node->n_states : NULL;
-    for (int s = 0; s < node->n_states; s++)
-      write_parameter(w, &(ResolvedNumber){node->states[s], node->n_parents ? pattern->str : NULL,
-                                           NULL, parameter_names[PARAMETER_TABLE],
-                                           node_written_row(node, row)[s], se ? se[s] : NAN});
-  }
-}
-
 // How many variants begin before a row of the frame.
 static int variants_before(const Node *node, size_t row) {
   size_t run = node_variant(node, 0)->n_rows;
@@ -56,7 +41,7 @@ static void write_node(const void *context, const Rows *rows, GString *out) {
                            variants_before(node, rows->first + rows->count), true, write_parameter,
                            &w);
   else
-    write_cells(&w, rows);
+    table_visit_cells(node, rows->first, rows->first + rows->count, write_parameter, &w);
 }
 
 static void write_sheet(const Export *export, G_GNUC_UNUSED const void *data, OutFile *file) {

@@ -190,3 +190,16 @@ void variant_append_states(GString *out, const Node *node, int variant, unsigned
       g_string_append(g_string_append(out, count++ ? ", " : ""),
                       node_group(node, g)->states[states[g]]);
 }
+
+void table_visit_cells(const Node *node, size_t first, size_t end, NumberVisitor visit,
+                       void *context) {
+  g_autoptr(GString) pattern = g_string_new(NULL);
+  for (size_t row = first; row < end; row++) {
+    node_append_row(g_string_truncate(pattern, 0), node, row);
+    const double *se = node->table.se ? node->table.se + row * (size_t)node->n_states : NULL;
+    for (int s = 0; s < node->n_states; s++)
+      visit(context, &(ResolvedNumber){node->states[s], node->n_parents ? pattern->str : NULL, NULL,
+                                       parameter_names[PARAMETER_TABLE],
+                                       node_written_row(node, row)[s], se ? se[s] : NAN});
+  }
+}

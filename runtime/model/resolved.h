@@ -20,6 +20,11 @@ typedef void (*NumberVisitor)(void *context, const ResolvedNumber *number);
 void variants_visit_numbers(const Node *node, int first, int end, bool irt_form,
                             NumberVisitor visit, void *context);
 
+// The same for a written table's rows from `first` up to `end`. Each cell is a number, whose state
+// stands as the step, and its row as the parent.
+void table_visit_cells(const Node *node, size_t first, size_t end, NumberVisitor visit,
+                       void *context);
+
 // The standard error of one of a step's numbers, and of scale (or r2), guess, slip or shift. NAN
 // unless it follows from just one calibrated parameter.
 double variant_number_se(const Node *node, int variant, int number);

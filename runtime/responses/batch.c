@@ -1,5 +1,6 @@
 #include "runtime/responses/batch.h"
 
+#include "base/text.h"
 #include "runtime/responses/inert.h"
 
 static void add_fault(Decoder *d, const SheetRow *row, NodeColumn where) {
@@ -49,6 +50,15 @@ static size_t read_answers(Decoder *d, const Responses *responses, const SheetRo
   return (size_t)(next - first);
 }
 
+void carried_append(GString *out, const ResponseOptions *options, const char *cell) {
+  if (options->plain_carried) {
+    text_append(out, cell, strlen(cell) + 1);
+    return;
+  }
+  text_append_inert_csv(out, cell);
+  g_string_append_c(out, ',');
+}
+
 static void add_person(Decoder *d, const Responses *responses, const SheetRow *row, bool carry) {
   const Columns *columns = &responses->columns;
   if (d->answers_room - d->n_answers <= (size_t)columns->n_evidence) {
@@ -63,10 +73,8 @@ static void add_person(Decoder *d, const Responses *responses, const SheetRow *r
     add_fault(d, row, (NodeColumn){.column = columns->weight});
   d->n_answers += person->count;
   d->lines[at] = row->line;
-  for (int i = 0; carry && i < columns->n_carried; i++) {
-    text_append_inert_csv(d->carried, row->cells[columns->carried[i]]);
-    g_string_append_c(d->carried, ',');
-  }
+  for (int i = 0; carry && i < columns->n_carried; i++)
+    carried_append(d->carried, columns->options, row->cells[columns->carried[i]]);
   d->carried_at[at + 1] = d->carried->len;
 }
 
@@ -113,12 +121,13 @@ void decoder_fill(Decoder *d, const Responses *responses, const Consumer *consum
                   SheetChunk *chunk) {
   start_batch(d, responses, consumer->batch_rows);
   for (SheetRow row; !d->second_header && sheet_chunk_next(chunk, &row);) {
-    if (row.blank && !may_be_person(responses, &row))
+    bool may_be_filler = row.blank && !responses->sheet->is_table;
+    if (may_be_filler && !may_be_person(responses, &row))
       continue;
     int faults_before = d->n_faults;
     add_person(d, responses, &row, consumer->wants_carried);
     suspects_study(&responses->suspects, &responses->coding, &row, &d->memo, d->resemblances);
-    d->trailing_blank = row.blank ? d->trailing_blank + 1 : 0;
+    d->trailing_blank = may_be_filler ? d->trailing_blank + 1 : 0;
     if (header_is_repeated(&responses->columns, &row, d->n_faults > faults_before)) {
       d->second_header = row.line;
       d->n_faults = faults_before;

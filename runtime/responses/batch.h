@@ -28,6 +28,10 @@ typedef struct {
   Memo memo;
 } Decoder;
 
+// Appends a carried cell: as CSV and with a comma, or under `plain_carried` as it is and with a
+// NUL.
+void carried_append(GString *out, const ResponseOptions *options, const char *cell);
+
 void decoder_fill(Decoder *decoder, const Responses *responses, const Consumer *consumer,
                   SheetChunk *chunk);
 
@@ -47,4 +51,4 @@ void decoder_clear(Decoder *decoder);
 // All people in the rest of the sheet, in the order of their first rows, with their answers in the
 // order of the nodes. It marks the nodes that have rows as observed, and no longer carries columns
 // that differ between a person's rows. The batch lasts as long as the columns.
-Batch long_file_read(Columns *columns);
+Batch long_file_read(const Run *run, Columns *columns);

@@ -54,11 +54,38 @@ static bool lists_items(const Columns *columns, int column, bool has_true_header
 }
 
 // Of three columns, the person's comes before the response's. Among more, only the user can tell.
-static const char *guess_long_columns(Arena *arena, const char **names, int count, int item) {
+static const char *guess_long_columns(Arena *arena, const char *const *names, int count, int item) {
   if (count > LONG_COLUMNS)
     return arena_printf(arena, "PERSON,%s,RESPONSE", names[item]);
   return arena_printf(arena, "%s,%s,%s", names[item == 0 ? 1 : 0], names[item],
                       names[item == 2 ? 1 : 2]);
+}
+
+// `names` are those of the true header, or NULL. Returns false.
+static bool refuse_long(const Columns *columns, const char *const *names, size_t line, int item) {
+  Arena *arena = &columns->diagnostics->arena;
+  int count = columns->sheet->header.count;
+  Diagnostic *error = diag_add_at(
+      columns->diagnostics, SEVERITY_ERROR, columns->sheet->name, line, CODE_COLUMN,
+      "this looks like a long file, with a row for each response; its header %s%s",
+      names ? "has " : "is missing", names ? text_list(arena, names, count, "and") : "");
+  diag_hint(
+      columns->diagnostics, error, "name the columns of the person, the item and the response: %s",
+      option_text(columns->coding, "long",
+                  names ? guess_long_columns(arena, names, count, item) : "PERSON,ITEM,RESPONSE"));
+  return false;
+}
+
+// A table's header is never in doubt, so a long one shows by the items that its first row names.
+static bool check_wide_table(const Columns *columns) {
+  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
+  SheetRow row;
+  if (!sheet_peek(columns->sheet, chunk, 1) || !sheet_chunk_next(chunk, &row))
+    return true;
+  for (int column = 0; column < row.count; column++)
+    if (columns_find_item(columns, &row, column) && isnan(cell_number(row.cells[column])))
+      return refuse_long(columns, columns->sheet->header.cells, 0, column);
+  return true;
 }
 
 bool header_check_wide(const Columns *columns) {
@@ -67,6 +94,8 @@ bool header_check_wide(const Columns *columns) {
   int items = columns_score_header(header, (void *)columns);
   if (header->count < LONG_COLUMNS || items > LONG_COLUMNS)
     return true;
+  if (columns->sheet->is_table)
+    return items > 0 || check_wide_table(columns);
   Arena *arena = &columns->diagnostics->arena;
   size_t line = header->line;
   const char **names = find_true_header(columns->sheet, arena, &line);
@@ -74,16 +103,7 @@ bool header_check_wide(const Columns *columns) {
     if (!columns_find_item(columns, header, column) ||
         !lists_items(columns, column, names && items == 1))
       continue;
-    Diagnostic *error = diag_add_at(
-        columns->diagnostics, SEVERITY_ERROR, columns->sheet->name, line, CODE_COLUMN,
-        "this looks like a long file, with a row for each response; its header %s%s",
-        names ? "has " : "is missing", names ? text_list(arena, names, header->count, "and") : "");
-    diag_hint(columns->diagnostics, error,
-              "name the columns of the person, the item and the response: %s",
-              option_text(columns->coding, "long",
-                          names ? guess_long_columns(arena, names, header->count, column)
-                                : "PERSON,ITEM,RESPONSE"));
-    return false;
+    return refuse_long(columns, names, line, column);
   }
   return true;
 }

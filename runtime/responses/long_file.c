@@ -3,7 +3,6 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "runtime/responses/inert.h"
 
 enum { MOST_ERRORS = 10 };
 
@@ -271,7 +270,7 @@ static Batch make_people(const Gatherer *g) {
   size_t *lines = ARENA_NEW(arena, size_t, count),
          *carried_at = ARENA_NEW(arena, size_t, count + 1);
   const int **orders = ARENA_NEW(arena, const int *, count);
-  GString *carried = g_string_new(NULL);
+  g_autoptr(GString) carried = g_string_new(NULL);
   for (size_t i = 0; i < count; i++) {
     const Respondent *who = g->respondents->pdata[i];
     settle_repeats(g, who);
@@ -279,13 +278,15 @@ static Batch make_people(const Gatherer *g) {
     orders[i] = list_in_order(arena, who);
     lines[i] = who->line;
     for (int k = 0; k < g->columns->n_carried; k++)
-      if (!g->varies[k]) {
-        text_append_inert_csv(carried, who->cells[k]);
-        g_string_append_c(carried, ',');
-      }
+      if (!g->varies[k])
+        carried_append(carried, g->columns->options, who->cells[k]);
     carried_at[i + 1] = carried->len;
   }
-  return (Batch){count, people, lines, arena_take(arena, carried), .carried_at = carried_at,
+  return (Batch){count,
+                 people,
+                 lines,
+                 arena_copy(arena, carried->str, carried->len + 1),
+                 .carried_at = carried_at,
                  orders};
 }
 
@@ -315,12 +316,12 @@ static void check_carried_names(const Gatherer *g) {
                    option_text(g->columns->coding, "carry", NULL), *name);
 }
 
-static Batch gather(Gatherer *g) {
-  for (SheetRow row;
-       g->columns->diagnostics->errors < MOST_ERRORS && sheet_next(g->columns->sheet, &row);)
+static Batch gather(const Run *run, Gatherer *g) {
+  for (SheetRow row; g->columns->diagnostics->errors < MOST_ERRORS && !run_is_cancelled(run) &&
+                     sheet_next(g->columns->sheet, &row);)
     if (!row.blank)
       read_row(g, &row);
-  if (g->columns->sheet->failed || g->columns->diagnostics->errors)
+  if (g->columns->sheet->failed || g->columns->diagnostics->errors || run_is_cancelled(run))
     return (Batch){0};
   check_carried_names(g);
   scores_check(g->columns->coding, g->tallies);
@@ -333,7 +334,7 @@ static void respondent_clear(void *who) {
   g_array_unref(((Respondent *)who)->responses);
 }
 
-Batch long_file_read(Columns *columns) {
+Batch long_file_read(const Run *run, Columns *columns) {
   g_autoptr(GArray) own_columns = g_array_new(FALSE, FALSE, sizeof(int));
   g_array_append_vals(own_columns, columns->carried, (guint)columns->n_carried);
   for (int i = 0; i < columns->n_evidence; i++)
@@ -347,7 +348,7 @@ Batch long_file_read(Columns *columns) {
   g.varies = ARENA_NEW(&g.arena, bool, own_columns->len);
   g.vocabularies = ARENA_NEW(&g.arena, const Vocabulary *, columns->model->n_nodes);
   g.tallies = ARENA_NEW(&g.arena, Tally, columns->model->n_nodes + 1);
-  Batch all = gather(&g);
+  Batch all = gather(run, &g);
   g_ptr_array_unref(g.respondents);
   arena_free(&g.memo.scratch);
   arena_free(&g.arena);

@@ -11,6 +11,9 @@ enum { LONG_PERSON, LONG_ITEM, LONG_RESPONSE, LONG_COLUMNS };
 // Which of a person's responses to one item counts.
 typedef enum { REPEATS_REFUSED, REPEATS_FIRST, REPEATS_LAST } Repeats;
 
+// How the caller's users set an option, for messages. `value` may be NULL.
+typedef const char *(*OptionSpeller)(Arena *arena, const char *option, const char *value);
+
 // Each list ends with NULL, or is NULL.
 typedef struct {
   const bool *observe;        // by node index: skills whose columns are evidence; or NULL
@@ -27,8 +30,9 @@ typedef struct {
   const char *const *long_columns; // LONG_COLUMNS names; NULL where a row is a person
   Repeats repeats;
 
-  // How the caller's users set an option, for messages; NULL for `lowest = 1`. `value` may be NULL.
-  const char *(*spell)(Arena *arena, const char *option, const char *value);
+  bool plain_carried; // carried cells are handed over as they are, each with a NUL, and not as CSV
+
+  OptionSpeller spell; // NULL for `lowest = 1`
 } ResponseOptions;
 
 static inline bool option_carries(const ResponseOptions *options, const char *name) {

@@ -30,28 +30,45 @@ static void match_columns(Responses *responses) {
     return;
   header_check_title(columns);
   if (is_long)
-    responses->long_file = long_file_read(columns);
+    responses->long_file = long_file_read(responses->run, columns);
   else
     responses->suspects = strangers_check(columns);
   if (!responses_failed(responses))
     columns_report_wanting(columns);
 }
 
-Responses *responses_open_bytes(Run *run, const Model *model, const char *name, const void *bytes,
-                                size_t size, const ResponseOptions *options) {
+static Responses *responses_new(Run *run, const Model *model, const ResponseOptions *options,
+                                bool netica) {
   Responses *responses = g_new(Responses, 1);
   *responses = (Responses){run, .options = *options};
-  bool netica = responses->options.netica |= is_netica_name(name);
+  responses->options.netica = netica;
   columns_init(&responses->columns, model, &responses->options, &run->diagnostics);
+  return responses;
+}
+
+static Responses *take_sheet(Responses *responses, Sheet *sheet) {
+  responses->sheet = sheet;
+  if (!sheet->failed)
+    match_columns(responses);
+  diag_absorb(&responses->run->diagnostics, &responses->sheet_diagnostics);
+  return responses;
+}
+
+Responses *responses_open_table(Run *run, const Model *model, const char *name,
+                                const SheetTable *table, const ResponseOptions *options) {
+  Responses *responses = responses_new(run, model, options, options->netica);
+  return take_sheet(responses, sheet_open_table(name, table, &responses->sheet_diagnostics));
+}
+
+Responses *responses_open_bytes(Run *run, const Model *model, const char *name, const void *bytes,
+                                size_t size, const ResponseOptions *options) {
+  bool netica = options->netica || is_netica_name(name);
+  Responses *responses = responses_new(run, model, options, netica);
   SheetOptions how = {options->encoding,   columns_score_header,
                       &responses->columns, .first_wins = true,
                       .keep_blank = true,  .comment = netica ? "//" : NULL,
                       .spaced = netica,    options->heeds_pauses && !options->long_columns};
-  responses->sheet = sheet_open(name, bytes, size, &how, &responses->sheet_diagnostics);
-  if (!responses->sheet->failed)
-    match_columns(responses);
-  diag_absorb(&run->diagnostics, &responses->sheet_diagnostics);
-  return responses;
+  return take_sheet(responses, sheet_open(name, bytes, size, &how, &responses->sheet_diagnostics));
 }
 
 Responses *responses_open(Run *run, const Model *model, const char *path,

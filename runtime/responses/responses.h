@@ -11,7 +11,7 @@ typedef struct {
   const Person *people;
   const size_t *lines;
 
-  // Person i's carried cells, as CSV with a comma after each, run from carried_at[i] to [i + 1].
+  // Person i's carried cells, as carried_append writes them, run from carried_at[i] to [i + 1].
   const char *carried;
   const size_t *carried_at;
 
@@ -42,11 +42,16 @@ Responses *responses_open(Run *run, const Model *model, const char *path,
 Responses *responses_open_bytes(Run *run, const Model *model, const char *name, const void *bytes,
                                 size_t size, const ResponseOptions *options);
 
+// The same for cells in memory. Each row of a wide table is a person, even if it is blank.
+Responses *responses_open_table(Run *run, const Model *model, const char *name,
+                                const SheetTable *table, const ResponseOptions *options);
+
 void responses_free(Responses *responses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Responses, responses_free)
 
 static inline bool responses_failed(const Responses *responses) {
-  return responses->sheet->failed || responses->run->diagnostics.errors;
+  return responses->sheet->failed || responses->run->diagnostics.errors ||
+         responses->run->cancelled;
 }
 
 typedef struct {

@@ -23,23 +23,32 @@ static const char *state_text(const Node *node, int state, int digits, NumberTex
   return room->text;
 }
 
-static void add_heading(Arena *arena, GPtrArray *headings, const Node *node, const char *part) {
-  g_ptr_array_add(headings, arena_printf(arena, "%s.%s", node->name, part));
+static void add_column(GArray *columns, const char *heading, ScoreKind kind) {
+  g_array_append_val(columns, ((ScoreColumn){heading, .kind = kind}));
 }
 
-static void add_columns(Arena *arena, ScoreTable *table, const Node *node, GPtrArray *headings) {
-  guint before = headings->len;
-  for (int s = 0; has_probabilities(node) && s < node->n_states; s++)
-    add_heading(arena, headings, node, node->states[s]);
+static void add_node_column(Arena *arena, GArray *columns, const Node *node, const char *part,
+                            ScoreKind kind, size_t at) {
+  ScoreColumn column = {arena_printf(arena, "%s.%s", node->name, part), kind, node, at};
+  g_array_append_val(columns, column);
+}
+
+// For the reported node number `index`, whose numbers begin at `first`.
+static void add_columns(Arena *arena, ScoreTable *table, size_t index, size_t first,
+                        GArray *columns) {
+  const Node *node = table->scorer->request.nodes[index];
+  size_t before = columns->len, n_states = (size_t)node->n_states;
+  for (size_t s = 0; has_probabilities(node) && s < n_states; s++)
+    add_node_column(arena, columns, node, node->states[s], SCORE_NUMBER, first + s);
   if (has_moments(node)) {
-    add_heading(arena, headings, node, "eap");
-    add_heading(arena, headings, node, "sd");
+    add_node_column(arena, columns, node, "eap", SCORE_NUMBER, first + n_states);
+    add_node_column(arena, columns, node, "sd", SCORE_NUMBER, first + n_states + 1);
   }
-  table->n_numbers += headings->len - before;
+  table->n_numbers += columns->len - before;
   if (has_probabilities(node))
-    add_heading(arena, headings, node, "mode");
+    add_node_column(arena, columns, node, "mode", SCORE_MODE, index);
   if (has_probabilities(node) && has_moments(node))
-    add_heading(arena, headings, node, "median");
+    add_node_column(arena, columns, node, "median", SCORE_MEDIAN, index);
 }
 
 static const Label *label_states(Arena *arena, ScoreTable *table, const Node *node) {
@@ -53,31 +62,34 @@ static const Label *label_states(Arena *arena, ScoreTable *table, const Node *no
   return labels;
 }
 
-static void add_joint_columns(Arena *arena, const ScoreRequest *request, GPtrArray *headings) {
+static void add_joint_columns(Arena *arena, const ScoreRequest *request, GArray *columns) {
   if (request->profile) {
-    g_ptr_array_add(headings, "profile");
-    g_ptr_array_add(headings, "profile.p");
+    add_column(columns, "profile", SCORE_PROFILE);
+    add_column(columns, "profile.p", SCORE_PROFILE_CHANCE);
   }
-  for (int i = 0; i < request->n_nodes; i++)
-    for (int k = 1; k <= request->n_draws; k++)
-      g_ptr_array_add(headings, arena_printf(arena, "%s.draw%d", request->nodes[i]->name, k));
+  size_t n_nodes = (size_t)request->n_nodes;
+  for (size_t i = 0; i < n_nodes; i++)
+    for (size_t k = 0; k < (size_t)request->n_draws; k++)
+      add_node_column(arena, columns, request->nodes[i], arena_printf(arena, "draw%zu", k + 1),
+                      SCORE_DRAW, k * n_nodes + i);
 }
 
 ScoreTable score_table_new(Arena *arena, const Scorer *scorer, int digits) {
   const ScoreRequest *request = &scorer->request;
   ScoreTable table = {scorer, digits, .labels = ARENA_NEW(arena, const Label *, request->n_nodes)};
-  g_autoptr(GPtrArray) headings = g_ptr_array_new();
-  for (int i = 0; i < request->n_nodes; i++) {
-    add_columns(arena, &table, request->nodes[i], headings);
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(ScoreColumn));
+  for (size_t i = 0, first = 0; i < (size_t)request->n_nodes; i++) {
+    add_columns(arena, &table, i, first, columns);
     table.labels[i] = label_states(arena, &table, request->nodes[i]);
+    first += (size_t)request->nodes[i]->n_states + SUMMARY_NUMBERS;
   }
-  table.n_cells = headings->len;
-  g_ptr_array_add(headings, "answered");
-  g_ptr_array_add(headings, "loglik");
-  add_joint_columns(arena, request, headings);
-  table.n_joint_cells = headings->len - table.n_cells - 2;
-  table.n_headings = headings->len;
-  table.headings = arena_copy(arena, headings->pdata, headings->len * sizeof(char *));
+  table.n_cells = columns->len;
+  add_column(columns, "answered", SCORE_ANSWERED);
+  add_column(columns, "loglik", SCORE_LOGLIK);
+  add_joint_columns(arena, request, columns);
+  table.n_joint_cells = columns->len - table.n_cells - 2;
+  table.n_columns = columns->len;
+  table.columns = arena_copy(arena, columns->data, columns->len * sizeof(ScoreColumn));
   table.longest_row += (table.n_numbers + 2) * (NUMBER_LONGEST + 1) + NUMBER_ROOM;
   return table;
 }
@@ -157,19 +169,22 @@ static char *put_posteriors(const RowWriter *writer, const Scores *scores, size_
   return at;
 }
 
-static void append_profile(const RowWriter *writer, const Scores *scores, size_t place,
-                           GString *out) {
-  const ScoreTable *table = writer->table;
+void score_table_append_profile(const ScoreTable *table, const Scores *scores, size_t place,
+                                GString *out) {
   const ScoreRequest *request = &table->scorer->request;
   const int *states = scores->profiles + place * (size_t)request->n_nodes;
-  g_string_truncate(writer->profile, 0);
   NumberText room;
   for (int i = 0; i < request->n_nodes; i++) {
     if (i > 0)
-      g_string_append_c(writer->profile, '|');
-    g_string_append(writer->profile,
-                    state_text(request->nodes[i], states[i], table->digits, &room));
+      g_string_append_c(out, '|');
+    g_string_append(out, state_text(request->nodes[i], states[i], table->digits, &room));
   }
+}
+
+static void append_profile(const RowWriter *writer, const Scores *scores, size_t place,
+                           GString *out) {
+  const ScoreTable *table = writer->table;
+  score_table_append_profile(table, scores, place, g_string_truncate(writer->profile, 0));
   text_append_inert_csv(g_string_append_c(out, ','), writer->profile->str);
   number_append(g_string_append_c(out, ','), scores->profile_chances[place], table->digits);
 }

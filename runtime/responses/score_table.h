@@ -4,12 +4,30 @@
 #include "runtime/inference/scores.h"
 #include "runtime/responses/inert.h"
 
+typedef enum {
+  SCORE_NUMBER, // a probability, mean or standard deviation
+  SCORE_MODE,
+  SCORE_MEDIAN,
+  SCORE_ANSWERED,
+  SCORE_LOGLIK,
+  SCORE_PROFILE,
+  SCORE_PROFILE_CHANCE,
+  SCORE_DRAW,
+} ScoreKind;
+
+typedef struct {
+  const char *heading;
+  ScoreKind kind;
+  const Node *node; // or NULL
+  size_t at;        // among a person's numbers, central states or draws
+} ScoreColumn;
+
 // The same for all threads. It lasts as long as the arena that it was made in.
 typedef struct {
   const Scorer *scorer;
   int digits;
-  const char **headings;
-  size_t n_headings;
+  const ScoreColumn *columns;
+  size_t n_columns;
   size_t longest_row; // in bytes, without a profile
 
   // The rest is private.
@@ -19,6 +37,10 @@ typedef struct {
 } ScoreTable;
 
 ScoreTable score_table_new(Arena *arena, const Scorer *scorer, int digits);
+
+// Appends the profile of person number `place` among the scores: "High|Low".
+void score_table_append_profile(const ScoreTable *table, const Scores *scores, size_t place,
+                                GString *out);
 
 // One thread's room to write rows.
 typedef struct RowWriter RowWriter;

@@ -52,18 +52,26 @@ static const char *cell_of(Arena *arena, const Node *node, int state) {
              : coding_write(node, state);
 }
 
-static void choose_columns(PeopleWriter *writer, NodeKind kind) {
-  const Model *model = writer->simulation->model;
-  for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
-    if (node->kind != kind)
-      continue;
-    const char *cells[MAX_STATES];
-    for (int s = 0; s < node->n_states; s++)
-      cells[s] = cell_of(&writer->arena, node, s);
-    writer->labels[writer->written->len] =
-        labels_new(&writer->arena, cells, node->n_states, &writer->longest_row);
-    g_ptr_array_add(writer->written, node);
-  }
+static void add_kind(GPtrArray *nodes, const Model *model, NodeKind kind) {
+  for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
+    if (node->kind == kind)
+      g_ptr_array_add(nodes, node);
+}
+
+GPtrArray *simulation_nodes(const Simulation *simulation) {
+  GPtrArray *nodes = g_ptr_array_new();
+  add_kind(nodes, simulation->model, NODE_GROUP);
+  add_kind(nodes, simulation->model, NODE_ITEM);
+  if (simulation->with_skills)
+    add_kind(nodes, simulation->model, NODE_SKILL);
+  return nodes;
+}
+
+static const Label *label_cells(PeopleWriter *writer, const Node *node) {
+  const char *cells[MAX_STATES];
+  for (int s = 0; s < node->n_states; s++)
+    cells[s] = cell_of(&writer->arena, node, s);
+  return labels_new(&writer->arena, cells, node->n_states, &writer->longest_row);
 }
 
 static bool is_column(const Model *model, const char *name) {
@@ -73,10 +81,15 @@ static bool is_column(const Model *model, const char *name) {
   return false;
 }
 
+GString *simulation_id_name(const Model *model) {
+  GString *name = g_string_new("id");
+  while (is_column(model, name->str))
+    g_string_append_c(name, '_');
+  return name;
+}
+
 static void write_header(const PeopleWriter *writer, OutFile *file) {
-  g_autoptr(GString) header = g_string_new("id");
-  while (is_column(writer->simulation->model, header->str))
-    g_string_append_c(header, '_');
+  g_autoptr(GString) header = simulation_id_name(writer->simulation->model);
   for (guint i = 0; i < writer->written->len; i++)
     text_append_inert_csv(g_string_append_c(header, ','),
                           ((const Node *)writer->written->pdata[i])->column);
@@ -89,7 +102,7 @@ bool simulation_write(Run *run, const Simulation *simulation, OutFile *file) {
   g_autoptr(Sampler) sampler = sampler_new(run, model);
   if (!sampler)
     return false;
-  g_autoptr(GPtrArray) written = g_ptr_array_new();
+  g_autoptr(GPtrArray) written = simulation_nodes(simulation);
   PeopleWriter writer = {run,
                          simulation,
                          sampler,
@@ -97,10 +110,8 @@ bool simulation_write(Run *run, const Simulation *simulation, OutFile *file) {
                          .longest_row = NUMBER_ROOM + LABEL_ROOM,
                          .piece_people = CLAMP(PIECE_DRAWS / (n_nodes + 1), 16, SAMPLER_BLOCK)};
   writer.labels = ARENA_NEW(&writer.arena, const Label *, n_nodes);
-  choose_columns(&writer, NODE_GROUP);
-  choose_columns(&writer, NODE_ITEM);
-  if (simulation->with_skills)
-    choose_columns(&writer, NODE_SKILL);
+  for (guint i = 0; i < written->len; i++)
+    writer.labels[i] = label_cells(&writer, written->pdata[i]);
 
   write_header(&writer, file);
   size_t pieces = (simulation->people + writer.piece_people - 1) / writer.piece_people;

@@ -1,6 +1,6 @@
 #include "base/json.h"
 #include "base/number.h"
-#include "cli/assess/results.h"
+#include "jobs/assess/results.h"
 
 #include <math.h>
 
@@ -160,9 +160,9 @@ static GString *add_key(GString *out, const char *key) {
   return out;
 }
 
-Status print_assessment_json(const Results *results) {
+void assessment_append_json(GString *out, const Results *results) {
   const Assessment *a = results->assessment;
-  g_autoptr(GString) out = g_string_new("{");
+  g_string_append_c(out, '{');
   json_append(out,
               json_pack("{sb so so so so}", "simulated", a->simulated, "label", json_text(a->label),
                         "people", json_double(a->people), "effective_people",
@@ -181,5 +181,5 @@ Status print_assessment_json(const Results *results) {
     listed++;
   json_append_lines(add_key(out, "pairs"), listed, pair_json, a);
   json_append_lines(add_key(out, "forms"), (size_t)a->n_forms, form_json, a);
-  return cli_print(g_string_append(out, "}\n"));
+  g_string_append(out, "}\n");
 }

@@ -1,8 +1,7 @@
-#include "cli/report_page.h"
+#include "jobs/report_page.h"
 
 #include "runtime/plots/diagram.h"
-
-#include <stdio.h>
+#include "runtime/plots/report.h"
 
 // Whether a node says nothing of its own about what a rubric's table of levels shows.
 static bool keeps_levels(const Block *own) {
@@ -42,25 +41,35 @@ static GPtrArray *find_rubrics(const Compilation *compilation) {
   return rubrics;
 }
 
-Status save_report(const Compilation *compilation, const PictureOptions *options,
-                   const ReportFindings *findings) {
+static const ReportFindings *place_findings(Arena *arena, const Results *results) {
+  const char **places = ARENA_NEW(arena, const char *, results->findings->len);
+  for (guint i = 0; i < results->findings->len; i++) {
+    Span span = finding_span(results, &g_array_index(results->findings, Finding, i));
+    // A page is passed on, and the folders of its author's machine are not the reader's business.
+    g_autofree char *file = span.source ? g_filename_display_basename(span.source->path) : NULL;
+    places[i] = file ? arena_printf(arena, "%s, line %u", file, span_line(span)) : NULL;
+  }
+  ReportFindings findings = {results->assessment, results->findings, places};
+  return arena_copy(arena, &findings, sizeof findings);
+}
+
+const char *job_write_page(Job *job, OutFile *file, const Compilation *compilation, Colour colour,
+                           const Results *results) {
   g_autoptr(GString) network = g_string_new(NULL);
   g_autoptr(GError) lack = NULL;
-  if (!network_append(network, &compilation->model, options->colour, false, &lack))
-    fprintf(stderr, "pnet: note: the report has no picture of the network, because %s\n",
-            lack->message);
+  network_append(network, &compilation->model, colour, false, &lack);
   g_autoptr(GPtrArray) rubrics = find_rubrics(compilation);
   g_autofree const Node **warned = compilation_blame(compilation);
   Report report = {.model = &compilation->model,
-                   .colour = options->colour,
+                   .colour = colour,
                    .network = lack ? NULL : network->str,
                    .network_lack = lack ? lack->message : NULL,
                    .rubrics = rubrics,
                    .warnings = &compilation->diagnostics,
                    .warned = warned,
-                   .findings = findings};
-  OutFile file;
-  outfile_open(&file, options->output, 0);
-  report_write(cli_run(), &report, &file);
-  return cli_commit(&file);
+                   .findings = results ? place_findings(&job->arena, results) : NULL};
+  report_write(job->run, &report, file);
+  return lack ? arena_printf(&job->arena, "the report has no picture of the network, because %s",
+                             lack->message)
+              : NULL;
 }

@@ -1,6 +1,6 @@
 #include "base/json.h"
-#include "cli/fit/summary.h"
-#include "cli/fit/wording.h"
+#include "jobs/fit/summary.h"
+#include "jobs/fit/wording.h"
 
 static json_t *row_json(const Node *node, size_t row) {
   json_t *states = json_object();
@@ -38,9 +38,11 @@ static json_t *estimate_json(const void *fit, size_t index) {
   json_t *entry = parameter_json(fit, e->node, e->parameter, parameter_name(e->parameter), e->row);
   if (e->parameter->kind == PARAMETER_TABLE)
     json_object_set_new(entry, "state", json_text(e->node->states[e->state]));
-  json_object_update_new(entry, json_pack("{so so so sb}", "before", json_double(e->before),
+  g_autoptr(GString) name = g_string_new(NULL);
+  estimate_append_name(name, fit, e);
+  json_object_update_new(entry, json_pack("{so so so sb so}", "before", json_double(e->before),
                                           "after", json_double(e->after), "se", json_double(e->se),
-                                          "ran_off", e->ran_off));
+                                          "ran_off", e->ran_off, "name", json_text(name->str)));
   return entry;
 }
 
@@ -53,6 +55,14 @@ static json_t *held_json(const void *fit, size_t index) {
   json_object_update_new(
       entry, json_pack("{so ss}", "value", json_double(held->value), "reason", reason->str));
   return entry;
+}
+
+void fit_keep_warnings(Diagnostics *kept, const Diagnostics *from) {
+  for (size_t i = 0; i < from->count; i++) {
+    const Diagnostic *d = from->items[i];
+    if (d->severity != SEVERITY_ERROR && d->code != CODE_UNCALIBRATED)
+      diag_add_at(kept, d->severity, NULL, 0, d->code, "%s", d->message);
+  }
 }
 
 static void add_warning(json_t *list, const char *code, const char *node, const char *message) {
@@ -74,8 +84,7 @@ static json_t *warnings_json(const Fit *fit, const Diagnostics *others) {
     const Estimate *e = &g_array_index(fit->estimates, Estimate, i);
     if (!e->is_singular)
       continue;
-    g_string_printf(text, "%s ", parameter_owner(&fit->model, e->parameter));
-    estimate_append(text, fit, e);
+    estimate_append_name(g_string_truncate(text, 0), fit, e);
     add_warning(list, "singular", e->parameter->shared ? NULL : e->node->name,
                 g_string_append(text, " has no standard error, since " SINGULAR_REASON)->str);
   }
@@ -113,8 +122,8 @@ static json_t *overview_json(const Fit *fit) {
                    "starts_at_best", fit->starts_at_best, "objective", objective);
 }
 
-Status print_fit_json(const Fit *fit, const Diagnostics *warnings) {
-  g_autoptr(GString) out = g_string_new("{");
+void fit_append_json(GString *out, const Fit *fit, const Diagnostics *warnings) {
+  g_string_append_c(out, '{');
   json_append(out, overview_json(fit), JSON_EMBED);
   json_append_lines(g_string_append(out, ",\n\"parameters\": "), fit->estimates->len, estimate_json,
                     fit);
@@ -127,5 +136,5 @@ Status print_fit_json(const Fit *fit, const Diagnostics *warnings) {
   json_append_lines(g_string_append(out, ",\n\"warnings\": "), json_array_size(list), entry_of,
                     list);
   json_decref(list);
-  return cli_print(g_string_append(out, "}\n"));
+  g_string_append(out, "}\n");
 }

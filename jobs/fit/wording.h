@@ -11,6 +11,9 @@ static inline const char *parameter_owner(const Model *model, const Parameter *p
 // With the language's brackets: "beta[Full](Reading)", or "table(Reading: High)[Full]".
 void estimate_append(GString *out, const Fit *fit, const Estimate *estimate);
 
+// The same after its owner, so that no other estimate is called so: "Q1 beta[Full](Reading)".
+void estimate_append_name(GString *out, const Fit *fit, const Estimate *estimate);
+
 // A scale is held as such, also where the source has `r2`.
 const char *held_parameter_name(const Held *held);
 void held_append(GString *out, const Fit *fit, const Held *held);

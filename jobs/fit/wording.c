@@ -1,4 +1,4 @@
-#include "cli/fit/wording.h"
+#include "jobs/fit/wording.h"
 
 #include "base/number.h"
 
@@ -8,6 +8,11 @@ void estimate_append(GString *out, const Fit *fit, const Estimate *estimate) {
     node_append_row(out, estimate->node, estimate->row);
     g_string_append_printf(out, "[%s]", estimate->node->states[estimate->state]);
   }
+}
+
+void estimate_append_name(GString *out, const Fit *fit, const Estimate *estimate) {
+  g_string_append_printf(out, "%s ", parameter_owner(&fit->model, estimate->parameter));
+  estimate_append(out, fit, estimate);
 }
 
 static void parameter_append_whole(GString *out, const Model *model, const Parameter *parameter) {

@@ -1,7 +1,8 @@
 // What `assess` prints.
 #pragma once
 
-#include "cli/cli.h"
+#include "base/outfile.h"
+#include "compiler/compile.h"
 #include "runtime/assessment/findings.h"
 
 typedef struct {
@@ -18,5 +19,5 @@ static inline Span finding_span(const Results *results, const Finding *finding) 
   return declaration->name->span;
 }
 
-Status print_assessment_summary(const Results *results);
-Status print_assessment_json(const Results *results);
+void assessment_write_summary(OutFile *file, const Results *results);
+void assessment_append_json(GString *out, const Results *results);

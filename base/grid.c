@@ -1,4 +1,4 @@
-#include "cli/show/grid.h"
+#include "base/grid.h"
 
 #include "base/number.h"
 #include "base/text.h"
@@ -12,7 +12,7 @@ struct Grid {
   guint column;
   size_t owed; // spaces before the next cell that is not empty
   GString *text;
-  OutFile file;
+  OutFile *file;
 };
 
 static void add_aligned(Grid *grid, const char *cell, size_t length, int width) {
@@ -75,8 +75,8 @@ bool grid_end_row(Grid *grid) {
   grid->column = 0;
   grid->owed = 0;
   if (!grid->measuring && g_string_append_c(grid->text, '\n')->len >= FLUSH_BYTES)
-    outfile_drain(&grid->file, grid->text);
-  return !grid->file.cause;
+    outfile_drain(grid->file, grid->text);
+  return !grid->file->cause;
 }
 
 void grid_gap(Grid *grid) {
@@ -84,15 +84,18 @@ void grid_gap(Grid *grid) {
     grid_end_row(grid);
 }
 
-Status grid_print(GridFiller fill, const void *context, bool csv, int digits) {
+void grid_write(OutFile *file, GridFiller fill, const void *context, bool csv, int digits) {
   g_autoptr(GArray) widths = g_array_new(FALSE, TRUE, sizeof(int));
   g_autoptr(GString) text = g_string_new(NULL);
-  Grid grid = {.csv = csv, .measuring = !csv, .digits = digits, .widths = widths, .text = text};
-  outfile_open(&grid.file, NULL, 0);
+  Grid grid = {.csv = csv,
+               .measuring = !csv,
+               .digits = digits,
+               .widths = widths,
+               .text = text,
+               .file = file};
   if (grid.measuring)
     fill(&grid, context);
   grid.measuring = false;
   fill(&grid, context);
-  outfile_drain(&grid.file, text);
-  return cli_commit(&grid.file);
+  outfile_drain(file, text);
 }

@@ -1,6 +1,6 @@
+#include "base/grid.h"
 #include "base/text.h"
-#include "cli/assess/results.h"
-#include "cli/show/grid.h"
+#include "jobs/assess/results.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ enum { MOST_FINDINGS = 10, MOST_SKILLS = 30 };
 static void append_sentence(GString *out, const char *text, int indent) {
   g_autoptr(GString) printable = g_string_new(NULL);
   text_append_printable(printable, text, strlen(text));
-  cli_append_wrapped(out, printable->str, indent);
+  text_append_wrapped(out, printable->str, indent);
 }
 
 static void append_finding(GString *out, const Results *results, const Finding *finding) {
@@ -76,16 +76,15 @@ static void fill_forms(Grid *grid, const void *context) {
   }
 }
 
-// Prints the text so far, and then the table.
-static Status print_table(GString *out, GridFiller fill, const Assessment *a) {
-  Status status = cli_print(g_string_append_c(out, '\n'));
-  g_string_truncate(out, 0);
+// Writes the text so far, and then the table.
+static void write_table(OutFile *file, GString *out, GridFiller fill, const Assessment *a) {
+  outfile_drain(file, g_string_append_c(out, '\n'));
   if (a->n_skills > MOST_SKILLS)
     g_string_append_printf(out, "and %d more\n", a->n_skills - MOST_SKILLS);
-  return status == STATUS_DONE ? grid_print(fill, a, false, 2) : status;
+  grid_write(file, fill, a, false, 2);
 }
 
-Status print_assessment_summary(const Results *results) {
+void assessment_write_summary(OutFile *file, const Results *results) {
   const Assessment *a = results->assessment;
   const GArray *findings = results->findings;
   g_autoptr(GString) out = g_string_new(NULL);
@@ -97,8 +96,9 @@ Status print_assessment_summary(const Results *results) {
     append_rest(out, findings);
   if (findings->len == 0)
     append_sentence(g_string_append_c(out, '\n'), findings_none(a), 0);
-  Status status = a->n_skills ? print_table(out, fill_skills, a) : STATUS_DONE;
-  if (status == STATUS_DONE && a->n_forms)
-    status = print_table(out, fill_forms, a);
-  return status == STATUS_DONE ? cli_print(out) : status;
+  if (a->n_skills)
+    write_table(file, out, fill_skills, a);
+  if (a->n_forms)
+    write_table(file, out, fill_forms, a);
+  outfile_drain(file, out);
 }

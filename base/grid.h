@@ -1,14 +1,14 @@
-// Rows of cells on standard output, as CSV or as aligned text.
+// Rows of cells as CSV or as aligned text.
 #pragma once
 
-#include "cli/cli.h"
+#include "base/outfile.h"
 
 typedef struct Grid Grid;
 
 // Gives the grid its cells. For aligned text it is called twice: first to measure the columns.
 typedef void (*GridFiller)(Grid *grid, const void *context);
 
-Status grid_print(GridFiller fill, const void *context, bool csv, int digits);
+void grid_write(OutFile *file, GridFiller fill, const void *context, bool csv, int digits);
 
 void grid_text(Grid *grid, const char *text);
 void grid_texts(Grid *grid, const char *const *texts, int count);

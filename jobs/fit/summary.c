@@ -1,9 +1,9 @@
-#include "cli/fit/summary.h"
+#include "jobs/fit/summary.h"
 
+#include "base/grid.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/fit/wording.h"
-#include "cli/show/grid.h"
+#include "jobs/fit/wording.h"
 
 #include <math.h>
 
@@ -104,8 +104,7 @@ static void append_doubtful(GString *out, const Fit *fit, bool singular, const c
     const Estimate *estimate = &g_array_index(fit->estimates, Estimate, i);
     if (!(singular ? estimate->is_singular : estimate->ran_off) || !next_line(&section))
       continue;
-    g_string_append_printf(out, "%s ", parameter_owner(&fit->model, estimate->parameter));
-    estimate_append(out, fit, estimate);
+    estimate_append_name(out, fit, estimate);
     if (!singular)
       g_string_append_printf(out, " stopped at %s", number_text(estimate->after, FIT_DIGITS).text);
   }
@@ -133,7 +132,7 @@ static void append_sparse(GString *out, const Fit *fit) {
   end_section(&rows);
 }
 
-Status print_fit_summary(const Fit *fit, const FitOptions *options) {
+void fit_write_summary(OutFile *file, const Fit *fit, const FitOptions *options) {
   g_autoptr(GString) text = g_string_new(NULL);
   append_overview(text, fit);
   append_falls(text, fit, true, "items on which better people do worse");
@@ -142,9 +141,8 @@ Status print_fit_summary(const Fit *fit, const FitOptions *options) {
   append_doubtful(text, fit, false, "estimates that ran off (a larger prior_weight holds them)");
   append_doubtful(text, fit, true, "no standard error, since " SINGULAR_REASON);
   append_falls(text, fit, false, "learnt tables that fall as a parent rises");
-  if (fit->estimates->len == 0)
-    return cli_print(text);
-  Status status = cli_print(g_string_append_c(text, '\n'));
-  EstimateTable table = {fit, options->standard_errors};
-  return status == STATUS_DONE ? grid_print(fill_estimates, &table, false, FIT_DIGITS) : status;
+  outfile_drain(file, fit->estimates->len ? g_string_append_c(text, '\n') : text);
+  if (fit->estimates->len)
+    grid_write(file, fill_estimates, &(EstimateTable){fit, options->standard_errors}, false,
+               FIT_DIGITS);
 }

@@ -1,0 +1,50 @@
+#include "runtime/responses/query.h"
+#include "api/options.h"
+#include "base/number.h"
+
+struct pnet_server {
+  pnet_model *model;
+  Run run; // its own, since the caller's may go first
+  ResponseOptions reading;
+  Arena arena; // holds what those point to
+  QueryServer *server;
+  GString *answer;
+};
+
+pnet_server *pnet_server_new(pnet_run *run, const pnet_model *model, const char *options) {
+  Job *job = call_begin(run);
+  ResponseFlags flags = {0};
+  options_read(job, options, (Option[]){CELL_OPTIONS(flags), {0}});
+  pnet_server *server = g_new(pnet_server, 1);
+  *server = (pnet_server){model_keep(model),
+                          {.threads = job->run->threads, .memory = job->run->memory},
+                          job_response_options(job, model_of(model), &flags),
+                          .answer = g_string_new(NULL)};
+  if (job_is_sound(job)) {
+    arena_absorb(&server->arena, &job->arena);
+    server->server =
+        query_server_new(&server->run, model_of(model), &server->reading, NUMBER_DEFAULT_DIGITS);
+    run_end_threads(&server->run);
+    diag_absorb(&job->run->diagnostics, &server->run.diagnostics);
+  }
+  if (!call_end(run))
+    g_clear_pointer(&server, pnet_server_free);
+  return server;
+}
+
+void pnet_server_free(pnet_server *server) {
+  if (!server)
+    return;
+  g_clear_pointer(&server->server, query_server_free);
+  run_clear(&server->run);
+  arena_free(&server->arena);
+  g_string_free(server->answer, TRUE);
+  pnet_model_free(server->model);
+  g_free(server);
+}
+
+const char *pnet_query(pnet_server *server, const char *request) {
+  query_answer(server->server, request, strlen(request), g_string_truncate(server->answer, 0));
+  run_end_threads(&server->run);
+  return server->answer->str;
+}
