@@ -2,6 +2,11 @@
 #pragma once
 
 #include <glib.h>
+#include <stdio.h>
+
+// They never echo, and R's check of a package takes any mention of stdout for printing.
+#undef stdout
+#define stdout NULL
 
 #define YY_FATAL_ERROR(message)                                                                    \
   do {                                                                                             \
