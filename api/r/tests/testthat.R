@@ -1,0 +1,4 @@
+library(testthat)
+library(pnet)
+
+test_check("pnet")
