@@ -21,8 +21,8 @@ r-package: | packages
 
 r-library: r-package
 	@mkdir -p $(R_LIBRARY)
-	R CMD INSTALL --library=$(R_LIBRARY) $(R_PACKAGE) > $(R_LIBRARY)/install.log 2>&1 || \
-	  { cat $(R_LIBRARY)/install.log; false; }
+	_R_SHLIB_BUILD_OBJECTS_SYMBOL_TABLES_=TRUE R CMD INSTALL --library=$(R_LIBRARY) $(R_PACKAGE) \
+	  > $(R_LIBRARY)/install.log 2>&1 || { cat $(R_LIBRARY)/install.log; false; }
 
 test-r: check-r lint-r $(BUILD)/pnet
 	R_LIBS=$(R_LIBRARY):$$R_LIBS $(call unittest,tests/r)
