@@ -21,7 +21,7 @@ OBJCOPY ?= objcopy
 KEEP_PUBLIC := $(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='pnet_*'
 endif
 
-.PHONY: library
+.PHONY: library test-library test-threads
 
 all: library
 library: $(LIB)/libpnet.a $(LIB)/$(SHARED)
@@ -42,4 +42,23 @@ $(LIB)/$(SONAME): $(BUILD)/obj/pnet.o
 $(LIB)/$(SHARED): $(LIB)/$(SONAME)
 	@ln -sf $(SONAME) $@
 
--include $(API_OBJECTS:.o=.d)
+test-library: library $(BUILD)/library-calls $(BUILD)/pnet
+	$(BUILD)/library-calls
+	$(call unittest,tests/library)
+	$(MAKE) BUILD=$(BUILD)/threads PLATFORM=posix CFLAGS='-O1 -g -fsanitize=thread' test-threads
+
+$(BUILD)/library-calls: $(BUILD)/obj/tests/library/calls.o $(LIB)/$(SHARED)
+	@$(LINK) -o $@ $< -L$(LIB) -Wl,-rpath,$(abspath $(LIB)) -lpnet -lcunit -lm -pthread
+
+# Under PLATFORM=posix, since the loader would pick a function's version before the sanitizer is up.
+# What happens inside GLib and Jansson is not instrumented, so their own locks cannot be judged.
+test-threads: $(BUILD)/library-threads
+	G_SLICE=always-malloc TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' \
+	  $< examples/first.pnet examples/essays.pnet examples/bank.pnet examples/word-problems.pnet
+
+$(BUILD)/library-threads: $(addprefix $(BUILD)/obj/tests/library/,threads.o glib_locks.o) \
+                          $(LIB)/libpnet.a
+	@$(LINK) -o $@ $^ $(PNET_LIBS) \
+	  $$(sed -n 's/^WRAP([^,]*, \([a-z_]*\).*/-Wl,--wrap=\1/p' tests/library/glib_locks.c)
+
+-include $(wildcard $(BUILD)/obj/tests/library/*.d) $(API_OBJECTS:.o=.d)

@@ -2,8 +2,9 @@
 # make format   lays out the C and Python
 # Other parts add their own checks as prerequisites of `lint`.
 
-C_FILES := $(call find,base runtime grammar compiler servers cli tests tools,*.[ch])
-PYTHON_FILES := $(call find,examples tests tools,*.py)
+C_FILES := $(call find,base runtime grammar compiler jobs servers cli tests tools,*.[ch]) \
+           $(wildcard api/*.[ch])
+PYTHON_FILES := $(call find,api/python examples tests tools,*.py)
 SHELL_FILES = .ci/run $(shell grep -rlE '^\#!.*sh$$' tools tests)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
@@ -17,7 +18,7 @@ lint-format: packages
 lint-types: $(GENERATED_HEADERS) $(PARSERS) $(SCANNERS)
 	@for compiler in gcc 'clang -Wcomma'; do echo "  TYPES $$compiler"; \
 	  $$compiler $(PNET_CPPFLAGS) $(PNET_CFLAGS) -Werror -fsyntax-only \
-	    $(sort $(LIBRARY_SOURCES) $(PLATFORM_SOURCES)) $(CLI_SOURCES) $(wildcard tools/*.c) \
+	    $(sort $(LIBRARY_SOURCES) $(PLATFORM_SOURCES)) $(CLI_SOURCES) $(wildcard api/*.c tools/*.c) \
 	    $(PARSERS) $(SCANNERS) || exit; done
 
 lint-tidy: $(TIDY_STAMPS)

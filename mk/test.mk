@@ -9,8 +9,9 @@ SANITIZE := -O1 -g -DPNET_SANITIZED -fsanitize=address,undefined -fno-sanitize-r
 TESTS ?= test_*
 
 # $(call unittest,FOLDER) runs the Python tests in a folder, with tests/support.py at hand.
-unittest = PNET=$(abspath $(BUILD)/pnet) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \
-  $(PYTHON) -m unittest discover -s $(1) -p '$(TESTS).py'
+# Another Python and a further folder of packages may follow.
+unittest = PNET=$(abspath $(BUILD)/pnet) PYTHONPATH=tests$(if $(3),:$(3)) PYTHONDONTWRITEBYTECODE=1 \
+  $(or $(2),$(PYTHON)) -m unittest discover -s $(1) -p '$(TESTS).py'
 
 .PHONY: test test-units test-program test-posix sanitize
 
