@@ -140,7 +140,6 @@ static void form_equations(void *context, size_t index) {
   const IdleSearch *search = context;
   const Part *part = &search->e->parts[index];
   const Node *node = part_variant(part);
-  part_set(part);
   g_autofree Jacobian *jacobian = jacobian_new(part);
   Equations q = {part, .jacobian = jacobian};
   int *columns = list_columns(search, &q);
@@ -238,6 +237,8 @@ void hold_redundant(Estimator *e) {
   int n_columns;
   IdleSearch search = {e, grid_units_find(e, &n_columns), g_new(GramBlock, e->n_parts + 1)};
   jitter(e);
+  for (size_t i = 0; i < e->n_parts; i++) // first, since a part's equations copy its parents
+    part_set(&e->parts[i]);
   run_each(e->run, e->n_parts, 16, form_equations, &search);
   g_autofree int *rank = rank_columns(e, n_columns);
   g_autofree int *partners = g_new(int, n_columns);
