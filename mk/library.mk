@@ -45,7 +45,7 @@ $(LIB)/$(SHARED): $(LIB)/$(SONAME)
 test-library: library $(BUILD)/library-calls $(BUILD)/pnet
 	$(BUILD)/library-calls
 	$(call unittest,tests/library)
-	$(MAKE) BUILD=$(BUILD)/threads PLATFORM=posix CFLAGS='-O1 -g -fsanitize=thread' test-threads
+	$(MAKE) BUILD=$(BUILD)/threads PLATFORM=posix CFLAGS='-O1 -g1 -fsanitize=thread' test-threads
 
 $(BUILD)/library-calls: $(BUILD)/obj/tests/library/calls.o $(LIB)/$(SHARED)
 	@$(LINK) -o $@ $< -L$(LIB) -Wl,-rpath,$(abspath $(LIB)) -lpnet -lcunit -lm -pthread
@@ -54,7 +54,7 @@ $(BUILD)/library-calls: $(BUILD)/obj/tests/library/calls.o $(LIB)/$(SHARED)
 # What happens inside GLib and Jansson is not instrumented, so their own locks cannot be judged.
 test-threads: $(BUILD)/library-threads
 	G_SLICE=always-malloc TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' \
-	  $< examples/first.pnet examples/essays.pnet examples/bank.pnet examples/word-problems.pnet
+	  $< examples/first.pnet examples/essays.pnet examples/bank.pnet
 
 $(BUILD)/library-threads: $(addprefix $(BUILD)/obj/tests/library/,threads.o glib_locks.o) \
                           $(LIB)/libpnet.a

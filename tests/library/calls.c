@@ -87,7 +87,7 @@ static void bad_options_and_texts_are_refused(void) {
   check_failure(pnet_deserialize(run, "x"), PNET_USAGE, "damaged");
   check_failure(pnet_compile(run, NULL, NULL), PNET_USAGE, "a path or a text");
   check_failure(pnet_compile(run, "m.pnet", "item Q(B)"), PNET_ERROR, "m.pnet:1:8: error");
-  CU_ASSERT_PTR_NOT_NULL(strstr(pnet_run_diagnostics(run), "\"code\": \"unknown-name\""));
+  CU_ASSERT_PTR_NOT_NULL(strstr(pnet_run_diagnostics(run), "\"code\": \"unknown_name\""));
 }
 
 static void a_cancel_ends_one_call(void) {

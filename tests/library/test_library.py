@@ -1,5 +1,6 @@
 """The built library as a linker and a reader of the docs meet it."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -11,6 +12,7 @@ HEADER = ROOT / "api" / "pnet.h"
 
 
 def output(*command, **options):
+    options["env"] = {name: value for name, value in os.environ.items() if name[:4] != "MAKE"}
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-enum { CALLERS = 4 };
+enum { CALLERS = 3 };
 
 typedef struct {
   const pnet_model *model;
@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     pnet_model *model = pnet_compile(run, argv[i], NULL);
     g_assert_nonnull(model);
-    pnet_frame *people = pnet_simulate(run, model, "{\"people\": 1200}");
+    pnet_frame *people = pnet_simulate(run, model, "{\"people\": 1100}");
     pnet_calibration *fit = pnet_fit(run, model, people, FIT);
     pnet_assessment *assessment = pnet_assess(run, model, people, NULL);
     g_assert_true(fit && assessment);

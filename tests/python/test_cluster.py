@@ -1,5 +1,6 @@
 """Scoring on a local Dask cluster, whose workers are processes that never see the model's files."""
 
+import logging
 import re
 import shutil
 
@@ -22,7 +23,9 @@ class Cluster(ProgramTest):
         example = re.search(r"```python\n(.*?)```", page, re.S)[1]
         names = {"model": model, "people": dd.from_pandas(people, npartitions=7)}
         local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": self.folder}
-        with Client(n_workers=2, threads_per_worker=2, **local) as client:
+        with Client(
+            n_workers=2, threads_per_worker=2, silence_logs=logging.CRITICAL, **local
+        ) as client:
             exec(example, names)
             assert_frame_equal(names["scores"].compute(), model.score(people), check_exact=True)
             with self.assertRaisesRegex(pnet.Error, "no column is an item"):

@@ -65,8 +65,10 @@ class LikeTheCommands(PackageTest):
                 people = model.simulate(700, seed=2**63 + 5, skills=True)
                 options = "-n", 700, "--seed", 2**63 + 5, "--skills"
                 self.assertPrints(people, "simulate", path, *options, rtol=1e-5)
-                scores = model.score(people, profile=True, draws=2, seed=4)
+                nodes = model.skills[:3]
+                scores = model.score(people, nodes=nodes, profile=True, draws=2, seed=4)
                 options = "--profile", "--draws", 2, "--seed", 4, "--digits", 17
+                options += "--nodes", ",".join(nodes)
                 printed = self.pnet("score", path, self.save(people), *options).stdout
                 printed = pd.read_csv(io.StringIO(printed)).drop(columns="profile")
                 got = as_csv(scores).drop(columns="profile")
@@ -100,7 +102,7 @@ class LikeTheCommands(PackageTest):
         self.assertEqual(f"{fit}\n", self.pnet("fit", path, "r.csv", "--se").stdout)
 
     def test_covariances_of_a_multinomial(self):
-        model = pnet.loads("item Q { states = [A, B, C]; table = [0.4, 0.3, 0.3] }")
+        model = pnet.loads("item Q { states = [A, B, C]; table { () -> [0.4, 0.3, 0.3] } }")
         counts = pd.DataFrame({"Q": ["A", "B", "C"], "n": [500, 300, 200]})
         fit, p = model.fit(counts, weight="n", se=True, prior_weight=0), np.array([0.5, 0.3, 0.2])
         np.testing.assert_allclose(fit.covariance, (np.diag(p) - np.outer(p, p)) / 1000, 1e-4)
@@ -186,7 +188,7 @@ class Frames(PackageTest):
             pnet.load("absent.pnet")
 
     def test_impossible_responses_cost_only_their_row(self):
-        model = pnet.loads("skill A\nitem Q { table = [1, 0] }\nitem R(A)")
+        model = pnet.loads("skill A\nitem Q { table { () -> [1, 0] } }\nitem R(A)")
         with self.assertWarnsRegex(pnet.PnetWarning, "'Bo' are impossible") as caught:
             scores = model.score(pd.DataFrame({"id": ["Al", "Bo"], "Q": [1, 0], "R": [1, 1]}))
         self.assertEqual(caught.filename, __file__)
@@ -275,6 +277,6 @@ class Docs(PackageTest):
         shutil.copytree(EXAMPLES, self.folder / "examples")
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(self.folder)
-        names = {}
+        names = {"print": str}
         exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
         self.assertEqual(len(names["scores"]), len(names["responses"]))

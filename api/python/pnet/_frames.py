@@ -42,7 +42,7 @@ def _cell(value: object) -> str:
 def _factorize(series: "pd.Series[Any]") -> tuple[NDArray[Any], list[str]]:
     """A code for each row, and the cell that each stands for."""
     if isinstance(series.dtype, pd.CategoricalDtype):
-        codes, values = series.array.codes, series.dtype.categories  # type: ignore[attr-defined]
+        codes, values = series.array.codes, series.dtype.categories
     else:
         codes, values = pd.factorize(series)
     cells = np.asarray(values)
@@ -105,13 +105,13 @@ def _texts(address: int, count: int) -> list[str | None]:
 
 def _values(owner: Handle, column: Column, count: int, source: pd.DataFrame | None) -> Any:
     if column.type == STRINGS:
-        return pd.array(_texts(column.values, count), dtype="string")
+        return pd.Series(_texts(column.values, count), dtype="string").array
     if column.type == DOUBLES:
         return _view(owner, column.values, count, ctypes.c_double)
     numbers = _view(owner, column.values, count, c_int32)
     if column.type == CODES:
         levels = pd.Index(_texts(column.levels, column.n_levels))
-        return pd.Categorical.from_codes(np.maximum(numbers, -1), levels)  # type: ignore[arg-type]
+        return pd.Categorical.from_codes(np.maximum(numbers, -1), levels)
     if column.type == ROWS and source is not None:
         return source.iloc[:, column.source].array.take(numbers)
     return numbers

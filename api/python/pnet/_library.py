@@ -86,8 +86,8 @@ class Diagnostic:
     message: str
     hint: str | None
     file: str | None
-    line: int | None
-    column: int | None
+    line: int  # these two are 0 where they are not known
+    column: int
 
 
 class Error(Exception):
@@ -222,7 +222,7 @@ class Run(Handle):
             return
         text = messages.decode(errors="replace").rstrip().removeprefix("pnet: error: ")
         diagnostics = [
-            Diagnostic(*(entry[key] or None for key in Diagnostic.__dataclass_fields__))
+            Diagnostic(*(entry[key] for key in Diagnostic.__dataclass_fields__))
             for entry in json.loads(lib.pnet_run_diagnostics(self))
         ]
         if status:
