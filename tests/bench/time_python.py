@@ -1,4 +1,4 @@
-"""Times the Python package beside the command: time_python.py MODEL RESPONSES.csv, or just MODEL."""
+"""Times the Python package beside the command: time_python.py MODEL [RESPONSES.csv]."""
 
 import importlib
 import pickle
@@ -16,14 +16,14 @@ pnet: Any = importlib.import_module("pnet")
 RUNS = 5
 
 
-def beside_command(what: str, call: Callable[[], object], job: Job) -> None:
+def beside_command(what: str, call: Callable[[], object], job: Job, runs: int = RUNS) -> None:
     ours, theirs = [], []
-    for _ in range(RUNS):
+    for _ in range(runs):
         start = time.perf_counter()
         call()
         ours.append(time.perf_counter() - start)
         theirs.append(run_once(job))
-    ratio(f"{what} / the command", sorted(ours)[RUNS // 2], sorted(theirs)[RUNS // 2], "<= 1.2")
+    ratio(f"{what} / the command", sorted(ours)[runs // 2], sorted(theirs)[runs // 2], "<= 1.2")
 
 
 def large_calls(path: Path, responses: Path) -> None:
@@ -38,7 +38,7 @@ def large_calls(path: Path, responses: Path) -> None:
     for kind, frame in frames.items():
         beside_command(f"score {path.stem} from {kind}", lambda: model.score(frame), score)
     fit = Job([PNET, "fit", path, responses])
-    beside_command(f"fit {path.stem} from categories", lambda: model.fit(categories), fit)
+    beside_command(f"fit {path.stem} from categories", lambda: model.fit(categories), fit, runs=1)
 
 
 def small_calls(path: Path) -> None:

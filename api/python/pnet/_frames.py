@@ -39,10 +39,25 @@ def _cell(value: object) -> str:
     return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
 
 
+def _factorize_objects(objects: NDArray[Any]) -> tuple[NDArray[Any], Any]:
+    """Rows share their strings, and addresses are hashed several times as fast as texts."""
+    objects = np.ascontiguousarray(objects)
+    addresses = (c_size_t * len(objects)).from_address(objects.ctypes.data)
+    codes, distinct = pd.factorize(np.frombuffer(addresses, np.uintp), size_hint=1024)
+    rows = np.empty(len(distinct), np.intp)
+    rows[codes] = np.arange(len(codes))
+    merged, values = pd.factorize(objects[rows])
+    return merged.astype(np.int32)[codes], values
+
+
 def _factorize(series: "pd.Series[Any]") -> tuple[NDArray[Any], list[str]]:
     """A code for each row, and the cell that each stands for."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes, values = series.array.codes, series.dtype.categories
+    elif len(series) and (
+        series.dtype == object or getattr(series.dtype, "storage", "") == "python"
+    ):
+        codes, values = _factorize_objects(np.asarray(series))
     else:
         codes, values = pd.factorize(series)
     cells = np.asarray(values)
