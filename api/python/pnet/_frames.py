@@ -43,7 +43,7 @@ def _factorize_objects(objects: NDArray[Any]) -> tuple[NDArray[Any], Any]:
     """Rows share their strings, and addresses are hashed several times as fast as texts."""
     objects = np.ascontiguousarray(objects)
     addresses = (c_size_t * len(objects)).from_address(objects.ctypes.data)
-    codes, distinct = pd.factorize(np.frombuffer(addresses, np.uintp), size_hint=1024)
+    codes, distinct = pd.factorize(np.ctypeslib.as_array(addresses), size_hint=1024)
     rows = np.empty(len(distinct), np.intp)
     rows[codes] = np.arange(len(codes))
     merged, values = pd.factorize(objects[rows])
