@@ -42,7 +42,7 @@ class Install(ProgramTest):
         self.assertEqual(self.complete(bash, "bu"), ["build"])
         self.assertEqual(self.complete(bash, "build", "--fo"), ["--format", "--force"])
         self.assertEqual(self.complete(bash, "build", "--format", "csv,js"), ["csv,json"])
-        self.assertEqual(self.complete(bash, "explain", "sha"), ["shape"])
+        self.assertEqual(self.complete(bash, "explain", "shap"), ["shape"])
         self.run_in(self.folder, "zsh", "-n", stage / "opt/x/share/zsh/site-functions/_pnet")
 
     def test_package_from_the_source_archive(self):

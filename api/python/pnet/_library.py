@@ -61,7 +61,7 @@ def _open_library() -> ctypes.CDLL:
     try:
         library = ctypes.CDLL(str(Path(__file__).with_name("libpnet.so")))
     except OSError as error:
-        needs = "pnet needs the system's GLib, GSL, SLEEF, Jansson and libcsv"
+        needs = "pnet needs the system's GLib, GSL, SLEEF, Jansson, libcsv and zlib"
         raise ImportError(f"{error}; {needs}") from error
     for name, (result, count) in SIGNATURES.items():
         function = getattr(library, f"pnet_{name}")
