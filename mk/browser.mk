@@ -1,9 +1,16 @@
 # make browser   tests the report and the editor in headless Chromium
+# make firefox   runs some of those tests in Debian's Firefox. Debian has no geckodriver, so that is
+#                installed from conda-forge into $(BUILD)/geckodriver.
 
-.PHONY: browser lint-pages
+.PHONY: browser firefox lint-pages
 
 browser: $(BUILD)/pnet
 	$(call unittest,tests/browser)
+
+firefox: override TESTS := firefox
+firefox: $(BUILD)/pnet
+	@tools/peers $(abspath $(BUILD))/geckodriver geckodriver
+	PATH="$(abspath $(BUILD))/geckodriver/bin:$$PATH" $(call unittest,tests/browser)
 
 lint: lint-pages
 

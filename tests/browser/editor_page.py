@@ -36,8 +36,12 @@ class EditorTest(BrowserTest):
         chain.send_keys(*keys).key_up(Keys.CONTROL).perform()
         self.settle()
 
+    def begin_typing(self, name, text):
+        self.element(name).send_keys(Keys.CONTROL, "a")  # Firefox holds Control to the call's end
+        self.element(name).send_keys(text)
+
     def type(self, name, text):
-        self.element(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.TAB)
+        self.begin_typing(name, text + Keys.TAB)
         self.settle()
 
     def choose(self, name, text):

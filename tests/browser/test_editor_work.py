@@ -12,9 +12,6 @@ class WorkTest(EditorTest):
     def status(self):
         return self.element("status").text
 
-    def begin_typing(self, name, text):
-        self.element(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
-
     def asks_before_closing(self):
         return not self.browser.execute_script(
             "return dispatchEvent(new Event('beforeunload', { cancelable: true }))"

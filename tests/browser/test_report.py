@@ -156,8 +156,9 @@ class Report(ReportTest):
         self.element("find-text").send_keys("ExtendGeometric")
         found = self.shown()
         link = f"#{found[12]} .facts a"
-        self.each(link, "e.scrollIntoView({block: 'center'})")
-        self.settle_layout()
+        for selector in f"#{found[12]}", link:
+            self.each(selector, "e.scrollIntoView({block: 'center'})")
+            self.settle_layout()
         top = self.top(link)
         self.select(link)[0].click()
         self.assertEqual(self.element("find-text").get_property("value"), "")
