@@ -200,7 +200,7 @@ static void append_structure(GString *out, const Page *page) {
 
 // Deflated, in base 64.
 static void append_pack(GString *out, const GString *cards) {
-  enum { EFFORT = 3 }; // of 9; more takes twice as long, and saves little
+  enum { EFFORT = 3 }; // of 9; the usual 6 takes over twice as long, to save a fifth
   uLongf length = compressBound(cards->len);
   g_autofree Bytef *deflated = g_malloc(length);
   if (compress2(deflated, &length, (const Bytef *)cards->str, cards->len, EFFORT) != Z_OK)
