@@ -221,6 +221,7 @@ class Run(Handle):
         if not status and (self._quiet or not messages):
             return
         text = messages.decode(errors="replace").rstrip().removeprefix("pnet: error: ")
+        text = text.removesuffix(" [call]")
         diagnostics = [
             Diagnostic(*(entry[key] for key in Diagnostic.__dataclass_fields__))
             for entry in json.loads(lib.pnet_run_diagnostics(self))
