@@ -44,6 +44,7 @@ static void list_candidates(Finder *f) {
 }
 
 static void add_parent(GArray *parents, int node) {
+  g_assert(parents);
   guint at = 0;
   while (at < parents->len && g_array_index(parents, int, at) < node)
     at++;
