@@ -250,8 +250,7 @@ static void add_information(const Cluster *c, const Part *part, const double *ow
   const Node *node = part_variant(part);
   const FittedNode *fitted = c->e->fitted[node->index];
   const double *counts = fitted->counts + part_first_row(part);
-  size_t samples =
-      node->n_parents == 1 && node->parents[0]->span > 0 ? SAMPLED_POINTS : SAMPLED_ROWS;
+  size_t samples = node->n_parents == 1 ? SAMPLED_POINTS : SAMPLED_ROWS;
   double total = 0, passed = 0, slopes[MAX_PART_PARAMETERS];
   for (size_t row = 0; row < node->n_rows; row++)
     total += row_total(part->node, counts, row);
