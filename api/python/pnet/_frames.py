@@ -42,8 +42,10 @@ def _cell(value: object) -> str:
 def _factorize_objects(objects: NDArray[Any]) -> tuple[NDArray[Any], Any]:
     """Rows share their strings, and addresses are hashed several times as fast as texts."""
     objects = np.ascontiguousarray(objects)
-    addresses = (c_size_t * len(objects)).from_address(objects.ctypes.data)
-    codes, distinct = pd.factorize(np.ctypeslib.as_array(addresses), size_hint=1024)
+    addresses = np.ctypeslib.as_array((c_size_t * len(objects)).from_address(objects.ctypes.data))
+    if len(np.unique(addresses[:1024])) > 512:  # these do not
+        return pd.factorize(objects)
+    codes, distinct = pd.factorize(addresses, size_hint=1024)
     rows = np.empty(len(distinct), np.intp)
     rows[codes] = np.arange(len(codes))
     merged, values = pd.factorize(objects[rows])
