@@ -51,13 +51,6 @@ pnet_model *pnet_compile(pnet_run *run, const char *path, const char *text) {
   return call_end_with_model(run, compilation);
 }
 
-static json_t *texts_json(const char *const *texts, int count) {
-  json_t *list = json_array();
-  for (int i = 0; i < count; i++)
-    json_array_append_new(list, json_text(texts[i]));
-  return list;
-}
-
 static json_t *node_json(const void *model, size_t index) {
   const Node *node = &((const Model *)model)->nodes[index];
   json_t *values = json_array(), *parents = json_array();
@@ -68,8 +61,8 @@ static json_t *node_json(const void *model, size_t index) {
   return json_pack("{ss ss ss? so so so so so so}", "name", node->name, "kind",
                    node_kind_name(node->kind), "task", node->task ? node->task->name : NULL,
                    "title", json_text(node->title), "column", json_text(node->column), "labels",
-                   texts_json(node->labels, node->n_labels), "states",
-                   texts_json(node->states, node->n_states), "values", values, "parents", parents);
+                   json_texts(node->labels, node->n_labels), "states",
+                   json_texts(node->states, node->n_states), "values", values, "parents", parents);
 }
 
 char *pnet_describe(const pnet_model *handle) {

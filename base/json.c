@@ -8,6 +8,13 @@ json_t *json_text(const char *text) {
   return string ? string : json_string(valid);
 }
 
+json_t *json_texts(const char *const *texts, int count) {
+  json_t *list = json_array();
+  for (int i = 0; i < count; i++)
+    json_array_append_new(list, json_text(texts[i]));
+  return list;
+}
+
 json_t *json_double(double number) {
   if (!isfinite(number))
     return json_null();

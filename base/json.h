@@ -7,6 +7,9 @@
 // A string, with U+FFFD for what is not UTF-8; null for NULL.
 json_t *json_text(const char *text);
 
+// An array of such strings.
+json_t *json_texts(const char *const *texts, int count);
+
 // A number, without a point if it is whole; null if it is not finite.
 json_t *json_double(double number);
 

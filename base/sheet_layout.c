@@ -1,6 +1,8 @@
 // What the first rows of a file show: its separator, its header, its columns and its decimal mark.
 #include "base/sheet_reader.h"
 
+#include "base/indices.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,10 +55,6 @@ static char likeliest_separator(Sample *sample, const char *separators) {
   return best;
 }
 
-static int compare_ints(const void *a, const void *b) {
-  return *(const int *)a - *(const int *)b;
-}
-
 // The first row that reaches as far right as most do, or one cell less, and has more than a title.
 static guint first_full_row(Sample *sample, char separator) {
   int ends[SHEET_HEADER_ROWS], sorted[SHEET_HEADER_ROWS], margin = G_MAXINT;
@@ -65,7 +63,7 @@ static guint first_full_row(Sample *sample, char separator) {
     ends[i] = sorted[i] = cells->end;
     margin = MIN(margin, cells->first);
   }
-  qsort(sorted, (size_t)sample->n_top, sizeof *sorted, compare_ints);
+  qsort(sorted, (size_t)sample->n_top, sizeof *sorted, compare_indices);
   int usual = sorted[sample->n_top / 2], enough = usual - margin > 2 ? usual - 1 : usual;
   for (int i = 0; i < sample->n_top; i++)
     if (ends[i] >= enough)

@@ -117,7 +117,7 @@ static void check_request(Job *job, const ScoreRequest *request) {
 void job_choose_scored(Job *job, const Model *model, const ScoreFlags *flags, Scoring *scoring) {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   for (int i = 0; !flags->nodes && i < model->n_nodes; i++)
-    if (model->nodes[i].kind == NODE_SKILL && !model->nodes[i].task)
+    if (node_is_top_level_skill(&model->nodes[i]))
       g_ptr_array_add(nodes, &model->nodes[i]);
   job_find_nodes(job, model, flags->nodes, nodes);
   if (flags->woe)

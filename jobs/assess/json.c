@@ -20,13 +20,6 @@ static json_t *by_skill_json(const Assessment *a, const double *numbers) {
   return object;
 }
 
-static json_t *states_json(const Node *node) {
-  json_t *list = json_array();
-  for (int s = 0; s < node->n_states; s++)
-    json_array_append_new(list, json_text(node->states[s]));
-  return list;
-}
-
 static json_t *finding_json(const void *context, size_t index) {
   const Results *results = context;
   const Finding *finding = &g_array_index(results->findings, Finding, index);
@@ -64,8 +57,9 @@ static json_t *skill_json(const void *context, size_t index) {
                    json_double(skill->mean), "sd", json_double(skill->sd), "error",
                    json_double(skill->error), "accuracy", json_double(skill->accuracy), "kappa",
                    json_double(skill->kappa), "lambda", json_double(skill->lambda), "states",
-                   skill->confusion ? states_json(skill->node) : json_null(), "confusion",
-                   confusion_json(skill), "precision", precision_json(skill));
+                   skill->confusion ? json_texts(skill->node->states, skill->node->n_states)
+                                    : json_null(),
+                   "confusion", confusion_json(skill), "precision", precision_json(skill));
 }
 
 // Curves are most of the text for a large bank, so they are written without Jansson.
@@ -101,7 +95,8 @@ static void append_item(GString *out, const Assessment *a, const ItemFit *item) 
                 json_double(item->misfit), "flagged", item->flagged, "reversed", item->reversed,
                 "set_aside", item->set_aside, "observed", json_double(item->observed), "expected",
                 json_double(item->expected), "discrimination", json_double(item->discrimination),
-                "impossible", json_double(item->impossible), "states", states_json(item->node));
+                "impossible", json_double(item->impossible), "states",
+                json_texts(item->node->states, item->node->n_states));
   json_append(g_string_append_c(out, '{'), entry, JSON_EMBED);
   g_string_append(out, ", \"curve\": [");
   for (int k = 0; k < item->n_points; k++)

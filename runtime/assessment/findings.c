@@ -1,5 +1,6 @@
 #include "runtime/assessment/findings.h"
 
+#include "base/indices.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -213,12 +214,6 @@ static void find_leads(const Finder *f, const GroupSummary *group) {
   }
 }
 
-static int find_root(int *joined_to, int item) {
-  while (joined_to[item] != item)
-    item = joined_to[item] = joined_to[joined_to[item]];
-  return item;
-}
-
 static void add_cluster(const Finder *f, const ItemPair *worst, GPtrArray *names) {
   const Node *a = f->assessment->items[worst->a].node, *b = f->assessment->items[worst->b].node;
   bool more = pair_residual(worst) > 0;
@@ -242,15 +237,15 @@ static void find_clusters(const Finder *f, bool more) {
   size_t flagged = 0;
   for (; flagged < a->n_pairs && a->pairs[flagged].flagged; flagged++)
     if ((pair_residual(&a->pairs[flagged]) > 0) == more) {
-      int root = find_root(joined_to, a->pairs[flagged].a);
-      joined_to[root] = find_root(joined_to, a->pairs[flagged].b);
+      int root = forest_root(joined_to, a->pairs[flagged].a);
+      joined_to[root] = forest_root(joined_to, a->pairs[flagged].b);
     }
   for (int i = 0; i < a->n_items; i++) {
-    GPtrArray **list = &names[find_root(joined_to, i)];
+    GPtrArray **list = &names[forest_root(joined_to, i)];
     g_ptr_array_add(*list = *list ?: g_ptr_array_new(), (char *)a->items[i].node->name);
   }
   for (const ItemPair *pair = a->pairs; pair < a->pairs + flagged; pair++) {
-    GPtrArray **list = &names[find_root(joined_to, pair->a)];
+    GPtrArray **list = &names[forest_root(joined_to, pair->a)];
     if (*list && (pair_residual(pair) > 0) == more) {
       add_cluster(f, pair, *list);
       g_clear_pointer(list, g_ptr_array_unref);

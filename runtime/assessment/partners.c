@@ -3,6 +3,8 @@
 #include "runtime/assessment/tallies.h"
 #include "runtime/assessment/workers.h"
 
+#include "base/indices.h"
+
 enum {
   ENOUGH_PEOPLE = 50, // or half of a smaller sample,
   FEWEST_PEOPLE = 5,  // down to this
@@ -80,10 +82,6 @@ static double gather_booklets(PartnerSearch *search, const Sample *sample, Arena
   return total;
 }
 
-static int compare_items(const void *a, const void *b) {
-  return *(const int *)a - *(const int *)b;
-}
-
 static void find_partners(void *context, int worker, size_t item) {
   const PartnerSearch *search = context;
   g_autoptr(GPtrArray) booklets = search->booklets[item];
@@ -104,7 +102,7 @@ static void find_partners(void *context, int worker, size_t item) {
       together[*other] = 0;
     }
   }
-  g_array_sort(partners, compare_items);
+  g_array_sort(partners, compare_indices);
   // Of too many, it keeps those that are declared nearest, where dependence is likeliest.
   if (partners->len > search->most_partners) {
     search->partners[item] = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(int)),

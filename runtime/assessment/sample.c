@@ -17,14 +17,10 @@ static bool is_kept_item(const Node *node, const char *label) {
           (task && text_find(task->labels, task->n_labels, label) >= 0));
 }
 
-static bool is_reported(const Node *node) {
-  return node->kind == NODE_SKILL && !node->task;
-}
-
 bool *reported_skills(const Model *model) {
   bool *reported = g_new(bool, (size_t)model->n_nodes);
   for (int i = 0; i < model->n_nodes; i++)
-    reported[i] = is_reported(&model->nodes[i]);
+    reported[i] = node_is_top_level_skill(&model->nodes[i]);
   return reported;
 }
 
@@ -78,7 +74,7 @@ Sample sample_new(Assessment *a, const Store *store) {
       sample.places[i] = a->n_items++;
     else if (node->kind == NODE_GROUP && store->observed[i])
       sample.places[i] = a->n_groups++;
-    else if (is_reported(node))
+    else if (node_is_top_level_skill(node))
       sample.places[i] = a->n_skills++;
     sample.observed[i] =
         store->observed[i] && (node->kind != NODE_ITEM || sample.places[i] != NOT_KEPT);

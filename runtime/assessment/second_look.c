@@ -12,15 +12,6 @@ static bool misleads(const ItemFit *item, double worst) {
   return item->flagged && item->steepness < FLAT && item->misfit >= fmax(GROSS_MISFIT, worst / 2);
 }
 
-// Only items on which no other depends can be set aside.
-static bool *find_parents(const Model *model) {
-  bool *is_parent = g_new0(bool, (size_t)model->n_nodes);
-  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
-    for (int k = 0; k < node->n_parents; k++)
-      is_parent[node->parents[k]->index] = true;
-  return is_parent;
-}
-
 bool second_look_plan(Assessment *a, Sample *sample) {
   int answered = 0, misleading = 0;
   double worst = 0;
@@ -32,7 +23,9 @@ bool second_look_plan(Assessment *a, Sample *sample) {
   }
   for (const ItemFit *item = a->items; item < a->items + a->n_items; item++)
     misleading += misleads(item, worst);
-  g_autofree bool *is_parent = find_parents(a->model);
+  // Only items on which no other depends can be set aside.
+  g_autofree bool *is_parent = g_new0(bool, (size_t)a->model->n_nodes);
+  model_mark_parents(a->model, is_parent);
   for (int i = 0; i < a->n_items; i++) {
     ItemFit *item = &a->items[i];
     item->set_aside =

@@ -2,6 +2,7 @@
 // that was answered in several of them, with the same numbers, ties them together.
 #include "runtime/estimation/estimator.h"
 
+#include "base/indices.h"
 #include "runtime/tables/links.h"
 
 struct GridUnits {
@@ -13,12 +14,6 @@ struct GridUnits {
   // node without children.
   bool **reached;
 };
-
-static int root_of(const GridUnits *units, int pair) {
-  while (units->tied_to[pair] != pair)
-    pair = units->tied_to[pair] = units->tied_to[units->tied_to[pair]];
-  return pair;
-}
 
 static size_t reach_width(const Estimator *e) {
   return (size_t)e->model->n_nodes + e->n_parts;
@@ -100,8 +95,8 @@ static void tie_variants(const GridUnits *units, const Node *skill, const Part *
   int first = units->first[skill->index], root = NO_PARAMETER;
   for (int v = 0; first != NO_PARAMETER && v < skill->n_variants; v++)
     if (meets(units, skill, v, child)) {
-      root = root == NO_PARAMETER ? root_of(units, first + v) : root;
-      units->tied_to[root_of(units, first + v)] = root;
+      root = root == NO_PARAMETER ? forest_root(units->tied_to, first + v) : root;
+      units->tied_to[forest_root(units->tied_to, first + v)] = root;
     }
 }
 
@@ -142,7 +137,7 @@ GridUnits *grid_units_find(Estimator *e, int *n_columns) {
     for (int k = 0; k < part->node->n_parents; k++)
       tie_variants(units, part->node->parents[k], part);
   for (int pair = 0; pair < n_pairs; pair++)
-    units->tied_to[pair] = root_of(units, pair);
+    units->tied_to[pair] = forest_root(units->tied_to, pair);
   *n_columns = (int)model->n_parameters + 2 * n_pairs;
   return units;
 }

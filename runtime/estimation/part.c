@@ -1,15 +1,12 @@
 #include "runtime/estimation/part.h"
 
+#include "base/indices.h"
 #include "base/vmath.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/table.h"
 #include "runtime/tables/validity.h"
 
 #include <math.h>
-
-static int compare_indices(const void *a, const void *b) {
-  return *(const int *)a - *(const int *)b;
-}
 
 static void add_leaf(void *found, const Term *leaf, G_GNUC_UNUSED int number) {
   g_array_append_val((GArray *)found, leaf->parameter);

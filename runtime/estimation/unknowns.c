@@ -26,11 +26,9 @@ static void find_informed(Estimator *e) {
   e->answered = ARENA_NEW(e->arena, bool, model->n_nodes);
   e->informed = ARENA_NEW(e->arena, bool, model->n_nodes);
   e->is_parent = ARENA_NEW(e->arena, bool, model->n_nodes);
-  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
-    e->informed[node->index] = e->answered[node->index] = has_responses(e->store, node);
-    for (int k = 0; k < node->n_parents; k++)
-      e->is_parent[node->parents[k]->index] = true;
-  }
+  for (int i = 0; i < model->n_nodes; i++)
+    e->informed[i] = e->answered[i] = has_responses(e->store, &model->nodes[i]);
+  model_mark_parents(model, e->is_parent);
   model_mark_ancestors(model, e->informed);
 }
 

@@ -45,6 +45,12 @@ void model_mark_ancestors(const Model *model, bool *marked) {
   }
 }
 
+void model_mark_parents(const Model *model, bool *marked) {
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
+    for (int k = 0; k < node->n_parents; k++)
+      marked[node->parents[k]->index] = true;
+}
+
 size_t model_cells(const Model *model) {
   size_t cells = 0;
   for (int i = 0; i < model->n_nodes; i++)

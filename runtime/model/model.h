@@ -165,6 +165,9 @@ Node *model_find(const Model *model, const char *name);
 // Marks the ancestors of the nodes that are marked, by index.
 void model_mark_ancestors(const Model *model, bool *marked);
 
+// Marks the nodes that have a child, by index.
+void model_mark_parents(const Model *model, bool *marked);
+
 // The cells of all tables together.
 size_t model_cells(const Model *model);
 
@@ -199,6 +202,10 @@ static inline const Node *node_variant(const Node *node, int variant) {
 
 static inline const Node *node_group(const Node *node, int group) {
   return node->parents[node->n_parents - node->n_groups + group];
+}
+
+static inline bool node_is_top_level_skill(const Node *node) {
+  return node->kind == NODE_SKILL && !node->task;
 }
 
 static inline bool node_has_grid_parent(const Node *node) {

@@ -7,7 +7,7 @@ QMatrix qmatrix_new(Arena *arena, const Model *model) {
                ARENA_NEW(arena, int, model->n_nodes)};
   for (int i = 0; i < model->n_nodes; i++) {
     const Node *node = &model->nodes[i];
-    bool has_column = node->kind == NODE_SKILL && !node->task;
+    bool has_column = node_is_top_level_skill(node);
     q.column[i] = has_column ? q.n_skills : -1;
     if (has_column)
       q.skills[q.n_skills++] = node;

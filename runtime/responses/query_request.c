@@ -124,7 +124,7 @@ static const Node **read_nodes(RequestReader *r, json_t *value, const char *key,
   *count = 0;
   if (!value) {
     for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
-      if (node->kind == NODE_SKILL && !node->task)
+      if (node_is_top_level_skill(node))
         nodes[(*count)++] = node;
     return nodes;
   }
