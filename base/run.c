@@ -34,16 +34,18 @@ bool run_affords(Run *run, size_t bytes, const char *work) {
 
 typedef struct {
   size_t count, grain;
-  void (*work)(void *context, size_t index);
+  void (*work)(void *context, size_t index, int thread);
   void *context;
   atomic_size_t next;
+  atomic_int threads;    // that have joined
   GAsyncQueue *finished; // gets an entry from each thread that has helped
 } Loop;
 
 static void take_turns(Loop *loop) {
+  int thread = loop->threads++;
   for (size_t first; (first = atomic_fetch_add(&loop->next, loop->grain)) < loop->count;)
     for (size_t i = first; i < MIN(first + loop->grain, loop->count); i++)
-      loop->work(loop->context, i);
+      loop->work(loop->context, i, thread);
 }
 
 // Takes part in each loop that comes through the queue, until the queue itself does.
@@ -83,8 +85,8 @@ void run_clear(Run *run) {
   diag_free(&run->diagnostics);
 }
 
-void run_each(Run *run, size_t count, size_t grain, void (*work)(void *context, size_t index),
-              void *context) {
+void run_each_by_thread(Run *run, size_t count, size_t grain,
+                        void (*work)(void *context, size_t index, int thread), void *context) {
   Loop loop = {count, MAX(grain, 1), work, context, .next = 0};
   if (count <= loop.grain || run_threads(run) == 1 || atomic_exchange(&run->busy, true)) {
     take_turns(&loop);
@@ -98,6 +100,21 @@ void run_each(Run *run, size_t count, size_t grain, void (*work)(void *context, 
   for (size_t i = 0; i < helpers; i++)
     g_async_queue_pop(finished);
   run->busy = false;
+}
+
+typedef struct {
+  void (*work)(void *context, size_t index);
+  void *context;
+} PlainWork;
+
+static void work_plainly(void *context, size_t index, G_GNUC_UNUSED int thread) {
+  const PlainWork *plain = context;
+  plain->work(plain->context, index);
+}
+
+void run_each(Run *run, size_t count, size_t grain, void (*work)(void *context, size_t index),
+              void *context) {
+  run_each_by_thread(run, count, grain, work_plainly, &(PlainWork){work, context});
 }
 
 int run_threads(const Run *run) {

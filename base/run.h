@@ -41,6 +41,10 @@ bool run_affords(Run *run, size_t bytes, const char *work);
 void run_each(Run *run, size_t count, size_t grain, void (*work)(void *context, size_t index),
               void *context);
 
+// The same for work that keeps something for each thread. Those are numbered below run_threads.
+void run_each_by_thread(Run *run, size_t count, size_t grain,
+                        void (*work)(void *context, size_t index, int thread), void *context);
+
 // How many threads a call of run_each would have now.
 int run_threads(const Run *run);
 
