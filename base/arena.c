@@ -5,25 +5,42 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 8 << 20, LARGE_ARRAY = 1 << 20 };
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 16 << 20 };
 
 struct ArenaChunk {
   ArenaChunk *older;
+  char *start;
   size_t size;
-  char bytes[];
 };
 
-void arena_grow(Arena *arena, size_t room) {
+static void grow_branch(Arena *branch, size_t room) {
+  size_t size = MAX(room, FIRST_CHUNK);
+  g_mutex_lock(&branch->trunk->lock);
+  branch->next = arena_take_bytes(branch->trunk->arena, size);
+  g_mutex_unlock(&branch->trunk->lock);
+  branch->end = branch->next + size;
+  ASAN_POISON_MEMORY_REGION(branch->next, size);
+}
+
+// Page faults would take a third of the time that a large source takes to parse, so large chunks
+// have huge pages. One of those would be wasted on a small arena.
+static void add_chunk(Arena *arena, size_t room) {
   size_t size = arena->chunks ? MIN(arena->chunks->size * 4, LARGEST_CHUNK) : FIRST_CHUNK;
-  size = room >= LARGE_ARRAY ? room : MAX(size, room);
-  ArenaChunk *chunk = g_malloc(sizeof *chunk + size);
-  // Page faults would otherwise take a third of the time that a large source takes to parse. But a
-  // huge page is wasted on a small arena.
-  if (size == room || size == LARGEST_CHUNK)
-    platform_prefer_huge_pages(chunk->bytes, size);
-  *chunk = (ArenaChunk){arena->chunks, size};
-  ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
-  *arena = (Arena){chunk, chunk->bytes, chunk->bytes + size};
+  size = MAX(size, room);
+  size_t slack = size < HUGE_PAGE ? 0 : HUGE_PAGE;
+  ArenaChunk *chunk = g_malloc(sizeof *chunk + slack + size);
+  char *start = (char *)(chunk + 1);
+  if (slack) {
+    start += -(uintptr_t)start % HUGE_PAGE;
+    platform_prefer_huge_pages(start, size);
+  }
+  *chunk = (ArenaChunk){arena->chunks, start, size};
+  ASAN_POISON_MEMORY_REGION(chunk + 1, slack + size);
+  *arena = (Arena){chunk, start, .end = start + size};
+}
+
+void arena_grow(Arena *arena, size_t room) {
+  (arena->trunk ? grow_branch : add_chunk)(arena, room);
 }
 
 char *arena_strndup(Arena *arena, const char *text, size_t length) {
@@ -68,7 +85,7 @@ void arena_reset(Arena *arena) {
   if (!arena->chunks)
     return;
   free_chunks(g_steal_pointer(&arena->chunks->older));
-  arena->next = arena->chunks->bytes;
+  arena->next = arena->chunks->start;
   ASAN_POISON_MEMORY_REGION(arena->next, arena->chunks->size);
 }
 

@@ -19,9 +19,22 @@ enum { ARENA_RED_ZONE = 0 };
 typedef struct ArenaChunk ArenaChunk;
 
 typedef struct {
-  ArenaChunk *chunks; // newest first
-  char *next, *end;   // the unused part of the newest chunk
+  ArenaChunk *chunks;       // newest first
+  char *next, *end;         // the unused part of the newest chunk
+  struct ArenaTrunk *trunk; // makes it a branch, or NULL
 } Arena;
+
+// Lets threads fill one arena together. Each has a branch, `(Arena){.trunk = &trunk}`, which takes
+// small pieces of that arena and needs no freeing. The arena itself is left alone meanwhile.
+typedef struct ArenaTrunk {
+  Arena *arena;
+  GMutex lock;
+} ArenaTrunk;
+
+static inline void arena_trunk_clear(ArenaTrunk *trunk) {
+  g_mutex_clear(&trunk->lock);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArenaTrunk, arena_trunk_clear)
 
 // Starts a new chunk with room for at least that much.
 void arena_grow(Arena *arena, size_t room);

@@ -41,6 +41,8 @@ struct timespec platform_change_time(const struct stat *status);
 // The bytes to which a container holds the process, or SIZE_MAX.
 size_t platform_memory_limit(void);
 
+enum { HUGE_PAGE = 2 << 20 };
+
 // Advice that saves page faults, and that a system may ignore.
 void platform_prefer_huge_pages(void *start, size_t size);
 void platform_keep_freed_memory(void);

@@ -14,8 +14,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
-
 // A nameless file gets its name through /proc, which a bare root may lack.
 static bool can_name_later(void) {
   static atomic_int known;

@@ -46,6 +46,7 @@ static bool is_plain_text(Source *source, Diagnostics *diagnostics) {
 // text between two of them is read the same by itself, unless it ends inside braces.
 typedef struct {
   Location at;
+  ArenaTrunk *trunk;
   Tree tree;
   Stmt *last;
   GArray *comments;
@@ -53,16 +54,12 @@ typedef struct {
   bool stands_alone;
 } TextPart;
 
-typedef struct {
-  Arena blocks, heads;
-} TreeArenas;
-
-static void parse_part(TextPart *shared, TreeArenas *arenas) {
-  TextPart part = {shared->at,
-                   {.source = shared->tree.source},
-                   .comments = g_array_new(FALSE, FALSE, sizeof(Span))};
-  Parser parser = {part.tree.source,  &arenas->blocks, &arenas->heads,
-                   &part.diagnostics, &part.tree,      .comments = part.comments};
+static void parse_part(void *parts, size_t index) {
+  TextPart *shared = (TextPart *)parts + index, part = *shared;
+  Arena blocks = {.trunk = part.trunk}, heads = blocks;
+  part.comments = g_array_new(FALSE, FALSE, sizeof(Span));
+  Parser parser = {part.tree.source,  &blocks,    &heads,
+                   &part.diagnostics, &part.tree, .comments = part.comments};
   scanner_open(&parser, part.at);
   bool finished = pnet_parse(&parser) == 0;
   scanner_close(&parser);
@@ -88,48 +85,26 @@ static uint32_t next_declaration(const Source *source, size_t from) {
   return source->length;
 }
 
-typedef struct {
-  TextPart *parts;
-  size_t count;
-  atomic_size_t next;
-  GMutex lock; // guards the arena
-  Arena *arena;
-} PartQueue;
-
-static void parse_queued(void *context, G_GNUC_UNUSED size_t thread) {
-  PartQueue *queue = context;
-  TreeArenas own = {0};
-  for (size_t i; (i = queue->next++) < queue->count;)
-    parse_part(&queue->parts[i], &own);
-  g_mutex_lock(&queue->lock);
-  arena_absorb(queue->arena, &own.heads);
-  arena_absorb(queue->arena, &own.blocks);
-  g_mutex_unlock(&queue->lock);
-}
-
 // Returns the number of parts, none of which but the last is shorter than `size`.
 static size_t parse_parts(Run *run, Source *source, size_t size, TextPart *parts, Arena *arena) {
-  PartQueue queue = {parts, .arena = arena};
-  for (uint32_t start = source_bom(source); queue.count == 0 || start < source->length;
-       queue.count++) {
+  g_auto(ArenaTrunk) trunk = {.arena = arena};
+  size_t count = 0, whole = 0;
+  for (uint32_t start = source_bom(source); count == 0 || start < source->length; count++) {
     uint32_t end = next_declaration(source, MIN(start + size, source->length));
-    parts[queue.count] = (TextPart){{start, end}, .tree.source = source};
+    parts[count] = (TextPart){{start, end}, &trunk, .tree.source = source};
     start = end;
   }
-  run_each(run, MIN(queue.count, (size_t)run_threads(run)), 1, parse_queued, &queue);
-  size_t whole = 0;
-  while (whole + 1 < queue.count && parts[whole].stands_alone)
+  run_each(run, count, 1, parse_part, parts);
+  while (whole + 1 < count && parts[whole].stands_alone)
     whole++;
-  if (whole + 1 < queue.count) { // the rest is read again, as one part
-    for (size_t i = whole; i < queue.count; i++)
+  if (whole + 1 < count) { // the rest is read again, as one part
+    for (size_t i = whole; i < count; i++)
       clear_part(&parts[i]);
-    parts[whole].at.end = source->length;
-    queue.next = whole;
-    queue.count = whole + 1;
-    parse_queued(&queue, 0);
+    parts[whole] =
+        (TextPart){{parts[whole].at.start, source->length}, &trunk, .tree.source = source};
+    parse_part(parts, whole);
   }
-  g_mutex_clear(&queue.lock);
-  return queue.count;
+  return whole + 1;
 }
 
 Tree *syntax_parse(Run *run, Source *source, Arena *arena, Diagnostics *diagnostics) {

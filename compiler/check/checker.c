@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 
-enum { NODES_A_TURN = 32, FEW_ROWS = 64, LARGE_TABLE_CELLS = 64 << 10, CELLS_A_THREAD = 16 << 10 };
+enum { NODES_A_TURN = 32, FEW_ROWS = 64, LARGE_TABLE_CELLS = 64 << 10, PARALLEL_CELLS = 32 << 10 };
 
 // Gives the checker all that it does not share with others.
 static void open_checker(Checker *c, Arena *arena) {
@@ -86,10 +86,17 @@ static void finish_node(Checker *c, NodeDecl *decl) {
   arena_reset(&c->node_scratch);
 }
 
+typedef struct {
+  Arena arena;
+  Checker checker;
+} Helper;
+
 // Most nodes of a large model have no children and no mistakes, and those can be finished side by
 // side. Each thread's checker is tentative: where it would report something, it puts the node back
 // as it was and leaves it to the main one. So the messages do not depend on the threads.
-static void try_leaf(Checker *c, NodeDecl *decl) {
+static void try_leaf(void *context, size_t index, int thread) {
+  Checker *c = &((Helper *)context)[thread].checker;
+  NodeDecl *decl = &c->decls[index];
   if (decl->has_children || node_cells(decl->node) >= LARGE_TABLE_CELLS)
     return;
   const NodeDecl old_decl = *decl;
@@ -104,36 +111,25 @@ static void try_leaf(Checker *c, NodeDecl *decl) {
   }
 }
 
-typedef struct {
-  Checker *main;
-  atomic_int next;
-  GMutex lock; // guards what the main checker takes over
-} Leaves;
-
-static void try_leaves(void *context, G_GNUC_UNUSED size_t thread) {
-  Leaves *leaves = context;
-  Checker c = *leaves->main;
-  Arena arena = {0};
-  open_checker(&c, &arena);
-  c.tentative = true;
-  g_autoptr(GArray) uses = c.uses = c.uses ? g_array_new(FALSE, FALSE, sizeof(Use)) : NULL;
-  for (int first; (first = atomic_fetch_add(&leaves->next, NODES_A_TURN)) < c.model->n_nodes;)
-    for (int i = first; i < MIN(first + NODES_A_TURN, c.model->n_nodes); i++)
-      try_leaf(&c, &c.decls[i]);
-  close_checker(&c);
-  g_mutex_lock(&leaves->lock);
-  if (uses)
-    g_array_append_vals(leaves->main->uses, uses->data, uses->len);
-  arena_absorb(leaves->main->arena, &arena);
-  g_mutex_unlock(&leaves->lock);
-}
-
 static void finish_leaves(Checker *c) {
-  size_t work = model_cells(c->model) + 16 * (size_t)c->model->n_nodes;
-  size_t threads = MIN(work / CELLS_A_THREAD, (size_t)run_threads(c->run));
-  Leaves leaves = {.main = c};
-  run_each(c->run, threads > 1 ? threads : 0, 1, try_leaves, &leaves);
-  g_mutex_clear(&leaves.lock);
+  int threads = run_threads(c->run);
+  if (threads == 1 || model_cells(c->model) + 16 * (size_t)c->model->n_nodes < PARALLEL_CELLS)
+    return;
+  g_auto(ArenaTrunk) trunk = {.arena = c->arena};
+  g_autofree Helper *helpers = g_new(Helper, threads);
+  for (Helper *h = helpers; h < helpers + threads; h++) {
+    *h = (Helper){{.trunk = &trunk}, *c};
+    open_checker(&h->checker, &h->arena);
+    h->checker.tentative = true;
+    h->checker.uses = c->uses ? g_array_new(FALSE, FALSE, sizeof(Use)) : NULL;
+  }
+  run_each_by_thread(c->run, (size_t)c->model->n_nodes, NODES_A_TURN, try_leaf, helpers);
+  for (Helper *h = helpers; h < helpers + threads; h++) {
+    g_autoptr(GArray) uses = h->checker.uses;
+    if (uses)
+      g_array_append_vals(c->uses, uses->data, uses->len);
+    close_checker(&h->checker);
+  }
 }
 
 // The nodes that others depend on come first. So do those with many rows, so that a model that is

@@ -3,11 +3,7 @@
 // messages do not depend on the threads.
 #include "compiler/expand/expander.h"
 
-enum {
-  FEWEST_ROWS = 1000,     // for a thread
-  BYTES_A_CHARACTER = 12, // of the loop's text, in a row's copy; a guess
-  MOST_RESERVED = 64 << 20,
-};
+enum { FEWEST_ROWS = 1000 }; // for a thread
 
 typedef struct {
   Expander e;
@@ -42,15 +38,10 @@ static void open_range(RowRange *range, const Expander *main, size_t bytes) {
   e->references = g_ptr_array_new();
   e->marks = g_array_new(FALSE, FALSE, sizeof(Marked));
   e->bytes_left = bytes;
-  // One large chunk has huge pages from the start, which saves a third of the page faults.
-  size_t rows = (size_t)(range->end - range->binding.row);
-  arena_grow(e->arena,
-             MIN(rows * BYTES_A_CHARACTER * (size_t)span_length(range->loop->span), MOST_RESERVED));
 }
 
 static void take_over(Expander *main, RowRange *range, size_t bytes) {
   Expander *e = &range->e;
-  arena_absorb(main->arena, &range->arena);
   arena_absorb(&main->scratch, &e->scratch);
   g_ptr_array_extend(main->references, e->references, NULL, NULL);
   g_array_append_vals(main->marks, e->marks->data, e->marks->len);
@@ -59,7 +50,6 @@ static void take_over(Expander *main, RowRange *range, size_t bytes) {
 }
 
 static void close_range(RowRange *range) {
-  arena_free(&range->arena);
   arena_free(&range->e.scratch);
   g_clear_pointer(&range->e.shared, g_hash_table_unref);
   g_ptr_array_unref(range->e.references);
@@ -80,11 +70,13 @@ GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run) 
     return NULL;
   g_autoptr(GPtrArray) copies = g_ptr_array_new();
   g_ptr_array_set_size(copies, (int)(rows * width));
+  g_auto(ArenaTrunk) trunk = {.arena = e->arena};
   g_autofree RowRange *ranges = g_new(RowRange, count);
   size_t bytes = e->bytes_left / count;
   for (size_t i = 0; i < count; i++) {
     size_t first = rows * i / count;
-    ranges[i] = (RowRange){.loop = loop,
+    ranges[i] = (RowRange){.arena.trunk = &trunk,
+                           .loop = loop,
                            .binding = run->binding,
                            .end = (int)(rows * (i + 1) / count),
                            .copies = (Stmt **)copies->pdata + first * width};
