@@ -5,7 +5,12 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 16 << 20 };
+enum {
+  FIRST_CHUNK = 16 << 10,
+  LARGEST_CHUNK = 16 << 20,
+  BRANCH_CHUNK = 8 << 10,
+  LARGE_ARRAY = 1 << 20,
+};
 
 struct ArenaChunk {
   ArenaChunk *older;
@@ -13,8 +18,23 @@ struct ArenaChunk {
   size_t size;
 };
 
+// Page faults would take a third of the time that a large source takes to parse, so a large chunk
+// lies on huge pages.
+static ArenaChunk *chunk_new(size_t size, ArenaChunk *older) {
+  size_t pages = (size + HUGE_PAGE / 4) / HUGE_PAGE, slack = pages ? HUGE_PAGE : 0;
+  size = MAX(size, pages * HUGE_PAGE);
+  ArenaChunk *chunk = g_malloc(sizeof *chunk + slack + size);
+  *chunk = (ArenaChunk){older, (char *)(chunk + 1), size};
+  ASAN_POISON_MEMORY_REGION(chunk->start, slack + size);
+  if (slack) {
+    chunk->start += -(uintptr_t)chunk->start % HUGE_PAGE;
+    platform_prefer_huge_pages(chunk->start, size);
+  }
+  return chunk;
+}
+
 static void grow_branch(Arena *branch, size_t room) {
-  size_t size = MAX(room, FIRST_CHUNK);
+  size_t size = MAX(room, BRANCH_CHUNK);
   g_mutex_lock(&branch->trunk->lock);
   branch->next = arena_take_bytes(branch->trunk->arena, size);
   g_mutex_unlock(&branch->trunk->lock);
@@ -22,25 +42,21 @@ static void grow_branch(Arena *branch, size_t room) {
   ASAN_POISON_MEMORY_REGION(branch->next, size);
 }
 
-// Page faults would take a third of the time that a large source takes to parse, so large chunks
-// have huge pages. One of those would be wasted on a small arena.
-static void add_chunk(Arena *arena, size_t room) {
-  size_t size = arena->chunks ? MIN(arena->chunks->size * 4, LARGEST_CHUNK) : FIRST_CHUNK;
-  size = MAX(size, room);
-  size_t slack = size < HUGE_PAGE ? 0 : HUGE_PAGE;
-  ArenaChunk *chunk = g_malloc(sizeof *chunk + slack + size);
-  char *start = (char *)(chunk + 1);
-  if (slack) {
-    start += -(uintptr_t)start % HUGE_PAGE;
-    platform_prefer_huge_pages(start, size);
+char *arena_grow(Arena *arena, size_t room) {
+  ArenaChunk *newest = arena->chunks;
+  if (arena->trunk) {
+    grow_branch(arena, room);
+  } else if (room >= LARGE_ARRAY) { // it stands apart, behind a chunk that goes on being filled
+    if (!newest)
+      arena_grow(arena, 0);
+    return (arena->chunks->older = chunk_new(room, arena->chunks->older))->start;
+  } else {
+    size_t size = MAX(room, newest ? MIN(newest->size * 4, LARGEST_CHUNK) : FIRST_CHUNK);
+    arena->chunks = chunk_new(size, newest);
+    arena->next = arena->chunks->start;
+    arena->end = arena->next + arena->chunks->size;
   }
-  *chunk = (ArenaChunk){arena->chunks, start, size};
-  ASAN_POISON_MEMORY_REGION(chunk + 1, slack + size);
-  *arena = (Arena){chunk, start, .end = start + size};
-}
-
-void arena_grow(Arena *arena, size_t room) {
-  (arena->trunk ? grow_branch : add_chunk)(arena, room);
+  return (arena->next += room) - room;
 }
 
 char *arena_strndup(Arena *arena, const char *text, size_t length) {
@@ -84,8 +100,15 @@ static void free_chunks(ArenaChunk *chunk) {
 void arena_reset(Arena *arena) {
   if (!arena->chunks)
     return;
-  free_chunks(g_steal_pointer(&arena->chunks->older));
+  if (arena->chunks->older) {
+    size_t size = 0;
+    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->older)
+      size += chunk->size;
+    free_chunks(arena->chunks);
+    arena->chunks = chunk_new(size, NULL);
+  }
   arena->next = arena->chunks->start;
+  arena->end = arena->next + arena->chunks->size;
   ASAN_POISON_MEMORY_REGION(arena->next, arena->chunks->size);
 }
 

@@ -36,16 +36,17 @@ static inline void arena_trunk_clear(ArenaTrunk *trunk) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ArenaTrunk, arena_trunk_clear)
 
-// Starts a new chunk with room for at least that much.
-void arena_grow(Arena *arena, size_t room);
+// Private: takes that much from a new chunk.
+char *arena_grow(Arena *arena, size_t room);
 
 // Returns `size` bytes, aligned for pointers and doubles. Never returns NULL.
 __attribute__((returns_nonnull)) static inline void *arena_take_bytes(Arena *arena, size_t size) {
   size_t room = (size + ARENA_RED_ZONE + 7) / 8 * 8;
-  if (G_UNLIKELY(!arena->next || (size_t)(arena->end - arena->next) < room))
-    arena_grow(arena, room);
-  void *memory = arena->next;
-  arena->next += room;
+  char *memory = arena->next;
+  if (G_LIKELY(memory && (size_t)(arena->end - memory) >= room))
+    arena->next += room;
+  else
+    memory = arena_grow(arena, room);
   ASAN_UNPOISON_MEMORY_REGION(memory, size);
   return memory;
 }
@@ -83,6 +84,6 @@ char *arena_take(Arena *arena, GString *text);
 // Takes over all that `other` holds, and leaves it empty.
 void arena_absorb(Arena *arena, Arena *other);
 
-// Forgets all allocations, but keeps the newest chunk for the next ones.
+// Forgets all allocations, but keeps room for as many in one chunk.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

@@ -1,5 +1,7 @@
 #include "base/source.h"
 
+#include "base/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -32,7 +34,8 @@ Source *source_read_fd(int fd, const char *path, size_t limit, GError **error) {
   size_t expected = fstat(fd, &status) == 0 && status.st_size > 0 ? (size_t)status.st_size : 0;
   if (expected > limit)
     return too_large(path, limit, error);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_sized_new(expected + 1);
+  platform_prefer_huge_pages(text->str, expected);
   while (text->len <= limit) {
     size_t length = text->len, room = length <= expected ? expected + 1 - length : READ_SIZE;
     ssize_t got = read(fd, g_string_set_size(text, length + room)->str + length, room);

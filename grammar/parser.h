@@ -2,6 +2,7 @@
 //   parse.c     the entry point, and the checks of the file as a whole
 //   pnet.l      bytes to raw tokens
 //   words.c     names and strings, and what word processors do to them
+//   plain_fields.c   the commonest lines, many at a time
 //   tokens.c    raw tokens to the grammar's: where statements end, and how to skip a broken one
 //   pnet.y      the grammar
 //   tree_building.c     the grammar's actions
@@ -16,6 +17,7 @@ typedef struct {
   int kind; // one of the grammar's TOKEN_ kinds, or a character
   Span span;
   const char *text; // of a name, keyword or string
+  Stmt *fields;     // of PLAIN_FIELDS: a ring
   bool after_line_end;
 } Token;
 
@@ -31,6 +33,11 @@ typedef struct {
   bool excused;    // an error has been reported that explains why it is never closed
 } Brace;
 
+typedef struct {
+  const char *text;
+  size_t length;
+} RecentName;
+
 enum { HEAD_TOKENS = 3, RECENT_NAMES = 256 };
 
 typedef struct {
@@ -43,9 +50,11 @@ typedef struct {
   GArray *comments;
   bool saw_habit;
   bool ended_in_braces;
-  const char *recent_names[RECENT_NAMES]; // most names recur, and then share one copy
+  RecentName recent_names[RECENT_NAMES]; // most names recur, and then share one copy
 
   void *scanner;
+  Location part;
+  char *copy; // of the part, since flex writes in it
   uint32_t offset;
   uint32_t indent; // of the line that the scanner is on
 
@@ -76,8 +85,14 @@ static inline Arena *tree_arena(const Parser *parser) {
 void scanner_open(Parser *parser, Location part); // as if a statement had just ended
 void scanner_close(Parser *parser);
 void scanner_next(Parser *parser, Token *token); // skips line ends
+void scanner_skip_to(Parser *parser, uint32_t offset);
 
-// words.c: each completes a raw token whose span is set, reports what is wrong with it, and returns
+// words.c
+
+// A copy of an ASCII name, which may be that of an earlier one.
+const char *shared_name(Parser *parser, const char *text, size_t length);
+
+// Each completes a raw token whose span is set, reports what is wrong with it, and returns
 // its kind.
 int scan_ascii_name(Parser *parser, Token *token);
 int scan_word(Parser *parser, Token *token);
@@ -114,9 +129,12 @@ Stmt *build_stmt(Parser *parser, StmtKind kind, Location at, Expr *name, Stmt *b
 
 // These add to a ring, which may be NULL; and cut one open, returning its first member.
 Expr *exprs_add(Expr *ring, Expr *expr);
-Stmt *stmts_add(Stmt *ring, Stmt *stmt);
+Stmt *stmts_add(Stmt *ring, Stmt *stmt); // which may be a ring too
 Expr *exprs_open(Expr *ring);
 Stmt *stmts_open(Stmt *ring);
+
+// plain_fields.c: a ring of the plain lines that follow the scanner's place, or NULL.
+Stmt *read_plain_fields(Parser *parser);
 
 static inline Location location_of(Span span) {
   return (Location){span.start, span.end};

@@ -84,16 +84,30 @@ NOT_APOSTROPHE [^'\r\n\xE2]|\xE2[^\x80]|\xE2\x80[^\x98-\x9B]
 
 DEFINE_SCANNER_MEMORY
 
+enum { BUFFER_END = 2 }; // NULs
+
 void scanner_open(Parser *parser, Location part) {
   parser->inserted[1] = (Token){TOKEN_END, .span = {parser->source, part.start, part.start}};
   parser->current = parser->previous = &parser->inserted[1];
-  parser->offset = part.start;
+  parser->part = part;
+  parser->copy = g_malloc0(part.end - part.start + BUFFER_END);
+  memcpy(parser->copy, parser->source->text + part.start, part.end - part.start);
   scanner_lex_init_extra(parser, &parser->scanner);
-  scanner__scan_bytes(parser->source->text + part.start, (int)(part.end - part.start), parser->scanner);
+  scanner_skip_to(parser, part.start);
 }
 
 void scanner_close(Parser *parser) {
   scanner_lex_destroy(parser->scanner);
+  g_free(parser->copy);
+}
+
+void scanner_skip_to(Parser *parser, uint32_t offset) {
+  struct yyguts_t *yyg = parser->scanner;
+  YY_BUFFER_STATE old = YY_CURRENT_BUFFER;
+  parser->offset = offset;
+  scanner__scan_buffer(parser->copy + (offset - parser->part.start),
+                       parser->part.end - offset + BUFFER_END, parser->scanner);
+  scanner__delete_buffer(old, parser->scanner);
 }
 
 void scanner_next(Parser *parser, Token *token) {

@@ -44,6 +44,7 @@ static void pnet_error(const Location *at, Parser *parser, const char *message);
 %token <const char *> INNER_NAME "a name in a template or loop"
 %token ARROW "'->'" LESS_EQUAL "'<='" GREATER_EQUAL "'>='" EQUAL "'=='" NOT_EQUAL "'!='"
 %token ';'
+%token <Stmt *> PLAIN_FIELDS "some lines of fields"
 
 %type <const char *> keyword
 %type <StmtKind> node_kind
@@ -179,7 +180,11 @@ task_member  : field | inner_member ;
 inner_member : node | inner_loop ;
 loop_member  : node | task | loop ;
 
-field  : name '=' values  { $$ = STMT(STMT_FIELD, @$, $name, NULL); $$->value = exprs_open($values); } ;
+field
+  : name '=' values  { $$ = STMT(STMT_FIELD, @$, $name, NULL); $$->value = exprs_open($values); }
+  | PLAIN_FIELDS
+  ;
+
 values : expr { $$ = exprs_add(NULL, $1); } | values ',' expr { $$ = exprs_add($1, $3); } ;
 
 level
@@ -283,7 +288,10 @@ keyword
 static int pnet_lex(PNET_STYPE *value, Location *at, Parser *parser) {
   const Token *token = tokens_next(parser);
   int kind = token->kind;
-  value->TOKEN_NAME = token->text;
+  if (token->fields)
+    value->TOKEN_PLAIN_FIELDS = token->fields;
+  else
+    value->TOKEN_NAME = token->text;
   *at = location_of(token->span);
   if (kind == TOKEN_PNET_error)
     parser_abandon_statement(parser);

@@ -31,14 +31,6 @@ static bool begins_statement(const Token *token) {
   }
 }
 
-static Token *take(Parser *parser) {
-  if (parser->ahead)
-    return g_steal_pointer(&parser->ahead);
-  Token *token = &parser->scanned[parser->n_scanned++ % G_N_ELEMENTS(parser->scanned)];
-  scanner_next(parser, token);
-  return token;
-}
-
 // A token that was not written: it goes right after the last one, and `next` waits.
 static Token *insert(Parser *parser, int kind, Token *next) {
   Token *token = &parser->inserted[parser->n_inserted++ % G_N_ELEMENTS(parser->inserted)];
@@ -54,6 +46,10 @@ static bool continues_line(int kind) {
          (kind > 0 && kind < 128 && strchr("=+-*/^<>", kind));
 }
 
+static bool is_in_field(const Parser *parser) {
+  return parser->head[0].fields || (parser->n_head > 1 && parser->head[1].kind == '=');
+}
+
 static bool ends_statement(Parser *parser, const Token *next) {
   if (next->kind == '}' || next->kind == TOKEN_YYEOF)
     return true;
@@ -63,7 +59,7 @@ static bool ends_statement(Parser *parser, const Token *next) {
     return false;
   if (parser->brackets > 0 || continues_line(parser->current->kind))
     return begins_statement(next);
-  if (next->kind != '{' || parser->current->kind == '{')
+  if (next->kind != '{' || parser->current->kind == '{' || is_in_field(parser))
     return true;
   Diagnostic *d =
       parser_error(parser, next->span, CODE_SYNTAX, "'{' stands on its declaration's line");
@@ -75,6 +71,29 @@ static bool ends_statement(Parser *parser, const Token *next) {
 // Braces beyond MAX_BRACES are an error, and are merely counted.
 static const Brace *innermost_brace(const Parser *parser) {
   return &parser->braces[MIN(parser->n_braces, MAX_BRACES) - 1];
+}
+
+static bool field_may_follow(const Parser *parser) {
+  if (parser->brackets > 0 || parser->n_braces == 0 || parser->n_braces > MAX_BRACES ||
+      parser->skipping)
+    return false;
+  StmtKind owner = innermost_brace(parser)->owner;
+  return owner != STMT_TABLE && owner != STMT_FOR && !continues_line(parser->current->kind);
+}
+
+static Token *take(Parser *parser) {
+  if (parser->ahead)
+    return g_steal_pointer(&parser->ahead);
+  Token *token = &parser->scanned[parser->n_scanned++ % G_N_ELEMENTS(parser->scanned)];
+  Stmt *last = field_may_follow(parser) ? read_plain_fields(parser) : NULL;
+  if (last) {
+    *token = (Token){TOKEN_PLAIN_FIELDS, span_join(last->next->span, last->span), .fields = last,
+                     .after_line_end = true};
+    scanner_skip_to(parser, last->span.end);
+  } else {
+    scanner_next(parser, token);
+  }
+  return token;
 }
 
 static bool in_task(const Parser *parser) {

@@ -10,9 +10,10 @@ Expr *exprs_add(Expr *ring, Expr *expr) {
 }
 
 Stmt *stmts_add(Stmt *ring, Stmt *stmt) {
-  stmt->next = ring ? ring->next : stmt;
+  Stmt *first = stmt->next ? stmt->next : stmt;
+  stmt->next = ring ? ring->next : first;
   if (ring)
-    ring->next = stmt;
+    ring->next = first;
   return stmt;
 }
 

@@ -14,15 +14,17 @@ static const char *token_copy(Parser *parser, const Token *token) {
              "%s", hint),                                                                          \
    TOKEN_PNET_error)
 
-int scan_ascii_name(Parser *parser, Token *token) {
-  const char *text = span_text(token->span);
-  size_t length = (size_t)span_length(token->span);
+const char *shared_name(Parser *parser, const char *text, size_t length) {
   size_t hash =
       61 * length + 7 * (size_t)text[0] + 17 * (size_t)text[length / 2] + (size_t)text[length - 1];
-  const char **recent = &parser->recent_names[hash % RECENT_NAMES];
-  if (!*recent || strncmp(*recent, text, length) != 0 || (*recent)[length])
-    *recent = token_copy(parser, token);
-  token->text = *recent;
+  RecentName *recent = &parser->recent_names[hash % RECENT_NAMES];
+  if (recent->length != length || memcmp(recent->text, text, length) != 0)
+    *recent = (RecentName){arena_strndup(tree_arena(parser), text, length), length};
+  return recent->text;
+}
+
+int scan_ascii_name(Parser *parser, Token *token) {
+  token->text = shared_name(parser, span_text(token->span), (size_t)span_length(token->span));
   return TOKEN_NAME;
 }
 

@@ -79,23 +79,26 @@ static void report_twice(Checker *c, const Stmt *stmt, const Given *first) {
 
 static void read_field(Checker *c, Block *block, const Stmt *stmt, const Given **given) {
   const Field *field = field_find(stmt->name->text);
-  Value value = {0};
-  if (!may_stand(field, stmt)) {
+  bool belongs = may_stand(field, stmt);
+  if (!belongs) {
     block->failed = true;
     field = stmt->broken ? NULL : report_strange_field(c, stmt, field);
     block->opaque |= !field;
     if (!field || given[field->setting])
       return;
-  } else if (!stmt->broken) {
-    const Given *first = given[field->setting];
+  }
+  const Given *first = given[field->setting];
+  Given *own = ARENA_NEW(c->written, Given, 1);
+  own->stmt = stmt;
+  own->field = field;
+  if (belongs && !stmt->broken) {
     if (first && !first->stmt->broken && field_find(first->stmt->name->text))
       report_twice(c, stmt, first);
     else
-      value = read_value(c, stmt, field);
+      read_value(c, own);
   }
-  block->failed |= value.kind == VALUE_UNKNOWN;
-  given[field->setting] =
-      arena_copy(c->written, &(Given){stmt, field, .value = value}, sizeof(Given));
+  block->failed |= is_unknown(own);
+  given[field->setting] = own;
 }
 
 static void read_level(Checker *c, Block *block, const Stmt *stmt) {

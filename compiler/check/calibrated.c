@@ -223,7 +223,7 @@ static void report_leftovers(Calibrator *k) {
   for (int row = 0; row < k->sheet->n_rows; row++) {
     CalibrationColumn column = owner_column(k, row);
     const char *owner = cell(k, row, column);
-    if (left[row] && (column == COLUMN_SHARED || !g_hash_table_contains(k->c->nodes, owner)))
+    if (left[row] && (column == COLUMN_SHARED || !find_node(k->c, NULL, owner)))
       misfit(k, row, column, "the model has no %s '%s'",
              column == COLUMN_SHARED ? "shared number" : "node", owner);
     else if (left[row])

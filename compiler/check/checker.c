@@ -5,6 +5,8 @@
 
 enum { NODES_A_TURN = 32, FEW_ROWS = 64, LARGE_TABLE_CELLS = 64 << 10, PARALLEL_CELLS = 32 << 10 };
 
+enum { CACHE_LINE = 64, USUAL_FIELD = 384 }; // bytes
+
 // Gives the checker all that it does not share with others.
 static void open_checker(Checker *c, Arena *arena) {
   c->arena = c->written = arena;
@@ -86,6 +88,23 @@ static void finish_node(Checker *c, NodeDecl *decl) {
   arena_reset(&c->node_scratch);
 }
 
+// These are always inlined, since gcc drops the call of a function that only prefetches.
+__attribute__((always_inline)) static inline void prefetch(const void *start, ptrdiff_t from,
+                                                           ptrdiff_t to) {
+  for (ptrdiff_t at = from; start && at < to; at += CACHE_LINE)
+    __builtin_prefetch((const char *)start + at);
+}
+
+// A large tree has left the cache by now. A node's fields lie together, each after its value.
+__attribute__((always_inline)) static inline void prefetch_after(const Checker *c,
+                                                                 const NodeDecl *decl) {
+  if (c->decls + c->model->n_nodes - decl <= 2)
+    return;
+  prefetch(decl[1].origins->declaration->first, -USUAL_FIELD, 4 * USUAL_FIELD);
+  prefetch(decl[2].origins->declaration, 0, sizeof(Stmt));
+  prefetch(decl[2].node, 0, sizeof(Node));
+}
+
 typedef struct {
   Arena arena;
   Checker checker;
@@ -97,6 +116,7 @@ typedef struct {
 static void try_leaf(void *context, size_t index, int thread) {
   Checker *c = &((Helper *)context)[thread].checker;
   NodeDecl *decl = &c->decls[index];
+  prefetch_after(c, decl);
   if (decl->has_children || node_cells(decl->node) >= LARGE_TABLE_CELLS)
     return;
   const NodeDecl old_decl = *decl;
@@ -156,7 +176,7 @@ static void check_columns(Checker *c) {
       continue;
     const char *column = decl->node->column;
     const NodeDecl *other = g_hash_table_lookup(taken, column);
-    const NodeDecl *namesake = g_hash_table_lookup(c->nodes, column);
+    const NodeDecl *namesake = find_node(c, NULL, column);
     if (!other && namesake && namesake != decl && text_equal(namesake->node->column, column))
       other = namesake;
     c->current = decl->origins->declaration;
@@ -196,7 +216,8 @@ static void run_passes(Checker *c) {
 
 void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options) {
   Compilation *compilation = loader->compilation;
-  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) nodes = node_names_new();
+  g_autoptr(GHashTable) clashing_nodes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) broken_names = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) wrong_anyway = g_hash_table_new(NULL, NULL);
@@ -209,6 +230,7 @@ void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions 
                .diagnostics = &compilation->diagnostics,
                .uses = compilation->uses,
                .nodes = nodes,
+               .clashing_nodes = clashing_nodes,
                .rubrics = compilation->rubrics,
                .definitions = compilation->definitions,
                .templates = templates,

@@ -1,4 +1,5 @@
 // The checker turns syntax trees into a model. Each file needs only those above it:
+//   node_names.c    nodes by name
 //   reporting.c     messages and their hints
 //   scope_hints.c   hints for unknown names in templates and loops
 //   calls.c, states.c, arithmetic.c, values.c, own_rules.c    lets, arithmetic and users' rules
@@ -48,9 +49,11 @@ typedef struct {
   Arena node_scratch; // for what lasts while one node is worked out
   Arena *written;     // for blocks and their values: one of the first and the last
 
-  GHashTable *nodes, *rubrics, *definitions; // by full name: NodeDecl, Rubric, Definition
-  GHashTable *templates;                     // Stmt by name
-  GHashTable *broken_names;                  // that unreadable statements might declare
+  GHashTable *nodes, *clashing_nodes; // see node_names.c
+  NodeDecl *recent_nodes[251];
+  GHashTable *rubrics, *definitions; // by name: Rubric, Definition
+  GHashTable *templates;             // Stmt by name
+  GHashTable *broken_names;          // that unreadable statements might declare
   GPtrArray *all_rubrics, *all_definitions;
   NodeDecl *decls; // one for each of the model's nodes
   const Given *model_missing, *calibration;
@@ -71,6 +74,16 @@ typedef struct {
 
 // checker.c
 void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options);
+
+// node_names.c
+GHashTable *node_names_new(void);
+
+// Returns the earlier node that has its name in some letter case, or NULL.
+const NodeDecl *node_names_add(Checker *c, NodeDecl *decl);
+NodeDecl *node_in_any_case(Checker *c, const char *name);
+
+// The node that `name` means inside `task` (which may be NULL), or NULL.
+NodeDecl *find_node(Checker *c, const Task *task, const char *name);
 
 // reporting.c
 
@@ -127,9 +140,6 @@ const char *line_of(Checker *c, Span span, Span seen_from);
 void note_use(Checker *c, const Expr *at, const Expr *declared);
 void note_node_use(Checker *c, const Expr *path, const Node *node);
 
-// The node that `name` means inside `task` (which may be NULL), or NULL.
-NodeDecl *find_node(Checker *c, const Task *task, const char *name);
-
 // scope_hints.c: each is for a name that was not found, and returns whether it gave a hint.
 bool offer_in_scope(Checker *c, Diagnostic *d, const Expr *name);
 bool hint_no_value(Checker *c, Diagnostic *d, const Expr *name);
@@ -146,8 +156,9 @@ Value apply_pick(Checker *c, const Stmt *site, const Expr *expr, const Value *li
 
 // values.c
 
-// `site` is the statement that holds the expression.
-Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode);
+// `site` is the statement that holds the expression. The value is made in place, since copying one
+// that has just been written stalls the processor for longer than the rest takes.
+void evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode, Value *value);
 void check_lets(Checker *c);
 void settle(Definition *definition, Value value); // in all modes
 
@@ -180,8 +191,8 @@ CellTexts given_cells(Checker *c, const Given *given);
 
 // field_values.c
 
-// Evaluates a field and checks its type and range.
-Value read_value(Checker *c, const Stmt *stmt, const Field *field);
+// Evaluates a field and checks its type and range. The value stays unknown if they are wrong.
+void read_value(Checker *c, Given *given);
 
 // cell_values.c
 

@@ -3,7 +3,7 @@
 
 typedef struct {
   Checker *c;
-  GHashTable *folded_nodes, *folded_tasks; // statements, by their names without letter case
+  GHashTable *folded_tasks; // statements, by their names without letter case
   const Stmt *model;
 } Declarer;
 
@@ -54,12 +54,12 @@ static const Stmt *claim(GHashTable *table, const char *key, const Stmt *stmt) {
   return first;
 }
 
-static void declare_node(Declarer *d, const Stmt *stmt, const Task *task) {
-  Checker *c = d->c;
+static void declare_node(Checker *c, const Stmt *stmt, const Task *task) {
   int index = c->model->n_nodes++;
   Node *node = &c->model->nodes[index];
   NodeDecl *decl = &c->decls[index];
-  *decl = (NodeDecl){.node = node, .origins = &c->compilation->origins[index]};
+  decl->node = node;
+  decl->origins = &c->compilation->origins[index];
   decl->origins->declaration = stmt;
   node->index = index;
   static const NodeKind kinds[] = {
@@ -77,12 +77,11 @@ static void declare_node(Declarer *d, const Stmt *stmt, const Task *task) {
   }
   node->title = stmt->title ? stmt->title->text : NULL;
 
-  const Stmt *first = claim(d->folded_nodes, text_fold(&c->scratch, node->name), stmt);
-  if (first && first->owner == stmt->owner) // otherwise it is the tasks that clash
-    report_duplicate(c, stmt, first);
+  const NodeDecl *first = node_names_add(c, decl);
+  if (first &&
+      first->origins->declaration->owner == stmt->owner) // otherwise it is the tasks that clash
+    report_duplicate(c, stmt, first->origins->declaration);
   decl->failed = first != NULL;
-  if (!first || !g_hash_table_contains(c->nodes, node->name))
-    g_hash_table_insert(c->nodes, (char *)node->name, decl);
 }
 
 static void declare_task(Declarer *d, const Stmt *stmt) {
@@ -99,7 +98,7 @@ static void declare_task(Declarer *d, const Stmt *stmt) {
     g_hash_table_add(c->broken_names, (char *)task->name);
   FOR_STATEMENTS (member, stmt)
     if (stmt_is_node(member) && member->name)
-      declare_node(d, member, task);
+      declare_node(c, member, task);
 }
 
 static void declare_template(Declarer *d, const Stmt *stmt) {
@@ -152,7 +151,7 @@ static void declare(Declarer *d, const Stmt *stmt) {
   if (!stmt->name)
     return;
   if (stmt_is_node(stmt))
-    declare_node(d, stmt, NULL);
+    declare_node(c, stmt, NULL);
   else if (stmt->kind == STMT_TASK)
     declare_task(d, stmt);
   else if (stmt->kind == STMT_MODEL)
@@ -183,16 +182,14 @@ static void make_room(Checker *c) {
   c->decls = ARENA_NEW(&c->scratch, NodeDecl, nodes);
 }
 
-static void check_task_nodes(Declarer *d) {
-  Checker *c = d->c;
+static void check_task_nodes(Checker *c) {
   for (int i = 0; i < c->model->n_nodes; i++) {
     NodeDecl *decl = &c->decls[i];
     if (!decl->node->task || decl->failed)
       continue;
-    const Stmt *outer =
-        g_hash_table_lookup(d->folded_nodes, text_fold(&c->scratch, decl->node->short_name));
+    const NodeDecl *outer = node_in_any_case(c, decl->node->short_name);
     if (outer)
-      report_duplicate(c, decl->origins->declaration, outer);
+      report_duplicate(c, decl->origins->declaration, outer->origins->declaration);
     decl->failed = outer != NULL;
   }
 }
@@ -225,13 +222,12 @@ static void read_model_and_tasks(Declarer *d) {
 }
 
 void declare_all(Checker *c) {
-  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
-  Declarer d = {c, nodes, .folded_tasks = tasks};
+  Declarer d = {c, .folded_tasks = tasks};
   make_room(c);
   for (guint i = 0; i < c->compilation->instances->len; i++)
     declare(&d, c->compilation->instances->pdata[i]);
-  check_task_nodes(&d);
+  check_task_nodes(c);
   compile_own_rules(c);
   check_lets(c);
   read_model_and_tasks(&d);

@@ -264,23 +264,28 @@ static void report_several(const Site *site) {
   diag_fix(c->diagnostics, d, all, fixed);
 }
 
-Value read_value(Checker *c, const Stmt *stmt, const Field *field) {
+static StateMode mode_for(Takes takes) {
+  if (takes == TAKES_STATES || takes == TAKES_CELL_LIST)
+    return STATES_IN_BRACKETS;
+  return takes == TAKES_THRESHOLD ? STATES_IN_VECTORS : STATES_NOWHERE;
+}
+
+void read_value(Checker *c, Given *given) {
+  const Stmt *stmt = given->stmt;
+  const Field *field = given->field;
+  Value *value = &given->value;
   Site site = {c, stmt, field};
-  if (field->takes == TAKES_NAMES)
-    return read_words(&site);
-  if (field->takes == TAKES_CELLS)
-    return read_cells(c, stmt, field, stmt->value);
-  if (stmt->value->next) {
+  if (field->takes == TAKES_NAMES) {
+    *value = read_words(&site);
+  } else if (field->takes == TAKES_CELLS) {
+    *value = read_cells(c, stmt, field, stmt->value);
+  } else if (stmt->value->next) {
     report_several(&site);
-    return (Value){0};
+  } else {
+    evaluate(c, stmt, stmt->value, mode_for(field->takes), value);
+    if (value->kind == VALUE_UNKNOWN || !check_type(&site, value))
+      *value = (Value){0};
+    else if (field->takes == TAKES_CELL_LIST)
+      *value = read_cells(c, stmt, field, value->count ? value->entries[0].expr : NULL);
   }
-  StateMode mode = field->takes == TAKES_THRESHOLD ? STATES_IN_VECTORS : STATES_NOWHERE;
-  if (field->takes == TAKES_STATES || field->takes == TAKES_CELL_LIST)
-    mode = STATES_IN_BRACKETS;
-  Value value = evaluate(c, stmt, stmt->value, mode);
-  if (value.kind == VALUE_UNKNOWN || !check_type(&site, &value))
-    return (Value){0};
-  if (field->takes == TAKES_CELL_LIST)
-    return read_cells(c, stmt, field, value.count ? value.entries[0].expr : NULL);
-  return value;
 }

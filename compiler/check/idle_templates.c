@@ -25,7 +25,7 @@ static bool uses_bound(const IdleCheck *t, const Expr *first) {
 // Looks up the names in arithmetic that cannot be worked out.
 static void check_names(const IdleCheck *t, const Stmt *field, const Expr *expr) {
   if (expr->kind == EXPR_NAME && !is_bound(t, expr))
-    evaluate(t->c, field, expr, STATES_NOWHERE);
+    evaluate(t->c, field, expr, STATES_NOWHERE, &(Value){0});
   if (expr->kind == EXPR_CALL)
     check_call(t->c, field, expr, false);
   FOR_CHILDREN (part, expr)
@@ -37,7 +37,7 @@ static void check_names(const IdleCheck *t, const Stmt *field, const Expr *expr)
 static void check_field(const IdleCheck *t, const Stmt *stmt) {
   const Field *field = check_field_name(t->c, stmt);
   if (field && !uses_bound(t, stmt->value))
-    read_value(t->c, stmt, field);
+    read_value(t->c, &(Given){stmt, .field = field});
   else if (field && field->takes <= TAKES_NUMBER_LIST)
     check_names(t, stmt, stmt->value);
 }

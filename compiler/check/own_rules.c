@@ -65,7 +65,8 @@ static int compile_name(RuleCompiler *rc, const Expr *name) {
       HINT(c, d, "a rule sees theta, alpha, beta, K, and the lets that are numbers");
     return FAILED;
   }
-  Value value = evaluate(c, rc->stmt, name, STATES_IN_BRACKETS);
+  Value value;
+  evaluate(c, rc->stmt, name, STATES_IN_BRACKETS, &value);
   if (value.kind == VALUE_NUMBER && !check_constant(c, rc->stmt, &value))
     return FAILED;
   if (value.kind == VALUE_NUMBER)

@@ -123,14 +123,6 @@ bool may_be_node(const Checker *c, const char *name) {
   return c->compilation->lost_nodes || may_be_declared(c, name);
 }
 
-NodeDecl *find_node(Checker *c, const Task *task, const char *name) {
-  NodeDecl *decl = g_hash_table_lookup(c->nodes, name);
-  if (decl || !task)
-    return decl;
-  g_autofree char *full = g_strconcat(task->name, ".", name, NULL);
-  return g_hash_table_lookup(c->nodes, full);
-}
-
 // Outside its task, a node goes by its full name.
 static const char *suggest_node(Checker *c, const Node *child, const char *name, bool group) {
   Suggestion suggestion = suggest_for(name);

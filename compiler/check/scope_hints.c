@@ -33,7 +33,7 @@ bool offer_in_scope(Checker *c, Diagnostic *d, const Expr *name) {
 
 bool hint_no_value(Checker *c, Diagnostic *d, const Expr *name) {
   const Stmt *node = c->current;
-  const NodeDecl *decl = g_hash_table_lookup(c->nodes, name->text);
+  const NodeDecl *decl = find_node(c, NULL, name->text);
   if (!decl && node && node->owner && node->owner->name)
     decl = find_node(c, &(Task){.name = node->owner->name->text}, name->text);
   if (expr_cell(name))
@@ -55,7 +55,7 @@ bool hint_several_parents(Checker *c, Diagnostic *d, const Expr *name) {
   if (!expr_cell(name) || !strpbrk(name->text, " +/&|"))
     return false;
   g_auto(GStrv) parts = g_strsplit_set(name->text, " +/&|", 2);
-  if (!g_hash_table_contains(c->nodes, parts[0]))
+  if (!find_node(c, NULL, parts[0]))
     return false;
   HINT(c, d, "put ',' or ';' between several parents in a cell");
   return true;

@@ -105,7 +105,7 @@ static void work_out(Checker *c, Definition *let, StateMode mode, int level) {
   if (let->as[mode].progress == STARTED) {
     Arena *written = c->written;
     c->written = c->arena; // it outlasts the node that first asks for it
-    let->as[mode].value = evaluate(c, let->stmt, let->stmt->value, mode);
+    evaluate(c, let->stmt, let->stmt->value, mode, &let->as[mode].value);
     c->written = written;
     let->as[mode].progress = FINISHED;
   }
@@ -198,22 +198,27 @@ static Value look_up(Checker *c, const Stmt *site, const Expr *name, StateMode m
 
 // Expressions
 
-static Value evaluate_brackets(Checker *c, const Stmt *site, const Expr *expr, StateMode mode) {
-  if (is_parenthesized(expr))
-    return evaluate(c, site, expr->first, mode);
+static void evaluate_brackets(Checker *c, const Stmt *site, const Expr *expr, StateMode mode,
+                              Value *value) {
   Value *entries = ARENA_NEW(c->written, Value, expr->count), *entry = entries;
   bool known = check_naming(c, site, expr);
   FOR_CHILDREN (part, expr) {
-    bool is_state = mode_of_part(expr, part, mode) < 0;
-    *entry = is_state ? (Value){.kind = VALUE_NAME, .expr = part} : evaluate(c, site, part, mode);
+    if (mode_of_part(expr, part, mode) < 0)
+      *entry = (Value){.kind = VALUE_NAME, .expr = part};
+    else
+      evaluate(c, site, part, mode, entry);
     known &= entry++->kind != VALUE_UNKNOWN;
   }
   ValueKind kind = expr->kind == EXPR_VECTOR ? VALUE_VECTOR : VALUE_LIST;
-  return known ? (Value){.kind = kind, .count = expr->count, .entries = entries} : (Value){0};
+  if (known)
+    *value = (Value){.kind = kind, .count = expr->count, .entries = entries};
+  else
+    *value = (Value){0};
 }
 
 static Value evaluate_pick(Checker *c, const Stmt *site, const Expr *expr) {
-  Value list = evaluate(c, site, expr->first, STATES_NOWHERE);
+  Value list;
+  evaluate(c, site, expr->first, STATES_NOWHERE, &list);
   return list.kind == VALUE_UNKNOWN ? list : apply_pick(c, site, expr, &list);
 }
 
@@ -229,9 +234,11 @@ static Value evaluate_operation(Checker *c, const Stmt *site, const Expr *expr) 
            subject(c, site), expr->op == OP_INDEX ? "an index that is no group" : "a comparison");
     return (Value){0};
   }
-  Value a = evaluate(c, site, first, STATES_NOWHERE);
-  Value b = first->next ? evaluate(c, site, first->next, STATES_NOWHERE) : a;
-  if (a.kind == VALUE_UNKNOWN || b.kind == VALUE_UNKNOWN)
+  Value a, b;
+  evaluate(c, site, first, STATES_NOWHERE, &a);
+  if (first->next)
+    evaluate(c, site, first->next, STATES_NOWHERE, &b);
+  if (a.kind == VALUE_UNKNOWN || (first->next && b.kind == VALUE_UNKNOWN))
     return (Value){0};
   if (function && function->values_only)
     return apply_shared(c, site, expr, &a);
@@ -241,18 +248,22 @@ static Value evaluate_operation(Checker *c, const Stmt *site, const Expr *expr) 
                          first->next ? &b : NULL);
 }
 
-Value evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode) {
-  Value value = {0};
+void evaluate(Checker *c, const Stmt *site, const Expr *expr, StateMode mode, Value *value) {
   if (expr->kind == EXPR_NUMBER)
-    value = (Value){.kind = VALUE_NUMBER, .number = expr->number};
+    *value = (Value){.kind = VALUE_NUMBER, .number = expr->number};
+  else if (expr->kind == EXPR_UNARY && expr->op == OP_NEGATE && expr->first->kind == EXPR_NUMBER)
+    *value = (Value){.kind = VALUE_NUMBER, .number = -expr->first->number};
   else if (expr->kind == EXPR_STRING)
-    value = (Value){.kind = VALUE_STRING, .text = expr->text};
+    *value = (Value){.kind = VALUE_STRING, .text = expr->text};
   else if (expr->kind == EXPR_NAME)
-    value = look_up(c, site, expr, mode);
+    *value = look_up(c, site, expr, mode);
+  else if (is_parenthesized(expr))
+    evaluate(c, site, expr->first, mode, value);
   else if (expr->kind == EXPR_VECTOR || expr->kind == EXPR_LIST)
-    value = evaluate_brackets(c, site, expr, mode);
-  else if (expr->kind != EXPR_ERROR)
-    value = evaluate_operation(c, site, expr);
-  value.expr = expr;
-  return value;
+    evaluate_brackets(c, site, expr, mode, value);
+  else if (expr->kind == EXPR_ERROR)
+    *value = (Value){0};
+  else
+    *value = evaluate_operation(c, site, expr);
+  value->expr = expr;
 }

@@ -119,7 +119,7 @@ static bool read_row(Resolver *r, const Stmt *line, Value *row, double *probabil
       probabilities[s] = 1.0 / n_states;
     return true;
   }
-  *row = evaluate(r->c, line, line->value, STATES_NOWHERE);
+  evaluate(r->c, line, line->value, STATES_NOWHERE, row);
   if (row->kind == VALUE_UNKNOWN || !check_row_shape(r, line, row) ||
       !match_list(r, line, row, n_states, entries))
     return false;

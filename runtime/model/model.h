@@ -89,16 +89,16 @@ typedef struct Node {
   const char *rubric;              // the name of the rubric that it uses, or NULL
   const char *title, *description; // or NULL
   const char *column;              // in response files
-  int n_labels;
   const char *const *labels;
+  int n_labels;
 
   int n_states;
   const char *const *states;
   const char *const *level_descriptions; // NULL, or a text or NULL for each state
   const double *values;                  // the theta that children see, for each state
-  bool has_values;                       // false where `values` are the effective thetas
   double span;                           // of a grid, whose values run evenly; 0 without one
   const double *bounds;                  // NULL, or n_states + 1 numbers
+  bool has_values;                       // false where `values` are the effective thetas
   bool unranked; // known not to run highest first, so a state's position is no score
 
   CellTexts codes;        // one for each state

@@ -35,8 +35,9 @@ void rows_fold(const Rows *rows, Fold fold, TermMaker make_terms, const void *co
                double *out) {
   const Node *node = rows->node;
   // At each rank, the first and last combination of that parent and the slower ones.
-  uint32_t first[MAX_PARENTS + 1] = {(uint32_t)rows->first};
-  uint32_t last[MAX_PARENTS + 1] = {(uint32_t)(rows->first + rows->count - 1)};
+  uint32_t first[MAX_PARENTS + 1], last[MAX_PARENTS + 1];
+  first[0] = (uint32_t)rows->first;
+  last[0] = (uint32_t)(rows->first + rows->count - 1);
   for (int rank = 0; rank < node->n_parents; rank++) {
     uint32_t n_states = (uint32_t)node->parents[rows_parent_at(rows, rank)]->n_states;
     first[rank + 1] = first[rank] / n_states;
