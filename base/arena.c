@@ -10,6 +10,7 @@ enum {
   LARGEST_CHUNK = 16 << 20,
   BRANCH_CHUNK = 8 << 10,
   LARGE_ARRAY = 1 << 20,
+  MODEST_ARENA = 128 << 20,
 };
 
 struct ArenaChunk {
@@ -19,18 +20,25 @@ struct ArenaChunk {
 };
 
 // Page faults would take a third of the time that a large source takes to parse, so a large chunk
-// lies on huge pages.
-static ArenaChunk *chunk_new(size_t size, ArenaChunk *older) {
-  size_t pages = (size + HUGE_PAGE / 4) / HUGE_PAGE, slack = pages ? HUGE_PAGE : 0;
+// lies on huge pages. To begin at one wastes addresses, which only a modest arena can spare.
+static ArenaChunk *chunk_new(Arena *arena, size_t size, ArenaChunk *older) {
+  size_t pages = arena->size < MODEST_ARENA ? (size + HUGE_PAGE / 4) / HUGE_PAGE : 0;
+  size_t slack = pages ? HUGE_PAGE : 0;
   size = MAX(size, pages * HUGE_PAGE);
   ArenaChunk *chunk = g_malloc(sizeof *chunk + slack + size);
   *chunk = (ArenaChunk){older, (char *)(chunk + 1), size};
   ASAN_POISON_MEMORY_REGION(chunk->start, slack + size);
-  if (slack) {
+  if (slack)
     chunk->start += -(uintptr_t)chunk->start % HUGE_PAGE;
-    platform_prefer_huge_pages(chunk->start, size);
-  }
+  platform_prefer_huge_pages(chunk->start, size);
+  arena->size += size;
   return chunk;
+}
+
+static void start_chunk(Arena *arena, size_t size) {
+  arena->chunks = chunk_new(arena, size, arena->chunks);
+  arena->next = arena->chunks->start;
+  arena->end = arena->next + arena->chunks->size;
 }
 
 static void grow_branch(Arena *branch, size_t room) {
@@ -42,21 +50,24 @@ static void grow_branch(Arena *branch, size_t room) {
   ASAN_POISON_MEMORY_REGION(branch->next, size);
 }
 
+// It stands behind the newest chunk, which goes on being filled.
+static char *take_large_array(Arena *arena, size_t room) {
+  if (!arena->chunks)
+    start_chunk(arena, FIRST_CHUNK);
+  arena->chunks->older = chunk_new(arena, room, arena->chunks->older);
+  return arena->chunks->older->start;
+}
+
 char *arena_grow(Arena *arena, size_t room) {
-  ArenaChunk *newest = arena->chunks;
-  if (arena->trunk) {
+  size_t usual = arena->chunks ? MIN(arena->chunks->size * 4, LARGEST_CHUNK) : FIRST_CHUNK;
+  if (arena->trunk)
     grow_branch(arena, room);
-  } else if (room >= LARGE_ARRAY) { // it stands apart, behind a chunk that goes on being filled
-    if (!newest)
-      arena_grow(arena, 0);
-    return (arena->chunks->older = chunk_new(room, arena->chunks->older))->start;
-  } else {
-    size_t size = MAX(room, newest ? MIN(newest->size * 4, LARGEST_CHUNK) : FIRST_CHUNK);
-    arena->chunks = chunk_new(size, newest);
-    arena->next = arena->chunks->start;
-    arena->end = arena->next + arena->chunks->size;
-  }
-  return (arena->next += room) - room;
+  else if (room >= LARGE_ARRAY)
+    return take_large_array(arena, room);
+  else
+    start_chunk(arena, MAX(room, usual));
+  arena->next += room;
+  return arena->next - room;
 }
 
 char *arena_strndup(Arena *arena, const char *text, size_t length) {
@@ -89,26 +100,15 @@ char *arena_take(Arena *arena, GString *text) {
   return copy;
 }
 
-static void free_chunks(ArenaChunk *chunk) {
-  while (chunk) {
-    ArenaChunk *older = chunk->older;
-    g_free(chunk);
-    chunk = older;
-  }
-}
-
 void arena_reset(Arena *arena) {
   if (!arena->chunks)
     return;
   if (arena->chunks->older) {
-    size_t size = 0;
-    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->older)
-      size += chunk->size;
-    free_chunks(arena->chunks);
-    arena->chunks = chunk_new(size, NULL);
+    size_t size = arena->size;
+    arena_free(arena);
+    start_chunk(arena, size);
   }
   arena->next = arena->chunks->start;
-  arena->end = arena->next + arena->chunks->size;
   ASAN_POISON_MEMORY_REGION(arena->next, arena->chunks->size);
 }
 
@@ -117,12 +117,16 @@ void arena_absorb(Arena *arena, Arena *other) {
   while (*end)
     end = &(*end)->older;
   *end = arena->chunks;
+  other->size += arena->size;
   if (other->next)
     *arena = *other;
   *other = (Arena){0};
 }
 
 void arena_free(Arena *arena) {
-  free_chunks(arena->chunks);
+  for (ArenaChunk *chunk = arena->chunks, *older; chunk; chunk = older) {
+    older = chunk->older;
+    g_free(chunk);
+  }
   *arena = (Arena){0};
 }

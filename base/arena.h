@@ -21,6 +21,7 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
   ArenaChunk *chunks;       // newest first
   char *next, *end;         // the unused part of the newest chunk
+  size_t size;              // of all chunks
   struct ArenaTrunk *trunk; // makes it a branch, or NULL
 } Arena;
 
@@ -87,3 +88,4 @@ void arena_absorb(Arena *arena, Arena *other);
 // Forgets all allocations, but keeps room for as many in one chunk.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arena, arena_free)

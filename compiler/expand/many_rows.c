@@ -70,7 +70,8 @@ GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run) 
     return NULL;
   g_autoptr(GPtrArray) copies = g_ptr_array_new();
   g_ptr_array_set_size(copies, (int)(rows * width));
-  g_auto(ArenaTrunk) trunk = {.arena = e->arena};
+  g_auto(Arena) arena = {0};
+  g_auto(ArenaTrunk) trunk = {.arena = &arena};
   g_autofree RowRange *ranges = g_new(RowRange, count);
   size_t bytes = e->bytes_left / count;
   for (size_t i = 0; i < count; i++) {
@@ -92,5 +93,7 @@ GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run) 
       take_over(e, &ranges[i], bytes);
     close_range(&ranges[i]);
   }
+  if (sound)
+    arena_absorb(e->arena, &arena);
   return sound ? g_steal_pointer(&copies) : NULL;
 }
