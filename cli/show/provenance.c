@@ -118,7 +118,7 @@ void provenance_add_instance(Provenance *p) {
 // The calibration
 
 static const char *calibration_line(Provenance *p, const CalibrationRow *row) {
-  gpointer found = g_hash_table_lookup(p->rows, calibration_key(&p->arena, row->cells));
+  gpointer found = g_hash_table_lookup(p->rows, calibration_key(&p->arena, row));
   return line_of_row(p, p->compilation->calibration, GPOINTER_TO_INT(found) - 1);
 }
 

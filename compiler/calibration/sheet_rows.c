@@ -3,11 +3,12 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "compiler/expand/instances.h"
+#include "compiler/print/spell.h"
 #include "runtime/tables/links.h"
 
 #include <math.h>
 
-enum { WRITTEN_DIGITS = 10, SE_DIGITS = 4 };
+enum { WRITTEN_DIGITS = 10, SE_DIGITS = 4, CHECKSUM_MARK = '#', CHECKSUM_DIGITS = 6 };
 
 const char *const calibration_columns[] = {
     "node",    "shared", "parameter", "step",    "parent", "group", "row",   "state",
@@ -46,7 +47,19 @@ static const char *describe_states(Arena *arena, const Node *node) {
   return node->span > 0 ? "grid" : bracketed(arena, node->states, node->n_states, "[]");
 }
 
-static const char *describe_rules(Arena *arena, const Node *node, const char *const *parent_names) {
+// A rule of the user's own has a checksum of its body after its name.
+static const char *describe_rule(Arena *arena, const Compilation *compilation, const Rule *rule) {
+  if (!rule->formula)
+    return rule->name;
+  const Definition *definition = g_hash_table_lookup(compilation->definitions, rule->name);
+  g_autoptr(GString) body = g_string_new(NULL);
+  spell_expr(body, definition->stmt->value, NULL);
+  g_autofree char *checksum = g_compute_checksum_for_string(G_CHECKSUM_SHA1, body->str, -1);
+  return arena_printf(arena, "%s%c%.*s", rule->name, CHECKSUM_MARK, CHECKSUM_DIGITS, checksum);
+}
+
+static const char *describe_rules(Arena *arena, const Compilation *compilation, const Node *node,
+                                  const char *const *parent_names) {
   const char **names = ARENA_NEW(arena, const char *, node->n_steps);
   bool alike = true;
   for (int s = 0; s < node->n_steps; s++) {
@@ -54,10 +67,10 @@ static const char *describe_rules(Arena *arena, const Node *node, const char *co
     const char *parents[MAX_PARENTS];
     for (int slot = 0; slot < step->n_parents; slot++)
       parents[slot] = parent_names[step->parents[slot]];
-    names[s] = step->n_parents == node->n_parents - node->n_groups
-                   ? step->rule->name
-                   : arena_printf(arena, "%s%s", step->rule->name,
-                                  bracketed(arena, parents, step->n_parents, "()"));
+    names[s] = describe_rule(arena, compilation, step->rule);
+    if (step->n_parents < node->n_parents - node->n_groups)
+      names[s] =
+          arena_printf(arena, "%s%s", names[s], bracketed(arena, parents, step->n_parents, "()"));
     alike &= text_equal(names[s], names[0]);
   }
   return alike ? names[0] : bracketed(arena, names, node->n_steps, "[]");
@@ -71,7 +84,7 @@ static void describe(Arena *arena, CalibrationRow *row, const Compilation *compi
   row->cells[COLUMN_PARENTS] = bracketed(arena, parents, count, "()");
   row->cells[COLUMN_STATES] = describe_states(arena, node);
   row->cells[COLUMN_LINK] = node->link ? node->link->name : "";
-  row->cells[COLUMN_RULES] = node->link ? describe_rules(arena, node, parents) : "";
+  row->cells[COLUMN_RULES] = node->link ? describe_rules(arena, compilation, node, parents) : "";
   row->cells[COLUMN_KEY] =
       node->key.count ? bracketed(arena, node->key.texts, node->key.count, "[]") : "";
 }
@@ -150,36 +163,65 @@ void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, 
   row->cells[COLUMN_STATE] = node->states[state];
 }
 
+// R writes NA into empty cells, but a node or a let may have that name too.
+bool calibration_is_shared(const CalibrationRow *row) {
+  const char *shared = row->cells[COLUMN_SHARED];
+  return *row->cells[COLUMN_NODE] ? !cell_is_empty(shared) : *shared != '\0';
+}
+
 // A shared number goes by its name alone, whatever it first reaches. The rest goes in any letter
 // case, since a spreadsheet saves the state True as TRUE.
-const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]) {
-  if (*cells[COLUMN_SHARED])
-    return cells[COLUMN_SHARED];
+const char *calibration_key(Arena *arena, const CalibrationRow *row) {
+  if (calibration_is_shared(row))
+    return row->cells[COLUMN_SHARED];
   size_t size = 1;
   for (int column = 0; column < KEY_COLUMNS; column++)
-    size += strlen(cells[column]) + 1;
+    size += strlen(row->cells[column]) + 1;
   char *key = arena_take_bytes(arena, size), *end = key;
   for (int column = 0; column < KEY_COLUMNS; column++)
-    end = g_stpcpy(g_stpcpy(end, "\n"), cells[column]);
+    end =
+        g_stpcpy(g_stpcpy(end, "\n"), cell_is_empty(row->cells[column]) ? "" : row->cells[column]);
   for (char *at = key; at < end; at++)
     *at = g_ascii_tolower(*at);
   return key;
 }
 
-static const char *calibration_cell(const SourceSheet *sheet, int row, int column) {
-  return column < 0 ? "" : source_sheet_cell(sheet, row, column);
+// A rule whose checksum has been left out goes by its name alone.
+bool calibration_agrees(const char *then, const char *now) {
+  for (; *then || *now; then++, now++) {
+    if (*now == CHECKSUM_MARK && *then != CHECKSUM_MARK)
+      now += MIN(strlen(now), 1 + CHECKSUM_DIGITS);
+    if (!*then || g_ascii_tolower(*then) != g_ascii_tolower(*now))
+      break;
+  }
+  return !*then && !*now;
+}
+
+CalibrationSheet calibration_sheet(const SourceSheet *sheet) {
+  CalibrationSheet own = {.sheet = sheet};
+  for (int column = 0; column < CALIBRATION_COLUMNS; column++)
+    own.columns[column] = source_sheet_column(sheet, calibration_columns[column]);
+  return own;
+}
+
+const char *calibration_cell(const CalibrationSheet *sheet, int row, CalibrationColumn column) {
+  return sheet->columns[column] < 0 ? ""
+                                    : source_sheet_cell(sheet->sheet, row, sheet->columns[column]);
+}
+
+CalibrationRow calibration_read_row(const CalibrationSheet *sheet, int row) {
+  CalibrationRow own = {0};
+  for (int column = 0; column < CALIBRATION_COLUMNS; column++)
+    own.cells[column] = calibration_cell(sheet, row, (CalibrationColumn)column);
+  return own;
 }
 
 GHashTable *calibration_index(Arena *arena, const SourceSheet *sheet) {
   GHashTable *rows = g_hash_table_new(g_str_hash, g_str_equal);
-  int columns[KEY_COLUMNS];
-  for (int c = 0; c < KEY_COLUMNS; c++)
-    columns[c] = source_sheet_column(sheet, calibration_columns[c]);
-  for (int row = 0; row < sheet->n_rows; row++) {
-    const char *cells[KEY_COLUMNS];
-    for (int c = 0; c < KEY_COLUMNS; c++)
-      cells[c] = calibration_cell(sheet, row, columns[c]);
-    g_hash_table_insert(rows, (char *)calibration_key(arena, cells), GINT_TO_POINTER(row + 1));
+  CalibrationSheet own = calibration_sheet(sheet);
+  for (int row = sheet->n_rows; row-- > 0;) {
+    CalibrationRow cells = calibration_read_row(&own, row);
+    g_hash_table_insert(rows, (char *)calibration_key(arena, &cells), GINT_TO_POINTER(row + 1));
   }
   return rows;
 }
@@ -215,15 +257,14 @@ static void append_cells(const SheetWriter *w, const char *const *cells, int old
 }
 
 static int find_old_row(SheetWriter *w) {
-  gpointer found = w->old_rows
-                       ? g_hash_table_lookup(w->old_rows, calibration_key(&w->arena, w->row.cells))
-                       : NULL;
+  gpointer found =
+      w->old_rows ? g_hash_table_lookup(w->old_rows, calibration_key(&w->arena, &w->row)) : NULL;
   return found ? GPOINTER_TO_INT(found) - 1 : HEADER_ROW - 1;
 }
 
 static void append_row(SheetWriter *w, double written, double value, int digits, double se) {
-  NumberText texts[] = {number_text(written, WRITTEN_DIGITS), number_text(value, digits),
-                        number_text(se, SE_DIGITS)};
+  NumberText texts[] = {cell_number_text(written, WRITTEN_DIGITS), cell_number_text(value, digits),
+                        cell_number_text(se, SE_DIGITS)};
   w->row.cells[COLUMN_WRITTEN] = isnan(written) ? "?" : texts[0].text;
   w->row.cells[COLUMN_VALUE] = texts[1].text;
   w->row.cells[COLUMN_SE] = isnan(se) ? "" : texts[2].text;

@@ -30,8 +30,8 @@ extern const char *const calibration_columns[CALIBRATION_COLUMNS];
 // Whether the column may be empty throughout, and so be missing.
 bool calibration_may_lack(CalibrationColumn column);
 
-// All cells but the three numbers, with "" for none. No cell starts as a formula would. A zeroed
-// one is ready, and one that is used again keeps what it knows of its node.
+// Its cells, with "" for none. None that is named below starts as a formula would. A zeroed one is
+// ready, and one that is used again keeps what it knows of its node.
 typedef struct {
   const char *cells[CALIBRATION_COLUMNS];
   const Node *described;
@@ -45,9 +45,25 @@ void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, 
                            int state);
 
 // Equal for two rows that are of one parameter.
-const char *calibration_key(Arena *arena, const char *const cells[KEY_COLUMNS]);
+const char *calibration_key(Arena *arena, const CalibrationRow *row);
 
-// From each row's key, which is in the arena, to its number + 1.
+// Whether a row is that of a shared number.
+bool calibration_is_shared(const CalibrationRow *row);
+
+// Whether a cell of what a row was fitted under still says what the model has now.
+bool calibration_agrees(const char *then, const char *now);
+
+// A sheet, with the place of each of those columns in it: see source_sheet_column.
+typedef struct {
+  const SourceSheet *sheet;
+  int columns[CALIBRATION_COLUMNS];
+} CalibrationSheet;
+
+CalibrationSheet calibration_sheet(const SourceSheet *sheet);
+const char *calibration_cell(const CalibrationSheet *sheet, int row, CalibrationColumn column);
+CalibrationRow calibration_read_row(const CalibrationSheet *sheet, int row);
+
+// From each row's key, which is in the arena, to the number + 1 of the first that has it.
 GHashTable *calibration_index(Arena *arena, const SourceSheet *sheet);
 
 // Appends the sheet for what is calibrated in `model`, a copy of the compilation's with other

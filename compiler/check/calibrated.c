@@ -13,7 +13,7 @@ static const double SAME_WRITTEN = 1e-7;
 typedef struct {
   Checker *c;
   const SourceSheet *sheet;
-  int columns[CALIBRATION_COLUMNS];
+  CalibrationSheet own;
   GHashTable *rows;   // by key: the row's number + 1, until a parameter takes it
   GHashTable *owners; // of rows that are not used: each is told once
   GHashTable *named;  // the nodes that have rows for a table, without letter case
@@ -22,15 +22,16 @@ typedef struct {
 } Calibrator;
 
 static const char *cell(const Calibrator *k, int row, CalibrationColumn column) {
-  return k->columns[column] < 0 ? "" : source_sheet_cell(k->sheet, row, k->columns[column]);
+  return calibration_cell(&k->own, row, column);
 }
 
 static Span cell_span(const Calibrator *k, int row, CalibrationColumn column) {
-  return source_sheet_span(k->sheet, row, MAX(k->columns[column], 0), NULL);
+  return source_sheet_span(k->sheet, row, MAX(k->own.columns[column], 0), NULL);
 }
 
 static CalibrationColumn owner_column(const Calibrator *k, int row) {
-  return *cell(k, row, COLUMN_SHARED) ? COLUMN_SHARED : COLUMN_NODE;
+  CalibrationRow cells = calibration_read_row(&k->own, row);
+  return calibration_is_shared(&cells) ? COLUMN_SHARED : COLUMN_NODE;
 }
 
 // An error, unless a fit is about to make the sheet anew.
@@ -56,10 +57,10 @@ static void G_GNUC_PRINTF(4, 5)
 }
 
 static bool find_columns(Calibrator *k) {
+  k->own = calibration_sheet(k->sheet);
   for (CalibrationColumn column = 0; column < CALIBRATION_COLUMNS; column++) {
-    k->columns[column] = source_sheet_column(k->sheet, calibration_columns[column]);
-    if (k->columns[column] >= 0 ||
-        (k->columns[column] == NO_COLUMN && calibration_may_lack(column)))
+    int place = k->own.columns[column];
+    if (place >= 0 || (place == NO_COLUMN && calibration_may_lack(column)))
       continue;
     HINT(k->c,
          report(k->c, source_sheet_span(k->sheet, HEADER_ROW, 0, NULL), CODE_CALIBRATION,
@@ -73,12 +74,10 @@ static bool find_columns(Calibrator *k) {
 static void index_rows(Calibrator *k) {
   Checker *c = k->c;
   for (int row = 0; row < k->sheet->n_rows; row++) {
-    const char *cells[KEY_COLUMNS];
-    for (int column = 0; column < KEY_COLUMNS; column++)
-      cells[column] = cell(k, row, (CalibrationColumn)column);
-    const char *key = calibration_key(&c->scratch, cells);
-    if (*cells[COLUMN_STATE])
-      g_hash_table_add(k->named, (char *)text_fold(&c->scratch, cells[COLUMN_NODE]));
+    CalibrationRow cells = calibration_read_row(&k->own, row);
+    const char *key = calibration_key(&c->scratch, &cells);
+    if (*cells.cells[COLUMN_STATE])
+      g_hash_table_add(k->named, (char *)text_fold(&c->scratch, cells.cells[COLUMN_NODE]));
     int first = GPOINTER_TO_INT(g_hash_table_lookup(k->rows, key)) - 1;
     if (first < 0)
       g_hash_table_insert(k->rows, (char *)key, GINT_TO_POINTER(row + 1));
@@ -108,14 +107,15 @@ static bool read_number(Calibrator *k, int row, CalibrationColumn column, double
 }
 
 static bool has_same_structure(Calibrator *k, int row, const CalibrationRow *now) {
-  for (CalibrationColumn column = COLUMN_PARENTS; column < CALIBRATION_COLUMNS; column++)
-    if (g_ascii_strcasecmp(cell(k, row, column), now->cells[column]) != 0) {
+  for (CalibrationColumn column = COLUMN_PARENTS; column < CALIBRATION_COLUMNS; column++) {
+    const char *then = cell(k, row, column), *own = now->cells[column];
+    if (!calibration_agrees(cell_is_empty(then) ? "" : then, own)) {
       misfit(k, row, column, "'%s' was calibrated with the %s %s, but now has %s",
              cell(k, row, owner_column(k, row)), calibration_columns[column],
-             *cell(k, row, column) ? cell(k, row, column) : "none",
-             *now->cells[column] ? now->cells[column] : "none");
+             cell_is_empty(then) ? "none" : then, *own ? own : "none");
       return false;
     }
+  }
   return true;
 }
 
@@ -153,7 +153,7 @@ typedef struct {
 // Takes the sheet's row for a parameter or cell, whose written value is NAN for `?`.
 static SheetValue take_row(Calibrator *k, const CalibrationRow *own, const Parameter *parameter,
                            double written) {
-  const char *key = calibration_key(&k->c->node_scratch, own->cells);
+  const char *key = calibration_key(&k->c->node_scratch, own);
   SheetValue found = {.row = GPOINTER_TO_INT(g_hash_table_lookup(k->rows, key)) - 1};
   double was;
   if (found.row < 0 || !g_hash_table_remove(k->rows, key) ||

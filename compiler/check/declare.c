@@ -22,7 +22,8 @@ static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
          report(c, stmt->name->span, CODE_DUPLICATE, "each row of the loop declares %s again",
                 subject(c, stmt)),
          "take its name from the row, or move it out of the loop");
-  else if (stmt->name->is_bound && have_one_origin(stmt->name, first->name))
+  else if (stmt->owner == first->owner && stmt->name->is_bound &&
+           have_one_origin(stmt->name, first->name))
     HINT(c,
          report(c, (Span){stmt->span.source, stmt->span.start, stmt->name->span.end},
                 CODE_DUPLICATE, "%s is declared again, from the same %s", subject(c, stmt),

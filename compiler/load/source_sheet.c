@@ -3,11 +3,10 @@
 #include "base/text.h"
 
 static int count_wanted(const SheetRow *row, void *context) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   int count = 0;
   for (int i = 0; i < row->count; i++)
     count += g_hash_table_contains(context, text_fold(&arena, row->cells[i]));
-  arena_free(&arena);
   return count;
 }
 
@@ -100,6 +99,13 @@ SourceSheet *source_sheet_read(Source *source, const GPtrArray *wanted, Arena *a
   return sheet;
 }
 
+NumberText cell_number_text(double number, int digits) {
+  NumberText own = number_text(number, digits);
+  if (sheet_style_number((SheetStyle){0}, own.text, &number) == SHEET_AMBIGUOUS)
+    g_strlcat(own.text, "0", sizeof own.text);
+  return own;
+}
+
 static int find_only(const char *const *names, int count, const char *name) {
   int first = text_find(names, count, name);
   bool again = first >= 0 && text_find(names + first + 1, count - first - 1, name) >= 0;
@@ -110,10 +116,8 @@ int source_sheet_column(const SourceSheet *sheet, const char *name) {
   int column = find_only(sheet->cells, sheet->n_columns, name);
   if (column != NO_COLUMN)
     return column;
-  Arena arena = {0};
-  column = find_only(sheet->folded, sheet->n_columns, text_fold(&arena, name));
-  arena_free(&arena);
-  return column;
+  g_auto(Arena) arena = {0};
+  return find_only(sheet->folded, sheet->n_columns, text_fold(&arena, name));
 }
 
 static const char *skip_spaces(const char *at, char separator) {

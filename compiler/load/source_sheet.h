@@ -1,6 +1,7 @@
 // A sheet that is one of a model's sources: held whole, with a place for every cell.
 #pragma once
 
+#include "base/number.h"
 #include "base/sheet.h"
 #include "grammar/syntax.h"
 
@@ -30,6 +31,10 @@ static inline const char *source_sheet_cell(const SourceSheet *sheet, int row, i
 static inline bool cell_is_empty(const char *cell) {
   return !*cell || strcmp(cell, "NA") == 0;
 }
+
+// With a point, and with a 0 after three decimals, which could be taken for thousands. So it is
+// read the same whatever the sheet's other cells hold.
+NumberText cell_number_text(double number, int digits);
 
 // The column of that name, or failing that the one that differs only in letter case.
 int source_sheet_column(const SourceSheet *sheet, const char *name);

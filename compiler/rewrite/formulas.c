@@ -3,7 +3,7 @@
 #include "compiler/rewrite/editor.h"
 
 #include "base/number.h"
-#include "compiler/rewrite/spell.h"
+#include "compiler/print/spell.h"
 #include "runtime/model/numbers.h"
 
 // Stand-ins are far from all real values, and from each other.

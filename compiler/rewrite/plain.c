@@ -3,7 +3,7 @@
 #include "compiler/rewrite/editor.h"
 
 #include "compiler/expand/instances.h"
-#include "compiler/rewrite/spell.h"
+#include "compiler/print/spell.h"
 
 // A call of `shared`, which one copy after another may hold.
 typedef struct {

@@ -93,11 +93,8 @@ static void add_formula(const SiteFinder *f, const Derivation *from, const Term 
 // Sets the site to the cell that a name leads to in a scope, if it does.
 static bool find_cell(const Expr *name, const Binding *scope, Site *site) {
   size_t length = name->kind == EXPR_NAME ? strcspn(name->text, ".") : 0;
-  while (length && scope &&
-         !(scope->kind == BINDING_ROW && strncmp(scope->name->text, name->text, length) == 0 &&
-           !scope->name->text[length]))
-    scope = scope->outer;
-  if (!length || !scope || !name->text[length])
+  scope = length ? find_binding(scope, name->text, length) : NULL;
+  if (!scope || scope->kind != BINDING_ROW || !name->text[length])
     return false;
   site->kind = SITE_CELL;
   site->sheet = scope->sheet;
@@ -179,7 +176,7 @@ bool row_sites(const Compilation *compilation, const Node *node, size_t row, GAr
   const WrittenTable *table = table_as_written(&node->table);
   const Value *line = origins->table ? &origins->lines[table->line_of_row[row]] : NULL;
   bool is_whole = line && line->count == node->n_states;
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   for (int s = 0; is_whole && s < node->n_states; s++) {
     const Value *entry = find_state_entry(&arena, node, line, s);
     Site site = site_of(entry->computed ? NULL : entry->expr, (Site){.number = entry->number});
@@ -188,7 +185,6 @@ bool row_sites(const Compilation *compilation, const Node *node, size_t row, GAr
       is_whole &= !site_equal(&site, &g_array_index(sites, Site, sites->len - (guint)other));
     g_array_append_val(sites, site);
   }
-  arena_free(&arena);
   return is_whole;
 }
 
@@ -224,20 +220,13 @@ const char *site_describe(Arena *arena, const Compilation *compilation, const Si
 
 // Cells
 
-static void append_cell_number(GString *out, SheetStyle style, double number) {
-  NumberText text = number_text(number, NUMBER_EXACT);
-  g_string_append(out, style.decimal_mark == ',' ? g_strdelimit(text.text, ".", ',') : text.text);
-  style.decimal_mark = 0; // what the other cells show may change
-  if (sheet_style_number(style, text.text, &number) == SHEET_AMBIGUOUS)
-    g_string_append_c(out, '0');
-}
-
 TextEdit cell_edit(Arena *arena, const Site *site, double number) {
   SheetStyle style = site->sheet->style;
   int lacking;
   Span span = source_sheet_span(site->sheet, site->row, site->column, &lacking);
-  GString *text = g_string_new(NULL);
-  append_cell_number(text, style, number);
+  GString *text = g_string_new(cell_number_text(number, NUMBER_EXACT).text);
+  if (style.decimal_mark == ',')
+    g_strdelimit(text->str, ".", ',');
   if ((span_length(span) > 0 && *span_text(span) == '"') || strchr(text->str, style.separator))
     g_string_append_c(g_string_prepend_c(text, '"'), '"');
   while (lacking-- > 0)

@@ -2,7 +2,7 @@
 #include "compiler/rewrite/editor.h"
 
 #include "base/number.h"
-#include "compiler/rewrite/spell.h"
+#include "compiler/print/spell.h"
 
 // The argument's brackets, with the next of `texts` for each number, or for NULL the number itself.
 static void append_argument(GString *out, const Value *value, const char *const **texts) {

@@ -244,6 +244,46 @@ class Calibrated(CalibrationTest):
         self.write(SHEET, "\ufeffFitted in May\r\n" + self.read(SHEET) + ";;;\r\n")
         self.assertFrames(self.build("m.pnet"), frames, 0)
 
+    def test_r_may_write_it_again_with_na_in_empty_cells(self):
+        frames = self.build("m.pnet")
+        self.write_rows([{key: cell or "NA" for key, cell in row.items()} for row in self.rows()])
+        self.assertFrames(self.build("m.pnet"), frames, 0)
+        self.assertNotIn("dropped", self.fit("--write").stderr)
+
+    def test_a_node_or_a_let_may_be_called_na(self):
+        self.edit("m.pnet", "Lucky", "NA")
+        self.edit("m.pnet", "Severity", "NA")
+        self.edit("m.pnet", "let NA = shared([Ann: 0, Bob: 0.2])", "let NA = shared(0.2)")
+        self.edit("m.pnet", "NA[Rater]", "[Ann: 0, Bob: NA][Rater]")
+        self.fit("--write")
+        self.assertEqual(self.pnet("check", "m.pnet").stderr, "")
+        self.assertNotEqual(self.value(shared="NA"), 0.2)
+        self.assertNotEqual(self.value(node="NA", row="(Design: Low)", state="Yes"), 0.1)
+
+    def test_its_numbers_are_read_beside_a_remark_with_a_decimal_comma(self):
+        self.edit("m.pnet", "shared(1.2)", "shared(1.125)")
+        self.write_rows([{**row, "p": "0,45"} for row in self.rows()])
+        self.fit("--write")
+        self.assertEqual(self.row(shared="Lab.Solved.alpha")["written"], "1.1250")
+        self.assertEqual(self.pnet("check", "m.pnet").stderr, "")
+
+    def test_a_rules_body_is_recorded_but_not_its_layout(self):
+        rule = (
+            "rule Own(alpha: vector, beta: scalar) = ifelse(K > 1, 0, mean(alpha * theta) - beta)"
+        )
+        self.write(
+            "m.pnet", self.read("m.pnet").replace("{ intercept", "{ rule = Own; intercept") + rule
+        )
+        self.fit("--write")
+        self.edit("m.pnet", "(alpha * theta) - ", "(alpha*theta) - # harder\n")
+        self.pnet("check", "m.pnet")
+        self.edit("m.pnet", ") - #", ") + #")
+        self.assertRegex(
+            self.pnet("check", "m.pnet", status=1).stderr, r"rules Own#\w{6}, but now has Own#"
+        )
+        self.write_rows([{**row, "rules": row["rules"].split("#")[0]} for row in self.rows()])
+        self.pnet("check", "m.pnet")
+
     def test_the_authors_change_wins_with_a_warning(self):
         self.edit("bank.csv", "Q2,B,0", "Q2,B,2")
         self.assertRegex(self.pnet("check", "m.pnet").stderr, r"bank.csv:3:6: .*stale_calibration")

@@ -1,9 +1,10 @@
-#include "compiler/rewrite/spell.h"
+#include "compiler/print/spell.h"
 
 #include "base/number.h"
 #include "base/text.h"
 #include "compiler/expand/instances.h"
 #include "compiler/functions.h"
+#include "compiler/print/print.h"
 
 // Whether an operator or a sign stands outside all brackets and strings.
 static bool has_operator(const char *text) {
@@ -28,23 +29,16 @@ static void spell_operand(GString *out, const char *text) {
   g_string_append_printf(out, has_operator(text) ? "(%s)" : "%s", text);
 }
 
-static const char *operator_of(Opcode op) {
-  static const char *const operators[OP_INDEX + 1] = {
-      [OP_NEGATE] = "-",   [OP_ADD] = "+",    [OP_SUBTRACT] = "-",
-      [OP_MULTIPLY] = "*", [OP_DIVIDE] = "/", [OP_POWER] = "^"};
-  return operators[op];
-}
-
 void spell_operation(GString *out, Opcode op, const char *first, const char *second) {
   if (op == OP_INDEX) {
     spell_operand(out, first);
     g_string_append_printf(out, "[%s]", second);
   } else if (second) {
     spell_operand(out, first);
-    g_string_append_printf(out, " %s ", operator_of(op));
+    g_string_append_printf(out, " %s ", format_operator(op));
     spell_operand(out, second);
-  } else if (operator_of(op)) {
-    spell_operand(g_string_append(out, operator_of(op)), first);
+  } else if (op == OP_NEGATE || op == OP_ADD) {
+    spell_operand(g_string_append_c(out, op == OP_NEGATE ? '-' : '+'), first);
   } else {
     const Function *function = functions;
     while (function->op != op)
