@@ -41,6 +41,7 @@ Compilation *compile(const char *path, const CompileOptions *options, GError **e
 typedef struct {
   GHashTable *trees; // by each path that led to one
   GString *const *texts;
+  const char *new_file; // until it is asked for
 } Replay;
 
 static char *identify_again(void *replay, const char *path) {
@@ -50,18 +51,26 @@ static char *identify_again(void *replay, const char *path) {
 
 static Source *read_again(void *context, const char *path, G_GNUC_UNUSED const char *identity,
                           GError **error) {
-  const Replay *replay = context;
+  Replay *replay = context;
   const Tree *tree = g_hash_table_lookup(replay->trees, path);
-  if (!tree) {
-    file_error(error, "read", path, ENOENT);
-    return NULL;
+  if (tree) {
+    const GString *text = replay->texts[tree->source->rank];
+    return text ? source_new(path, text->str, text->len)
+                : source_new(path, tree->source->text, tree->source->length);
   }
-  const GString *text = replay->texts[tree->source->rank];
-  return text ? source_new(path, text->str, text->len)
-              : source_new(path, tree->source->text, tree->source->length);
+  const char *text = g_steal_pointer(&replay->new_file);
+  if (!text)
+    file_error(error, "read", path, ENOENT);
+  return text ? source_new(path, text, strlen(text)) : NULL;
 }
 
-Compilation *compile_again(const Compilation *old, GString *const *texts,
+static Compilation *replay_files(const char *path, Replay replay, const CompileOptions *options) {
+  CompileOptions own = options ? *options : (CompileOptions){0};
+  own.reader = (FileReader){identify_again, read_again, &replay};
+  return compile(path, &own, NULL);
+}
+
+Compilation *compile_again(const Compilation *old, GString *const *texts, const char *new_file,
                            const CompileOptions *options) {
   g_autoptr(GHashTable) trees = g_hash_table_new(g_str_hash, g_str_equal);
   const char *path = compilation_source(old, 0)->path;
@@ -70,23 +79,12 @@ Compilation *compile_again(const Compilation *old, GString *const *texts,
     const Import *import = &g_array_index(old->imports, Import, i);
     g_hash_table_insert(trees, (char *)import->path, (Tree *)import->tree);
   }
-  CompileOptions again = *options;
-  again.reader = (FileReader){identify_again, read_again, &(Replay){trees, texts}};
-  return compile(path, &again, NULL);
-}
-
-static Source *read_text(void *text, const char *path, G_GNUC_UNUSED const char *identity,
-                         GError **error) {
-  const char *first = g_steal_pointer((const char **)text);
-  if (!first)
-    file_error(error, "read", path, ENOENT);
-  return first ? source_new(path, first, strlen(first)) : NULL;
+  return replay_files(path, (Replay){trees, texts, new_file}, options);
 }
 
 Compilation *compile_text(const char *path, const char *text, const CompileOptions *options) {
-  CompileOptions own = options ? *options : (CompileOptions){0};
-  own.reader = (FileReader){.read = read_text, .context = &text};
-  return compile(path, &own, NULL);
+  g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
+  return replay_files(path, (Replay){none, .new_file = text}, options);
 }
 
 void compilation_free(Compilation *compilation) {

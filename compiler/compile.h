@@ -109,8 +109,9 @@ typedef struct {
 Compilation *compile(const char *path, const CompileOptions *options, GError **error);
 
 // Compiles the same files again, whatever has become of them since, with texts[rank] in place of
-// each one's text where that is not NULL. The options' reader is not used.
-Compilation *compile_again(const Compilation *old, GString *const *texts,
+// each one's text where that is not NULL. `new_file` is the text of one that it did not have, or
+// NULL. The options' reader is not used.
+Compilation *compile_again(const Compilation *old, GString *const *texts, const char *new_file,
                            const CompileOptions *options);
 
 // Compiles a text that imports nothing. `options` may be NULL, and their reader is not used.

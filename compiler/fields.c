@@ -100,11 +100,3 @@ bool field_may_vary(const Field *field) {
       return field->spelling != SPELLING_R2;
   return false;
 }
-
-double field_to_setting(const Field *field, double written) {
-  return spelling_to_setting(field->spelling, written);
-}
-
-double field_from_setting(const Field *field, double value) {
-  return spelling_from_setting(field->spelling, value);
-}

@@ -97,7 +97,3 @@ Setting setting_of_parameter(ParameterKind kind);
 
 // Whether its numbers may be shared, or picked by a group.
 bool field_may_vary(const Field *field);
-
-// The setting's value for a number as the field spells it, and the reverse. Not for `r2`.
-double field_to_setting(const Field *field, double written);
-double field_from_setting(const Field *field, double value);

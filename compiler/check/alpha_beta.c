@@ -127,7 +127,7 @@ static void take(const SteppedField *p, int s, int slot, const Value *value, dou
   const Given *given = p->picks[s].given;
   ParameterKind kind = p->setting == SETTING_ALPHA ? PARAMETER_ALPHA : PARAMETER_BETA;
   if (value)
-    numbers[slot] = field_to_setting(given->field, value->number);
+    numbers[slot] = spelling_to_setting(given->field->spelling, value->number);
   note_number(p->r, step_first_number(&p->r->node->steps[s], kind) + slot, given, value,
               numbers[slot]);
 }
@@ -231,7 +231,7 @@ static void check_step_order(Resolver *r, const Given *given) {
   double betas[MAX_STATES];
   for (int i = 0; i < list->count; i++)
     betas[i] = list->entries[i].kind == VALUE_NUMBER
-                   ? field_to_setting(given->field, list->entries[i].number)
+                   ? spelling_to_setting(given->field->spelling, list->entries[i].number)
                    : NAN;
   if (is_named(list) || !link_hides_step_order(r->node->link, betas, list->count))
     return;

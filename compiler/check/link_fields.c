@@ -187,18 +187,6 @@ static void report_crossing(Resolver *r, StepRow at) {
        node->link->name, higher, lower);
 }
 
-// Where no row can be made, scalar betas of built-in rules can still be compared.
-static bool find_crossing(Resolver *r, StepRow *at) {
-  const Step *steps = r->node->steps;
-  if (!steps[0].rule->formula && steps[0].rule->beta == SHAPE_SCALAR) {
-    for (*at = (StepRow){0}; at->step + 1 < r->node->n_steps; at->step++)
-      if (steps[at->step].beta[0] <= steps[at->step + 1].beta[0])
-        return true;
-    return false;
-  }
-  return parents_have_values(r) && analysis_find_crossing(r->c->run, r->node, at);
-}
-
 void check_curves(Resolver *r) {
   const Node *node = r->node;
   StepRow at;
@@ -219,7 +207,9 @@ void check_curves(Resolver *r) {
                "gets the Z %s%s, but under directLink Z is a probability", number_text(z, 6).text,
                describe_row(r, at.row)),
          "give it a rule whose result lies from 0 to 1, or use a link that takes any Z");
-  } else if (node->link->parallel && check_parallel(r) && find_crossing(r, &at)) {
+  } else if (node->link->parallel && check_parallel(r) &&
+             (parents_have_values(r) || betas_decide_crossing(node)) &&
+             analysis_find_crossing(r->c->run, node, &at)) {
     report_crossing(r, at);
   }
 }

@@ -131,8 +131,8 @@ static bool same_betas(const Pick *a, const Pick *b) {
   if (!a->given || !b->given || x->kind != y->kind || x->count != y->count)
     return false;
   if (x->kind == VALUE_NUMBER)
-    return field_to_setting(a->given->field, x->number) ==
-           field_to_setting(b->given->field, y->number);
+    return spelling_to_setting(a->given->field->spelling, x->number) ==
+           spelling_to_setting(b->given->field->spelling, y->number);
   for (int i = 0; i < x->count; i++) {
     const Expr *label = x->entries[i].expr->label, *other = y->entries[i].expr->label;
     if (x->entries[i].number != y->entries[i].number || !label != !other ||

@@ -17,11 +17,9 @@ static bool reads_back(const Printer *p) {
                     .length = (uint32_t)(p->out->len - p->start)};
   if (span_equal(source_span(&printed), source_span(p->tree->source)))
     return true;
-  Arena arena = {0};
-  Diagnostics diagnostics = {0};
+  g_auto(Arena) arena = {0};
+  g_auto(Diagnostics) diagnostics = {0};
   bool same = same_trees(p->tree, syntax_parse(NULL, &printed, &arena, &diagnostics));
-  diag_free(&diagnostics);
-  arena_free(&arena);
   g_free(printed.marks);
   return same;
 }
@@ -53,16 +51,14 @@ bool format_tree(const Tree *tree, GString *out, Diagnostics *diagnostics) {
 }
 
 bool format_source(Source *source, GString *out, Diagnostics *diagnostics) {
-  Arena arena = {0};
-  bool done = format_tree(syntax_parse(NULL, source, &arena, diagnostics), out, diagnostics);
-  arena_free(&arena);
-  return done;
+  g_auto(Arena) arena = {0};
+  return format_tree(syntax_parse(NULL, source, &arena, diagnostics), out, diagnostics);
 }
 
 bool format_declaration(const char *text, size_t length, int depth, GString *out) {
   g_autoptr(Source) source = source_new("", text, length);
-  Arena arena = {0};
-  Diagnostics diagnostics = {0};
+  g_auto(Arena) arena = {0};
+  g_auto(Diagnostics) diagnostics = {0};
   const Tree *tree = syntax_parse(NULL, source, &arena, &diagnostics);
   Printer p = {out, out->len, tree, .depth = depth, .column = (size_t)depth * FORMAT_INDENT};
   bool done = !tree->has_errors && !tree->incomplete && tree->first && !tree->first->next;
@@ -70,7 +66,5 @@ bool format_declaration(const char *text, size_t length, int depth, GString *out
     print_statement(&p, tree->first);
   if (!(done = done && reads_back(&p)))
     g_string_truncate(out, p.start);
-  diag_free(&diagnostics);
-  arena_free(&arena);
   return done;
 }

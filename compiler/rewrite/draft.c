@@ -102,7 +102,7 @@ static GPtrArray *edited_texts(const Compilation *compilation, const GArray *edi
 }
 
 static Compilation *compile_texts(const Draft *draft, const GPtrArray *texts) {
-  return compile_again(draft->compilation, (GString **)texts->pdata,
+  return compile_again(draft->compilation, (GString **)texts->pdata, NULL,
                        &(CompileOptions){.run = draft->run});
 }
 

@@ -15,10 +15,9 @@ static bool refuse_with(const FitSaver *saver, const Diagnostics *diagnostics) {
 
 static void lay_out(GString *text) {
   g_autoptr(Source) source = source_new("", text->str, text->len);
-  Diagnostics diagnostics = {0};
+  g_auto(Diagnostics) diagnostics = {0};
   if (!format_source(source, g_string_truncate(text, 0), &diagnostics))
     g_string_append_len(text, source->text, source->length);
-  diag_free(&diagnostics);
 }
 
 bool fitted_append_source(const FitSaver *saver, GString *out) {
@@ -44,7 +43,7 @@ bool fitted_append_source(const FitSaver *saver, GString *out) {
 // The model's files with a new sheet. One that had none gets an edit that names it.
 typedef struct {
   const Compilation *compilation;
-  char *path, *identity;
+  char *path;
   GString *sheet;
   const Source *namer; // the file that is edited, or NULL
   GString *named;      // its new text
@@ -52,7 +51,6 @@ typedef struct {
 
 static void calibrated_clear(Calibrated *c) {
   g_free(c->path);
-  g_free(c->identity);
   g_string_free(c->sheet, TRUE);
   g_string_free(c->named, TRUE);
 }
@@ -84,7 +82,7 @@ static Span place_for_model(const Tree *tree) {
 }
 
 static void name_sheet(Calibrated *c) {
-  Diagnostics refusal = {0};
+  g_auto(Diagnostics) refusal = {0};
   g_auto(Editor) editor = editor_open(c->compilation, &refusal);
   g_autofree char *name = g_path_get_basename(c->path);
   g_autoptr(GString) field = g_string_new("calibration = ");
@@ -104,51 +102,27 @@ static void name_sheet(Calibrated *c) {
   }
   c->namer = g_array_index(editor.edits, TextEdit, 0).span.source;
   text_edits_apply(editor.edits, source_span(c->namer), c->named);
-  diag_free(&refusal);
-}
-
-// The compilation's files are those that it read, whatever is on the disk now.
-static char *identify_calibrated(void *context, const char *path) {
-  const Compilation *compilation = ((const Calibrated *)context)->compilation;
-  const Tree *main = compilation->trees->pdata[0];
-  if (text_equal(path, main->source->path))
-    return g_strdup(main->identity);
-  for (guint i = 0; i < compilation->imports->len; i++)
-    if (text_equal(path, g_array_index(compilation->imports, Import, i).path))
-      return g_strdup(g_array_index(compilation->imports, Import, i).identity);
-  return file_identity(path);
 }
 
 static Calibrated calibrated_new(const Compilation *compilation, const char *path) {
   Calibrated c = {compilation, g_strdup(path), .sheet = g_string_new(NULL),
                   .named = g_string_new(NULL)};
-  c.identity = identify_calibrated(&c, path);
   if (!compilation->calibration_path)
     name_sheet(&c);
   return c;
 }
 
-static Source *read_calibrated(void *context, const char *path, const char *identity,
-                               GError **error) {
-  const Calibrated *c = context;
-  if (text_equal(identity, c->identity))
-    return source_new(path, c->sheet->str, c->sheet->len);
-  for (guint i = 0; i < c->compilation->trees->len; i++) {
-    const Tree *tree = c->compilation->trees->pdata[i];
-    if (text_equal(tree->identity, identity))
-      return tree->source == c->namer ? source_new(path, c->named->str, c->named->len)
-                                      : source_new(path, tree->source->text, tree->source->length);
-  }
-  return file_read_plain(path, error);
-}
-
 // Returns the model with that sheet, or NULL after a refusal.
 static Compilation *fill_sheet(const FitSaver *saver, Calibrated *c) {
-  CompileOptions options = {{identify_calibrated, read_calibrated, c}, .run = saver->run};
+  g_autofree GString **texts = g_new0(GString *, c->compilation->trees->len);
+  if (c->namer)
+    texts[c->namer->rank] = c->named;
+  if (c->compilation->calibration)
+    texts[c->compilation->calibration->source->rank] = c->sheet;
   for (int digits = saver->digits;; digits = MIN(digits + MORE_DIGITS, NUMBER_MAX_DIGITS)) {
     calibration_append_sheet(g_string_truncate(c->sheet, 0), c->compilation, saver->fitted, digits);
     g_autoptr(Compilation) result =
-        compile(compilation_source(c->compilation, 0)->path, &options, NULL);
+        compile_again(c->compilation, texts, c->sheet->str, &(CompileOptions){.run = saver->run});
     if (!result->diagnostics.errors && check_match(result, saver->fitted, &result->diagnostics))
       return g_steal_pointer(&result);
     if (digits == NUMBER_MAX_DIGITS) {

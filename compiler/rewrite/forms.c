@@ -17,8 +17,8 @@ static Setting setting_of(const Field *field) {
   return field ? field->setting : SETTING_COUNT;
 }
 
-static double spelled(const Field *field, double number) {
-  return field ? field_from_setting(field, number) : number;
+static Spelling spelling_of(const Field *field) {
+  return field ? field->spelling : SPELLING_PLAIN;
 }
 
 Form leaf_form(const Target *t, const Field *field, double number, const Field *old_field,
@@ -30,7 +30,8 @@ Form leaf_form(const Target *t, const Field *field, double number, const Field *
   form.is_old = (isnan(number) && isfinite(old_number)) ||
                 is_close(t, setting_of(field), number, old_number) ||
                 (t->digits && old->kind == VALUE_NUMBER && !old->derivation &&
-                 number_round(spelled(old_field, number), t->digits) == old->number);
+                 number_round(spelling_from_setting(spelling_of(old_field), number), t->digits) ==
+                     old->number);
   form.number = form.is_old ? old_number : number;
   form.stays = form.is_old && field == old_field;
   form.copies = form.stays && !old->computed && !old->derivation;
@@ -77,14 +78,15 @@ void form_finish(Form *form) {
 
 // With the fewest digits that give the number back, or with `digits` if that is not NUMBER_EXACT.
 static NumberText digits_of(const Target *t, const Field *field, double number, int digits) {
-  double written = spelled(field, number);
-  if (is_close(t, setting_of(field), number, field ? field_to_setting(field, 0) : 0))
+  Spelling spelling = spelling_of(field);
+  double written = spelling_from_setting(spelling, number);
+  if (is_close(t, setting_of(field), number, spelling_to_setting(spelling, 0)))
     return number_text(0, 1);
   if (digits != NUMBER_EXACT || isinf(written))
     return number_text(written, MAX(digits, 1));
   for (digits = FEWEST_DIGITS; digits < NUMBER_MAX_DIGITS; digits++) {
     double back = number_round(written, digits);
-    if (is_close(t, setting_of(field), number, field ? field_to_setting(field, back) : back))
+    if (is_close(t, setting_of(field), number, spelling_to_setting(spelling, back)))
       break;
   }
   return number_text(written, digits);

@@ -125,7 +125,7 @@ static void append_file(const Editor *editor, guint *next, Source *source, GStri
 }
 
 void append_plain_source(const Compilation *compilation, GString *out) {
-  Diagnostics refusal = {0};
+  g_auto(Diagnostics) refusal = {0};
   g_auto(Editor) editor = editor_open(compilation, &refusal);
   if (compilation->is_generated)
     write_instances(&editor);
@@ -133,5 +133,4 @@ void append_plain_source(const Compilation *compilation, GString *out) {
     remove_calibration(&editor);
   text_edits_sort(editor.edits);
   append_file(&editor, &(guint){0}, compilation_source(compilation, 0), out);
-  diag_free(&refusal);
 }

@@ -130,7 +130,7 @@ double leaf_number(const Target *t, const Field *field, const Value *leaf, int p
     return find_rule(t, leaf->rule->name);
   if (leaf->derivation && field && (int)field->setting < STEP_SETTING_COUNT)
     return stand_in(t, leaf->derivation);
-  return field ? field_to_setting(field, leaf->number) : leaf->number;
+  return field ? spelling_to_setting(field->spelling, leaf->number) : leaf->number;
 }
 
 double default_number(const Target *t, Setting setting, int step) {

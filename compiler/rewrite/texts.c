@@ -99,7 +99,7 @@ static void append_hunk(GString *out, TextLines old, TextLines now, const Gap *f
 }
 
 static void append_patch(GString *out, const Source *before, const Source *after, guint context) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   TextLines old = split_lines(&arena, before), now = split_lines(&arena, after);
   g_autoptr(GArray) gaps = find_gaps(old, now);
   g_string_append_printf(out, "--- %s\n+++ %s\n", before->path, after->path);
@@ -109,7 +109,6 @@ static void append_patch(GString *out, const Source *before, const Source *after
       last++;
     append_hunk(out, old, now, first, last, context);
   }
-  arena_free(&arena);
 }
 
 void draft_append_patch(const Draft *draft, int context, GString *out) {

@@ -77,10 +77,16 @@ static bool is_harder(const Step *step, const Step *lower) {
   return step->alpha[0] > 0;
 }
 
+bool betas_decide_crossing(const Node *node) {
+  return !node->steps->rule->formula && node->steps->rule->beta == SHAPE_SCALAR;
+}
+
 bool analysis_find_crossing(Run *run, const Node *node, StepRow *found) {
-  for (int s = 0; s + 1 < node->n_steps; s++)
-    if (node->steps[s].rule->formula || !is_harder(&node->steps[s], &node->steps[s + 1]))
-      return scan_z(run, node, NULL, found);
+  for (*found = (StepRow){0}; found->step + 1 < node->n_steps; found->step++) {
+    const Step *step = &node->steps[found->step];
+    if (step->rule->formula || !is_harder(step, step + 1))
+      return betas_decide_crossing(node) || scan_z(run, node, NULL, found);
+  }
   return false;
 }
 

@@ -19,6 +19,9 @@ bool analysis_find_improper_z(Run *run, const Node *node, StepRow *found);
 // The steps must agree in all but beta.
 bool analysis_find_crossing(Run *run, const Node *node, StepRow *found);
 
+// Whether that needs no rows, and so no values of the parents.
+bool betas_decide_crossing(const Node *node);
+
 // The chance of `state` or a higher one is `higher_p` in `higher_row`, and more, `lower_p`, in
 // `lower_row`, which differs only in that `parent` is one state lower.
 typedef struct {

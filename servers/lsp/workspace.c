@@ -84,7 +84,7 @@ Analysis *analysis_variant(const Workspace *workspace, const Analysis *analysis,
   for (guint i = 0; i < count; i++)
     by_rank[i] = g_hash_table_lookup(texts, analysis->files[i].key);
   CompileOptions options = {.run = workspace->run, .tables_only = true};
-  return describe(workspace, compile_again(analysis->compilation, by_rank, &options),
+  return describe(workspace, compile_again(analysis->compilation, by_rank, NULL, &options),
                   analysis->read);
 }
 

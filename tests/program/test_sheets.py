@@ -125,3 +125,10 @@ class Sheets(ProgramTest):
         self.write("m.pnet", 'import "library.pnet"\nskill Writing\n')
         self.assertEqual(self.check(), [])
         self.pnet("check", "--strict", "library.pnet")
+
+    def test_a_cells_name_in_a_task_and_outside_is_no_repeat_of_the_cell(self):
+        self.write("b.csv", "ID\nQ1\n")
+        loop = 'for row in "b.csv" { item row.ID(T) }'
+        self.write("m.pnet", f"skill T\n{loop}\ntask Post {{ {loop} }}")
+        said = self.pnet("check", "m.pnet", status=1).stderr
+        self.assertIn("item 'Post.Q1' has the name of item 'Q1'", said)
