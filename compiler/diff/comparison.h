@@ -12,6 +12,7 @@
 //   render.c         text and JSON
 #pragma once
 
+#include "base/lists.h"
 #include "base/text.h"
 #include "compiler/diff/diff.h"
 #include "compiler/expand/instances.h"

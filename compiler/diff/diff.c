@@ -181,22 +181,6 @@ static void sort_findings(GPtrArray *findings) {
   g_ptr_array_sort(findings, compare_findings);
 }
 
-static void link_repeats(Diff *diff) {
-  g_autoptr(GHashTable) last = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint i = 0; i < diff->findings->len; i++) {
-    Finding *finding = diff->findings->pdata[i];
-    if (!finding->template)
-      continue;
-    char *key = arena_printf(&diff->arena, "%u %s %s%s", finding->kind, finding->what,
-                             finding->template, strchr(finding->name, '.'));
-    Finding *before = g_hash_table_lookup(last, key);
-    if (before)
-      before->next_alike = finding;
-    finding->is_repeat = before;
-    g_hash_table_insert(last, key, finding);
-  }
-}
-
 static void free_finding(void *finding) {
   g_ptr_array_unref(((Finding *)finding)->moves);
 }
@@ -218,7 +202,6 @@ Diff *diff_models(Run *run, const Compilation *old, const Compilation *now) {
   find_moves(run, &c);
   for_pairs(&c, compare_outcome);
   sort_findings(diff->findings);
-  link_repeats(diff);
 
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     g_hash_table_unref(*tables[i]);

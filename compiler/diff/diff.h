@@ -52,7 +52,7 @@ typedef struct {
 typedef enum { FINDING_CHANGED, FINDING_ADDED, FINDING_REMOVED } FindingKind;
 
 // One thing that was changed.
-typedef struct Finding {
+typedef struct {
   FindingKind kind;
   const char *what; // a keyword, or "loop", "row", "shared" or "calibration"
   const char *name;
@@ -63,8 +63,6 @@ typedef struct Finding {
 
   // A node that a template adds to several tasks, or removes from them, has a finding for each.
   const char *template; // or NULL
-  struct Finding *next_alike;
-  bool is_repeat; // it is among another's `next_alike`
 } Finding;
 
 typedef struct {

@@ -19,20 +19,11 @@ bool same_datum(const Datum *a, const Datum *b) {
   return same;
 }
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 Datum sorted_names(Comparison *c, const char *const *names, int count) {
   if (count < 2)
     return names_datum(names, count);
   const char **sorted = arena_copy(c->arena, names, sizeof *names * (size_t)count);
-  qsort(sorted, (size_t)count, sizeof *sorted, compare_names);
-  int kept = 1;
-  for (int i = 1; i < count; i++)
-    if (!text_equal(sorted[i], sorted[kept - 1]))
-      sorted[kept++] = sorted[i];
-  return names_datum(sorted, kept);
+  return names_datum(sorted, (int)sort_unique(sorted, (guint)count, sizeof *sorted, compare_texts));
 }
 
 Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const char *name) {
@@ -161,12 +152,6 @@ static int compare_moves(const void *first, const void *second) {
 }
 
 void sort_moves(GPtrArray *moves) {
-  if (moves->len < 2)
-    return;
-  g_ptr_array_sort(moves, compare_moves);
-  guint kept = 1;
-  for (guint i = 1; i < moves->len; i++)
-    if (moves->pdata[i] != moves->pdata[kept - 1])
-      moves->pdata[kept++] = moves->pdata[i];
-  g_ptr_array_set_size(moves, (int)kept);
+  g_ptr_array_set_size(moves,
+                       (int)sort_unique(moves->pdata, moves->len, sizeof(Move *), compare_moves));
 }

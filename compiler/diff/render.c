@@ -151,18 +151,18 @@ static void append_reached(GString *out, const Finding *finding, guint count, bo
   g_string_append(out, named ? "\n" : "");
 }
 
-static void append_alike(GString *out, const Finding *finding) {
-  g_string_append_printf(out, "  likewise from template %s:", finding->template);
-  guint count = 0;
-  for (const Finding *other = finding->next_alike; other; other = other->next_alike)
-    if (count++ < SHOWN_NAMES)
-      g_string_append_printf(out, "%s %s", count > 1 ? "," : "", other->name);
+static void append_alike(GString *out, const Finding *const *alike, guint count) {
+  g_string_append_printf(out, "  likewise from template %s:", alike[0]->template);
+  for (guint i = 0; i < MIN(count, SHOWN_NAMES); i++)
+    g_string_append_printf(out, "%s %s", i ? "," : "", alike[i]->name);
   if (count > SHOWN_NAMES)
     g_string_append_printf(out, " and %u more (--all lists them)", count - SHOWN_NAMES);
   g_string_append_c(out, '\n');
 }
 
-static void append_finding(GString *out, const Finding *finding, bool all, bool colour) {
+// The first of `alike` in full, and the names of the others.
+static void append_finding(GString *out, const GPtrArray *alike, bool all, bool colour) {
+  const Finding *finding = alike->pdata[0];
   static const char *const colours[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
   g_string_append(out, colour ? colours[finding->kind] : "");
   g_string_append_c(g_string_append(out, kind_names[finding->kind]), ' ');
@@ -175,8 +175,8 @@ static void append_finding(GString *out, const Finding *finding, bool all, bool 
   g_string_append_c(out, '\n');
   for (const Difference *d = finding->differences; d; d = d->next)
     append_difference(out, d, finding->kind);
-  if (finding->next_alike && !all)
-    append_alike(out, finding);
+  if (alike->len > 1)
+    append_alike(out, (const Finding *const *)alike->pdata + 1, alike->len - 1);
   guint others = finding->moves->len;
   for (guint i = 0; i < finding->moves->len; i++) {
     const Move *move = finding->moves->pdata[i];
@@ -188,42 +188,43 @@ static void append_finding(GString *out, const Finding *finding, bool all, bool 
 }
 
 void diff_render(const Diff *diff, bool all, bool colour, GString *out) {
-  for (guint i = 0; i < diff->findings->len; i++)
-    if (all || !((const Finding *)diff->findings->pdata[i])->is_repeat)
-      append_finding(g_string_append(out, i ? "\n" : ""), diff->findings->pdata[i], all, colour);
+  g_auto(Buckets) alike = buckets_new();
+  for (guint i = 0; i < diff->findings->len; i++) {
+    const Finding *f = diff->findings->pdata[i];
+    g_autofree char *key = f->template && !all ? g_strdup_printf("%u %s %s%s", f->kind, f->what,
+                                                                 f->template, strchr(f->name, '.'))
+                                               : g_strdup_printf("%u", i);
+    buckets_add(&alike, key, f);
+  }
+  for (guint i = 0; i < alike.lists->len; i++)
+    append_finding(g_string_append(out, i ? "\n" : ""), alike.lists->pdata[i], all, colour);
 }
 
 // The summary
 
-// The findings of one kind.
-typedef struct {
-  const Finding *first;
-  size_t findings, differences;
-  GHashTable *reached; // of Move
-} Tally;
-
-static Tally *tally_for(GArray *tallies, const Finding *finding) {
-  for (guint i = 0; i < tallies->len; i++) {
-    Tally *tally = &g_array_index(tallies, Tally, i);
-    if (tally->first->kind == finding->kind && text_equal(tally->first->what, finding->what))
-      return tally;
+// Tells of the findings of one kind, and adds their moves to `moves`.
+static void append_tally(GString *out, const GPtrArray *findings, GPtrArray *moves) {
+  g_autoptr(GPtrArray) reached = g_ptr_array_new();
+  size_t differences = 0;
+  for (guint i = 0; i < findings->len; i++) {
+    const Finding *finding = findings->pdata[i];
+    for (const Difference *d = finding->differences; d; d = d->next)
+      differences++;
+    g_ptr_array_extend(reached, finding->moves, NULL, NULL);
   }
-  g_array_append_val(tallies, ((Tally){finding, .reached = g_hash_table_new(NULL, NULL)}));
-  return &g_array_index(tallies, Tally, tallies->len - 1);
-}
+  sort_moves(reached);
+  g_ptr_array_extend(moves, reached, NULL, NULL);
 
-static void append_tally(GString *out, const Tally *tally) {
-  const Finding *first = tally->first;
+  const Finding *first = findings->pdata[0];
   g_string_append_printf(out, "%s ", kind_names[first->kind]);
-  if (tally->findings == 1)
+  if (findings->len == 1)
     append_plain(g_string_append_c(g_string_append(out, first->what), ' '), first->name);
   else
-    g_string_append_printf(out, "%zu %ss", tally->findings,
+    g_string_append_printf(out, "%u %ss", findings->len,
                            text_equal(first->what, "shared") ? "shared number" : first->what);
-  guint reached = g_hash_table_size(tally->reached);
   if (first->kind == FINDING_CHANGED)
-    g_string_append_printf(out, ": %zu difference%s, %u node%s", tally->differences,
-                           plural(tally->differences), reached, plural(reached));
+    g_string_append_printf(out, ": %zu difference%s, %u node%s", differences, plural(differences),
+                           reached->len, plural(reached->len));
   if (first->largest > 0) // the findings are in that order
     number_append(g_string_append(out, ", up to "), first->largest, PROBABILITY_DIGITS);
   g_string_append_c(out, '\n');
@@ -247,24 +248,17 @@ static void append_largest(GString *out, const GPtrArray *moves, bool all) {
 }
 
 void diff_render_summary(const Diff *diff, bool all, GString *out) {
-  g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
-  g_autoptr(GPtrArray) moves = g_ptr_array_new();
+  g_auto(Buckets) kinds = buckets_new();
   for (guint i = 0; i < diff->findings->len; i++) {
     const Finding *finding = diff->findings->pdata[i];
-    Tally *tally = tally_for(tallies, finding);
-    tally->findings++;
-    for (const Difference *d = finding->differences; d; d = d->next)
-      tally->differences++;
-    for (guint k = 0; k < finding->moves->len; k++)
-      if (g_hash_table_add(tally->reached, finding->moves->pdata[k]))
-        g_ptr_array_add(moves, finding->moves->pdata[k]);
+    g_autofree char *key = g_strconcat(kind_names[finding->kind], finding->what, NULL);
+    buckets_add(&kinds, key, finding);
   }
-  for (guint i = 0; i < tallies->len; i++) {
-    append_tally(out, &g_array_index(tallies, Tally, i));
-    g_hash_table_unref(g_array_index(tallies, Tally, i).reached);
-  }
+  g_autoptr(GPtrArray) moves = g_ptr_array_new();
+  for (guint i = 0; i < kinds.lists->len; i++)
+    append_tally(out, kinds.lists->pdata[i], moves);
   sort_moves(moves);
-  if (tallies->len > 0)
+  if (kinds.lists->len > 0)
     append_largest(out, moves, all);
 }
 

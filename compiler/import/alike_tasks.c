@@ -18,21 +18,16 @@ enum {
 
 typedef struct {
   NodeText **nodes;
-  int n_nodes;
-  const char **values; // of its slots
+  int n_nodes, n_slots;
+  const Slot *slots;   // alike throughout a family
+  const char **values; // of those
 } TaskText;
-
-typedef struct {
-  GArray *slots;    // of Slot
-  GPtrArray *tasks; // of TaskText; those that have no template yet
-} Family;
 
 // A way to make a template of some of a family's tasks.
 typedef struct {
-  GPtrArray *tasks;
-  int *
-      leaders; // for each slot: the first that is equal to it in all tasks, or -1 if it is constant
-  int n_placeholders;
+  const TaskText **tasks;
+  int n_tasks, n_placeholders;
+  int *leaders; // by slot: the first that is equal to it in all tasks, or -1 if it is constant
 } Pattern;
 
 // Families
@@ -78,55 +73,39 @@ static void read_node(const Reading *r, const NodeText *text, int index) {
               SLOT_SETTINGS >> setting & 1);
 }
 
-static void family_free(gpointer data) {
-  Family *family = data;
-  g_array_unref(family->slots);
-  g_ptr_array_unref(family->tasks);
-  g_free(family);
-}
-
-static void add_to_family(Arena *arena, TaskText task, GHashTable *by_key, GPtrArray *families) {
+static void add_to_family(Arena *arena, TaskText task, Buckets *families) {
   g_autoptr(GString) key = g_string_new(NULL);
   g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(Slot));
   g_autoptr(GPtrArray) values = g_ptr_array_new();
   for (int i = 0; i < task.n_nodes; i++)
     read_node(&(Reading){key, slots, values}, task.nodes[i], i);
+  task.n_slots = (int)slots->len;
+  task.slots = arena_copy(arena, slots->data, slots->len * sizeof(Slot));
   task.values = arena_copy(arena, values->pdata, values->len * sizeof(char *));
-  Family *family = g_hash_table_lookup(by_key, key->str);
-  if (!family) {
-    family = g_memdup2(&(Family){g_array_ref(slots), g_ptr_array_new()}, sizeof *family);
-    g_hash_table_insert(by_key, g_strdup(key->str), family);
-    g_ptr_array_add(families, family);
-  }
-  g_ptr_array_add(family->tasks, arena_copy(arena, &task, sizeof task));
+  buckets_add(families, key->str, arena_copy(arena, &task, sizeof task));
 }
 
-static GPtrArray *find_families(Arena *arena, const GPtrArray *nodes) {
-  GPtrArray *families = g_ptr_array_new_with_free_func(family_free);
-  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+// Each is a list of TaskText.
+static Buckets find_families(Arena *arena, const GPtrArray *nodes) {
+  Buckets families = buckets_new();
   for (guint first = 0, end = 1; first < nodes->len; first = end++) {
     const SketchTask *task = member(nodes, first)->node->task;
     while (end < nodes->len && member(nodes, end)->node->task == task)
       end++;
     TaskText text = {(NodeText **)nodes->pdata + first, .n_nodes = (int)(end - first)};
     if (task)
-      add_to_family(arena, text, by_key, families);
+      add_to_family(arena, text, &families);
   }
   return families;
 }
 
 // Patterns
 
-static void pattern_clear(Pattern *pattern) {
-  g_clear_pointer(&pattern->tasks, g_ptr_array_unref);
-  g_clear_pointer(&pattern->leaders, g_free);
-}
-
-static int *find_leaders(const GArray *slots, const TaskText *task) {
-  int *leaders = g_new(int, slots->len);
+static int *find_leaders(Arena *arena, const TaskText *task) {
+  int *leaders = ARENA_NEW(arena, int, task->n_slots);
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (int i = 0; i < (int)slots->len; i++) {
-    char *key = g_strdup_printf("%d %s", g_array_index(slots, Slot, i).part, task->values[i]);
+  for (int i = 0; i < task->n_slots; i++) {
+    char *key = g_strdup_printf("%d %s", task->slots[i].part, task->values[i]);
     const int *leader = g_hash_table_lookup(seen, key);
     leaders[i] = leader ? *leader : i;
     g_hash_table_insert(seen, key, &leaders[i]);
@@ -134,32 +113,32 @@ static int *find_leaders(const GArray *slots, const TaskText *task) {
   return leaders;
 }
 
-static bool follows(const TaskText *task, const int *leaders, guint n_slots) {
-  for (guint i = 0; i < n_slots; i++)
+static bool follows(const TaskText *task, const int *leaders) {
+  for (int i = 0; i < task->n_slots; i++)
     if (!text_equal(task->values[i], task->values[leaders[i]]))
       return false;
   return true;
 }
 
-static bool varies(const GPtrArray *tasks, int slot) {
-  const TaskText *first = tasks->pdata[0];
-  for (guint i = 1; i < tasks->len; i++)
-    if (!text_equal(((TaskText *)tasks->pdata[i])->values[slot], first->values[slot]))
+static bool varies(const Pattern *pattern, int slot) {
+  for (int i = 1; i < pattern->n_tasks; i++)
+    if (!text_equal(pattern->tasks[i]->values[slot], pattern->tasks[0]->values[slot]))
       return true;
   return false;
 }
 
 // The pattern of all tasks in which those slots are equal that are equal in `sample`.
-static Pattern pattern_of(const Family *family, const TaskText *sample) {
-  Pattern pattern = {g_ptr_array_new(), .leaders = find_leaders(family->slots, sample)};
-  for (guint i = 0; i < family->tasks->len; i++)
-    if (follows(family->tasks->pdata[i], pattern.leaders, family->slots->len))
-      g_ptr_array_add(pattern.tasks, family->tasks->pdata[i]);
-  for (int i = 0; i < (int)family->slots->len; i++) {
+static Pattern pattern_of(Arena *arena, const GPtrArray *family, const TaskText *sample) {
+  Pattern pattern = {ARENA_NEW(arena, const TaskText *, family->len),
+                     .leaders = find_leaders(arena, sample)};
+  for (guint i = 0; i < family->len; i++)
+    if (follows(family->pdata[i], pattern.leaders))
+      pattern.tasks[pattern.n_tasks++] = family->pdata[i];
+  for (int i = 0; i < sample->n_slots; i++) {
     int *leader = &pattern.leaders[i];
     if (*leader < i)
       *leader = pattern.leaders[*leader];
-    else if (g_array_index(family->slots, Slot, i).part == SLOT_PARENT || varies(pattern.tasks, i))
+    else if (sample->slots[i].part == SLOT_PARENT || varies(&pattern, i))
       pattern.n_placeholders++;
     else
       *leader = -1;
@@ -169,24 +148,19 @@ static Pattern pattern_of(const Family *family, const TaskText *sample) {
 
 // Tasks for each placeholder: one odd task is better written out than made an argument of all.
 static double merit(const Pattern *pattern) {
-  if (!pattern->tasks || pattern->tasks->len < FEWEST_TASKS ||
-      pattern->n_placeholders > MOST_PLACEHOLDERS)
+  if (pattern->n_tasks < FEWEST_TASKS || pattern->n_placeholders > MOST_PLACEHOLDERS)
     return 0;
-  return pattern->tasks->len / (1.0 + pattern->n_placeholders);
+  return pattern->n_tasks / (1.0 + pattern->n_placeholders);
 }
 
 // Has no tasks if none is worth a template.
-static Pattern best_pattern(const Family *family) {
+static Pattern best_pattern(Arena *arena, const GPtrArray *family) {
   Pattern best = {0};
-  guint count = family->tasks->len;
+  guint count = family->len;
   for (guint i = 0; count >= FEWEST_TASKS && i < count; i += (count - 1) / MOST_SAMPLES + 1) {
-    Pattern pattern = pattern_of(family, family->tasks->pdata[i]);
-    if (merit(&pattern) > merit(&best)) {
-      pattern_clear(&best);
+    Pattern pattern = pattern_of(arena, family, family->pdata[i]);
+    if (merit(&pattern) > merit(&best))
       best = pattern;
-    } else {
-      pattern_clear(&pattern);
-    }
   }
   return best;
 }
@@ -200,20 +174,20 @@ static int argument_rank(int part) {
   return part == SLOT_TITLE || part == SETTING_COLUMN || part == SETTING_DESCRIPTION ? 2 : 1;
 }
 
-static void list_placeholders(TemplateText *template, const GArray *slots, const int *leaders) {
+static void list_placeholders(TemplateText *template, const TaskText *task, const int *leaders) {
   for (int rank = 0; rank <= 2; rank++)
-    for (int i = 0; i < (int)slots->len; i++) {
-      Slot slot = g_array_index(slots, Slot, i);
-      if (leaders[i] != i || argument_rank(slot.part) != rank)
+    for (int i = 0; i < task->n_slots; i++) {
+      if (leaders[i] != i || argument_rank(task->slots[i].part) != rank)
         continue;
       Placeholder *placeholder = &template->placeholders[template->n_placeholders++];
-      *placeholder = (Placeholder){.slot = slot, .index = i};
-      for (guint j = 0; j < slots->len; j++)
+      *placeholder = (Placeholder){.slot = task->slots[i], .index = i};
+      for (int j = 0; j < task->n_slots; j++)
         placeholder->n_uses += leaders[j] == i;
     }
 }
 
-static void fill_slot(NodeText *text, Slot slot, const char *name) {
+static void fill_slot(NodeText *nodes, Slot slot, const char *name) {
+  NodeText *text = &nodes[slot.node];
   if (slot.part == SLOT_PARENT) {
     text->parents[slot.parent] = name;
   } else if (slot.part == SLOT_TITLE) {
@@ -245,34 +219,32 @@ static void use_template(Arena *arena, TemplateText *template, const TaskText *t
     task->nodes[i]->template = template;
 }
 
-static TemplateText *make_template(Arena *arena, const GArray *slots, const Pattern *pattern) {
+static TemplateText *make_template(Arena *arena, const Pattern *pattern) {
+  const TaskText *first = pattern->tasks[0];
   TemplateText *template = ARENA_NEW(arena, TemplateText, 1);
   template->placeholders = ARENA_NEW(arena, Placeholder, pattern->n_placeholders);
-  list_placeholders(template, slots, pattern->leaders);
-  copy_body(arena, template, pattern->tasks->pdata[0]);
+  list_placeholders(template, first, pattern->leaders);
+  copy_body(arena, template, first);
   name_placeholders(arena, template);
   for (int k = 0; k < template->n_placeholders; k++)
-    for (guint i = 0; i < slots->len; i++) {
-      Slot slot = g_array_index(slots, Slot, i);
+    for (int i = 0; i < first->n_slots; i++)
       if (pattern->leaders[i] == template->placeholders[k].index)
-        fill_slot(&template->nodes[slot.node], slot, template->placeholders[k].name);
-    }
-  template->n_tasks = (int)pattern->tasks->len;
+        fill_slot(template->nodes, first->slots[i], template->placeholders[k].name);
+  template->n_tasks = pattern->n_tasks;
   template->tasks = ARENA_NEW(arena, const char *, template->n_tasks);
   for (int i = 0; i < template->n_tasks; i++) {
-    const TaskText *task = pattern->tasks->pdata[i];
-    template->tasks[i] = task->nodes[0]->node->task->name;
-    use_template(arena, template, task);
+    template->tasks[i] = pattern->tasks[i]->nodes[0]->node->task->name;
+    use_template(arena, template, pattern->tasks[i]);
   }
   return template;
 }
 
-static void drop_served_tasks(Family *family) {
+static void drop_served_tasks(GPtrArray *family) {
   guint kept = 0;
-  for (guint i = 0; i < family->tasks->len; i++)
-    if (!((TaskText *)family->tasks->pdata[i])->nodes[0]->template)
-      family->tasks->pdata[kept++] = family->tasks->pdata[i];
-  g_ptr_array_set_size(family->tasks, (int)kept);
+  for (guint i = 0; i < family->len; i++)
+    if (!((TaskText *)family->pdata[i])->nodes[0]->template)
+      family->pdata[kept++] = family->pdata[i];
+  g_ptr_array_set_size(family, (int)kept);
 }
 
 static void note_inherited(NodeText *text) {
@@ -307,18 +279,15 @@ static void for_rubric_users(const Script *script, void (*visit)(NodeText *text)
 }
 
 void share_tasks(Sketch *sketch, const Script *script) {
-  g_autoptr(GPtrArray) families = find_families(&sketch->arena, script->nodes);
-  for (guint i = 0; i < families->len; i++) {
-    Family *family = families->pdata[i];
+  g_auto(Buckets) families = find_families(&sketch->arena, script->nodes);
+  for (guint i = 0; i < families.lists->len; i++)
     for (int made = 0; made < MOST_TEMPLATES; made++) {
-      Pattern pattern = best_pattern(family);
+      Pattern pattern = best_pattern(&sketch->arena, families.lists->pdata[i]);
       if (!pattern.tasks)
         break;
-      g_ptr_array_add(script->templates, make_template(&sketch->arena, family->slots, &pattern));
-      pattern_clear(&pattern);
-      drop_served_tasks(family);
+      g_ptr_array_add(script->templates, make_template(&sketch->arena, &pattern));
+      drop_served_tasks(families.lists->pdata[i]);
     }
-  }
   for_rubric_users(script, note_inherited);
   for_rubric_users(script, drop_overridden);
   name_templates(&sketch->arena, script->templates);

@@ -304,7 +304,7 @@ static void set_names(BlockBuilder *b) {
 
 BlockText block_of(Sketch *sketch, const SketchNode *node) {
   g_autoptr(GString) text = g_string_new(NULL);
-  BlockBuilder b = {sketch, node, .text = text};
+  BlockBuilder b = {sketch, node, text, .block.node = node};
   bool steps_in_levels = steps_differ_in_form(node);
   if (node->is_grid)
     set_number(&b, SETTING_GRID, node->n_states, 0);

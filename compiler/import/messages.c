@@ -2,15 +2,14 @@
 #include "compiler/import/sketch.h"
 
 // Of the remarks of one kind, so many are spelt out. The last of them names the other subjects.
-static const int most_alike[] = {[SEVERITY_WARNING] = 3, [SEVERITY_NOTE] = 1};
+static const guint most_alike[] = {[SEVERITY_WARNING] = 3, [SEVERITY_NOTE] = 1};
 
 typedef struct {
   Severity severity;
   Where where;
   Code code;
   const char *message;
-  int number;        // among those of its kind, from 1
-  GPtrArray *others; // the subjects that it speaks for too, or NULL
+  const GPtrArray *subjects; // of its kind, if it is the last that is spelt out; else NULL
 } Remark;
 
 Diagnostic *sketch_error(Sketch *sketch, Where where, Code code, const char *format, ...) {
@@ -34,17 +33,12 @@ static void add_remark(Sketch *sketch, Remark remark, const char *format, const 
   g_autofree char *kind = g_strconcat(explanations[remark.code].name, format, NULL);
   if (subject && !g_hash_table_add(sketch->remarked, g_strconcat(kind, subject, NULL)))
     return;
-  Remark *last = subject ? g_hash_table_lookup(sketch->last_remarks, kind) : NULL;
-  if (last && last->number == most_alike[remark.severity]) {
-    last->others = last->others ? last->others : g_ptr_array_new();
-    g_ptr_array_add(last->others, (char *)subject);
+  const GPtrArray *subjects = buckets_add(&sketch->subjects, kind, subject);
+  if (subject && subjects->len > most_alike[remark.severity])
     return;
-  }
-  remark.number = last ? last->number + 1 : 1;
+  remark.subjects = subject && subjects->len == most_alike[remark.severity] ? subjects : NULL;
   remark.message = arena_strdup(&sketch->arena, remark.message);
-  Remark *kept = g_memdup2(&remark, sizeof remark);
-  g_ptr_array_add(sketch->remarks, kept);
-  g_hash_table_insert(sketch->last_remarks, g_steal_pointer(&kind), kept);
+  g_ptr_array_add(sketch->remarks, arena_copy(&sketch->arena, &remark, sizeof remark));
 }
 
 void sketch_remark(Sketch *sketch, Severity severity, Where where, Code code, const char *subject,
@@ -67,11 +61,6 @@ void node_remark(Sketch *sketch, Severity severity, const SketchNode *node, Code
   add_remark(sketch, (Remark){severity, node->where, code, .message = message}, format, name);
 }
 
-void remark_free(gpointer remark) {
-  g_clear_pointer(&((Remark *)remark)->others, g_ptr_array_unref);
-  g_free(remark);
-}
-
 void sketch_drop(Sketch *sketch, const char *what) {
   if (!g_ptr_array_find_with_equal_func(sketch->dropped, what, g_str_equal, NULL))
     g_ptr_array_add(sketch->dropped, (char *)what);
@@ -79,6 +68,15 @@ void sketch_drop(Sketch *sketch, const char *what) {
 
 const char *sketch_list(Sketch *sketch, const GPtrArray *names) {
   return text_list(&sketch->arena, (const char *const *)names->pdata, (int)names->len, "and");
+}
+
+static const char *name_others(Sketch *sketch, const Remark *r) {
+  guint told = most_alike[r->severity];
+  if (!r->subjects || r->subjects->len == told)
+    return "";
+  return arena_printf(&sketch->arena, "; likewise %s",
+                      text_list(&sketch->arena, (const char *const *)r->subjects->pdata + told,
+                                (int)(r->subjects->len - told), "and"));
 }
 
 // Warnings go first, so that the notes cannot hide them.
@@ -91,9 +89,8 @@ void sketch_hand_over_remarks(Sketch *sketch) {
     for (guint i = 0; i < sketch->remarks->len; i++) {
       const Remark *r = sketch->remarks->pdata[i];
       if (r->severity == severity)
-        diag_add_at(sketch->diagnostics, severity, r->where.file, r->where.line, r->code, "%s%s%s",
-                    r->message, r->others ? "; likewise " : "",
-                    r->others ? sketch_list(sketch, r->others) : "");
+        diag_add_at(sketch->diagnostics, severity, r->where.file, r->where.line, r->code, "%s%s",
+                    r->message, name_others(sketch, r));
     }
 }
 

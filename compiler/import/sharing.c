@@ -36,26 +36,6 @@ static const char *group_key(const NodeText *text, unsigned settings, GString *k
   return g_string_append(key, levels ? levels : "")->str;
 }
 
-// The groups of nodes without a rubric that agree in `settings`, in the order of their first nodes.
-static GPtrArray *find_groups(const Script *script, unsigned settings) {
-  GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GString) key = g_string_new(NULL);
-  for (guint i = 0; i < script->nodes->len; i++) {
-    NodeText *text = member(script->nodes, i);
-    // A comment on parameters, such as a regression, belongs right above them.
-    if (text->rubric || text->node->kind == NODE_GROUP || (text->node->link && text->node->comment))
-      continue;
-    GPtrArray *group = g_hash_table_lookup(by_key, group_key(text, settings, key));
-    if (!group) {
-      g_ptr_array_add(groups, group = g_ptr_array_new());
-      g_hash_table_insert(by_key, g_strdup(key->str), group);
-    }
-    g_ptr_array_add(group, text);
-  }
-  return groups;
-}
-
 // The value that a rubric should give the group, or NULL.
 static const char *common_value(const GPtrArray *group, Setting setting) {
   g_autofree const char **values = g_new(const char *, group->len);
@@ -91,7 +71,7 @@ static void make_rubric(const Sharing *s, const GPtrArray *group, bool is_whole)
   const SketchNode *node = member(group, 0)->node;
   const BlockText *first = &member(group, 0)->block;
   RubricText rubric = {.n_placeholders = first->placeholder_levels ? node->n_parents : 0,
-                       .first = node};
+                       .block.node = node};
   rubric.block.levels = first->placeholder_levels ? first->placeholder_levels : first->levels;
   rubric.block.table = first->table;
   for (Setting setting = 0; setting < SETTING_COUNT; setting++)
@@ -107,53 +87,44 @@ static void make_rubric(const Sharing *s, const GPtrArray *group, bool is_whole)
   }
 }
 
+// For the nodes without a rubric that agree in `settings`.
 static void make_rubrics(const Sharing *s, unsigned settings) {
-  g_autoptr(GPtrArray) groups = find_groups(s->script, settings);
-  for (guint i = 0; i < groups->len; i++)
-    if (((GPtrArray *)groups->pdata[i])->len > 1)
-      make_rubric(s, groups->pdata[i], settings == WHOLE_BLOCK);
+  g_auto(Buckets) groups = buckets_new();
+  g_autoptr(GString) key = g_string_new(NULL);
+  for (guint i = 0; i < s->script->nodes->len; i++) {
+    NodeText *text = member(s->script->nodes, i);
+    // A comment on parameters, such as a regression, belongs right above them.
+    bool has_comment = text->node->link && text->node->comment;
+    if (!text->rubric && text->node->kind != NODE_GROUP && !has_comment)
+      buckets_add(&groups, group_key(text, settings, key), text);
+  }
+  for (guint i = 0; i < groups.lists->len; i++)
+    if (((GPtrArray *)groups.lists->pdata[i])->len > 1)
+      make_rubric(s, groups.lists->pdata[i], settings == WHOLE_BLOCK);
 }
 
-// A block that is written, and a node that it speaks for.
-typedef struct {
-  BlockText *block;
-  const SketchNode *node;
-} Occurrence;
-
-static GArray *find_sites(const Script *script) {
-  GArray *sites = g_array_new(FALSE, FALSE, sizeof(Occurrence));
-  for (guint i = 0; i < script->nodes->len; i++) {
-    NodeText *text = member(script->nodes, i);
-    g_array_append_vals(sites, &(Occurrence){&text->block, text->node}, 1);
-    if (text->rubric && text->rubric->first == text->node)
-      g_array_append_vals(sites, &(Occurrence){&text->rubric->block, text->node}, 1);
-  }
-  return sites;
+static void add_list(Buckets *lists, BlockText *block, Setting setting) {
+  if (block_states(block, setting) && strlen(block->values[setting]) > SHORT_LIST)
+    buckets_add(lists, block->values[setting], block);
 }
 
-static void make_lets(const Sharing *s, const GArray *sites, Setting setting) {
-  Arena *arena = &s->sketch->arena;
-  g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) lets = g_hash_table_new(g_str_hash, g_str_equal);
-  const Occurrence *first = (Occurrence *)sites->data, *end = first + sites->len;
-  for (const Occurrence *site = first; site < end; site++) {
-    char *value = (char *)site->block->values[setting];
-    if (block_states(site->block, setting))
-      g_hash_table_insert(uses, value,
-                          GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(uses, value)) + 1));
+static void make_lets(const Sharing *s, Setting setting) {
+  g_auto(Buckets) lists = buckets_new();
+  for (guint i = 0; i < s->script->nodes->len; i++) {
+    NodeText *text = member(s->script->nodes, i);
+    add_list(&lists, &text->block, setting);
+    if (text->rubric && text->rubric->block.node == text->node)
+      add_list(&lists, &text->rubric->block, setting);
   }
-  for (const Occurrence *site = first; site < end; site++) {
-    char *value = (char *)site->block->values[setting];
-    if (!block_states(site->block, setting) || strlen(value) <= SHORT_LIST ||
-        GPOINTER_TO_INT(g_hash_table_lookup(uses, value)) < 2)
+  for (guint i = 0; i < lists.keys->len; i++) {
+    const GPtrArray *uses = lists.lists->pdata[i];
+    BlockText **blocks = (BlockText **)uses->pdata;
+    if (uses->len < 2)
       continue;
-    const char *name = g_hash_table_lookup(lets, value);
-    if (!name) {
-      name = name_let(arena, s->names, site->node, setting);
-      g_hash_table_insert(lets, value, (char *)name);
-      g_string_append_printf(s->script->lets, "let %s = %s\n", name, value);
-    }
-    site->block->values[setting] = name;
+    const char *name = name_let(&s->sketch->arena, s->names, blocks[0]->node, setting);
+    APPEND(s->script->lets, "let ", name, " = ", lists.keys->pdata[i], "\n");
+    for (guint k = 0; k < uses->len; k++)
+      blocks[k]->values[setting] = name;
   }
 }
 
@@ -163,9 +134,8 @@ void share_blocks(Sketch *sketch, const Script *script) {
   make_rubrics(&s, FORM);
   make_rubrics(&s, WHOLE_BLOCK);
 
-  g_autoptr(GArray) sites = find_sites(script);
   g_hash_table_remove_all(names);
-  make_lets(&s, sites, SETTING_STATES);
-  make_lets(&s, sites, SETTING_VALUES);
-  make_lets(&s, sites, SETTING_BOUNDS);
+  make_lets(&s, SETTING_STATES);
+  make_lets(&s, SETTING_VALUES);
+  make_lets(&s, SETTING_BOUNDS);
 }

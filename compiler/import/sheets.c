@@ -18,15 +18,18 @@ static bool has_cell(const SheetRow *row, const char *name) {
   return false;
 }
 
+// The first of a kind's columns, from `column` on, that the header lacks; else their end.
+static const char *const *find_missing(const SheetRow *header, const char *const *column) {
+  while (*column && has_cell(header, *column))
+    column++;
+  return column;
+}
+
 static SheetKind kind_of(const SheetRow *header) {
-  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++) {
-    const char *const *column = kinds[kind].columns;
-    while (*column && has_cell(header, *column))
-      column++;
-    if (!*column)
-      return kind;
-  }
-  return SHEET_KIND_COUNT;
+  SheetKind kind = 0;
+  while (kind < SHEET_KIND_COUNT && *find_missing(header, kinds[kind].columns))
+    kind++;
+  return kind;
 }
 
 static int header_score(const SheetRow *row, G_GNUC_UNUSED void *context) {
@@ -36,15 +39,11 @@ static int header_score(const SheetRow *row, G_GNUC_UNUSED void *context) {
 // Where a sheet lacks just one of a kind's columns, this names it.
 static void report_unknown(const Worksheet *ws) {
   for (SheetKind kind = 0; kind < SHEET_NETS; kind++) {
-    const char *missing = NULL;
-    int n_missing = 0;
-    for (const char *const *column = kinds[kind].columns; *column; column++)
-      if (worksheet_column(ws, *column) < 0 && n_missing++ == 0)
-        missing = *column;
-    if (n_missing == 1) {
+    const char *const *missing = find_missing(&ws->sheet->header, kinds[kind].columns);
+    if (!*find_missing(&ws->sheet->header, missing + 1)) {
       sketch_error(ws->sketch, ws->header.where, CODE_DAMAGED,
                    "this looks like Peanut's %s sheet, but has no column '%s'", kinds[kind].name,
-                   missing);
+                   *missing);
       return;
     }
   }
@@ -105,7 +104,8 @@ static bool find_hub(Sheets *sheets) {
 static void index_nodes(Sheets *sheets) {
   for (guint i = 0; i < sheets->sketch->nodes->len; i++) {
     SketchNode *node = sketch_node(sheets->sketch, i);
-    char *key = sheets_node_key(node->task ? node->task->name : sheets->hub, node->name);
+    char *key = sheets_node_key(&sheets->sketch->arena, node->task ? node->task->name : sheets->hub,
+                                node->name);
     char *folded = (char *)text_fold(&sheets->sketch->arena, key);
     g_hash_table_insert(sheets->folded, folded,
                         g_hash_table_contains(sheets->folded, folded) ? NULL : node);
@@ -193,7 +193,7 @@ static void read_worksheets(Sheets *sheets) {
 }
 
 void read_sheets(Sketch *sketch) {
-  g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) folded = g_hash_table_new(g_str_hash, g_str_equal);
   Sheets sheets = {sketch, .nodes = nodes, .folded = folded};
   for (int i = 0; i < sketch->request->n_files; i++)

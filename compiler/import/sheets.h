@@ -8,7 +8,8 @@ typedef enum { SHEET_NODES, SHEET_Q, SHEET_OMEGA, SHEET_NETS, SHEET_KIND_COUNT }
 // The rows of one node in one sheet.
 typedef struct {
   const char *model, *name;
-  GPtrArray *rows; // of WorksheetRow
+  int count;
+  const WorksheetRow *const *rows;
 } NodeRows;
 
 typedef struct {
@@ -18,21 +19,16 @@ typedef struct {
   GHashTable *nodes, *folded;              // of SketchNode: see sheets_find
 } Sheets;
 
-static inline const WorksheetRow *node_row(const NodeRows *node, int index) {
-  return node->rows->pdata[index];
-}
-
 // sheets_rows.c
 
-// The caller frees it.
-char *sheets_node_key(const char *model, const char *name);
+char *sheets_node_key(Arena *arena, const char *model, const char *name);
 
 // The node that the Nodes sheet has in a model, or NULL. Letter case counts only where it tells two
 // nodes apart.
 SketchNode *sheets_find(const Sheets *sheets, const char *model, const char *name);
 
 // The rows of each node, in the order of their first rows, as NodeRows.
-GPtrArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column);
+GArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column);
 
 // The row that fills a column that speaks for the whole node; the first row if none does. Rows that
 // disagree are reported.

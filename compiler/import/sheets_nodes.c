@@ -20,7 +20,7 @@ static void read_states(const Worksheet *ws, const NodeRows *rows, SketchNode *n
   int descriptions = worksheet_column(ws, "StateDescription");
   node->states = ARENA_NEW(&ws->sketch->arena, SketchState, node->n_states);
   for (int s = 0; s < node->n_states; s++) {
-    const WorksheetRow *row = node_row(rows, s);
+    const WorksheetRow *row = rows->rows[s];
     const char *name = row->cells[names], *title = worksheet_text(row, titles);
     if (!*name)
       worksheet_error(ws, row, names, "each row names a state");
@@ -30,15 +30,15 @@ static void read_states(const Worksheet *ws, const NodeRows *rows, SketchNode *n
 
 // A number for each state, with room for one more; NULL if there is none, or after an error.
 static double *read_column(const Worksheet *ws, const NodeRows *rows, const char *header) {
-  int column = worksheet_column(ws, header), count = (int)rows->rows->len;
+  int column = worksheet_column(ws, header), count = rows->count;
   bool given = false;
   for (int s = 0; s < count; s++)
-    given |= worksheet_text(node_row(rows, s), column) != NULL;
+    given |= worksheet_text(rows->rows[s], column) != NULL;
   double *numbers = given ? ARENA_NEW(&ws->sketch->arena, double, count + 1) : NULL;
   for (int s = 0; numbers && s < count; s++) {
-    if (!worksheet_text(node_row(rows, s), column))
-      worksheet_error(ws, node_row(rows, s), column, "the node's other states have a number there");
-    if (isnan(numbers[s] = worksheet_number(ws, node_row(rows, s), column)))
+    if (!worksheet_text(rows->rows[s], column))
+      worksheet_error(ws, rows->rows[s], column, "the node's other states have a number there");
+    if (isnan(numbers[s] = worksheet_number(ws, rows->rows[s], column)))
       return NULL;
   }
   return numbers;
@@ -56,17 +56,16 @@ static const double *read_bounds(const Worksheet *ws, const NodeRows *rows) {
   double *upper = read_column(ws, rows, "UpperBound");
   if (!lower || !upper) {
     if (ws->sketch->diagnostics->errors == errors)
-      sketch_error(ws->sketch, node_row(rows, 0)->where, CODE_DAMAGED,
+      sketch_error(ws->sketch, rows->rows[0]->where, CODE_DAMAGED,
                    "'%s' is continuous, so it needs a LowerBound and an UpperBound", rows->name);
     return NULL;
   }
-  int count = (int)rows->rows->len;
+  int count = rows->count;
   bool falls = distance(lower[0], upper[1]) < distance(upper[0], lower[1]);
   double *starts = falls ? upper : lower, *ends = falls ? lower : upper;
   for (int s = 1; s < count; s++) {
     if (distance(starts[s], ends[s - 1]) >= BOUNDS_TOLERANCE)
-      worksheet_error(ws, node_row(rows, s),
-                      worksheet_column(ws, falls ? "UpperBound" : "LowerBound"),
+      worksheet_error(ws, rows->rows[s], worksheet_column(ws, falls ? "UpperBound" : "LowerBound"),
                       "the interval of the state before it ends elsewhere");
     starts[s] = lower[falls ? s - 1 : s];
   }
@@ -76,8 +75,8 @@ static const double *read_bounds(const Worksheet *ws, const NodeRows *rows) {
 
 static void read_node(Sheets *sheets, const Worksheet *ws, const NodeRows *rows) {
   Sketch *sketch = sheets->sketch;
-  Where where = node_row(rows, 0)->where;
-  int count = (int)rows->rows->len, continuous = worksheet_column(ws, "Continuous");
+  Where where = rows->rows[0]->where;
+  int count = rows->count, continuous = worksheet_column(ws, "Continuous");
   if (!sheets_check_count(ws, rows, count))
     return;
   if (count < 2 || count > MAX_STATES) {
@@ -98,13 +97,13 @@ static void read_node(Sheets *sheets, const Worksheet *ws, const NodeRows *rows)
   node->values = read_column(ws, rows, "StateValue");
   if (worksheet_flag(ws, sheets_row_with(ws, rows, continuous), continuous))
     node->bounds = read_bounds(ws, rows);
-  else if (worksheet_text(node_row(rows, 0), worksheet_column(ws, "LowerBound")))
+  else if (worksheet_text(rows->rows[0], worksheet_column(ws, "LowerBound")))
     sketch_drop(sketch, "the bounds of nodes that are not continuous");
 }
 
 void sheets_read_nodes(Sheets *sheets) {
   const Worksheet *ws = sheets->worksheets[SHEET_NODES];
-  g_autoptr(GPtrArray) nodes = sheets_rows_by_node(ws, "NodeName");
+  g_autoptr(GArray) nodes = sheets_rows_by_node(ws, "NodeName");
   for (guint i = 0; i < nodes->len; i++)
-    read_node(sheets, ws, nodes->pdata[i]);
+    read_node(sheets, ws, &g_array_index(nodes, NodeRows, i));
 }

@@ -23,11 +23,6 @@ typedef struct {
   SkillColumns parents[MAX_PARENTS];
 } ParameterReader;
 
-static int prefixed_column(const Worksheet *ws, const char *prefix, const char *name) {
-  g_autofree char *header = g_strconcat(prefix, name, NULL);
-  return worksheet_column(ws, header);
-}
-
 static bool is_parameter_header(const char *header) {
   return *header && strchr("AaBb", header[0]) && header[1] == '.';
 }
@@ -37,7 +32,8 @@ static GArray *find_skills(const Sheets *sheets, const Worksheet *ws) {
   GArray *skills = g_array_new(FALSE, FALSE, sizeof(SkillColumns));
   for (int i = 0; i < ws->n_columns; i++) {
     const char *name = ws->header.cells[i];
-    SkillColumns skill = {name, i, prefixed_column(ws, "A.", name), prefixed_column(ws, "B.", name),
+    SkillColumns skill = {name, i, worksheet_column(ws, arena_printf(ws->arena, "A.%s", name)),
+                          worksheet_column(ws, arena_printf(ws->arena, "B.%s", name)),
                           sheets_find(sheets, sheets->hub, name)};
     if (*name && (skill.a >= 0 || skill.b >= 0 || skill.in_hub))
       g_array_append_val(skills, skill);
@@ -94,15 +90,15 @@ static void read_weight(const ParameterReader *r) {
 
 static bool is_marked(const ParameterReader *r, const SkillColumns *skill) {
   bool marked = false;
-  for (int s = 0; s < (int)r->rows->rows->len; s++)
-    marked |= worksheet_flag(r->ws, node_row(r->rows, s), skill->mark);
+  for (int s = 0; s < r->rows->count; s++)
+    marked |= worksheet_flag(r->ws, r->rows->rows[s], skill->mark);
   return marked;
 }
 
 // A name is that of a node of the same model, else of the hub. Omega marks a skill's own column.
 static bool read_parents(ParameterReader *r, const char *model, const SkillColumns **own) {
   SketchNode *node = r->node, *parents[MAX_PARENTS];
-  const WorksheetRow *first = node_row(r->rows, 0);
+  const WorksheetRow *first = r->rows->rows[0];
   for (guint i = 0; i < r->skills->len; i++) {
     const SkillColumns *skill = &g_array_index(r->skills, SkillColumns, i);
     if (own && skill->in_hub == node)
@@ -127,7 +123,7 @@ static bool read_parents(ParameterReader *r, const char *model, const SkillColum
 
 // Finds the node of these rows. From here on, messages about it point to its parameters.
 static bool start_node(ParameterReader *r, const NodeRows *rows, const char *model, NodeKind kind) {
-  Where where = node_row(rows, 0)->where;
+  Where where = rows->rows[0]->where;
   SketchNode *node = r->node = sheets_find(r->sheets, model, rows->name);
   r->rows = rows;
   if (!node || node->link)
@@ -156,10 +152,10 @@ static void read_required(const ParameterReader *r, const WorksheetRow *row, int
 }
 
 static void read_skill(ParameterReader *r, const NodeRows *rows) {
-  const WorksheetRow *row = node_row(rows, 0);
+  const WorksheetRow *row = rows->rows[0];
   const SkillColumns *own = NULL;
-  if (rows->rows->len > 1)
-    sketch_error(r->sketch, node_row(rows, 1)->where, CODE_DAMAGED, "'%s' has a second row",
+  if (rows->count > 1)
+    sketch_error(r->sketch, rows->rows[1]->where, CODE_DAMAGED, "'%s' has a second row",
                  rows->name);
   if (!start_node(r, rows, r->sheets->hub, NODE_SKILL) || !read_parents(r, r->sheets->hub, &own))
     return;
@@ -185,7 +181,7 @@ static void read_skill(ParameterReader *r, const NodeRows *rows) {
 
 static bool check_states(const ParameterReader *r) {
   const SketchNode *node = r->node;
-  int steps = (int)r->rows->rows->len, states = worksheet_column(r->ws, "State");
+  int steps = r->rows->count, states = worksheet_column(r->ws, "State");
   if (!sheets_check_count(r->ws, r->rows, steps + 1))
     return false;
   if (steps != node->n_states - 1)
@@ -194,7 +190,7 @@ static bool check_states(const ParameterReader *r) {
                        node->name, steps, plural((size_t)steps), node->n_states - 1,
                        node->n_states);
   for (int s = 0; s < steps; s++) {
-    const WorksheetRow *row = node_row(r->rows, s);
+    const WorksheetRow *row = r->rows->rows[s];
     if (*row->cells[states] && g_ascii_strcasecmp(row->cells[states], node->states[s].name) != 0) {
       worksheet_error(r->ws, row, states, "by the Nodes sheet this row is for '%s'",
                       node->states[s].name);
@@ -206,20 +202,20 @@ static bool check_states(const ParameterReader *r) {
 
 // Whether a node's rule stands on its first row alone. Otherwise every row must have one.
 static bool has_one_rule(const ParameterReader *r) {
-  int steps = (int)r->rows->rows->len;
+  int steps = r->rows->count;
   bool later = false;
   for (int s = 1; s < steps; s++)
-    later |= worksheet_text(node_row(r->rows, s), r->rules) != NULL;
+    later |= worksheet_text(r->rows->rows[s], r->rules) != NULL;
   for (int s = 0; later && s < steps; s++)
-    if (!worksheet_text(node_row(r->rows, s), r->rules))
-      worksheet_error(r->ws, node_row(r->rows, s), r->rules,
+    if (!worksheet_text(r->rows->rows[s], r->rules))
+      worksheet_error(r->ws, r->rows->rows[s], r->rules,
                       "a rule stands on a node's first row alone, or on all of its rows");
   return !later;
 }
 
 static bool has_slopes(const ParameterReader *r, int step) {
   for (int k = 0; k < r->node->n_parents; k++)
-    if (worksheet_text(node_row(r->rows, step), r->parents[k].a))
+    if (worksheet_text(r->rows->rows[step], r->parents[k].a))
       return true;
   return false;
 }
@@ -237,7 +233,7 @@ static bool has_one_row_of_slopes(const ParameterReader *r) {
 }
 
 static void read_step_form(const ParameterReader *r, int index, bool one_rule) {
-  const WorksheetRow *row = node_row(r->rows, index);
+  const WorksheetRow *row = r->rows->rows[index];
   Step *step = &r->node->steps[index];
   bool uses[MAX_PARENTS];
   for (int k = 0; k < r->node->n_parents; k++)
@@ -247,7 +243,7 @@ static void read_step_form(const ParameterReader *r, int index, bool one_rule) {
 }
 
 static void read_step_numbers(const ParameterReader *r, int index, bool one_row_of_slopes) {
-  const WorksheetRow *row = node_row(r->rows, index);
+  const WorksheetRow *row = r->rows->rows[index];
   Step *step = &r->node->steps[index];
   bool is_offset = step->rule->alpha == SHAPE_SCALAR;
   if (is_offset)
@@ -290,12 +286,12 @@ static void read_item(ParameterReader *r, const NodeRows *rows) {
 void sheets_read_parameters(const Sheets *sheets, SheetKind kind) {
   const Worksheet *ws = sheets->worksheets[kind];
   g_autoptr(GArray) skills = find_skills(sheets, ws);
-  g_autoptr(GPtrArray) nodes = sheets_rows_by_node(ws, "Node");
+  g_autoptr(GArray) nodes = sheets_rows_by_node(ws, "Node");
   ParameterReader reader = {sheets, sheets->sketch, ws, skills,
                             .rules = worksheet_column(ws, "Rules")};
   for (guint i = 0; i < nodes->len; i++)
     if (kind == SHEET_OMEGA)
-      read_skill(&reader, nodes->pdata[i]);
+      read_skill(&reader, &g_array_index(nodes, NodeRows, i));
     else
-      read_item(&reader, nodes->pdata[i]);
+      read_item(&reader, &g_array_index(nodes, NodeRows, i));
 }

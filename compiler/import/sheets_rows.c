@@ -1,19 +1,14 @@
 // How the rows of Peanut's sheets belong to nodes.
 #include "compiler/import/sheets.h"
 
-char *sheets_node_key(const char *model, const char *name) {
-  return g_strdup_printf("%zu %s%s", strlen(model), model, name);
+char *sheets_node_key(Arena *arena, const char *model, const char *name) {
+  return arena_printf(arena, "%zu %s%s", strlen(model), model, name);
 }
 
 SketchNode *sheets_find(const Sheets *sheets, const char *model, const char *name) {
-  g_autofree char *key = sheets_node_key(model, name);
+  const char *key = sheets_node_key(&sheets->sketch->arena, model, name);
   SketchNode *node = g_hash_table_lookup(sheets->nodes, key);
   return node ? node : g_hash_table_lookup(sheets->folded, text_fold(&sheets->sketch->arena, key));
-}
-
-static void node_rows_free(gpointer node) {
-  g_ptr_array_unref(((NodeRows *)node)->rows);
-  g_free(node);
 }
 
 static bool is_blank(const Worksheet *ws, const WorksheetRow *row) {
@@ -23,40 +18,42 @@ static bool is_blank(const Worksheet *ws, const WorksheetRow *row) {
   return true;
 }
 
-GPtrArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column) {
-  GPtrArray *nodes = g_ptr_array_new_with_free_func(node_rows_free);
-  g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+// NULL for a sheet with a column of models and none in this row.
+static const char *model_in(const WorksheetRow *row, int models) {
+  return models < 0 ? "" : worksheet_text(row, models);
+}
+
+GArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column) {
+  g_auto(Buckets) by_node = buckets_new();
   int models = worksheet_column(ws, "Model"), names = worksheet_column(ws, name_column);
   for (guint i = 0; i < ws->rows->len; i++) {
     const WorksheetRow *row = worksheet_row(ws, i);
-    const char *model = models < 0 ? "" : worksheet_text(row, models),
-               *name = worksheet_text(row, names);
-    if (!model || !name) {
-      if (!is_blank(ws, row))
-        worksheet_error(ws, row, model ? names : models, "each row names its node");
-      continue;
-    }
-    g_autofree char *key = sheets_node_key(model, name);
-    NodeRows *node = g_hash_table_lookup(by_key, key);
-    if (!node) {
-      node = g_memdup2(&(NodeRows){model, name, g_ptr_array_new()}, sizeof *node);
-      g_hash_table_insert(by_key, g_steal_pointer(&key), node);
-      g_ptr_array_add(nodes, node);
-    }
-    g_ptr_array_add(node->rows, (WorksheetRow *)row);
+    const char *model = model_in(row, models), *name = worksheet_text(row, names);
+    if (model && name)
+      buckets_add(&by_node, sheets_node_key(ws->arena, model, name), row);
+    else if (!is_blank(ws, row))
+      worksheet_error(ws, row, model ? names : models, "each row names its node");
+  }
+  GArray *nodes = g_array_new(FALSE, FALSE, sizeof(NodeRows));
+  for (guint i = 0; i < by_node.lists->len; i++) {
+    const GPtrArray *rows = by_node.lists->pdata[i];
+    const WorksheetRow *first = rows->pdata[0];
+    NodeRows node = {model_in(first, models), first->cells[names], (int)rows->len,
+                     arena_copy(ws->arena, rows->pdata, rows->len * sizeof first)};
+    g_array_append_val(nodes, node);
   }
   return nodes;
 }
 
 const WorksheetRow *sheets_row_with(const Worksheet *ws, const NodeRows *node, int column) {
-  const WorksheetRow *found = node_row(node, 0);
-  for (int i = 1; i < (int)node->rows->len; i++) {
+  const WorksheetRow *found = node->rows[0];
+  for (int i = 1; i < node->count; i++) {
     const char *first = worksheet_text(found, column),
-               *text = worksheet_text(node_row(node, i), column);
+               *text = worksheet_text(node->rows[i], column);
     if (text && !first)
-      found = node_row(node, i);
+      found = node->rows[i];
     else if (text && g_ascii_strcasecmp(text, first) != 0)
-      worksheet_error(ws, node_row(node, i), column, "line %zu has '%s' for the same node",
+      worksheet_error(ws, node->rows[i], column, "line %zu has '%s' for the same node",
                       found->where.line, first);
   }
   return found;
@@ -67,7 +64,7 @@ bool sheets_check_count(const Worksheet *ws, const NodeRows *node, int n_states)
   const WorksheetRow *row = sheets_row_with(ws, node, column);
   double count = worksheet_number(ws, row, column);
   if (!isnan(count) && count != n_states)
-    worksheet_error(ws, row, column, "'%s' has %u row%s, for %d states", node->name,
-                    node->rows->len, plural(node->rows->len), n_states);
+    worksheet_error(ws, row, column, "'%s' has %d row%s, for %d states", node->name, node->count,
+                    plural((size_t)node->count), n_states);
   return isnan(count) || count == n_states;
 }

@@ -14,8 +14,8 @@ void sketch_init(Sketch *sketch, Run *run, const ImportRequest *request) {
                      .tables = g_string_chunk_new(TABLES_CHUNK_BYTES),
                      .usual = compile_text("usual.pnet", "skill Skill; item Item(Skill)", NULL),
                      .diagnostics = &run->diagnostics,
-                     .remarks = g_ptr_array_new_with_free_func(remark_free),
-                     .last_remarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     .remarks = g_ptr_array_new(),
+                     .subjects = buckets_new(),
                      .remarked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      .dropped = g_ptr_array_new()};
 }
@@ -27,7 +27,7 @@ void sketch_free(Sketch *sketch) {
   g_hash_table_unref(sketch->tasks);
   g_ptr_array_unref(sketch->dropped);
   g_ptr_array_unref(sketch->remarks);
-  g_hash_table_unref(sketch->last_remarks);
+  buckets_clear(&sketch->subjects);
   g_hash_table_unref(sketch->remarked);
   g_string_chunk_free(sketch->tables);
   compilation_free(sketch->usual);

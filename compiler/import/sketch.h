@@ -2,6 +2,7 @@
 // UTF-8 text, its numbers may be out of range (but not NAN), and it may have cycles.
 #pragma once
 
+#include "base/lists.h"
 #include "base/text.h"
 #include "compiler/compile.h"
 #include "compiler/import/import.h"
@@ -89,9 +90,9 @@ struct Sketch {
   Diagnostics *diagnostics; // takes errors at once
 
   // The rest is private.
-  GPtrArray *remarks;       // warnings and notes, which matter only if the import succeeds
-  GHashTable *last_remarks; // of each kind
-  GHashTable *remarked;     // each kind with each of its subjects
+  GPtrArray *remarks;   // warnings and notes, which matter only if the import succeeds
+  Buckets subjects;     // of the remarks of each kind
+  GHashTable *remarked; // each kind with each of its subjects
   GPtrArray *dropped;
 };
 
@@ -168,7 +169,6 @@ void sketch_trouble(Sketch *sketch, const char *file, const GError *error);
 // their subjects, such as nodes' names. A remark without a `subject` stands alone.
 void sketch_remark(Sketch *sketch, Severity severity, Where where, Code code, const char *subject,
                    const char *format, ...) G_GNUC_PRINTF(6, 7);
-void remark_free(gpointer remark);
 
 // The same about a node, whose name leads the message.
 void node_remark(Sketch *sketch, Severity severity, const SketchNode *node, Code code,

@@ -8,6 +8,7 @@
 
 // What stands between a node's or a rubric's braces, as text.
 typedef struct {
+  const SketchNode *node;            // whose it is; for a rubric, the first that uses it
   const char *values[SETTING_COUNT]; // NULL where the setting does not apply or has no spelling
   unsigned defaults;                 // bit 1 << Setting: the value goes without saying
   const char *levels, *table;        // whole lines, or NULL
@@ -18,9 +19,8 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  int n_placeholders;      // 0 if it takes any parents
-  const SketchNode *first; // that uses it
-  unsigned inherited;      // bit 1 << Setting; private to alike_tasks.c
+  int n_placeholders; // 0 if it takes any parents
+  unsigned inherited; // bit 1 << Setting; private to alike_tasks.c
   BlockText block;
 } RubricText;
 

@@ -1,5 +1,6 @@
 #include "runtime/export/netica.h"
 
+#include "base/lists.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "runtime/export/peanut.h"
@@ -221,7 +222,7 @@ static void write_own_fields(GString *out, const NeticaPlan *plan, const Node *n
   write_response_fields(out, node);
   if (node->table.unlearnt)
     write_unlearnt(out, node);
-  if (plan->sets[node->index] != node->labels)
+  if (!texts_equal(plan->sets[node->index], node->labels, node->n_labels))
     words_field(out, "\t\t", "pnetLabels", node->labels, node->n_labels);
   const char *fixed[PARAMETER_KINDS];
   words_field(out, "\t\t", "pnetFixed", fixed, fixed_words(node->fixed, fixed));
@@ -275,35 +276,23 @@ static void write_network_fields(GString *out, const Model *model, const NeticaN
   APPEND(out, "\t};\n");
 }
 
-// Each set in `all` is an array of its name and then its nodes' names.
-static void add_to_set(GPtrArray *all, GHashTable *by_name, const char *name, const char *node) {
-  GPtrArray *set = g_hash_table_lookup(by_name, name);
-  if (!set) {
-    g_ptr_array_add(all, set = g_ptr_array_new());
-    g_ptr_array_add(set, (char *)name);
-    g_hash_table_insert(by_name, (char *)name, set);
-  }
-  g_ptr_array_add(set, (char *)node);
-}
-
 static void write_sets(GString *out, const NeticaNet *net) {
-  g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  g_auto(Buckets) sets = buckets_new();
   for (int i = 0; i < net->list.count; i++) {
     const Node *node = net->list.nodes[i];
     const char *name = net->plan->names.nodes[node->index];
     if (peanut_can_rebuild(node))
-      add_to_set(all, by_name, "pnodes", name);
+      buckets_add(&sets, "pnodes", name);
     if (node->kind == NODE_ITEM)
-      add_to_set(all, by_name, "onodes", name);
+      buckets_add(&sets, "onodes", name);
     for (int l = 0; l < node->n_labels; l++)
-      add_to_set(all, by_name, net->plan->sets[node->index][l], name);
+      buckets_add(&sets, net->plan->sets[node->index][l], name);
   }
-  for (guint i = 0; i < all->len; i++) {
-    const GPtrArray *set = all->pdata[i];
-    APPEND(out, "NodeSet ", set->pdata[0], " {Nodes = (", set->pdata[1]);
-    for (guint k = 2; k < set->len; k++)
-      APPEND(out, k % NAMES_A_LINE == 1 ? ",\n\t" : ", ", set->pdata[k]);
+  for (guint i = 0; i < sets.keys->len; i++) {
+    const GPtrArray *set = sets.lists->pdata[i];
+    APPEND(out, "NodeSet ", sets.keys->pdata[i], " {Nodes = (", set->pdata[0]);
+    for (guint k = 1; k < set->len; k++)
+      APPEND(out, k % NAMES_A_LINE ? ", " : ",\n\t", set->pdata[k]);
     APPEND(out, ");};\n");
   }
 }
@@ -318,37 +307,29 @@ void netica_write(const Export *export, const void *data, OutFile *file) {
   outfile_drain(file, g_string_append(text, "};\n"));
 }
 
-// From each label whose NodeSet has another name to that name.
-static GHashTable *fit_labels(Export *export, const char *where) {
+// By the node's index: the name of each label's NodeSet.
+static const char *const **name_sets(Export *export, const char *where) {
   const Model *model = export->model;
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GPtrArray) labels = g_ptr_array_new();
-  for (int i = 0; i < model->n_nodes; i++)
-    for (int l = 0; l < model->nodes[i].n_labels; l++)
-      if (g_hash_table_add(seen, (char *)model->nodes[i].labels[l]))
-        g_ptr_array_add(labels, (char *)model->nodes[i].labels[l]);
-  const char *const *wanted = (const char *const *)labels->pdata;
-  const char *const *fitted = names_fit(&export->arena, &set_names, 'n', wanted, (int)labels->len);
-  GHashTable *changed = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint i = 0; i < labels->len; i++) {
-    if (fitted[i] == wanted[i])
+  const char *const **sets = ARENA_NEW(&export->arena, const char *const *, model->n_nodes);
+  g_auto(Buckets) places = buckets_new();
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    sets[node->index] =
+        arena_copy(&export->arena, node->labels, (size_t)node->n_labels * sizeof(char *));
+    for (int l = 0; l < node->n_labels; l++)
+      buckets_add(&places, node->labels[l], &sets[node->index][l]);
+  }
+  const char *const *labels = (const char *const *)places.keys->pdata;
+  const char *const *fitted =
+      names_fit(&export->arena, &set_names, 'n', labels, (int)places.keys->len);
+  for (guint i = 0; i < places.keys->len; i++) {
+    const GPtrArray *uses = places.lists->pdata[i];
+    if (fitted[i] == labels[i])
       continue;
-    g_hash_table_insert(changed, (char *)wanted[i], (char *)fitted[i]);
-    names_note(export, where, "label", wanted[i], fitted[i]);
+    names_note(export, where, "label", labels[i], fitted[i]);
+    for (guint k = 0; k < uses->len; k++)
+      *(const char **)uses->pdata[k] = fitted[i];
   }
-  return changed;
-}
-
-static const char *const *sets_of(Arena *arena, const Node *node, GHashTable *changed) {
-  const char **sets = NULL;
-  for (int l = 0; l < node->n_labels; l++) {
-    const char *set = g_hash_table_lookup(changed, node->labels[l]);
-    if (set && !sets)
-      sets = arena_copy(arena, node->labels, (size_t)node->n_labels * sizeof *sets);
-    if (set)
-      sets[l] = set;
-  }
-  return sets ? sets : node->labels;
+  return sets;
 }
 
 NeticaPlan *netica_plan_new(Export *export, const char *where) {
@@ -356,15 +337,11 @@ NeticaPlan *netica_plan_new(Export *export, const char *where) {
   Arena *arena = &export->arena;
   NeticaPlan *plan = ARENA_NEW(arena, NeticaPlan, 1);
   plan->names = *names_new(export, &netica_names, &netica_state_names);
-  plan->sets = ARENA_NEW(arena, const char *const *, model->n_nodes);
+  plan->sets = name_sets(export, where);
   plan->task_leaders = ARENA_NEW(arena, const Node *, model->n_tasks);
-  g_autoptr(GHashTable) changed = fit_labels(export, where);
-  for (int i = model->n_nodes - 1; i >= 0; i--) {
-    const Node *node = model->order[i];
-    plan->sets[node->index] = sets_of(arena, node, changed);
-    if (node->task)
-      plan->task_leaders[node->task - model->tasks] = node;
-  }
+  for (int i = model->n_nodes - 1; i >= 0; i--)
+    if (model->order[i]->task)
+      plan->task_leaders[model->order[i]->task - model->tasks] = model->order[i];
   return plan;
 }
 

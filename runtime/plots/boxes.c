@@ -1,5 +1,7 @@
 #include "runtime/plots/boxes.h"
 
+#include "base/lists.h"
+
 enum { MAX_SINGLE_NODES = 40, NO_BOX = -1 };
 
 static Box *box_at(const Boxes *boxes, int index) {
@@ -22,12 +24,8 @@ static GPtrArray *outer_parents(const Node *first, const Node *end) {
     for (int k = 0; k < node->n_parents; k++)
       if (node->parents[k] < first || node->parents[k] >= end)
         g_ptr_array_add(parents, node->parents[k]);
-  g_ptr_array_sort(parents, by_index);
-  guint kept = 0;
-  for (guint i = 0; i < parents->len; i++)
-    if (!kept || parents->pdata[kept - 1] != parents->pdata[i])
-      parents->pdata[kept++] = parents->pdata[i];
-  g_ptr_array_set_size(parents, (int)kept);
+  g_ptr_array_set_size(parents,
+                       (int)sort_unique(parents->pdata, parents->len, sizeof(Node *), by_index));
   return parents;
 }
 

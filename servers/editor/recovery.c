@@ -1,5 +1,6 @@
 #include "servers/editor/recovery.h"
 
+#include "base/lists.h"
 #include "base/outfile.h"
 
 #include <errno.h>
@@ -60,17 +61,14 @@ static bool own_folder(Recovery *r, const char *folder) {
   return r->folder;
 }
 
-static int compare_latest_first(const void *a, const void *b) {
-  return strcmp(*(char *const *)b, *(char *const *)a);
-}
-
+// The latest comes last.
 static GPtrArray *list_folders(const Recovery *r) {
   GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GDir) home = g_dir_open(r->home, 0, NULL);
   for (const char *name; home && (name = g_dir_read_name(home));)
     if (g_str_has_prefix(name, r->prefix))
       g_ptr_array_add(folders, g_build_filename(r->home, name, NULL));
-  g_ptr_array_sort(folders, compare_latest_first);
+  g_ptr_array_sort(folders, compare_texts);
   return folders;
 }
 
@@ -86,7 +84,7 @@ static Draft *read_draft(const Recovery *r, Run *run, const char *path) {
 Draft *recovery_take(Recovery *r, Run *run, GError **error) {
   g_autoptr(GPtrArray) folders = list_folders(r);
   g_autofree char *unreadable = NULL;
-  for (guint i = 0; i < folders->len; i++) {
+  for (guint i = folders->len; i-- > 0;) {
     g_autofree char *path = g_build_filename(folders->pdata[i], FILE_NAME, NULL);
     struct stat status;
     if (stat(path, &status) < 0 || status.st_size == 0 || !own_folder(r, folders->pdata[i]))

@@ -1,4 +1,5 @@
 // Which file imports which. A file does not say who imports it, so its neighbours are asked.
+#include "base/lists.h"
 #include "base/platform.h"
 #include "base/text.h"
 #include "servers/lsp/workspace.h"
@@ -147,10 +148,6 @@ static char *path_of_importer(const Workspace *workspace, const char *key) {
   return g_strdup(((const Importer *)g_hash_table_lookup(workspace->importers, key))->path);
 }
 
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *importers_find(const Workspace *workspace, const char *key) {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GPtrArray) found = g_ptr_array_new();
@@ -160,6 +157,6 @@ GPtrArray *importers_find(const Workspace *workspace, const char *key) {
       g_ptr_array_add(paths, path_of_importer(workspace, found->pdata[i]));
   if (paths->len == 0 && found->len > 1) // the imports run in a circle: take the farthest
     g_ptr_array_add(paths, path_of_importer(workspace, found->pdata[found->len - 1]));
-  g_ptr_array_sort(paths, compare_paths);
+  g_ptr_array_sort(paths, compare_texts);
   return paths;
 }

@@ -1,4 +1,5 @@
 // Go to definition, references, and the highlights of the word at the cursor.
+#include "base/lists.h"
 #include "servers/lsp/uses.h"
 
 enum { READ_HIGHLIGHT = 2, WRITE_HIGHLIGHT = 3 };
@@ -81,13 +82,8 @@ static GArray *find_references(Request *request, bool everywhere) {
         everywhere ? name_analyses(request, name) : g_ptr_array_ref(request->analyses);
     add_references(found, name, analyses);
   }
-  g_array_sort(found, compare_references);
-  Reference *all = ARRAY_ITEMS(found, Reference);
-  guint kept = 0;
-  for (guint i = 0; i < found->len; i++)
-    if (kept == 0 || compare_references(&all[kept - 1], &all[i]) != 0)
-      all[kept++] = all[i];
-  return g_array_set_size(found, kept);
+  return g_array_set_size(
+      found, sort_unique(found->data, found->len, sizeof(Reference), compare_references));
 }
 
 json_t *answer_references(Request *request) {
