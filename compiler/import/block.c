@@ -67,7 +67,7 @@ static bool all_near(const double *values, int count, double wanted, double tole
 
 // A step's alpha or beta.
 typedef struct {
-  const double *values;
+  double *values;
   int count;
 } StepValue;
 
@@ -76,22 +76,22 @@ static StepValue parameter(const Step *step, Setting setting) {
                                   : (StepValue){step->beta, step_beta_count(step)};
 }
 
+static double default_of(const SketchNode *node, int step, Setting setting) {
+  return setting == SETTING_ALPHA ? 1 : effective_theta(step, node->n_steps);
+}
+
 static bool is_default(const SketchNode *node, int step, Setting setting) {
   StepValue p = parameter(&node->steps[step], setting);
-  return all_near(p.values, p.count,
-                  setting == SETTING_ALPHA ? 1 : effective_theta(step, node->n_steps), ROUNDING);
+  return all_near(p.values, p.count, default_of(node, step, setting), ROUNDING);
 }
 
 // A default may have to be written after all, to override a rubric or as a template's argument. It
 // must then give the very table that it gives when it is left out.
 static void make_default(const SketchNode *node, Setting setting) {
   for (int s = 0; s < node->n_steps; s++) {
-    Step *step = &node->steps[s];
-    for (int i = 0; i < parameter(step, setting).count; i++)
-      if (setting == SETTING_ALPHA)
-        step->alpha[i] = 1;
-      else
-        step->beta[i] = effective_theta(s, node->n_steps);
+    StepValue p = parameter(&node->steps[s], setting);
+    for (int i = 0; i < p.count; i++)
+      p.values[i] = default_of(node, s, setting);
   }
 }
 
@@ -116,10 +116,10 @@ static bool same_for_all_steps(const SketchNode *node, Setting setting) {
 
 // The checker takes rising difficulties for a list in the wrong order, unless it is named.
 static bool needs_step_names(const SketchNode *node, Setting setting) {
-  bool rises = setting == SETTING_BETA && step_beta_count(node->steps) == 1;
-  for (int s = 1; s < node->n_steps && rises; s++)
-    rises = node->steps[s].beta[0] > node->steps[s - 1].beta[0];
-  return rises;
+  double betas[MAX_STATES];
+  for (int s = 0; s < node->n_steps; s++)
+    betas[s] = step_beta_count(&node->steps[s]) == 1 ? node->steps[s].beta[0] : NAN;
+  return setting == SETTING_BETA && link_hides_step_order(node->link, betas, node->n_steps);
 }
 
 static void append_step_list(GString *out, const SketchNode *node, Setting setting) {

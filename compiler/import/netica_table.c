@@ -22,11 +22,6 @@ static double *new_table(const Netica *in, const SketchNode *node) {
   return NULL;
 }
 
-static void make_uniform(const SketchNode *node, double *cells, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    cells[i] = 1.0 / node->n_states;
-}
-
 // The state that an entry of a functable gives, or -1. A number is a measurement where the node has
 // intervals, one of its levels where it has those, and otherwise an index like #2.
 static int state_in(const SketchNode *node, const DneField *function, size_t entry) {
@@ -78,7 +73,8 @@ void netica_read_table(const Netica *in, SketchNode *node) {
   bool *unlearnt = ARENA_NEW(&in->sketch->arena, bool, n_rows);
   for (size_t row = 0; table && row < n_rows; row++)
     if (is_unset(field, row * width, width)) {
-      make_uniform(node, table + row * states, states);
+      for (size_t s = 0; s < states; s++)
+        table[row * states + s] = 1.0 / node->n_states;
       unlearnt[row] = true;
       unset++;
     } else if (probs ? !netica_has_numbers(in, probs, row * width, width)

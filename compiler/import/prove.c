@@ -96,20 +96,6 @@ static bool compile_batch(Proof *p, const GPtrArray *batch) {
   return true;
 }
 
-// The node that a message is about, or NULL.
-static NodeText *text_around(const Proof *p, Span span) {
-  const Compilation *trial = p->compilation;
-  int low = 0, high = trial->model.n_nodes;
-  while (low < high) {
-    int middle = low + (high - low) / 2;
-    if (trial->origins[middle].declaration->span.start <= span.start)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low > 0 ? text_at(p, low - 1) : NULL;
-}
-
 // Puts the node's parameters into its comment, so that its table is written in their place.
 static void keep_table(Sketch *sketch, NodeText *text, const char *why) {
   BlockText *block = &text->block;
@@ -124,10 +110,11 @@ static void keep_table(Sketch *sketch, NodeText *text, const char *why) {
 // Gives up the parameters that are refused or stale, and returns whether there were any.
 static bool keep_tables(const Proof *p) {
   const Compilation *trial = p->compilation;
+  g_autofree const Node **blamed = compilation_blame(trial);
   bool changed = false;
   for (size_t i = 0; i < trial->diagnostics.count; i++) {
     const Diagnostic *d = trial->diagnostics.items[i];
-    NodeText *text = d->code >= CHECK_COUNT ? text_around(p, d->span) : NULL;
+    NodeText *text = d->code >= CHECK_COUNT && blamed[i] ? text_at(p, blamed[i]->index) : NULL;
     if (text && text->node->link && text->node->table) {
       keep_table(p->sketch, text, d->message);
       changed = true;
@@ -160,11 +147,12 @@ static void note_gap(Sketch *sketch, const SketchNode *node, double gap) {
 // other message is an error there.
 static void pass_on_messages(const Proof *p) {
   Sketch *sketch = p->sketch;
+  g_autofree const Node **blamed = compilation_blame(p->compilation);
   for (size_t i = 0; i < p->compilation->diagnostics.count; i++) {
     const Diagnostic *d = p->compilation->diagnostics.items[i];
     if (d->code == CODE_UNCALIBRATED)
       continue;
-    NodeText *text = text_around(p, d->span);
+    NodeText *text = blamed[i] ? text_at(p, blamed[i]->index) : NULL;
     SketchNode *node = text ? text->node : NULL;
     if (!node || d->code >= CHECK_COUNT) {
       sketch_error(sketch, node ? node->where : sketch->where, d->code, "%s", d->message);

@@ -35,13 +35,13 @@ static bool settle(Sketch *sketch, Where where, const char *what, const char **n
   return true;
 }
 
-static void settle_labels(Sketch *sketch, SketchNode *node, GHashTable *reported) {
+static void settle_labels(Sketch *sketch, SketchNode *node) {
   g_autoptr(GHashTable) seen = node->labels->len > 1 ? name_set_new() : NULL;
   guint kept = 0;
   for (guint i = 0; i < node->labels->len; i++) {
     char *old = node->labels->pdata[i];
     char *label = (char *)name_from_text(&sketch->arena, old, "Label");
-    if (!syntax_is_name(old) && g_hash_table_add(reported, old))
+    if (!syntax_is_name(old))
       sketch_remark(sketch, SEVERITY_NOTE, node->where, CODE_RENAMED, old, "label '%s' is now '%s'",
                     old, label);
     if (!seen || g_hash_table_add(seen, label))
@@ -63,27 +63,18 @@ static void settle_node(Sketch *sketch, SketchNode *node, GHashTable *set, GHash
 
 static void settle_nodes(Sketch *sketch, const GPtrArray *nodes, GHashTable *set,
                          GHashTable *avoid) {
-  g_autoptr(GPtrArray) invalid = g_ptr_array_new();
-  for (guint i = 0; i < nodes->len; i++) {
-    SketchNode *node = nodes->pdata[i];
-    if (syntax_is_name(node->name))
-      settle_node(sketch, node, set, avoid);
-    else
-      g_ptr_array_add(invalid, node);
-  }
-  for (guint i = 0; i < invalid->len; i++)
-    settle_node(sketch, invalid->pdata[i], set, avoid);
+  for (int valid = true; valid >= false; valid--)
+    for (guint i = 0; i < nodes->len; i++)
+      if (syntax_is_name(((SketchNode *)nodes->pdata[i])->name) == valid)
+        settle_node(sketch, nodes->pdata[i], set, avoid);
 }
 
 static void settle_tasks(Sketch *sketch, const GPtrArray *tasks) {
   g_autoptr(GHashTable) set = name_set_new();
-  g_autofree bool *valid = g_new(bool, tasks->len);
-  for (guint i = 0; i < tasks->len; i++)
-    valid[i] = syntax_is_name(((SketchTask *)tasks->pdata[i])->name);
-  for (int round = 1; round >= 0; round--)
+  for (int valid = true; valid >= false; valid--)
     for (guint i = 0; i < tasks->len; i++) {
       SketchTask *task = tasks->pdata[i];
-      if (valid[i] == round)
+      if (syntax_is_name(task->name) == valid)
         settle(sketch, task->where, "task", &task->name, &task->title, set, NULL);
     }
 }
@@ -112,7 +103,7 @@ void settle_names(Sketch *sketch) {
     }
     g_ptr_array_add(task ? task->nodes : top_nodes, sketch_node(sketch, i));
   }
-  g_autoptr(GHashTable) models = name_set_new(), top = name_set_new(), labels = name_set_new();
+  g_autoptr(GHashTable) models = name_set_new(), top = name_set_new();
   if (sketch->name)
     settle(sketch, sketch->where, "model", &sketch->name, &sketch->title, models, NULL);
   settle_nodes(sketch, top_nodes, top, NULL);
@@ -123,6 +114,6 @@ void settle_names(Sketch *sketch) {
   }
   for (guint i = 0; i < sketch->nodes->len; i++)
     if (sketch_node(sketch, i)->labels)
-      settle_labels(sketch, sketch_node(sketch, i), labels);
+      settle_labels(sketch, sketch_node(sketch, i));
   gather_tasks(sketch);
 }

@@ -1,5 +1,7 @@
 #include "compiler/import/worksheet.h"
 
+#include "compiler/load/source_sheet.h"
+
 enum { LONGEST_MARK = 3 }; // as in x, yes and n/a
 
 static WorksheetRow copy_row(Arena *arena, const char *file, const SheetRow *row) {
@@ -89,8 +91,7 @@ bool worksheet_check_headers(const Worksheet *ws) {
 }
 
 const char *worksheet_text(const WorksheetRow *row, int column) {
-  return column < 0 || text_equal(row->cells[column], "NA") ? NULL
-                                                            : text_or_null(row->cells[column]);
+  return column < 0 || cell_is_empty(row->cells[column]) ? NULL : row->cells[column];
 }
 
 Diagnostic *worksheet_error(const Worksheet *ws, const WorksheetRow *row, int column,
@@ -100,11 +101,9 @@ Diagnostic *worksheet_error(const Worksheet *ws, const WorksheetRow *row, int co
   g_autofree char *reason = g_strdup_vprintf(format, args);
   va_end(args);
   const char *header = ws->header.cells[column], *cell = row->cells[column];
-  if (!*cell)
-    return sketch_error(ws->sketch, row->where, CODE_DAMAGED, "column '%s' is empty, but %s",
-                        header, reason);
-  return sketch_error(ws->sketch, row->where, CODE_DAMAGED, "column '%s' holds '%s', but %s",
-                      header, cell, reason);
+  const char *found = *cell ? arena_printf(ws->arena, "holds '%s'", cell) : "is empty";
+  return sketch_error(ws->sketch, row->where, CODE_DAMAGED, "column '%s' %s, but %s", header, found,
+                      reason);
 }
 
 double worksheet_number(const Worksheet *ws, const WorksheetRow *row, int column) {
