@@ -1,6 +1,7 @@
 // A calibration is compared apart from the source: the written values stay the prior of the next
 // fit, so an edit to them counts even while other values are in force.
 #include "compiler/diff/comparison.h"
+#include "runtime/model/describe.h"
 
 const Node *written_nodes(Comparison *c, Side side) {
   const Model *model = &c->sides[side]->model;
@@ -62,11 +63,11 @@ static void compare_own(Comparison *c, Pair *pair, const Parameter *old, const P
 static void compare_own_parameters(Comparison *c, Pair *pair) {
   const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
   g_autofree bool *kept = g_new0(bool, old->n_parameters + 1);
-  g_hash_table_remove_all(c->keys);
+  g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
   for (const Parameter *p = old->parameters; p < old->parameters + old->n_parameters; p++)
-    g_hash_table_insert(c->keys, key_of(c, OLD, p), (Parameter *)p);
+    g_hash_table_insert(by_key, key_of(c, OLD, p), (Parameter *)p);
   for (const Parameter *p = now->parameters; p < now->parameters + now->n_parameters; p++) {
-    const Parameter *match = g_hash_table_lookup(c->keys, key_of(c, NEW, p));
+    const Parameter *match = g_hash_table_lookup(by_key, key_of(c, NEW, p));
     compare_own(c, pair, match, p);
     if (match)
       kept[match - old->parameters] = true;
@@ -99,13 +100,6 @@ void compare_calibration(Comparison *c, Pair *pair) {
 // Written tables
 //
 // Each thing that a row can have is put in a stand-in's table, so that rows are matched as ever.
-
-static size_t count_unlearnt(const Node *node) {
-  size_t count = 0;
-  for (size_t row = 0; node->table.unlearnt && row < node->n_rows; row++)
-    count += table_is_unlearnt(&node->table, row);
-  return count;
-}
 
 static const Node *unlearnt_rows(Arena *arena, const Node *node) {
   Node *copy = arena_copy(arena, node, sizeof *node);
@@ -146,7 +140,7 @@ void compare_tables(Comparison *c, Pair *pair) {
   Wording wording = {.stmts = {pair->origins[OLD]->table, pair->origins[NEW]->table}};
   bool is_calibrated = pair->move.nodes[OLD]->table.source || pair->move.nodes[NEW]->table.source;
   bool has_moved = is_calibrated ? tables_differ(c, pair, old, now) : pair->move.size > 0;
-  size_t before = count_unlearnt(old), after = count_unlearnt(now);
+  size_t before = count_rows(old).unlearnt, after = count_rows(now).unlearnt;
   if (before != after)
     tell(c, pair, wording,
          (Difference){"unlearnt_rows",

@@ -57,7 +57,6 @@ typedef struct {
   GHashTable *rubrics;       // by name: whether its wording has changed
   GHashTable *shared;        // the findings that are not a node's, by "what name"
   GHashTable *told;          // their differences, so that each is added once
-  GHashTable *keys;          // of the old calibrated parameters of one pair
   Finding *calibration;      // NULL until it has a difference
   int *old_shared;           // by the new index of a shared parameter: its old one, or UNMATCHED
   bool *is_kept;             // by the old index: whether a new one is matched with it

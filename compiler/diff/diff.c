@@ -189,7 +189,7 @@ Diff *diff_models(Run *run, const Compilation *old, const Compilation *now) {
   Diff *diff = g_new0(Diff, 1);
   diff->findings = g_ptr_array_new_with_free_func(free_finding);
   Comparison c = {.sides = {old, now}, diff, &diff->arena};
-  GHashTable **tables[] = {&c.changed_under, &c.rubrics, &c.shared, &c.told, &c.keys};
+  GHashTable **tables[] = {&c.changed_under, &c.rubrics, &c.shared, &c.told};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     *tables[i] = g_hash_table_new(g_str_hash, g_str_equal);
 

@@ -200,10 +200,11 @@ static bool is_default(const Binding *placeholder) {
   return placeholder->scope == task_binding(placeholder);
 }
 
-static Datum argument_datum(Comparison *c, const Binding *placeholder) {
+// An argument or default, without its label and those that follow it.
+static Expr value_alone(const Binding *placeholder) {
   Expr alone = *placeholder->value;
-  alone.next = NULL;
-  return source_datum(c, &alone);
+  alone.next = alone.label = NULL;
+  return alone;
 }
 
 // The placeholder is bound to other words than it was.
@@ -211,19 +212,17 @@ static void note_argument(Search *s, Scopes bound) {
   Comparison *c = s->c;
   const Instance *old = instance_of(s->nodes[OLD]->stmt.owner);
   const Instance *now = instance_of(s->nodes[NEW]->stmt.owner);
+  const Expr values[SIDES] = {value_alone(bound.of[OLD]), value_alone(bound.of[NEW])};
   Difference d = {"argument", .name = bound.of[NEW]->name->text,
-                  .values = {argument_datum(c, bound.of[OLD]), argument_datum(c, bound.of[NEW])}};
+                  .values = {source_datum(c, &values[OLD]), source_datum(c, &values[NEW])}};
   if (is_default(bound.of[OLD]) && is_default(bound.of[NEW])) {
     d.field = "default";
     note(s, shared_finding(c, "template", now->template->name->text), d);
   } else if (is_default(bound.of[OLD]) != is_default(bound.of[NEW]) &&
              same_values(old->written->parents, now->written->parents)) {
-    const Binding *given = bound.of[is_default(bound.of[NEW]) ? OLD : NEW];
-    Expr alone = *given->value; // its cell is empty on the other side
-    alone.next = alone.label = NULL;
-    const Cause *before = s->found;
-    search_values(s, &alone, (Scopes){{old->scope, now->scope}});
-    s->unexplained |= !before && !s->found;
+    const Expr *given = &values[is_default(bound.of[NEW]) ? OLD : NEW];
+    search_values(s, given, (Scopes){{old->scope, now->scope}}); // its cell is empty on one side
+    s->unexplained |= !s->found;
   } else {
     Finding *loop = generator_finding(c, old->written, now->written);
     note(s, loop ? loop : shared_finding(c, "task", now->stmt.name->text), d);
@@ -231,8 +230,7 @@ static void note_argument(Search *s, Scopes bound) {
 }
 
 static void search_placeholder(Search *s, Scopes bound, const char *tail) {
-  Expr value = *bound.of[NEW]->value;
-  value.next = value.label = NULL;
+  Expr value = value_alone(bound.of[NEW]);
   Scopes scopes = {{bound.of[OLD]->scope, bound.of[NEW]->scope}};
   if (!expr_equal(bound.of[OLD]->value, &value, false))
     note_argument(s, bound);

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "compiler/functions.h"
 #include "compiler/print/print.h"
+#include "runtime/model/resolved.h"
 
 enum { FORMULA_DIGITS = 10 };
 
@@ -77,21 +78,15 @@ void match_shared(Comparison *c) {
 
 static unsigned kinds_with_terms(const Node *node) {
   unsigned kinds = 0;
-  for (ParameterKind kind = PARAMETER_SCALE; kind <= PARAMETER_SHIFT; kind++)
-    kinds |= node->terms[node_whole_number(node, kind)] ? 1U << kind : 0;
-  for (const Step *step = node->steps; step < node->steps + node->n_steps; step++)
-    for (ParameterKind kind = PARAMETER_ALPHA; kind <= PARAMETER_BETA; kind++)
-      for (int slot = 0; slot < step_number_count(step, kind); slot++)
-        kinds |= step_operand(node, step, kind, slot).term ? 1U << kind : 0;
+  for (int number = 0; node->terms && number < node_number_count(node); number++)
+    kinds |= node->terms[number] ? 1U << node_number_kind(node, number) : 0;
   return kinds;
 }
 
 // Beside a plain beta a plain shift is only a way to write it, but otherwise each is a parameter.
 uint8_t varied_kinds(const Pair *pair) {
   const unsigned difficulty = 1U << PARAMETER_BETA | 1U << PARAMETER_SHIFT;
-  unsigned kinds = 0;
-  for (Side side = OLD; side < SIDES; side++)
-    kinds |= pair->nodes[side]->terms ? kinds_with_terms(pair->nodes[side]) : 0;
+  unsigned kinds = kinds_with_terms(pair->nodes[OLD]) | kinds_with_terms(pair->nodes[NEW]);
   return (uint8_t)(kinds & difficulty ? kinds | difficulty : kinds);
 }
 
@@ -109,9 +104,7 @@ static Operand whole_operand(const Node *node, ParameterKind kind) {
   const Term *term = node->terms ? node->terms[node_whole_number(node, kind)] : NULL;
   if (term || !node_parameter(node, kind))
     return (Operand){.term = term};
-  return (Operand){.plain = number_datum(kind == PARAMETER_SHIFT
-                                             ? node->shift
-                                             : node->link_numbers[kind - PARAMETER_SCALE])};
+  return (Operand){.plain = number_datum(variant_whole_value(node, kind))};
 }
 
 // One side's term, for some states of its groups.
