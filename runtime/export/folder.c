@@ -75,23 +75,9 @@ static bool list(Build *build, const char *prefix, GError **error) {
   return true;
 }
 
-// Calls `visit` with each subfolder of the plan, slash included.
-static bool each_subfolder(Build *build, bool (*visit)(Build *, const char *, GError **),
-                           GError **error) {
-  const char *last = NULL;
-  for (size_t i = 0; i < build->n_files; i++) {
-    const char *name = build->files[i].name, *slash = strchr(name, '/');
-    if (!slash || (last && g_str_has_prefix(name, last)))
-      continue;
-    last = arena_strndup(&build->arena, name, (size_t)(slash - name) + 1);
-    if (!visit(build, last, error))
-      return false;
-  }
-  return true;
-}
-
-static bool make_subfolder(Build *build, const char *name, GError **error) {
-  return mkdirat(build->fd, name, FOLDER_MODE) == 0 || errno == EEXIST ||
+static bool make_subfolder(Build *build, GError **error) {
+  const char *name = build->export->subfolder;
+  return !name || mkdirat(build->fd, name, FOLDER_MODE) == 0 || errno == EEXIST ||
          file_error(error, "create", full_path(build, name), errno);
 }
 
@@ -149,7 +135,8 @@ static bool open_folder(Build *build, GError **error) {
   // NFS cannot lock a folder. Files are whole there too, but two builds at once can mix.
   (void)flock(build->fd, LOCK_EX);
   build->source = path_from(&build->arena, path, build->folder->inputs[0]);
-  return list(build, "", error) && each_subfolder(build, list, error) &&
+  const char *subfolder = build->export->subfolder;
+  return list(build, "", error) && (!subfolder || list(build, subfolder, error)) &&
          manifest_read(&build->manifest, path, error);
 }
 
@@ -318,7 +305,7 @@ static bool write_files(Build *build, GError **error) {
 static bool change_folder(Build *build, GError **error) {
   return remove_orphans(build, error) &&
          manifest_write(&build->manifest, build->folder->path, error) &&
-         each_subfolder(build, make_subfolder, error) && write_files(build, error) &&
+         make_subfolder(build, error) && write_files(build, error) &&
          (!build->has_new_sums || manifest_write(&build->manifest, build->folder->path, error));
 }
 

@@ -14,7 +14,7 @@ typedef struct Export Export;
 typedef void (*FileWriter)(const Export *export, const void *data, OutFile *file);
 
 typedef struct {
-  const char *name; // within the output folder; it may lie in one subfolder
+  const char *name; // within the output folder
   size_t cells;     // its share of the work
   FileWriter write;
   const void *data;
@@ -26,8 +26,9 @@ struct Export {
   const Model *model;
   int digits;
 
-  Arena arena;   // for names and whatever else a plan needs
-  GArray *files; // of PlannedFile
+  Arena arena;           // for names and whatever else a plan needs
+  GArray *files;         // of PlannedFile
+  const char *subfolder; // that some of them lie in, with its slash; or NULL
   _Atomic size_t cells_done;
   size_t cells;
 };

@@ -138,6 +138,7 @@ static void write_nets_sheet(const Export *export, G_GNUC_UNUSED const void *dat
 static void plan(Export *export) {
   const Model *model = export->model;
   Arena *arena = &export->arena;
+  export->subfolder = FOLDER "/";
   check_task_names(export);
   const NodeList *lists = group_nodes(arena, model);
   const char **names = ARENA_NEW(arena, const char *, model->n_nodes);
