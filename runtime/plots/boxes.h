@@ -30,4 +30,3 @@ typedef struct {
 // Returns false if even the least detail passes MAX_BOXES or MAX_ARROWS.
 bool boxes_choose(Boxes *boxes, const Model *model);
 void boxes_clear(Boxes *boxes);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Boxes, boxes_clear)

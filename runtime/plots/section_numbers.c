@@ -50,30 +50,22 @@ void section_link_facts(GString *out, const Node *node) {
 
 // Levels
 
-// A table of levels. A rubric's has its placeholders for parents, and leaves the numbers out.
-typedef struct {
-  const Node *node;
-  const ReportRubric *rubric; // or NULL
-} Levels;
+// A rubric's table has its placeholders for parents, and leaves the numbers out.
 
-static void append_skills(GString *out, const Levels *levels, const Step *step) {
-  const char *const *placeholders = levels->rubric ? levels->rubric->placeholders : NULL;
-  if (levels->rubric && !placeholders)
+static void append_skills(GString *out, const Node *node, const ReportRubric *rubric,
+                          const Step *step) {
+  const char *const *placeholders = rubric ? rubric->placeholders : NULL;
+  if (rubric && !placeholders)
     markup(out, "any");
   else if (step->n_parents == 0)
     markup(out, "none");
-  for (int slot = 0; (placeholders || !levels->rubric) && slot < step->n_parents; slot++) {
+  for (int slot = 0; (placeholders || !rubric) && slot < step->n_parents; slot++) {
     int k = step->parents[slot];
     markup(out, "%m%s", slot ? "<br>" : "",
-           placeholders ? placeholders[k] : node_parent_name(levels->node, k));
+           placeholders ? placeholders[k] : node_parent_name(node, k));
     if (step_is_gate(step, slot))
-      markup(out, " <small>at least %s</small>",
-             levels->node->parents[k]->states[step->threshold[slot]]);
+      markup(out, " <small>at least %s</small>", node->parents[k]->states[step->threshold[slot]]);
   }
-}
-
-static void append_rule(GString *out, G_GNUC_UNUSED const Levels *levels, const Step *step) {
-  markup(out, "%s", step->n_parents ? step->rule->name : "");
 }
 
 static void append_step_numbers(GString *out, const Node *node, int variant, int s, StepPart part) {
@@ -90,40 +82,31 @@ static void append_step_numbers(GString *out, const Node *node, int variant, int
   }
 }
 
-static void append_part(GString *out, const Node *node, const Step *step, StepPart part) {
-  int s = (int)(step - node->steps);
+static void append_part(GString *out, const Node *node, const ReportRubric *rubric, int s,
+                        StepPart part) {
+  const Step *step = &node->steps[s];
   unsigned groups = step_part_groups(node, s, part);
-  if (groups)
+  if (part == PART_PARENTS)
+    append_skills(out, node, rubric, step);
+  else if (part == PART_RULE)
+    markup(out, "%s", step->n_parents ? step->rule->name : "");
+  else if (groups)
     append_by_groups(out, node, groups);
   else
     append_step_numbers(out, node, 0, s, part);
 }
 
-static void append_slopes(GString *out, const Levels *levels, const Step *step) {
-  append_part(out, levels->node, step, PART_ALPHA);
-}
-
-static void append_difficulties(GString *out, const Levels *levels, const Step *step) {
-  append_part(out, levels->node, step, PART_BETA);
-}
-
-typedef struct {
+// A threshold is shown with its skill.
+static const struct {
   const char *heading, *class;
-  void (*append)(GString *out, const Levels *levels, const Step *step);
-  bool needs_parents, in_rubrics;
-} StepColumn;
+} columns[PART_COUNT] = {[PART_PARENTS] = {"Skills", "lines"},
+                         [PART_RULE] = {"Rule", "lines"},
+                         [PART_ALPHA] = {"Slope", "number"},
+                         [PART_BETA] = {"Difficulty", "number"}};
 
-static const StepColumn step_columns[] = {
-    {"Skills", "lines", append_skills, true, true},
-    {"Rule", "lines", append_rule, true, true},
-    {"Slope", "number", append_slopes, true, false},
-    {"Difficulty", "number", append_difficulties, false, false},
-};
-
-static bool has_column(const Levels *levels, const StepColumn *column) {
-  const Node *node = levels->node;
-  return node->link && (node->n_parents > node->n_groups || !column->needs_parents) &&
-         (!levels->rubric || column->in_rubrics);
+static bool has_column(const Node *node, const ReportRubric *rubric, StepPart part) {
+  return node->link && columns[part].heading && (!rubric || part < PART_ALPHA) &&
+         (node->n_parents > node->n_groups || part == PART_BETA);
 }
 
 // A grid is one line.
@@ -132,16 +115,15 @@ static int level_count(const Node *node) {
 }
 
 // The one step of normalLink spans all levels.
-static void append_step(GString *out, const Levels *levels, int s) {
-  const Node *node = levels->node;
+static void append_step(GString *out, const Node *node, const ReportRubric *rubric, int s) {
   int empty = 0;
-  for (const StepColumn *c = step_columns; c < step_columns + G_N_ELEMENTS(step_columns); c++) {
-    if (has_column(levels, c) && s < node->n_steps) {
+  for (StepPart part = 0; part < PART_COUNT; part++) {
+    if (has_column(node, rubric, part) && s < node->n_steps) {
       markup(out, node->link->one_step ? "<td class=\"%m\" rowspan=\"%d\">" : "<td class=\"%m\">",
-             c->class, level_count(node));
-      c->append(out, levels, &node->steps[s]);
+             columns[part].class, level_count(node));
+      append_part(out, node, rubric, s, part);
     } else {
-      empty += has_column(levels, c) && !node->link->one_step;
+      empty += has_column(node, rubric, part) && !node->link->one_step;
     }
   }
   if (empty)
@@ -159,16 +141,15 @@ static void append_responses(GString *out, const Node *node, int state) {
 }
 
 void section_levels(GString *out, const Node *node, const ReportRubric *rubric) {
-  const Levels *levels = &(Levels){node, rubric};
   bool in_detail = !rubric && node->span == 0;
   bool bounds = node->bounds && in_detail, values = node->has_values && in_detail;
   bool coded = (node->codes.count || node->options.count) && in_detail;
   markup(out, "<div class=\"scroll\"><table class=\"levels\"><thead><tr><th>Level%m%m%m%m",
          node->level_descriptions ? "<th>Description" : "", coded ? "<th>Responses" : "",
          bounds ? "<th>Measurement" : "", values ? "<th class=\"number\">Value θ" : "");
-  for (const StepColumn *c = step_columns; c < step_columns + G_N_ELEMENTS(step_columns); c++)
-    if (has_column(levels, c))
-      markup(out, "<th class=\"%m\">%m", c->class, c->heading);
+  for (StepPart part = 0; part < PART_COUNT; part++)
+    if (has_column(node, rubric, part))
+      markup(out, "<th class=\"%m\">%m", columns[part].class, columns[part].heading);
   markup(out, "</thead>");
   for (int s = 0; s < level_count(node); s++) {
     if (node->span > 0)
@@ -184,7 +165,7 @@ void section_levels(GString *out, const Node *node, const ReportRubric *rubric) 
       markup(out, "<td class=\"lines\">%G to %G", node->bounds[s], node->bounds[s + 1]);
     if (values)
       markup(out, "<td class=\"number\">%g", node->values[s]);
-    append_step(out, levels, s);
+    append_step(out, node, rubric, s);
   }
   markup(out, "</table></div>\n");
 }
@@ -201,7 +182,7 @@ static void append_varying(GString *out, const Node *node, int variant) {
         markup(out,
                node->n_steps > 1 ? "<th class=\"number\">%m <small>%s</small>"
                                  : "<th class=\"number\">%m",
-               part == PART_ALPHA ? "Slope" : "Difficulty", node->states[s]);
+               columns[part].heading, node->states[s]);
       else
         append_step_numbers(g_string_append(out, "<td class=\"number\">"), node, variant, s, part);
     }
