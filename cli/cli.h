@@ -9,6 +9,8 @@
 #include "jobs/job.h"
 #include "runtime/tables/slice.h"
 
+#include <unistd.h>
+
 typedef enum {
   STATUS_DONE = 0,
   STATUS_ERRORS = 1,  // in the model or the data
@@ -69,9 +71,11 @@ void cli_check_digits(int digits);
 Status cli_trouble(const char *format, ...) G_GNUC_PRINTF(1, 2);
 Status cli_failure(GError *error); // and frees it
 
-// These end the program with that status instead. The second adds the command's usage line.
-G_NORETURN void cli_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
-G_NORETURN void cli_usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// These end the program with that status instead. The second adds the command's usage line. They
+// use _exit, since a leak checker would take what the callers hold for lost. No output is buffered.
+#define cli_refuse(...) _exit((int)cli_trouble(__VA_ARGS__))
+#define cli_usage_error(...) cli_exit_with_usage(cli_trouble(__VA_ARGS__))
+G_NORETURN void cli_exit_with_usage(Status status);
 
 void cli_exit_on_failure(Status status);
 

@@ -12,7 +12,8 @@ enum { LONGEST_COMPLAINT = 1 << 20 };
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-const char *path_below(const char *folder, const char *path) {
+// What follows `folder` and a slash in `path`: "" for the folder itself, and NULL outside it.
+static const char *path_below(const char *folder, const char *path) {
   size_t length = text_equal(folder, "/") ? 0 : strlen(folder);
   if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
     return NULL;

@@ -32,6 +32,3 @@ GHashTable *git_list(Arena *arena, const GitRevision *revision, const char *obje
 
 // A file's bytes or a link's target, as a source called `path`.
 Source *git_read(const GitRevision *revision, const char *object, const char *path, GError **error);
-
-// What follows `folder` and a slash in `path`: "" for the folder itself, and NULL outside it.
-const char *path_below(const char *folder, const char *path);

@@ -10,20 +10,16 @@ bool cli_colour(int fd) {
   return isatty(fd) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static void G_GNUC_PRINTF(1, 0) print_error(const char *format, va_list args) {
+Status cli_trouble(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
   g_autofree char *message = g_strdup_vprintf(format, args);
+  va_end(args);
   g_autoptr(GString) text =
       g_string_new(cli_colour(STDERR_FILENO) ? "pnet: \033[1;31merror:\033[0m " : "pnet: error: ");
   text_append_printable(text, message, strlen(message));
   cli_progress_end();
   fprintf(stderr, "%s\n", text->str);
-}
-
-Status cli_trouble(const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  print_error(format, args);
-  va_end(args);
   return STATUS_TROUBLE;
 }
 
@@ -33,28 +29,14 @@ Status cli_failure(GError *error) {
   return STATUS_TROUBLE;
 }
 
-// With _exit, since a leak checker would take what the callers hold for lost. No output is
-// buffered.
-void cli_refuse(const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  print_error(format, args);
-  va_end(args);
-  _exit(STATUS_TROUBLE);
-}
-
-void cli_usage_error(const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  print_error(format, args);
-  va_end(args);
+void cli_exit_with_usage(Status status) {
   const Command *command = current_command;
   if (command)
     fprintf(stderr, "usage: pnet %s %s [OPTION...]; see 'pnet %s --help'\n", command->name,
             command->arguments, command->name);
   else
     fputs("usage: pnet COMMAND [ARGUMENT...] [OPTION...]; see 'pnet --help'\n", stderr);
-  _exit(STATUS_TROUBLE);
+  _exit((int)status);
 }
 
 void cli_exit_on_failure(Status status) {
