@@ -268,9 +268,7 @@ static void add_spread(Panel *p) {
     add_whole(p, &SCALE, PARAMETER_SCALE, node->scale);
   if (keeps_spelling || step->rule != &builtin_rules[RULE_COMPENSATORY] || step->n_parents == 0)
     return;
-  double explained = scale_from_r2(step, 0.5); // at one half, the two spreads are equal
-  add_slider(p, &R2, EVERY,
-             node->r2 > 0 ? node->r2 : pow(explained / hypot(explained, node->scale), 2));
+  add_slider(p, &R2, EVERY, node->r2 > 0 ? node->r2 : r2_from_scale(step, node->scale));
 }
 
 static json_t *describe_grid(const Panel *p) {

@@ -64,19 +64,12 @@ static void set_unreadable(Session *s, const char *why) {
   s->unreadable = g_strdup(why);
 }
 
-static Draft *read_again(Session *s) {
-  g_autoptr(GError) error = NULL;
-  Draft *draft = draft_open(s->run, s->path, &error);
-  set_unreadable(s, error ? error->message : NULL);
-  return draft;
-}
-
-// NULL unless the files can take a change.
-static Draft *read_for_merging(Session *s) {
+// NULL if the files cannot be read, or `for_merging` if they cannot take a change.
+static Draft *read_again(Session *s, bool for_merging) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Draft) draft = draft_open(s->run, s->path, &error);
   const char *why = error ? error->message : NULL;
-  if (draft && draft_compilation(draft)->diagnostics.errors)
+  if (draft && for_merging && draft_compilation(draft)->diagnostics.errors)
     why = "The file on disk has errors, which 'pnet check' shows. Fix them, and then merge.";
   set_unreadable(s, why);
   return why ? NULL : g_steal_pointer(&draft);
@@ -101,16 +94,15 @@ static void follow_files(Session *s) {
   if (!stale)
     set_unreadable(s, NULL);
   if (conflict && s->unreadable)
-    draft_free(read_for_merging(s));
+    draft_free(read_again(s, true));
   if (conflict || (!stale && !draft_compilation(s->draft)->diagnostics.errors))
     return;
-  g_autoptr(Draft) fresh = read_again(s);
+  g_autoptr(Draft) fresh = read_again(s, false);
   if (fresh && (stale || !have_same_errors(fresh, s->draft)))
     take_draft(s, g_steal_pointer(&fresh));
 }
 
-// Each action may add `refusal`, `notes`, `clashes` or `failure` to the reply. It returns false
-// for a malformed request.
+// Each action may add `refusal`, `notes`, `clashes` or `failure` to the reply.
 
 static void G_GNUC_PRINTF(2, 3) fail(json_t *reply, const char *format, ...) {
   va_list args;
@@ -129,17 +121,7 @@ static bool change(Session *s, const json_t *request, json_t *reply) {
   return result != CHANGE_MALFORMED;
 }
 
-static bool undo(Session *s, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED json_t *reply) {
-  s->revision += draft_undo(s->draft);
-  return true;
-}
-
-static bool redo(Session *s, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED json_t *reply) {
-  s->revision += draft_redo(s->draft);
-  return true;
-}
-
-static bool save(Session *s, G_GNUC_UNUSED const json_t *request, json_t *reply) {
+static void save(Session *s, json_t *reply) {
   g_autoptr(GError) error = NULL;
   if (draft_save(s->draft, &error)) {
     s->is_recovered = false;
@@ -149,44 +131,42 @@ static bool save(Session *s, G_GNUC_UNUSED const json_t *request, json_t *reply)
   } else {
     fail(reply, "Nothing was saved: %s.", error->message);
   }
-  return true;
 }
 
-static bool discard(Session *s, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED json_t *reply) {
-  Draft *fresh = read_again(s);
+static void discard(Session *s) {
+  Draft *fresh = read_again(s, false);
   if (fresh)
     take_draft(s, fresh);
-  return true;
 }
 
 // The draft stays as it is until every clash is settled, so that no value is lost meanwhile.
-static bool merge(Session *s, const json_t *request, json_t *reply) {
-  g_autoptr(Draft) fresh = s->conflict ? read_for_merging(s) : NULL;
+static void merge(Session *s, const json_t *request, json_t *reply) {
+  g_autoptr(Draft) fresh = s->conflict ? read_again(s, true) : NULL;
   if (!fresh)
-    return true;
+    return;
   json_t *clashes = changes_merge(fresh, s->draft, json_object_get(request, "sides"));
   if (clashes)
     json_object_set_new(reply, "clashes", clashes);
   else
     take_draft(s, g_steal_pointer(&fresh));
-  return true;
 }
 
-typedef struct {
-  const char *name;
-  bool (*run)(Session *s, const json_t *request, json_t *reply); // NULL if it only looks
-} Action;
+enum { VIEW, POLL, CHANGE, UNDO, REDO, SAVE, DISCARD, MERGE, ACTION_COUNT };
 
-static const Action actions[] = {
-    {"view", NULL}, {"poll", NULL}, {"change", change},   {"undo", undo},
-    {"redo", redo}, {"save", save}, {"discard", discard}, {"merge", merge},
-};
+static const char *const actions[] = {"view", "poll", "change",  "undo",
+                                      "redo", "save", "discard", "merge"};
 
-static const Action *action_find(const char *name) {
-  for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
-    if (text_equal(actions[i].name, name))
-      return &actions[i];
-  return NULL;
+// Returns false for a malformed request.
+static bool act(Session *s, int action, const json_t *request, json_t *reply) {
+  if (action == UNDO || action == REDO)
+    s->revision += action == UNDO ? draft_undo(s->draft) : draft_redo(s->draft);
+  else if (action == SAVE)
+    save(s, reply);
+  else if (action == DISCARD)
+    discard(s);
+  else if (action == MERGE)
+    merge(s, request, reply);
+  return action != CHANGE || change(s, request, reply);
 }
 
 static bool has_latest(const json_t *request, const char *counter, json_int_t latest) {
@@ -247,20 +227,20 @@ bool session_answer(void *session, const char *body, size_t size, GString *out) 
   Session *s = session;
   json_auto_t *request = json_loadb(body, size, 0, NULL);
   json_auto_t *reply = json_object();
-  const Action *action = action_find(member_text(request, "action"));
-  if (!action)
+  int action = text_find(actions, ACTION_COUNT, member_text(request, "action"));
+  if (action < 0)
     return false;
   json_int_t revision = s->revision;
   follow_files(s);
   bool in_step = has_latest(request, "revision", s->revision);
-  if (action->run && !in_step)
+  if (action > POLL && !in_step)
     fail(reply,
          "That was not done, because the model has just changed on disk or in another window.");
-  else if (action->run && !action->run(s, request, reply))
+  else if (!act(s, action, request, reply))
     return false;
   if (s->revision != revision)
     keep_changes(s);
-  if (!in_step || !text_equal(action->name, "poll"))
+  if (!in_step || action != POLL)
     describe_state(s, request, reply);
   json_append(out, json_incref(reply), JSON_COMPACT | JSON_REAL_PRECISION(NUMBER_DEFAULT_DIGITS));
   return true;

@@ -29,10 +29,7 @@ json_t *describe_messages(const Diagnostics *diagnostics, const Node *const *bla
 }
 
 static json_t *describe_states(const Node *node) {
-  json_t *list = json_array();
-  for (int s = 0; s < node->n_states; s++)
-    json_array_append_new(list, json_string(node->states[s]));
-  return list;
+  return json_texts(node->states, node->n_states);
 }
 
 static json_t *describe_parents(const Excerpt *excerpt) {

@@ -83,10 +83,10 @@ void generators_add_uses(const Compilation *compilation, GArray *uses) {
   generators_visit(compilation, add_use, uses);
 }
 
-const Tree *sheet_named_by(const Compilation *compilation, const Stmt *stmt) {
+const Tree *file_named_by(const Compilation *compilation, const Stmt *stmt) {
   for (guint i = 0; i < compilation->imports->len; i++) {
     const Import *import = &g_array_index(compilation->imports, Import, i);
-    if (import->stmt == stmt && import->tree && import->tree->is_sheet)
+    if (import->stmt == stmt && import->tree)
       return import->tree;
   }
   return NULL;
@@ -97,7 +97,7 @@ SheetColumn column_named_by(const Compilation *compilation, const Stmt *stmt, co
   if (!name || name->kind != EXPR_NAME || !name->text[head_length(name)] ||
       !find_binder(stmt, name, &loop))
     return (SheetColumn){0};
-  const Tree *tree = sheet_named_by(compilation, loop);
+  const Tree *tree = file_named_by(compilation, loop);
   int index = tree && tree->sheet
                   ? source_sheet_column(tree->sheet, name->text + head_length(name) + 1)
                   : NO_COLUMN;

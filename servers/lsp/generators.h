@@ -18,8 +18,8 @@ void generators_visit(const Compilation *compilation, NameVisitor visit, void *c
 // Appends a Use for each name that means a placeholder or variable.
 void generators_add_uses(const Compilation *compilation, GArray *uses);
 
-// The sheet that a loop or `calibration` has read, or NULL.
-const Tree *sheet_named_by(const Compilation *compilation, const Stmt *stmt);
+// The file that an `import`, a loop or `calibration` has read, or NULL.
+const Tree *file_named_by(const Compilation *compilation, const Stmt *stmt);
 
 typedef struct {
   const SourceSheet *sheet; // NULL for none

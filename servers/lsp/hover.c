@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "runtime/model/describe.h"
 #include "runtime/model/numbers.h"
+#include "runtime/model/resolved.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/table.h"
 #include "servers/lsp/scope.h"
@@ -108,32 +109,17 @@ static void add_variants(GString *out, const Node *node) {
 
 // Calibrated values
 
-typedef struct {
-  GString *out;
-  const Model *model;
-  GHashTable *seen;
-} CalibratedList;
-
-static void list_calibrated(CalibratedList *list, const Parameter *p) {
-  if (!p->calibrated || !g_hash_table_add(list->seen, (Parameter *)p) ||
-      g_hash_table_size(list->seen) > SHOWN_LINES)
-    return;
+static void append_calibrated(GString *out, const Model *model, const Parameter *p) {
   if (p->shared)
-    g_string_append(list->out, p->shared);
+    g_string_append(out, p->shared);
   else
-    parameter_append(list->out, list->model, p);
+    parameter_append(out, model, p);
   if (p->kind != PARAMETER_TABLE)
-    g_string_append_printf(list->out, " = %s, written %s", number_text(p->value, DIGITS).text,
+    g_string_append_printf(out, " = %s, written %s", number_text(p->value, DIGITS).text,
                            number_text(p->source, DIGITS).text);
   if (p->kind != PARAMETER_TABLE && !isnan(p->se))
-    g_string_append_printf(list->out, ", se %s", number_text(p->se, DIGITS).text);
-  g_string_append_c(list->out, '\n');
-}
-
-static void list_leaf(void *context, const Term *leaf, G_GNUC_UNUSED int number) {
-  CalibratedList *list = context;
-  if (leaf->parameter != NO_PARAMETER)
-    list_calibrated(list, &list->model->parameters[leaf->parameter]);
+    g_string_append_printf(out, ", se %s", number_text(p->se, DIGITS).text);
+  g_string_append_c(out, '\n');
 }
 
 // Those of a node, or without one the shared ones that are written in `stmt`.
@@ -142,18 +128,21 @@ static void add_calibrated(HoverText *page, const Compilation *compilation, cons
   if (!compilation->calibration)
     return;
   const Model *model = &compilation->model;
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  CalibratedList list = {page->code, model, seen};
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
   for (int i = 0; node && i < node->n_parameters; i++)
-    list_calibrated(&list, &node->parameters[i]);
-  if (node)
-    node_visit_leaves(node, EVERY_VARIANT, list_leaf, &list);
+    g_ptr_array_add(found, (Parameter *)&node->parameters[i]);
+  if (node && node->terms && node->parameter_of)
+    run_find_parameters(node, EVERY_VARIANT, (NumberRun){0, node_number_count(node)}, found);
   for (size_t i = 0; !node && i < model->n_parameters; i++)
     if (model->parameters[i].shared && span_contains(stmt->span, model->parameters[i].written))
-      list_calibrated(&list, &model->parameters[i]);
-  if (g_hash_table_size(seen) == 0)
+      g_ptr_array_add(found, &model->parameters[i]);
+  int count = 0;
+  for (guint i = 0; i < found->len; i++)
+    if (((const Parameter *)found->pdata[i])->calibrated && count++ < SHOWN_LINES)
+      append_calibrated(page->code, model, found->pdata[i]);
+  if (count == 0)
     return;
-  g_string_append(page->code, g_hash_table_size(seen) > SHOWN_LINES ? "..." : "");
+  g_string_append(page->code, count > SHOWN_LINES ? "..." : "");
   add_prose(page, "Calibrated:");
   end_code(page, "text");
 }

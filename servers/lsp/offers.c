@@ -226,7 +226,7 @@ static void offer_unread_cells(Offers *offers, const Stmt *loop) {
 }
 
 void offer_bindings(Offers *offers, const Stmt *generator) {
-  const Tree *read = sheet_named_by(offers->analysis->compilation, generator);
+  const Tree *read = file_named_by(offers->analysis->compilation, generator);
   if (generator->kind == STMT_TEMPLATE)
     offer_names(offers, OFFER_FIELD, placeholders_of(generator, &offers->request->arena),
                 "placeholder");

@@ -11,12 +11,9 @@ static Span named_place(const Request *request) {
   SheetColumn column = column_named_by(compilation, spot.stmt, spot.leaf);
   if (column.sheet)
     return source_sheet_span(column.sheet, HEADER_ROW, column.index, NULL);
-  for (guint i = 0; spot.stmt && i < compilation->imports->len; i++) {
-    const Import *import = &g_array_index(compilation->imports, Import, i);
-    if (import->stmt == spot.stmt && import->tree && (spot.leaf || spot.stmt->kind == STMT_IMPORT))
-      return (Span){.source = import->tree->source};
-  }
-  return (Span){0};
+  const Tree *tree = spot.stmt ? file_named_by(compilation, spot.stmt) : NULL;
+  return (Span){.source =
+                    tree && (spot.leaf || spot.stmt->kind == STMT_IMPORT) ? tree->source : NULL};
 }
 
 json_t *answer_definition(Request *request) {
