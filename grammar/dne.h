@@ -22,8 +22,8 @@ typedef struct DneBlock {
   const char *keyword, *name;
   size_t line;
   bool inherits; // it is a `define`, or names one
-  DneField *fields;
-  struct DneBlock *blocks, *next;
+  DneField *fields, *last_field;
+  struct DneBlock *blocks, *last_block, *next;
 } DneBlock;
 
 // The blocks of a file, or NULL after an error. `converter` turns its strings into UTF-8, and is
@@ -45,7 +45,7 @@ typedef struct RExpr {
   RExprKind kind;
   const char *text; // the string, symbol or function
   double number;
-  struct RExpr *arguments, *next;
+  struct RExpr *arguments, *last_argument, *next;
 } RExpr;
 
 // NULL if `text` is not one expression of the kind that R's dput writes for data.

@@ -35,12 +35,10 @@ static void dne_error(const size_t *line, void *scanner, DneParser *parser, cons
 %token <double> NUMBER "number"
 %token <const char *> WORD "name" STRING "string"
 
-%type <DneMembers *> members
-%type <DneBlock *> head
+%type <DneBlock *> members head
 %type <DneShape> list entries entry
 %type <const char *> name
-%type <RExpr *> expression number argument
-%type <RArguments *> arguments
+%type <RExpr *> expression number argument arguments
 
 %%
 
@@ -50,7 +48,7 @@ start
   ;
 
 members
-  : %empty                                  { $$ = ARENA_NEW(parser->arena, DneMembers, 1); }
+  : %empty                                  { $$ = ARENA_NEW(parser->arena, DneBlock, 1); }
   | members[old] WORD '=' value ';'         { dne_add_field(parser, $$ = $old, $WORD, @WORD); }
   | members[old] head '{' members[new] '}'  { dne_add_block($$ = $old, $head, $new); }
   | members[old] ';'                        { $$ = $old; }
@@ -107,7 +105,7 @@ expression
   | STRING                       { $$ = R(R_STRING, .text = $STRING); }
   | WORD                         { $$ = R(R_SYMBOL, .text = $WORD); }
   | WORD '(' ')'                 { $$ = R(R_CALL, .text = $WORD); }
-  | WORD '(' arguments ')'       { $$ = R(R_CALL, .text = $WORD, .arguments = $arguments->first); }
+  | WORD '(' arguments ')'       { ($$ = $arguments)->text = $WORD; }
   ;
 
 number
@@ -117,8 +115,8 @@ number
   ;
 
 arguments
-  : argument                     { $$ = r_add_argument(parser, NULL, $argument); }
-  | arguments[old] ',' argument  { $$ = r_add_argument(parser, $old, $argument); }
+  : argument                     { r_add_argument($$ = R(.kind = R_CALL), $argument); }
+  | arguments[old] ',' argument  { r_add_argument($$ = $old, $argument); }
   ;
 
 argument: expression | label expression { $$ = $expression; } ;

@@ -76,7 +76,7 @@ DneShape dne_add_inner_list(DneParser *parser, DneShape inner) {
   return (DneShape){1, true};
 }
 
-void dne_add_field(DneParser *parser, DneMembers *members, const char *name, size_t line) {
+void dne_add_field(DneParser *parser, DneBlock *block, const char *name, size_t line) {
   size_t count = parser->numbers->len;
   DneField *field = ARENA_NEW(parser->arena, DneField, 1);
   *field = (DneField){name, line, count, .row_length = parser->row_length,
@@ -90,15 +90,15 @@ void dne_add_field(DneParser *parser, DneMembers *members, const char *name, siz
   g_array_set_size(parser->numbers, 0);
   parser->row_length = 0;
   parser->misencoded = false;
-  *(members->last_field ? &members->last_field->next : &members->fields) = field;
-  members->last_field = field;
+  *(block->last_field ? &block->last_field->next : &block->fields) = field;
+  block->last_field = field;
 }
 
-void dne_add_block(DneMembers *members, DneBlock *block, const DneMembers *inside) {
+void dne_add_block(DneBlock *outer, DneBlock *block, const DneBlock *inside) {
   block->fields = inside->fields;
   block->blocks = inside->blocks;
-  *(members->last_block ? &members->last_block->next : &members->blocks) = block;
-  members->last_block = block;
+  *(outer->last_block ? &outer->last_block->next : &outer->blocks) = block;
+  outer->last_block = block;
 }
 
 DneBlock *dne_parse_file(const Source *source, GIConv converter, Arena *arena,
@@ -133,11 +133,9 @@ const DneField *dne_field(const DneBlock *block, const char *name) {
   return field;
 }
 
-RArguments *r_add_argument(DneParser *parser, RArguments *arguments, RExpr *value) {
-  arguments = arguments ? arguments : ARENA_NEW(parser->arena, RArguments, 1);
-  *(arguments->last ? &arguments->last->next : &arguments->first) = value;
-  arguments->last = value;
-  return arguments;
+void r_add_argument(RExpr *call, RExpr *value) {
+  *(call->last_argument ? &call->last_argument->next : &call->arguments) = value;
+  call->last_argument = value;
 }
 
 RExpr *dne_parse_r(const char *text, Arena *arena) {

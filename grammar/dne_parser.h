@@ -22,17 +22,8 @@ typedef struct {
   bool misencoded;
 } DneParser;
 
-// The grammar's values are all one word wide, since the parser copies one at every step.
-typedef struct {
-  DneField *fields, *last_field;
-  DneBlock *blocks, *last_block;
-} DneMembers;
-
-typedef struct {
-  RExpr *first, *last;
-} RArguments;
-
-// How many entries a list has of its own, and whether any of them is a list.
+// How many entries a list has of its own, and whether any of them is a list. Like all the grammar's
+// values it is one word wide, since the parser copies one at every step.
 typedef struct {
   uint32_t count;
   uint32_t nested; // a bool
@@ -54,8 +45,6 @@ void dne_add_text(DneParser *parser, const char *text);
 DneShape dne_add_inner_list(DneParser *parser, DneShape inner);
 
 // Makes a field of the entries added since the last one.
-void dne_add_field(DneParser *parser, DneMembers *members, const char *name, size_t line);
-void dne_add_block(DneMembers *members, DneBlock *block, const DneMembers *inside);
-
-// `arguments` is NULL for the first.
-RArguments *r_add_argument(DneParser *parser, RArguments *arguments, RExpr *value);
+void dne_add_field(DneParser *parser, DneBlock *block, const char *name, size_t line);
+void dne_add_block(DneBlock *outer, DneBlock *block, const DneBlock *inside);
+void r_add_argument(RExpr *call, RExpr *value);

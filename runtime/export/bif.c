@@ -63,8 +63,7 @@ static void write_network(const Export *export, const void *data, OutFile *file)
 
 static void plan(Export *export) {
   Names *names = names_new(export, &rule, &rule);
-  names->true_names_lost = true;
-  names_report(export, names, export_plan_whole(export, "bif", write_network, names));
+  names_report(export, names, export_plan_whole(export, "bif", write_network, names), false);
 }
 
 const Format format_bif = {"bif", plan, .is_network = true};

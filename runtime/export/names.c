@@ -156,9 +156,9 @@ static bool only_dot_changed(const Node *node, const char *written) {
          text_equal(written + length + 1, node->short_name);
 }
 
-static void report_nodes(Export *export, const Names *names, const char *where) {
+static void report_nodes(Export *export, const Names *names, const char *where, int most) {
   bool said_dot = false;
-  int count = 0, most = names->true_names_lost ? G_MAXINT : FEW_NOTES;
+  int count = 0;
   for (int i = 0; i < export->model->n_nodes; i++) {
     const Node *node = &export->model->nodes[i];
     const char *written = names->nodes[i];
@@ -214,10 +214,10 @@ static void report_states(Export *export, const Names *names, const char *where)
   }
 }
 
-void names_report(Export *export, const Names *names, const char *where) {
+void names_report(Export *export, const Names *names, const char *where, bool keeps_true_names) {
   if (names->model != export->model->name)
     names_note(export, where, "model", export->model->name, names->model);
-  report_nodes(export, names, where);
+  report_nodes(export, names, where, keeps_true_names ? FEW_NOTES : G_MAXINT);
   report_states(export, names, where);
 }
 

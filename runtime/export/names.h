@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/export/pieces.h"
+#include "runtime/export/positions.h"
 
 // A plain name is an ASCII letter, then ASCII letters, digits and `_`.
 typedef struct {
@@ -35,7 +36,7 @@ typedef struct {
   const char *model;
   const char *const *nodes;         // by the node's index
   const char *const *const *states; // by the node's index; the node's own where none has changed
-  bool true_names_lost;             // the file does not keep them all, so every change is reported
+  const NodePosition *places;       // by the node's index, for a format that draws them
 } Names;
 
 // Fits the model's name, the nodes' full names and all states.
@@ -45,8 +46,9 @@ Names *names_new(Export *export, const NameRule *node_rule, const NameRule *stat
 void names_note(Export *export, const char *where, const char *what, const char *name,
                 const char *written);
 
-// Adds notes on all that has changed in the file or folder `where`.
-void names_report(Export *export, const Names *names, const char *where);
+// Adds notes on what has changed in the file or folder `where`. Where that `keeps_true_names`, a
+// few will do.
+void names_report(Export *export, const Names *names, const char *where, bool keeps_true_names);
 
 // Appends the names of a node's parents, with `between` between them.
 void names_append_parents(GString *out, const Names *names, const Node *node, const char *between);

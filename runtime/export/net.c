@@ -1,5 +1,5 @@
 // Hugin's NET language.
-#include "runtime/export/positions.h"
+#include "runtime/export/names.h"
 
 // pgmpy takes `data =` for the start of a table.
 static void fix_assignments(char *text) {
@@ -68,14 +68,14 @@ static void write_label(GString *out, const Node *node, bool renamed) {
 }
 
 static void write_node(const void *context, const Rows *rows, GString *out) {
-  const Canvas *canvas = context;
+  const Names *names = context;
   const Node *node = rows->node;
-  const char *name = canvas->names->nodes[node->index];
-  NodePosition place = canvas->places[node->index];
+  const char *name = names->nodes[node->index];
+  NodePosition place = names->places[node->index];
   APPEND(out, "\nnode ", name, "\n{\n");
   write_label(out, node, name != node->name);
   APPEND(out, "  position = (", WHOLE(place.x), " ", WHOLE(place.y), ");\n  states = (\"");
-  append_joined(out, canvas->names->states[node->index], node->n_states, "\" \"");
+  append_joined(out, names->states[node->index], node->n_states, "\" \"");
   APPEND(out, "\");\n}\n");
 }
 
@@ -93,17 +93,18 @@ static void write_potential(const void *context, const Rows *rows, GString *out)
 }
 
 static void write_network(const Export *export, const void *data, OutFile *file) {
-  const Canvas *canvas = data;
+  const Names *names = data;
   NodeList list = nodes_in_order(export->model);
   WRITE(file, "net\n{\n  node_size = (", WHOLE(NODE_WIDTH), " ", WHOLE(NODE_HEIGHT), ");\n}\n");
-  stream_declarations(export, list, write_node, canvas, file);
-  stream_tables(export, list, LAST_PARENT_FASTEST, write_potential, canvas->names, file);
+  stream_declarations(export, list, write_node, names, file);
+  stream_tables(export, list, LAST_PARENT_FASTEST, write_potential, names, file);
 }
 
 static void plan(Export *export) {
   Names *names = names_new(export, &node_rule, &state_rule);
   names->model = export->model->name; // it is not written
-  canvas_plan(export, "net", write_network, names);
+  names->places = place_nodes(&export->arena, export->model);
+  names_report(export, names, export_plan_whole(export, "net", write_network, names), false);
 }
 
 const Format format_net = {"net", plan, .is_network = true};

@@ -353,7 +353,7 @@ static bool is_displaced(const NeticaPlan *plan, const Node *node, GString *want
 }
 
 void netica_report_names(Export *export, const NeticaPlan *plan, const char *where) {
-  names_report(export, &plan->names, where);
+  names_report(export, &plan->names, where, true);
   g_autoptr(GString) wanted = g_string_new(NULL);
   for (int i = 0; i < export->model->n_nodes; i++) {
     const Node *node = &export->model->nodes[i];

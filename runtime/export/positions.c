@@ -2,7 +2,7 @@
 
 enum { GAP = 30, NODES_A_LINE = 12 };
 
-static const NodePosition *place_nodes(Arena *arena, const Model *model) {
+const NodePosition *place_nodes(Arena *arena, const Model *model) {
   size_t count = (size_t)model->n_nodes;
   g_autofree int *generation = g_new0(int, count), *size = g_new0(int, count);
   for (size_t i = 0; i < count; i++) {
@@ -23,11 +23,4 @@ static const NodePosition *place_nodes(Arena *arena, const Model *model) {
                                GAP + slot / NODES_A_LINE * (NODE_HEIGHT + 2 * GAP)};
   }
   return places;
-}
-
-void canvas_plan(Export *export, const char *extension, FileWriter write, Names *names) {
-  Canvas *canvas = ARENA_NEW(&export->arena, Canvas, 1);
-  *canvas = (Canvas){names, place_nodes(&export->arena, export->model)};
-  names->true_names_lost = true;
-  names_report(export, names, export_plan_whole(export, extension, write, canvas));
 }

@@ -1,6 +1,6 @@
 // GeNIe's and SMILE's XML format.
 #include "base/text.h"
-#include "runtime/export/positions.h"
+#include "runtime/export/names.h"
 
 static const NameRule rule = {0};
 
@@ -23,10 +23,10 @@ static void write_cpt(const void *context, const Rows *rows, GString *out) {
 }
 
 static void write_appearance(const void *context, const Rows *rows, GString *out) {
-  const Canvas *canvas = context;
+  const Names *names = context;
   const Node *node = rows->node;
-  NodePosition place = canvas->places[node->index];
-  APPEND(out, "      <node id=\"", canvas->names->nodes[node->index], "\">\n");
+  NodePosition place = names->places[node->index];
+  APPEND(out, "      <node id=\"", names->nodes[node->index], "\">\n");
   xml_element(out, "        ", "name", node->name); // titles need not differ, but these must
   static const char *const colours[] = {
       [NODE_SKILL] = "e5f6f7", [NODE_ITEM] = "ffffcc", [NODE_GROUP] = "eeeeee"};
@@ -43,24 +43,26 @@ static void write_appearance(const void *context, const Rows *rows, GString *out
 }
 
 static void write_network(const Export *export, const void *data, OutFile *file) {
-  const Canvas *canvas = data;
+  const Names *names = data;
   const Model *model = export->model;
   NodeList list = nodes_in_order(model);
-  WRITE(file, XML_DECLARATION "<smile version=\"1.0\" id=\"", canvas->names->model,
+  WRITE(file, XML_DECLARATION "<smile version=\"1.0\" id=\"", names->model,
         "\" numsamples=\"10000\">\n  <nodes>\n");
-  stream_tables(export, list, LAST_PARENT_FASTEST, write_cpt, canvas->names, file);
+  stream_tables(export, list, LAST_PARENT_FASTEST, write_cpt, names, file);
   g_autoptr(GString) text =
       g_string_new("  </nodes>\n  <extensions>\n    <genie version=\"1.0\" app=\"pnet\" name=\"");
   text_append_xml(text, model->title ? model->title : model->name);
   APPEND(text, "\">\n");
   xml_element(text, "      ", "comment", model->description);
   outfile_drain(file, text);
-  stream_declarations(export, list, write_appearance, canvas, file);
+  stream_declarations(export, list, write_appearance, names, file);
   WRITE(file, "    </genie>\n  </extensions>\n</smile>\n");
 }
 
 static void plan(Export *export) {
-  canvas_plan(export, "xdsl", write_network, names_new(export, &rule, &rule));
+  Names *names = names_new(export, &rule, &rule);
+  names->places = place_nodes(&export->arena, export->model);
+  names_report(export, names, export_plan_whole(export, "xdsl", write_network, names), false);
 }
 
 const Format format_xdsl = {"xdsl", plan, .is_network = true};
