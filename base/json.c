@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 json_t *json_text(const char *text) {
@@ -42,7 +44,7 @@ void json_append_lines(GString *out, size_t count,
 
 void json_append_text(GString *out, const char *text) {
   if (!text) {
-    g_string_append(out, "null");
+    text_append(out, "null", strlen("null"));
     return;
   }
   g_string_append_c(out, '"');

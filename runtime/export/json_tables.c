@@ -36,29 +36,22 @@ static void write_number(GString *out, double value, int digits) {
     PUT(out, "null");
 }
 
-static void write_text(GString *out, const char *text) {
-  if (text)
-    json_append_text(out, text);
-  else
-    PUT(out, "null");
-}
-
 static void write_texts_in_list(GString *out, const char *const *texts, int count) {
   g_string_append_c(out, '[');
   for (int i = 0; i < count; i++)
-    write_text(i ? g_string_append_c(out, ',') : out, texts[i]);
+    json_append_text(i ? g_string_append_c(out, ',') : out, texts[i]);
   g_string_append_c(out, ']');
 }
 
 static void write_identity(GString *out, const Node *node) {
   PUT(out, "\n{\"name\": ");
-  write_text(out, node->name);
+  json_append_text(out, node->name);
   APPEND(out, ", \"kind\": \"", node_kind_name(node->kind), "\", \"title\": ");
-  write_text(out, node->title);
+  json_append_text(out, node->title);
   PUT(out, ", \"task\": ");
-  write_text(out, node->task ? node->task->name : NULL);
+  json_append_text(out, node->task ? node->task->name : NULL);
   PUT(out, ", \"column\": ");
-  write_text(out, node->column);
+  json_append_text(out, node->column);
   PUT(out, ", \"labels\": ");
   write_texts_in_list(out, node->labels, node->n_labels);
 }
@@ -84,13 +77,13 @@ static void write_parameter(void *context, const ResolvedNumber *number) {
   if (out->str[out->len - 1] != '[')
     g_string_append_c(out, ',');
   PUT(out, "{\"step\":");
-  write_text(out, number->step);
+  json_append_text(out, number->step);
   PUT(out, ",\"parent\":");
-  write_text(out, number->parent);
+  json_append_text(out, number->parent);
   PUT(out, ",\"group\":");
-  write_text(out, number->group);
+  json_append_text(out, number->group);
   PUT(out, ",\"parameter\":");
-  write_text(out, number->name);
+  json_append_text(out, number->name);
   PUT(out, ",\"value\":");
   write_number(out, number->value, NUMBER_DEFAULT_DIGITS);
   PUT(out, ",\"se\":");
@@ -100,10 +93,10 @@ static void write_parameter(void *context, const ResolvedNumber *number) {
 
 static void write_parameters(GString *out, const Node *node) {
   PUT(out, ", \"link\": ");
-  write_text(out, node->link ? node->link->name : NULL);
+  json_append_text(out, node->link ? node->link->name : NULL);
   PUT(out, ", \"rules\": [");
   for (int s = 0; s < node->n_steps; s++)
-    write_text(s ? g_string_append_c(out, ',') : out, node->steps[s].rule->name);
+    json_append_text(s ? g_string_append_c(out, ',') : out, node->steps[s].rule->name);
   PUT(out, "], \"parameters\": [");
   if (node->link)
     variants_visit_numbers(node, 0, node_variant_count(node), false, write_parameter, out);
@@ -116,7 +109,7 @@ static void write_head(GString *out, const Node *node) {
   write_parameters(out, node);
   PUT(out, ", \"parents\": [");
   for (int k = 0; k < node->n_parents; k++)
-    write_text(k ? g_string_append_c(out, ',') : out, node->parents[k]->name);
+    json_append_text(k ? g_string_append_c(out, ',') : out, node->parents[k]->name);
   PUT(out, "], \"dim\": [");
   for (int k = 0; k < node->n_parents; k++) {
     write_number(out, node->parents[k]->n_states, NUMBER_DEFAULT_DIGITS);
