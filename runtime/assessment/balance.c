@@ -1,6 +1,7 @@
 #include "runtime/assessment/balance.h"
 
 #include "base/text.h"
+#include "runtime/inference/density.h"
 #include "runtime/inference/scores.h"
 #include "runtime/responses/inert.h"
 
@@ -142,7 +143,7 @@ static bool weigh(Balance *balance, const PersonSearch *search) {
   g_autoptr(Scorer) scorer = scorer_new(run, columns->model, columns->observed, request);
   if (!scorer)
     return false;
-  g_autoptr(History) history = history_new(columns->model);
+  History *history = history_new(columns->model, &balance->arena);
   history_set(history, &search->person, search->order);
   g_autoptr(Scores) scores = scores_new(scorer, history->count + 1);
   scores_fill(scores, history->people, history->count + 1, 0);
@@ -152,9 +153,9 @@ static bool weigh(Balance *balance, const PersonSearch *search) {
   if (k > history->count)
     fill_rows(balance, history, scores->numbers, scorer->n_numbers);
   else if (isnan(scores->loglik[k]))
-    scorer_report_density(scorer, &history->people[k],
-                          "this person's responses make a network that is", columns->sheet->name,
-                          search->lines[0], &run->diagnostics);
+    density_report(scorer->network, &history->people[k],
+                   "this person's responses make a network that is", columns->sheet->name,
+                   search->lines[0], &run->diagnostics);
   else
     diag_add_at(&run->diagnostics, SEVERITY_ERROR, columns->sheet->name, search->lines[0],
                 CODE_IMPOSSIBLE,

@@ -9,12 +9,6 @@
 enum { PAIRS_A_TURN = 64 };
 
 typedef struct {
-  Planner *planner;
-  PlanCache *cache;
-  Posterior *posterior;
-} Inferrer;
-
-typedef struct {
   double mean, sd;
   double *scores; // by state
 } ScoreMoments;
@@ -22,9 +16,9 @@ typedef struct {
 typedef struct {
   const Run *run;
   Assessment *assessment;
-  ScoreMoments *moments; // by item
-  size_t n_states;       // of all skills
-  Inferrer *inferrers;   // by thread
+  ScoreMoments *moments;  // by item
+  size_t n_states;        // of all skills
+  Posterior **posteriors; // by thread
 } Implication;
 
 // Groups are summed out, in the shares that the people have.
@@ -38,12 +32,6 @@ static void load_shares(const Assessment *a, Network *network) {
     if (total > 0 && !a->simulated && network->placements[group->node->index].used)
       network_load(network, group->node->index, shares);
   }
-}
-
-// The chance of the person's responses; NAN if their tree is too dense.
-static double infer(const Inferrer *inferrer, const Person *person) {
-  const Plan *plan = planner_plan(inferrer->planner, inferrer->cache, person);
-  return plan ? exp(posterior_collect(inferrer->posterior, plan, person)) : NAN;
 }
 
 static double plogp(double p) {
@@ -67,19 +55,19 @@ static void add_response(const Assessment *a, Posterior *posterior, double chanc
 static void inform(void *context, int worker, size_t index) {
   const Implication *work = context;
   const Assessment *a = work->assessment;
-  const Inferrer *inferrer = &work->inferrers[worker];
+  Posterior *posterior = work->posteriors[worker];
   const ItemFit *item = &a->items[index];
   ScoreMoments *moments = &work->moments[index];
   g_autofree double *marginals = g_new0(double, work->n_states + 1);
   double square = 0;
   for (Answer answer = {item->node->index, 0}; answer.state < item->node->n_states;
        answer.state++) {
-    double chance = infer(inferrer, &(Person){.answers = &answer, .count = 1});
+    double chance = exp(posterior_infer(posterior, &(Person){.answers = &answer, .count = 1}));
     double score = moments->scores[answer.state] = state_score(item->node, answer.state);
     moments->mean += chance * score;
     square += chance * score * score;
     if (chance > 0)
-      add_response(a, inferrer->posterior, chance, marginals, item->information);
+      add_response(a, posterior, chance, marginals, item->information);
   }
   moments->sd = sqrt(square - moments->mean * moments->mean);
   const double *marginal = marginals;
@@ -102,8 +90,8 @@ static void correlate(void *context, int worker, size_t turn) {
     const ScoreMoments *x = &work->moments[pair->a], *y = &work->moments[pair->b];
     Likelihood both[] = {{a->items[pair->a].node->index, x->scores},
                          {a->items[pair->b].node->index, y->scores}};
-    double product =
-        infer(&work->inferrers[worker], &(Person){.likelihoods = both, .n_likelihoods = 2});
+    double product = exp(posterior_infer(work->posteriors[worker],
+                                         &(Person){.likelihoods = both, .n_likelihoods = 2}));
     pair->implied = (product - x->mean * y->mean) / (x->sd * y->sd);
   }
 }
@@ -119,16 +107,11 @@ static bool each_with_network(Run *run, Implication *work, const bool *reported,
   if (!network)
     return false;
   load_shares(a, network);
-  g_autofree Inferrer *inferrers = work->inferrers = g_new(Inferrer, (size_t)network->threads);
+  g_autoptr(GPtrArray) posteriors = g_ptr_array_new_with_free_func((GDestroyNotify)posterior_free);
   for (int i = 0; i < network->threads; i++)
-    inferrers[i] =
-        (Inferrer){planner_new(network, ANY_ORDER), plan_cache_new(0), posterior_new(network)};
+    g_ptr_array_add(posteriors, posterior_new(network));
+  work->posteriors = (Posterior **)posteriors->pdata;
   workers_each(run, network->threads, count, job, work);
-  for (int i = 0; i < network->threads; i++) {
-    planner_free(inferrers[i].planner);
-    plan_cache_free(inferrers[i].cache);
-    posterior_free(inferrers[i].posterior);
-  }
   return !run_is_cancelled(run);
 }
 

@@ -38,8 +38,7 @@ struct PairTally {
 
 // A vector that straddles two cache lines takes twice as long.
 static Terms *terms_new(Arena *arena, size_t count) {
-  char *bytes = arena_take_bytes(arena, (count + 1) * sizeof(Terms));
-  return (Terms *)(void *)(bytes + -(uintptr_t)bytes % sizeof(Terms));
+  return (Terms *)lanes_new(arena, count * sizeof(Terms) / sizeof(double));
 }
 
 PairTally *pair_tally_new(Assessment *a, const Sample *sample, int threads, Arena *arena) {
@@ -51,8 +50,7 @@ PairTally *pair_tally_new(Assessment *a, const Sample *sample, int threads, Aren
   for (int i = 0; i < a->n_items; i++)
     tally.first_pair[i + 1] += tally.first_pair[i];
   for (int i = 0; i < threads; i++)
-    tally.rows[i] =
-        memset(terms_new(arena, (size_t)a->n_items), 0, (size_t)a->n_items * sizeof(Terms));
+    tally.rows[i] = terms_new(arena, (size_t)a->n_items);
   return arena_copy(arena, &tally, sizeof tally);
 }
 

@@ -16,24 +16,20 @@ struct PredictionRoom {
   Answer *answers;
   Likelihood *likelihoods;
   double ones[MAX_STATES];
+  Arena arena;
 };
 
 PredictionRoom *prediction_room_new(const Predictor *p) {
   PredictionRoom *room = g_new0(PredictionRoom, 1);
   room->predictor = p;
-  room->counts = lanes_new(p->network->n_numbers);
-  room->weights = lanes_new(p->most_rows);
+  room->counts = lanes_new(&room->arena, p->network->n_numbers);
+  room->weights = lanes_new(&room->arena, p->most_rows);
   return room;
 }
 
 void prediction_room_free(PredictionRoom *room) {
-  g_aligned_free(room->counts);
-  g_aligned_free(room->weights);
   g_clear_pointer(&room->beliefs, beliefs_free);
-  g_aligned_free(room->other_counts);
-  g_free(room->left_out);
-  g_free(room->answers);
-  g_free(room->likelihoods);
+  arena_free(&room->arena);
   g_free(room);
 }
 
@@ -86,10 +82,10 @@ static void prepare_to_infer(PredictionRoom *room) {
   const Network *network = room->predictor->network;
   size_t n_nodes = (size_t)network->model->n_nodes;
   room->beliefs = beliefs_new(network);
-  room->other_counts = lanes_new(network->n_numbers);
-  room->left_out = g_new(bool, n_nodes);
-  room->answers = g_new(Answer, n_nodes);
-  room->likelihoods = g_new(Likelihood, n_nodes);
+  room->other_counts = lanes_new(&room->arena, network->n_numbers);
+  room->left_out = ARENA_NEW(&room->arena, bool, n_nodes);
+  room->answers = ARENA_NEW(&room->arena, Answer, n_nodes);
+  room->likelihoods = ARENA_NEW(&room->arena, Likelihood, n_nodes);
   for (int s = 0; s < MAX_STATES; s++)
     room->ones[s] = 1;
 }

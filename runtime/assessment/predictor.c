@@ -58,12 +58,6 @@ static int find_band(ItemFit *fit, double theta) {
   return middle + band;
 }
 
-// Where a row of the frame lies among a leaf's.
-static size_t leaf_row(const ItemRows *item, size_t row) {
-  CellMap map = item->place->frame;
-  return map.offsets[map.n_inner + row / map.n_inner] + map.offsets[row % map.n_inner];
-}
-
 static void fill_features(Assessment *a, ItemFit *fit, const ItemRows *item, const double *frame,
                           double *const *thetas) {
   const Node *node = item->node;
@@ -72,7 +66,7 @@ static void fill_features(Assessment *a, ItemFit *fit, const ItemRows *item, con
   for (size_t row = 0; row < node->n_rows; row++) {
     int states[MAX_PARENTS];
     node_row_states(node, row, states);
-    size_t own = item->inverses ? leaf_row(item, row) : row;
+    size_t own = item->inverses ? cell_map_offset(item->place->frame, row) : row;
     double *features = item->features + own * item->width;
     for (size_t s = 0; s < n_states; s++)
       features[s] = frame[s * node->n_rows + row];
@@ -98,15 +92,15 @@ static void invert_chances(const ItemRows *item, const Network *network) {
 }
 
 static void load_item(Run *run, Predictor *p, Assessment *a, Network *network, int index,
-                      double *const *thetas) {
+                      double *const *thetas, Arena *arena) {
   ItemRows *item = &p->items[index];
   ItemFit *fit = &a->items[index];
   const Node *node = item->node;
   fit->curve = ARENA_NEW(&a->arena, CurvePoint, fit->n_points);
-  item->features = lanes_new(item->n_rows * item->width);
+  item->features = lanes_new(arena, item->n_rows * item->width);
   if (!item->place->is_variable)
-    item->inverses = lanes_new(item->n_rows * (size_t)node->n_states);
-  item->scores = ARENA_NEW(&p->arena, double, node->n_states);
+    item->inverses = lanes_new(arena, item->n_rows * (size_t)node->n_states);
+  item->scores = ARENA_NEW(arena, double, node->n_states);
   for (int s = 0; s < node->n_states; s++)
     item->scores[s] = state_score(node, s);
   g_autofree double *frame = table_new(run, node);
@@ -135,9 +129,10 @@ static double **standard_thetas(const Assessment *a, Arena *arena) {
   return thetas;
 }
 
-Predictor *predictor_new(Run *run, Assessment *a, const Sample *sample, Network *network) {
-  g_autoptr(Predictor) p = g_new(Predictor, 1);
-  *p = (Predictor){a, sample, network, .items = g_new0(ItemRows, (size_t)a->n_items + 1)};
+Predictor *predictor_new(Run *run, Assessment *a, const Sample *sample, Network *network,
+                         Arena *arena) {
+  Predictor *p = ARENA_NEW(arena, Predictor, 1);
+  *p = (Predictor){sample, network, .items = ARENA_NEW(arena, ItemRows, a->n_items)};
   size_t numbers = 0;
   for (int i = 0; i < a->n_items; i++)
     if (sample->observed[a->items[i].node->index]) {
@@ -147,19 +142,9 @@ Predictor *predictor_new(Run *run, Assessment *a, const Sample *sample, Network 
     }
   if (!run_affords(run, (numbers + 4 * network->n_numbers) * sizeof(double), "judging the items"))
     return NULL;
-  double **thetas = standard_thetas(a, &p->arena);
+  double **thetas = standard_thetas(a, arena);
   for (int i = 0; i < a->n_items; i++)
     if (p->items[i].node)
-      load_item(run, p, a, network, i, thetas);
-  return g_steal_pointer(&p);
-}
-
-void predictor_free(Predictor *p) {
-  for (int i = 0; i < p->assessment->n_items; i++) {
-    g_aligned_free(p->items[i].features);
-    g_aligned_free(p->items[i].inverses);
-  }
-  g_free(p->items);
-  arena_free(&p->arena);
-  g_free(p);
+      load_item(run, p, a, network, i, thetas, arena);
+  return p;
 }

@@ -20,16 +20,13 @@ typedef struct {
 
 // What all threads share.
 typedef struct {
-  const Assessment *assessment;
   const Sample *sample;
   const Network *network;
   ItemRows *items;
   size_t most_rows;
-  Arena arena;
 } Predictor;
 
 // Lays out the items' curves, and changes the network, which is `counting`: the smallest chances
 // are raised, and items that are set aside tell nothing.
-Predictor *predictor_new(Run *run, Assessment *assessment, const Sample *sample, Network *network);
-void predictor_free(Predictor *predictor);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictor, predictor_free)
+Predictor *predictor_new(Run *run, Assessment *assessment, const Sample *sample, Network *network,
+                         Arena *arena);

@@ -24,8 +24,8 @@ struct Rounds {
   size_t most_blocks, first_block, end_block;
   Arena *arenas; // by block of the round
   Round round;
-  size_t room; // for responses
   int n_named;
+  Arena arena;
 };
 
 // Judged by a few blocks from all over the store.
@@ -45,41 +45,37 @@ Rounds *rounds_new(Run *run, Assessment *a, const Sample *sample, size_t respons
   g_autofree bool *reported = reported_skills(a->model);
   Query query = {sample->observed, reported, .counting = !a->simulated,
                  .spare_bytes_a_number = (size_t)(2 + run_threads(run)) * sizeof(double)};
-  g_autoptr(Network) network = network_new(run, a->model, &query);
-  Predictor *predictor = NULL;
-  if (!network || (query.counting && !(predictor = predictor_new(run, a, sample, network))))
+  Network *network = network_new(run, a->model, &query);
+  if (!network)
     return NULL;
-  Rounds *r = g_new(Rounds, 1);
-  *r = (Rounds){run, a, sample, g_steal_pointer(&network), .predictor = predictor};
+  g_autoptr(Rounds) r = g_new(Rounds, 1);
+  *r = (Rounds){run, a, sample, .network = network};
+  r->examiners = ARENA_NEW(&r->arena, Examiner, network->threads);
+  if (query.counting && !(r->predictor = predictor_new(run, a, sample, network, &r->arena)))
+    return NULL;
   r->n_named = a->people > 0 ? MOST_NAMED_PEOPLE : 0; // a second look would name them again
-  r->examiners = g_new(Examiner, (size_t)r->network->threads);
   for (int i = 0; i < r->network->threads; i++)
     r->examiners[i] = (Examiner){beliefs_new(r->network), store_block_new(sample->store),
-                                 predictor ? prediction_room_new(predictor) : NULL};
+                                 r->predictor ? prediction_room_new(r->predictor) : NULL};
   for (int i = 0; i < a->n_skills; i++)
     r->n_states += (size_t)a->skills[i].node->n_states;
   r->most_blocks = choose_blocks(r, responses);
-  r->arenas = g_new0(Arena, r->most_blocks);
-  r->round.examinees = g_new(Examinee, r->most_blocks * STORE_BLOCK_PEOPLE);
-  r->round.first_response = g_new(size_t, (size_t)a->n_items + 2);
-  return r;
+  r->arenas = ARENA_NEW(&r->arena, Arena, r->most_blocks);
+  r->round.examinees = ARENA_NEW(&r->arena, Examinee, r->most_blocks * STORE_BLOCK_PEOPLE);
+  r->round.first_response = ARENA_NEW(&r->arena, size_t, a->n_items + 2);
+  return g_steal_pointer(&r);
 }
 
 void rounds_free(Rounds *r) {
   for (int i = 0; i < r->network->threads; i++) {
-    beliefs_free(r->examiners[i].beliefs);
+    g_clear_pointer(&r->examiners[i].beliefs, beliefs_free);
     g_free(r->examiners[i].block);
     g_clear_pointer(&r->examiners[i].room, prediction_room_free);
   }
   for (size_t i = 0; i < r->most_blocks; i++)
     arena_free(&r->arenas[i]);
-  g_clear_pointer(&r->predictor, predictor_free);
   network_free(r->network);
-  g_free(r->examiners);
-  g_free(r->arenas);
-  g_free(r->round.examinees);
-  g_free(r->round.responses);
-  g_free(r->round.first_response);
+  arena_free(&r->arena);
   g_free(r);
 }
 
@@ -136,7 +132,7 @@ static void examine_block(void *context, int worker, size_t index) {
 static void report_density(const Rounds *r, size_t case_number) {
   StoreBlock *block = r->examiners[0].block;
   sample_unpack(r->sample, case_number / STORE_BLOCK_PEOPLE, block);
-  density_report(r->network, ANY_ORDER, &block->people[case_number % STORE_BLOCK_PEOPLE],
+  density_report(r->network, &block->people[case_number % STORE_BLOCK_PEOPLE],
                  r->assessment->simulated ? "responses to all of these items make a network that is"
                                           : "this person's responses make a network that is",
                  r->sample->store->name, sample_line(r->sample, case_number), &r->run->diagnostics);
@@ -171,8 +167,7 @@ static void sort_by_item(Rounds *r) {
       first[e->predictions[k].item + 2]++;
   for (size_t i = 0; i < n_items; i++)
     first[i + 2] += first[i + 1];
-  if (r->room < first[n_items + 1])
-    round->responses = g_renew(Response, round->responses, r->room = first[n_items + 1]);
+  round->responses = arena_take_bytes(&r->arenas[0], first[n_items + 1] * sizeof(Response));
   for (const Examinee *e = round->examinees; e < end; e++)
     for (const Prediction *p = e->predictions; p && p < e->predictions + e->count; p++)
       round->responses[first[p->item + 1]++] = (Response){e, p};

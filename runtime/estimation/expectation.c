@@ -31,7 +31,7 @@ typedef struct {
 // A fixed run of blocks, and its sums.
 typedef struct {
   size_t first, end;
-  PlanCache *plans;
+  Planner *planner;
   double *counts;
   long double loglik; // the last steps of a fit are told apart by its last digits
 } BlockRun;
@@ -49,6 +49,7 @@ struct Expectation {
   int threads;
   Counter *workers;
   bool *is_refused; // by case
+  Arena arena;
 
   // Of the loop in progress.
   const Run *run;
@@ -60,7 +61,7 @@ struct Expectation {
 static void take_pieces_in_turn(void *context, size_t index) {
   Expectation *e = context;
   for (size_t piece; (piece = e->next_piece++) < e->n_pieces;) {
-    beliefs_use_cache(e->workers[index].beliefs, e->pieces[piece].plans);
+    beliefs_use_planner(e->workers[index].beliefs, e->pieces[piece].planner);
     e->work(e, &e->workers[index], &e->pieces[piece]);
   }
 }
@@ -72,19 +73,18 @@ static void each_piece(Run *run, Expectation *e, BlockRunWork *work) {
   run_each(run, (size_t)e->threads, 1, take_pieces_in_turn, e);
 }
 
-static Counter counter_new(const Expectation *e) {
+static Counter counter_new(Expectation *e) {
   return (Counter){beliefs_new(e->network), store_block_new(e->store),
-                   e->bundles ? lane_tables_new(e->network) : NULL};
+                   e->bundles ? lane_tables_new(e->network, &e->arena) : NULL};
 }
 
 static void counter_free(Counter counter) {
   beliefs_free(counter.beliefs);
   g_free(counter.block);
-  g_clear_pointer(&counter.lanes, lane_tables_free);
 }
 
 // The cells that a step passes through, judged by a few blocks.
-static double guess_work(const Expectation *e) {
+static double guess_work(Expectation *e) {
   Counter counter = counter_new(e);
   double work = 0, people = 0;
   for (size_t k = 0, blocks = MIN(SAMPLED_BLOCKS, e->store->n_blocks); k < blocks; k++) {
@@ -101,7 +101,7 @@ static double guess_work(const Expectation *e) {
 }
 
 // Each piece has counts of its own to clear and add, which must stay a small part of its work.
-static size_t choose_pieces(const Expectation *e) {
+static size_t choose_pieces(Expectation *e) {
   size_t n_numbers = e->network->n_numbers;
   double pieces = guess_work(e) / MAX(PIECE_WORK, 16 * (double)n_numbers);
   size_t room = MAX(SPARE_NUMBERS / n_numbers, MIN(FEW_PIECES, LARGE_SPARE_NUMBERS / n_numbers));
@@ -113,11 +113,11 @@ static void share_out(const Run *run, Expectation *e) {
   size_t count = e->n_pieces = choose_pieces(e), n_blocks = e->store->n_blocks;
   size_t plan_bytes = MIN(MOST_PLAN_BYTES, run->memory / 8) / count;
   for (size_t i = 0; i < count; i++)
-    e->pieces[i] =
-        (BlockRun){i * n_blocks / count, (i + 1) * n_blocks / count, plan_cache_new(plan_bytes),
-                   .counts = lanes_new(e->network->n_numbers)};
+    e->pieces[i] = (BlockRun){i * n_blocks / count, (i + 1) * n_blocks / count,
+                              planner_new(e->network, ANY_ORDER, plan_bytes),
+                              .counts = lanes_new(&e->arena, e->network->n_numbers)};
   e->threads = MIN(e->network->threads, (int)count);
-  e->workers = g_new(Counter, (size_t)e->threads);
+  e->workers = ARENA_NEW(&e->arena, Counter, e->threads);
   for (int i = 0; i < e->threads; i++)
     e->workers[i] = counter_new(e);
 }
@@ -147,7 +147,7 @@ static bool plan_people(Run *run, Expectation *e) {
   int named = 0;
   for (StoredPerson person = {0}; named < MOST_DENSE_PEOPLE && next_refused(e, &person); named++) {
     store_unpack(e->store, person.case_number / STORE_BLOCK_PEOPLE, block);
-    density_report(e->network, ANY_ORDER, &block->people[person.case_number % STORE_BLOCK_PEOPLE],
+    density_report(e->network, &block->people[person.case_number % STORE_BLOCK_PEOPLE],
                    "this person's responses make a network that is", e->store->name, person.line,
                    &run->diagnostics);
   }
@@ -178,7 +178,8 @@ static Expectation *prepare(Run *run, const Store *store, int folds) {
   if (!network)
     return NULL;
   g_autoptr(Expectation) e = g_new(Expectation, 1);
-  *e = (Expectation){network, store, .is_refused = g_new0(bool, store->n_cases)};
+  *e = (Expectation){network, .store = store};
+  e->is_refused = ARENA_NEW(&e->arena, bool, store->n_cases);
   fold_testlets(run, e, folds);
   if (!e->smaller)
     e->bundles = bundles_new(network, store, MIN(MOST_BUNDLED_BYTES, run->memory / 8));
@@ -193,16 +194,13 @@ Expectation *expectation_new(Run *run, const Store *store) {
 void expectation_free(Expectation *e) {
   for (int i = 0; i < e->threads; i++)
     counter_free(e->workers[i]);
-  for (size_t i = 0; i < e->n_pieces; i++) {
-    plan_cache_free(e->pieces[i].plans);
-    g_aligned_free(e->pieces[i].counts);
-  }
+  for (size_t i = 0; i < e->n_pieces; i++)
+    planner_free(e->pieces[i].planner);
   g_clear_pointer(&e->smaller, expectation_free);
   g_clear_pointer(&e->testlets, testlets_free);
   g_clear_pointer(&e->bundles, bundles_free);
   network_free(e->network);
-  g_free(e->workers);
-  g_free(e->is_refused);
+  arena_free(&e->arena);
   g_free(e);
 }
 
@@ -323,5 +321,9 @@ void expectation_name_impossible(Expectation *e, Diagnostics *diagnostics) {
 
 bool expectation_score_covariance(Run *run, Expectation *e, const CellScores *by_node,
                                   size_t n_parameters, double *matrix) {
-  return information_missing(run, e->network, e->store, by_node, n_parameters, matrix);
+  Arena scratch = {0};
+  bool found =
+      information_missing(run, e->network, e->store, by_node, n_parameters, matrix, &scratch);
+  arena_free(&scratch);
+  return found;
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { OWN_CACHE_BYTES = 1 << 20, BLANK = -1, NO_LANE = -1 };
+enum { BLANK = -1, NO_LANE = -1 };
 
 // Times, in units of one person's pass through one cell.
 enum {
@@ -16,7 +16,6 @@ enum {
 struct Beliefs {
   const Network *network;
   Planner *planner;
-  PlanCache *cache, *own_cache;
   Posterior *posterior;
   LaneTables *lanes; // made when they are first needed, since they can be large
 
@@ -33,15 +32,16 @@ struct Beliefs {
 
   Answer *entries; // room for each lane's, where groups are picked
   int *groups;     // by node index: the state of the person in hand, or BLANK
+  Arena arena;
 };
 
 Beliefs *beliefs_new(const Network *network) {
   Beliefs *b = g_new(Beliefs, 1);
-  *b = (Beliefs){network, planner_new(network, ANY_ORDER), .posterior = posterior_new(network)};
-  b->cache = b->own_cache = plan_cache_new(OWN_CACHE_BYTES);
+  *b = (Beliefs){network, .posterior = posterior_new(network)};
+  b->planner = b->posterior->planner;
   if (network->n_picked > 0) {
-    b->entries = g_new(Answer, LANES * network->most_entries + 1);
-    b->groups = g_new(int, (size_t)network->model->n_nodes);
+    b->entries = ARENA_NEW(&b->arena, Answer, LANES * network->most_entries);
+    b->groups = ARENA_NEW(&b->arena, int, network->model->n_nodes);
     for (int i = 0; i < network->model->n_nodes; i++)
       b->groups[i] = BLANK;
   }
@@ -49,17 +49,13 @@ Beliefs *beliefs_new(const Network *network) {
 }
 
 void beliefs_free(Beliefs *b) {
-  planner_free(b->planner);
-  plan_cache_free(b->own_cache);
   posterior_free(b->posterior);
-  g_clear_pointer(&b->lanes, lane_tables_free);
-  g_free(b->entries);
-  g_free(b->groups);
+  arena_free(&b->arena);
   g_free(b);
 }
 
-void beliefs_use_cache(Beliefs *b, PlanCache *cache) {
-  b->cache = cache;
+void beliefs_use_planner(Beliefs *b, Planner *planner) {
+  b->planner = planner;
 }
 
 // Narrows `piece` down by the node's groups. Returns false if one of them is blank.
@@ -123,7 +119,7 @@ static bool route(Beliefs *b, const Person *person, const Plan **plan) {
   size_t least = nodes * (network->counting ? FACTOR_WORK + MESSAGE_WORK : PLANNING_WORK);
   if (can_share && network->shared_work <= (double)least)
     return true;
-  *plan = planner_plan(b->planner, b->cache, person);
+  *plan = planner_plan(b->planner, person);
   return can_share && (!*plan || network->shared_work <= plan_work(*plan));
 }
 
@@ -149,7 +145,7 @@ void beliefs_start(Beliefs *b, const Person *people, size_t count) {
 }
 
 static double infer_alone(Beliefs *b, const Plan *plan, const Person *person) {
-  double loglik = plan ? posterior_collect(b->posterior, plan, person) : NAN;
+  double loglik = posterior_collect(b->posterior, plan, person);
   if (isfinite(loglik))
     posterior_distribute(b->posterior);
   return loglik;
@@ -157,7 +153,7 @@ static double infer_alone(Beliefs *b, const Plan *plan, const Person *person) {
 
 static void run_lanes(Beliefs *b) {
   if (!b->lanes)
-    b->lanes = lane_tables_new(b->network);
+    b->lanes = lane_tables_new(b->network, &b->arena);
   lanes_infer(b->lanes, b->entered, b->n_waiting, b->logliks);
   b->n_ready = b->n_waiting;
 }

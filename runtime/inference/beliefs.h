@@ -15,8 +15,8 @@ Beliefs *beliefs_new(const Network *network);
 void beliefs_free(Beliefs *beliefs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Beliefs, beliefs_free)
 
-// Keeps plans there from now on, and not in a small cache of its own. It changes no result.
-void beliefs_use_cache(Beliefs *beliefs, PlanCache *cache);
+// Takes its plans from there from now on. It changes no result.
+void beliefs_use_planner(Beliefs *beliefs, Planner *planner);
 
 // About how many cells a person's inference passes through; inf if their tree is too dense.
 double beliefs_work(Beliefs *beliefs, const Person *person);

@@ -39,27 +39,20 @@ size_t covariance_bytes(const NetworkScores *scores, size_t cells) {
   return cells * (DIRECTIONS + 3) * sizeof(double) + slopes_bytes(scores) + panel_bytes(scores);
 }
 
-Covariance *covariance_new(const NetworkScores *scores, size_t cells) {
+Covariance *covariance_new(const NetworkScores *scores, size_t cells, Posterior *posterior,
+                           Arena *arena) {
   // A node has at most three tables: its own, a likelihood and a sum.
   size_t most_messages = (size_t)scores->network->model->n_nodes * 3 * MESSAGES_A_TABLE;
-  Covariance c = {scores->n_parameters,      posterior_new(scores->network),
-                  slopes_new(scores),        panel_new(scores),
-                  g_new(double, cells + 1),  (Lanes *)lanes_new(cells * DIRECTIONS),
-                  g_new(int, most_messages), g_new(int, cells + 1),
-                  g_new(bool, cells + 1)};
-  return g_memdup2(&c, sizeof c);
-}
-
-void covariance_free(Covariance *c) {
-  posterior_free(c->posterior);
-  slopes_free(c->slopes);
-  panel_free(c->panel);
-  g_free(c->conditionals);
-  g_aligned_free(c->pulls);
-  g_free(c->lowest);
-  g_free(c->by_table);
-  g_free(c->is_live);
-  g_free(c);
+  Covariance c = {scores->n_parameters,
+                  posterior,
+                  slopes_new(scores, arena),
+                  panel_new(scores, arena),
+                  ARENA_NEW(arena, double, cells),
+                  (Lanes *)lanes_new(arena, cells * DIRECTIONS),
+                  ARENA_NEW(arena, int, most_messages),
+                  ARENA_NEW(arena, int, cells),
+                  ARENA_NEW(arena, bool, cells)};
+  return arena_copy(arena, &c, sizeof c);
 }
 
 static void find_lowest(const Covariance *c) {
@@ -215,10 +208,10 @@ VECTORIZED static void add_columns(const Covariance *c, const Directions *direct
   }
 }
 
-void covariance_add(Covariance *c, const Plan *plan, const Person *person, Stripe stripe,
-                    double *matrix) {
-  if (plan->n_variables == 0 || !isfinite(posterior_collect(c->posterior, plan, person)))
+void covariance_add(Covariance *c, const Person *person, Stripe stripe, double *matrix) {
+  if (!isfinite(posterior_infer(c->posterior, person)) || c->posterior->plan->n_variables == 0)
     return;
+  const Plan *plan = c->posterior->plan;
   if (panel_suits(c->panel, plan)) {
     panel_add(c->panel, c->posterior, person->weight, stripe, matrix);
     return;

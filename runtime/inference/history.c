@@ -9,24 +9,15 @@
 // A value is at a point of a grid if it is within this much of it.
 static const double ROUNDING = 1e-9;
 
-History *history_new(const Model *model) {
+History *history_new(const Model *model, Arena *arena) {
   size_t room = (size_t)model->n_nodes + 1;
-  History history = {.responses = g_new(HistoryEntry, room),
-                     .people = g_new(Person, room),
+  History history = {.responses = ARENA_NEW(arena, HistoryEntry, room),
+                     .people = ARENA_NEW(arena, Person, room),
                      .model = model,
-                     .by_node = g_new(HistoryEntry, room),
-                     .answers = g_new(Answer, room),
-                     .likelihoods = g_new(Likelihood, room)};
-  return g_memdup2(&history, sizeof history);
-}
-
-void history_free(History *history) {
-  g_free(history->responses);
-  g_free(history->people);
-  g_free(history->by_node);
-  g_free(history->answers);
-  g_free(history->likelihoods);
-  g_free(history);
+                     .by_node = ARENA_NEW(arena, HistoryEntry, room),
+                     .answers = ARENA_NEW(arena, Answer, room),
+                     .likelihoods = ARENA_NEW(arena, Likelihood, room)};
+  return arena_copy(arena, &history, sizeof history);
 }
 
 // All people of a history share its arrays, and each has a longer part of them.

@@ -29,9 +29,7 @@ typedef struct {
   Likelihood *likelihoods;
 } History;
 
-History *history_new(const Model *model);
-void history_free(History *history);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+History *history_new(const Model *model, Arena *arena);
 
 // `order` lists the nodes of all the person's answers and likelihoods, as responses_order does. The
 // likelihoods' weights must last while the history is read.

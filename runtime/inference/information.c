@@ -9,7 +9,6 @@
 enum {
   MOST_PIECES = 16,
   SPARE_BYTES = 32 << 20, // for the pieces' matrices
-  PLAN_BYTES = 1 << 20,   // for each thread
 };
 
 typedef struct {
@@ -31,14 +30,13 @@ static size_t first_block(const InformationSum *sum, size_t piece) {
 
 static void measure_piece(void *context, size_t piece) {
   InformationSum *sum = context;
-  g_autoptr(Planner) planner = planner_new(sum->network, ANY_ORDER);
-  g_autoptr(PlanCache) plans = plan_cache_new(PLAN_BYTES);
+  g_autoptr(Planner) planner = planner_new(sum->network, ANY_ORDER, FEW_PLANS);
   g_autofree StoreBlock *block = store_block_new(sum->store);
   size_t cells = 0, dense = SIZE_MAX;
   for (size_t index = first_block(sum, piece); index < first_block(sum, piece + 1); index++) {
     store_unpack(sum->store, index, block);
     for (size_t i = 0; i < block->count && !run_is_cancelled(sum->run); i++) {
-      const Plan *plan = planner_plan(planner, plans, &block->people[i]);
+      const Plan *plan = planner_plan(planner, &block->people[i]);
       if (plan)
         cells = MAX(cells, plan->schedule.cells);
       else
@@ -55,7 +53,7 @@ static void refuse_case(const InformationSum *sum, size_t number) {
     continue;
   g_autofree StoreBlock *block = store_block_new(sum->store);
   store_unpack(sum->store, number / STORE_BLOCK_PEOPLE, block);
-  density_report(sum->network, ANY_ORDER, &block->people[number % STORE_BLOCK_PEOPLE],
+  density_report(sum->network, &block->people[number % STORE_BLOCK_PEOPLE],
                  "for standard errors, this person's responses make a network that is",
                  sum->store->name, person.line, &sum->run->diagnostics);
 }
@@ -75,9 +73,9 @@ static bool measure_plans(InformationSum *sum) {
 
 static void take_tasks_in_turn(void *context, G_GNUC_UNUSED size_t thread) {
   InformationSum *sum = context;
-  g_autoptr(Planner) planner = planner_new(sum->network, ANY_ORDER);
-  g_autoptr(PlanCache) plans = plan_cache_new(PLAN_BYTES);
-  g_autoptr(Covariance) covariance = covariance_new(sum->scores, sum->cells);
+  Arena arena = {0};
+  g_autoptr(Posterior) posterior = posterior_new(sum->network);
+  Covariance *covariance = covariance_new(sum->scores, sum->cells, posterior, &arena);
   g_autofree StoreBlock *block = store_block_new(sum->store);
   double all = (double)(sum->store->n_blocks * sum->n_stripes);
   for (size_t task; (task = sum->next_task++) < sum->n_pieces * sum->n_stripes;) {
@@ -87,12 +85,12 @@ static void take_tasks_in_turn(void *context, G_GNUC_UNUSED size_t thread) {
          index++) {
       store_unpack(sum->store, index, block);
       for (const Person *person = block->people; person < block->people + block->count; person++)
-        covariance_add(covariance, planner_plan(planner, plans, person), person, stripe,
-                       sum->matrices[piece]);
+        covariance_add(covariance, person, stripe, sum->matrices[piece]);
       run_progress(sum->run, (double)++sum->blocks_done / all);
     }
     covariance_finish(covariance, stripe, sum->matrices[piece]);
   }
+  arena_free(&arena);
 }
 
 static void add_up(const InformationSum *sum, size_t size) {
@@ -107,7 +105,8 @@ static void add_up(const InformationSum *sum, size_t size) {
 }
 
 bool information_missing(Run *run, const Network *network, const Store *store,
-                         const CellScores *by_node, size_t n_parameters, double *matrix) {
+                         const CellScores *by_node, size_t n_parameters, double *matrix,
+                         Arena *arena) {
   if (n_parameters == 0)
     return true;
   const char *work = "finding the standard errors";
@@ -118,8 +117,8 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   size_t common = sum.n_pieces * matrix_bytes + network->n_numbers * 4 * sizeof(double);
   if (!run_affords(run, common, work) || !measure_plans(&sum))
     return false;
-  g_autoptr(NetworkScores) scores = network_scores_new(network, by_node, n_parameters);
-  size_t own = covariance_bytes(sum.scores = scores, sum.cells);
+  sum.scores = network_scores_new(network, by_node, n_parameters, arena);
+  size_t own = covariance_bytes(sum.scores, sum.cells);
   if (!run_affords(run, common + own, work))
     return false;
 
@@ -127,10 +126,8 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   sum.n_stripes = MIN((threads - 1) / sum.n_pieces + 1, (n_parameters - 1) / DIRECTIONS + 1);
   sum.matrices[0] = memset(matrix, 0, matrix_bytes);
   for (size_t piece = 1; piece < sum.n_pieces; piece++)
-    sum.matrices[piece] = g_malloc0(matrix_bytes);
+    sum.matrices[piece] = arena_alloc(arena, matrix_bytes);
   run_each(run, MIN(threads, sum.n_pieces * sum.n_stripes), 1, take_tasks_in_turn, &sum);
   add_up(&sum, n_parameters);
-  for (size_t piece = 1; piece < sum.n_pieces; piece++)
-    g_free(sum.matrices[piece]);
   return !run_is_cancelled(run);
 }

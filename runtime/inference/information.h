@@ -7,4 +7,5 @@
 
 // See expectation_score_covariance. The network's query must be `counting`.
 bool information_missing(Run *run, const Network *network, const Store *store,
-                         const CellScores *by_node, size_t n_parameters, double *matrix);
+                         const CellScores *by_node, size_t n_parameters, double *matrix,
+                         Arena *scratch);

@@ -14,7 +14,6 @@ enum {
 
 struct Joints {
   const Network *network;
-  Planner *planner;
   Posterior *posterior;
   const Person *person;
   double own_work; // of a pass without any joint
@@ -29,12 +28,11 @@ typedef struct {
 } JointList;
 
 Joints *joints_new(const Network *network) {
-  Joints joints = {network, planner_new(network, ANY_ORDER), .posterior = posterior_new(network)};
+  Joints joints = {network, .posterior = posterior_new(network)};
   return g_memdup2(&joints, sizeof joints);
 }
 
 void joints_free(Joints *j) {
-  planner_free(j->planner);
   posterior_free(j->posterior);
   arena_free(&j->scratch);
   g_free(j);
@@ -57,7 +55,7 @@ bool joints_ran_out(const Joints *j) {
 
 double joints_start(Joints *j, const Person *person) {
   j->person = person;
-  const Plan *plan = planner_plan_joints(j->planner, person, NULL, 0);
+  const Plan *plan = planner_plan_joints(j->posterior->planner, person, NULL, 0);
   if (!plan)
     return NAN;
   j->work = j->own_work =
@@ -71,7 +69,7 @@ static const Plan *plan_together(Joints *j, const Joint *list, size_t count) {
     if (joint_cells(j->network->model, list[i]) > MAX_JOINT_CELLS)
       return NULL;
   j->work += j->own_work + PLANNING_WORK * (double)count;
-  const Plan *plan = planner_plan_joints(j->planner, j->person, list, count);
+  const Plan *plan = planner_plan_joints(j->posterior->planner, j->person, list, count);
   if (!plan || count == 1)
     return plan;
   bool pays = schedule_time(&plan->schedule) <= j->own_work * (1 + (double)count / JOINTS_A_PASS);

@@ -20,22 +20,12 @@ struct LaneTables {
   bool *informed;     // by node index: scratch, which is false for each variable between uses
 };
 
-LaneTables *lane_tables_new(const Network *network) {
-  LaneTables *tables = g_new(LaneTables, 1);
-  tables->network = network;
-  tables->cells = (Lanes *)lanes_new(network->schedule.cells * LANES);
+LaneTables *lane_tables_new(const Network *network, Arena *arena) {
+  LaneTables tables = {network, (Lanes *)lanes_new(arena, network->schedule.cells * LANES),
+                       .informed = ARENA_NEW(arena, bool, network->model->n_nodes)};
   for (int lane = 0; lane < LANES; lane++)
-    tables->own[lane] = lanes_new(network->shared_cells);
-  tables->informed = g_new0(bool, (size_t)network->model->n_nodes);
-  return tables;
-}
-
-void lane_tables_free(LaneTables *tables) {
-  for (int lane = 0; lane < LANES; lane++)
-    g_aligned_free(tables->own[lane]);
-  g_aligned_free(tables->cells);
-  g_free(tables->informed);
-  g_free(tables);
+    tables.own[lane] = lanes_new(arena, network->shared_cells);
+  return arena_copy(arena, &tables, sizeof tables);
 }
 
 // Responses

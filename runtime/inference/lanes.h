@@ -6,8 +6,7 @@
 
 typedef struct LaneTables LaneTables;
 
-LaneTables *lane_tables_new(const Network *network);
-void lane_tables_free(LaneTables *tables);
+LaneTables *lane_tables_new(const Network *network, Arena *arena);
 
 // Here an answer names one of the network's Evidence, and a piece of it in place of a state. The
 // tables of the network's `picking` come first.

@@ -3,6 +3,8 @@
 #include "runtime/inference/density.h"
 #include "runtime/inference/posterior.h"
 
+#include <math.h>
+
 // A network for several nodes may take this many cells beyond a multiple of their own.
 enum { SPARE_CELLS = 1 << 18, CELLS_PER_OWN_CELL = 4 };
 
@@ -20,16 +22,12 @@ static Network *network_for(Run *run, const Model *model, int first, int count) 
 
 // Returns the end of what it wrote; or NULL, with an error, if the nodes are too dense.
 static double *read_marginals(Run *run, const Network *network, double *out) {
-  g_autoptr(Planner) planner = planner_new(network, ANY_ORDER);
-  g_autoptr(PlanCache) cache = plan_cache_new(0);
+  g_autoptr(Posterior) posterior = posterior_new(network);
   const Person nobody = {0};
-  const Plan *plan = planner_plan(planner, cache, &nobody);
-  if (!plan) {
-    density_report(network, ANY_ORDER, &nobody, "the network is", NULL, 0, &run->diagnostics);
+  if (isnan(posterior_infer(posterior, &nobody))) {
+    density_report(network, &nobody, "the network is", NULL, 0, &run->diagnostics);
     return NULL;
   }
-  g_autoptr(Posterior) posterior = posterior_new(network);
-  posterior_collect(posterior, plan, &nobody);
   posterior_distribute(posterior);
   for (int i = 0; i < network->n_reported; out += network->reported_nodes[i++]->n_states)
     posterior_marginal(posterior, network->reported_nodes[i]->index, out);

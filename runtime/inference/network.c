@@ -16,6 +16,7 @@ struct NetworkLogs {
   GMutex lock;
   atomic_bool are_fresh;
   double *values;
+  Arena arena;
 };
 
 typedef struct {
@@ -34,8 +35,9 @@ static size_t padded(size_t cells) {
   return (cells + LANES - 1) / LANES * LANES;
 }
 
-double *lanes_new(size_t doubles) {
-  return g_aligned_alloc0(padded(doubles + 1), sizeof(double), LANES * sizeof(double));
+double *lanes_new(Arena *arena, size_t doubles) {
+  char *bytes = arena_alloc(arena, padded(doubles) * sizeof(double) + sizeof(Lanes));
+  return (double *)(void *)(bytes + -(uintptr_t)bytes % sizeof(Lanes));
 }
 
 static bool is_picked(const Query *query, const Node *node) {
@@ -254,7 +256,7 @@ static void load_node(void *context, size_t index) {
 
 static void load_all(NetworkBuilder *b) {
   Network *network = b->network;
-  network->numbers = lanes_new(network->n_numbers);
+  network->numbers = lanes_new(&network->arena, network->n_numbers);
   for (size_t i = 0; i < network->shared_cells; i++)
     network->numbers[i] = 1;
   run_each(b->query->most_cells ? NULL : b->run, (size_t)network->model->n_nodes, NODES_A_TURN,
@@ -298,9 +300,8 @@ Network *network_new(Run *run, const Model *model, const Query *query) {
 
 void network_free(Network *network) {
   g_mutex_clear(&network->logs->lock);
-  g_aligned_free(network->logs->values);
+  arena_free(&network->logs->arena);
   g_free(network->logs);
-  g_aligned_free(network->numbers);
   arena_free(&network->arena);
   g_free(network);
 }
@@ -324,10 +325,8 @@ void network_extend(Network *network, const Evidence *evidence, size_t count, si
   Evidence *all = ARENA_NEW(&network->arena, Evidence, own + count);
   memcpy(all + own, evidence, count * sizeof *all);
   network->evidence = memcpy(all, network->evidence, own * sizeof *all);
-  double *larger = lanes_new(network->n_numbers + numbers);
-  memcpy(larger, network->numbers, network->n_numbers * sizeof *larger);
-  g_aligned_free(network->numbers);
-  network->numbers = larger;
+  double *larger = lanes_new(&network->arena, network->n_numbers + numbers);
+  network->numbers = memcpy(larger, network->numbers, network->n_numbers * sizeof *larger);
   network->n_numbers += numbers;
 }
 
@@ -343,7 +342,7 @@ const double *network_logs(const Network *network) {
     return logs->values;
   g_mutex_lock(&logs->lock);
   if (!logs->values)
-    logs->values = lanes_new(network->n_numbers);
+    logs->values = lanes_new(&logs->arena, network->n_numbers);
   if (!logs->are_fresh)
     vmath_log(memcpy(logs->values, network->numbers, network->n_numbers * sizeof(double)),
               network->n_numbers);

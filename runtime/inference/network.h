@@ -116,5 +116,5 @@ const double *network_logs(const Network *network);
 // How many of a person's answers and likelihoods are responses, which those about groups are not.
 size_t network_responses(const Network *network, const Person *person);
 
-// Zeroed, and aligned for vectors. g_aligned_free frees it.
-double *lanes_new(size_t doubles);
+// Zeroed, and aligned for vectors.
+double *lanes_new(Arena *arena, size_t doubles);

@@ -22,16 +22,10 @@ size_t panel_bytes(const NetworkScores *scores) {
   return (PANEL_ROWS + 1) * panel_width(scores) * sizeof(double);
 }
 
-Panel *panel_new(const NetworkScores *scores) {
+Panel *panel_new(const NetworkScores *scores, Arena *arena) {
   size_t width = panel_width(scores);
-  Panel panel = {scores, width, 0, lanes_new(PANEL_ROWS * width), lanes_new(width)};
-  return g_memdup2(&panel, sizeof panel);
-}
-
-void panel_free(Panel *panel) {
-  g_aligned_free(panel->rows);
-  g_aligned_free(panel->mean);
-  g_free(panel);
+  Panel panel = {scores, width, 0, lanes_new(arena, PANEL_ROWS * width), lanes_new(arena, width)};
+  return arena_copy(arena, &panel, sizeof panel);
 }
 
 bool panel_suits(const Panel *panel, const Plan *plan) {

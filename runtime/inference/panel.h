@@ -6,9 +6,8 @@
 
 typedef struct Panel Panel;
 
-Panel *panel_new(const NetworkScores *scores);
+Panel *panel_new(const NetworkScores *scores, Arena *arena);
 size_t panel_bytes(const NetworkScores *scores);
-void panel_free(Panel *panel);
 
 // Whether the plan has one variable, and touches so many parameters that zeros are not worth
 // skipping.

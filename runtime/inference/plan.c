@@ -20,9 +20,7 @@ struct Planner {
   Graph graph;
   Ordering ordering; // if there was a search
   Arena scratch;
-};
 
-struct PlanCache {
   GHashTable *plans; // by key; NULL for a pattern that is too dense
   size_t bytes, most_bytes;
   Arena arena;
@@ -44,32 +42,22 @@ static gboolean keys_equal(const void *a, const void *b) {
   return key_length(a) == key_length(b) && bytes_equal(a, b, key_length(a) * sizeof(int));
 }
 
-PlanCache *plan_cache_new(size_t bytes) {
-  PlanCache cache = {g_hash_table_new(hash_key, keys_equal), .most_bytes = bytes};
-  return g_memdup2(&cache, sizeof cache);
-}
-
-void plan_cache_free(PlanCache *cache) {
-  g_hash_table_unref(cache->plans);
-  arena_free(&cache->arena);
-  g_free(cache);
-}
-
-Planner *planner_new(const Network *network, PlanKind kind) {
+Planner *planner_new(const Network *network, PlanKind kind, size_t bytes) {
   size_t n_nodes = (size_t)network->model->n_nodes;
-  Planner planner = {network, kind, g_new(int, n_nodes), g_new(const Node *, n_nodes + 1),
-                     .key = g_new(int, n_nodes + 2)};
+  Planner p = {network, kind, .plans = g_hash_table_new(hash_key, keys_equal), .most_bytes = bytes};
+  p.roles = arena_take_bytes(&p.arena, n_nodes * sizeof(int));
+  p.tables = arena_take_bytes(&p.arena, n_nodes * sizeof(Node *));
+  p.key = arena_take_bytes(&p.arena, (n_nodes + 2) * sizeof(int));
   for (size_t i = 0; i < n_nodes; i++)
-    planner.roles[i] = UNUSED;
-  return g_memdup2(&planner, sizeof planner);
+    p.roles[i] = UNUSED;
+  return g_memdup2(&p, sizeof p);
 }
 
-void planner_free(Planner *planner) {
-  g_free(planner->roles);
-  g_free(planner->tables);
-  g_free(planner->key);
-  arena_free(&planner->scratch);
-  g_free(planner);
+void planner_free(Planner *p) {
+  g_hash_table_unref(p->plans);
+  arena_free(&p->scratch);
+  arena_free(&p->arena);
+  g_free(p);
 }
 
 static void take_node(Planner *p, int node, int role) {
@@ -243,20 +231,20 @@ static void set_key(Planner *p, const Person *person) {
     *at++ = person->likelihoods[k].node;
 }
 
-const Plan *planner_plan(Planner *p, PlanCache *cache, const Person *person) {
+const Plan *planner_plan(Planner *p, const Person *person) {
   set_key(p, person);
   void *known;
-  if (g_hash_table_lookup_extended(cache->plans, p->key, NULL, &known))
+  if (g_hash_table_lookup_extended(p->plans, p->key, NULL, &known))
     return known;
   arena_reset(&p->scratch);
-  bool keep = cache->bytes < cache->most_bytes;
-  Arena *arena = keep ? &cache->arena : &p->scratch;
+  bool keep = p->bytes < p->most_bytes;
+  Arena *arena = keep ? &p->arena : &p->scratch;
   Plan *plan = ARENA_NEW(arena, Plan, 1);
   bool found = make_plan(p, person, arena, plan, false);
   if (keep) {
     size_t key_bytes = key_length(p->key) * sizeof(int);
-    g_hash_table_insert(cache->plans, arena_copy(arena, p->key, key_bytes), found ? plan : NULL);
-    cache->bytes += sizeof *plan + plan->schedule.bytes + key_bytes;
+    g_hash_table_insert(p->plans, arena_copy(arena, p->key, key_bytes), found ? plan : NULL);
+    p->bytes += sizeof *plan + plan->schedule.bytes + key_bytes;
   }
   return found ? plan : NULL;
 }

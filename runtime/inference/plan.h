@@ -25,23 +25,18 @@ typedef enum {
   REPORTED_LAST, // for the most probable combination of the reported nodes
 } PlanKind;
 
-// Makes plans on one thread.
+// Makes plans on one thread, and keeps them for people with the same pattern until it has `bytes`.
 typedef struct Planner Planner;
 
-Planner *planner_new(const Network *network, PlanKind kind);
+enum { FEW_PLANS = 1 << 20 }; // bytes
+
+Planner *planner_new(const Network *network, PlanKind kind, size_t bytes);
 void planner_free(Planner *planner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Planner, planner_free)
 
-// Keeps the plans of one network and kind for people with the same pattern, until it has `bytes`.
-typedef struct PlanCache PlanCache;
-
-PlanCache *plan_cache_new(size_t bytes);
-void plan_cache_free(PlanCache *cache);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PlanCache, plan_cache_free)
-
 // The plan for anyone with answers and likelihoods for the same nodes in the same order, which may
 // be any that the network uses. It lasts until the planner's next. NULL if it is too dense.
-const Plan *planner_plan(Planner *planner, PlanCache *cache, const Person *person);
+const Plan *planner_plan(Planner *planner, const Person *person);
 
 // Different nodes, by index, whose posterior together is wanted.
 typedef struct {

@@ -11,18 +11,18 @@ typedef double Cell;
 static const double TIE = 1e-12;
 
 Posterior *posterior_new(const Network *network) {
-  size_t n_nodes = (size_t)network->model->n_nodes;
-  Posterior posterior = {network, .bases = g_new(uint32_t, n_nodes), .states = g_new0(int, n_nodes),
-                         .variables = g_new(int, n_nodes), .answered = g_new(int, n_nodes)};
-  return g_memdup2(&posterior, sizeof posterior);
+  Posterior p = {network, .planner = planner_new(network, ANY_ORDER, FEW_PLANS)};
+  p.bases = ARENA_NEW(&p.arena, uint32_t, network->model->n_nodes);
+  p.states = ARENA_NEW(&p.arena, int, network->model->n_nodes);
+  p.variables = ARENA_NEW(&p.arena, int, network->model->n_nodes);
+  p.answered = ARENA_NEW(&p.arena, int, network->model->n_nodes);
+  return g_memdup2(&p, sizeof p);
 }
 
 void posterior_free(Posterior *p) {
   g_free(p->cells);
-  g_free(p->bases);
-  g_free(p->states);
-  g_free(p->variables);
-  g_free(p->answered);
+  planner_free(p->planner);
+  arena_free(&p->arena);
   g_free(p);
 }
 
@@ -107,6 +107,8 @@ static double given_groups(const Network *network, const Person *person, double 
 }
 
 double posterior_collect(Posterior *p, const Plan *plan, const Person *person) {
+  if (!plan)
+    return NAN;
   take_person(p, plan, person);
   double loglik;
   if (!is_worth_trying_plainly(&plan->schedule, person->count) ||
@@ -115,6 +117,10 @@ double posterior_collect(Posterior *p, const Plan *plan, const Person *person) {
   if (isfinite(loglik) && network_responses(p->network, person) == 0)
     return 0;
   return given_groups(p->network, person, loglik);
+}
+
+double posterior_infer(Posterior *p, const Person *person) {
+  return posterior_collect(p, planner_plan(p->planner, person), person);
 }
 
 VECTORIZED static void distribute_cells(const Posterior *p) {

@@ -6,6 +6,7 @@
 
 typedef struct {
   const Network *network;
+  Planner *planner; // for ANY_ORDER
   const Plan *plan;
   double *cells;   // the schedule's
   uint32_t *bases; // by factor: where its first cell lies among the network's numbers
@@ -16,6 +17,7 @@ typedef struct {
   int *variables; // by node index: its number in the plan, or -1 if it is answered
   int *answered;  // the nodes
   size_t n_answered;
+  Arena arena;
 } Posterior;
 
 Posterior *posterior_new(const Network *network);
@@ -23,8 +25,11 @@ void posterior_free(Posterior *posterior);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Posterior, posterior_free)
 
 // The first half of inference. Returns the log-likelihood of the responses given the groups: -inf
-// if they are impossible, and otherwise finite however many there are.
+// if they are impossible, NaN for a NULL plan, and otherwise finite however many there are.
 double posterior_collect(Posterior *posterior, const Plan *plan, const Person *person);
+
+// The same, by a plan from its own planner.
+double posterior_infer(Posterior *posterior, const Person *person);
 
 // In the rest, the responses must be possible.
 

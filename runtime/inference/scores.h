@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/inference/beliefs.h"
+#include "runtime/inference/posterior.h"
 
 typedef struct {
   const Node *const *nodes; // those to report; they must outlive the scorer
@@ -44,7 +45,14 @@ typedef struct {
   double *profile_chances;
   int *draws; // for each draw, a state for each reported node
 
-  struct ScoreWork *work; // private
+  // The rest is private. Profiles and draws take a plan of the person's own, whatever gave their
+  // posteriors.
+  const Scorer *scorer;
+  Beliefs *beliefs;
+  Posterior *posterior;
+  Planner *for_profiles;
+  int *states; // by node index
+  Arena arena;
 } Scores;
 
 // For up to `people` at a time.
@@ -54,7 +62,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scores, scores_free)
 
 // The people are numbered from `first`, which with the seed decides their draws.
 void scores_fill(Scores *scores, const Person *people, size_t count, uint64_t first);
-
-// Adds the error for a person whose tree is too dense. The rest is as in density_report.
-void scorer_report_density(const Scorer *scorer, const Person *person, const char *subject,
-                           const char *file, size_t line, Diagnostics *diagnostics);

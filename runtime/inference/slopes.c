@@ -33,16 +33,16 @@ static void index_node(NetworkScores *scores, int node) {
 }
 
 NetworkScores *network_scores_new(const Network *network, const CellScores *by_node,
-                                  size_t n_parameters) {
+                                  size_t n_parameters, Arena *arena) {
   const Model *model = network->model;
   NetworkScores scores = {network,
                           by_node,
                           n_parameters,
-                          .lowest = g_new(int, (size_t)model->n_nodes),
-                          .highest = g_new(int, (size_t)model->n_nodes),
-                          .most_slopes = g_new0(size_t, (size_t)model->n_nodes),
-                          .frame_cells = g_new(uint32_t, network->n_numbers),
-                          .thresholds = g_new(double, network->n_numbers),
+                          .lowest = ARENA_NEW(arena, int, model->n_nodes),
+                          .highest = ARENA_NEW(arena, int, model->n_nodes),
+                          .most_slopes = ARENA_NEW(arena, size_t, model->n_nodes),
+                          .frame_cells = ARENA_NEW(arena, uint32_t, network->n_numbers),
+                          .thresholds = ARENA_NEW(arena, double, network->n_numbers),
                           .least_threshold = NEGLIGIBLE};
   for (size_t i = 0; i < network->n_numbers; i++)
     scores.thresholds[i] = INFINITY;
@@ -52,44 +52,25 @@ NetworkScores *network_scores_new(const Network *network, const CellScores *by_n
     if (network->placements[i].used && by_node[i].first && model->nodes[i].kind != NODE_GROUP)
       index_node(&scores, i);
   }
-  return g_memdup2(&scores, sizeof scores);
-}
-
-void network_scores_free(NetworkScores *scores) {
-  g_free(scores->lowest);
-  g_free(scores->highest);
-  g_free(scores->most_slopes);
-  g_free(scores->frame_cells);
-  g_free(scores->thresholds);
-  g_free(scores);
+  return arena_copy(arena, &scores, sizeof scores);
 }
 
 size_t slopes_bytes(const NetworkScores *scores) {
   return 2 * scores->n_entries * sizeof(Slope) + 3 * scores->n_parameters * sizeof(size_t);
 }
 
-Slopes *slopes_new(const NetworkScores *scores) {
+Slopes *slopes_new(const NetworkScores *scores, Arena *arena) {
   size_t n_parameters = scores->n_parameters;
-  Slopes slopes = {.touched = g_new(int, n_parameters),
-                   .starts = g_new(size_t, n_parameters + 1),
-                   .slopes = g_new(Slope, scores->n_entries + 1),
-                   .inputs = g_new(InputTable, 2 * (size_t)scores->network->model->n_nodes),
+  Slopes slopes = {.touched = ARENA_NEW(arena, int, n_parameters),
+                   .starts = ARENA_NEW(arena, size_t, n_parameters + 1),
+                   .slopes = arena_take_bytes(arena, scores->n_entries * sizeof(Slope)),
+                   .inputs =
+                       ARENA_NEW(arena, InputTable, 2 * (size_t)scores->network->model->n_nodes),
                    .scores = scores,
-                   .found = g_new(Slope, scores->n_entries + 1),
-                   .is_touched = g_new0(uint64_t, n_parameters / WORD_BITS + 1),
-                   .places = g_new0(size_t, n_parameters)};
-  return g_memdup2(&slopes, sizeof slopes);
-}
-
-void slopes_free(Slopes *s) {
-  g_free(s->touched);
-  g_free(s->starts);
-  g_free(s->slopes);
-  g_free(s->inputs);
-  g_free(s->found);
-  g_free(s->is_touched);
-  g_free(s->places);
-  g_free(s);
+                   .found = arena_take_bytes(arena, scores->n_entries * sizeof(Slope)),
+                   .is_touched = ARENA_NEW(arena, uint64_t, n_parameters / WORD_BITS + 1),
+                   .places = ARENA_NEW(arena, size_t, n_parameters)};
+  return arena_copy(arena, &slopes, sizeof slopes);
 }
 
 static inline Slope *add_slopes(const CellScores *own, size_t frame_cell, uint32_t cell,

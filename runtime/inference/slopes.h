@@ -24,9 +24,7 @@ typedef struct {
 } NetworkScores;
 
 NetworkScores *network_scores_new(const Network *network, const CellScores *by_node,
-                                  size_t n_parameters);
-void network_scores_free(NetworkScores *scores);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NetworkScores, network_scores_free)
+                                  size_t n_parameters, Arena *arena);
 
 // One parameter's slope in one of the schedule's cells.
 typedef struct {
@@ -56,9 +54,8 @@ typedef struct {
   size_t *places;       // by parameter: scratch, which is 0 between people
 } Slopes;
 
-Slopes *slopes_new(const NetworkScores *scores);
+Slopes *slopes_new(const NetworkScores *scores, Arena *arena);
 size_t slopes_bytes(const NetworkScores *scores);
-void slopes_free(Slopes *slopes);
 
 // For the person whose posterior has just been distributed.
 void slopes_find(Slopes *slopes, const Posterior *posterior, const Person *person);

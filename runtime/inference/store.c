@@ -131,33 +131,28 @@ Store *store_new(const Model *model, const char *name, const Node *const *nodes,
   Store *store = g_new(Store, 1);
   *store = (Store){model,
                    name,
-                   g_new0(bool, (size_t)model->n_nodes),
-                   .first_code = g_new0(uint32_t, (size_t)model->n_nodes),
                    .n_nodes = (size_t)count,
                    .list = g_ptr_array_new(),
                    .known = g_hash_table_new(hash_case, cases_equal),
                    .packed = g_string_new(NULL),
                    .people = g_string_new(NULL)};
-  GArray *answers = g_array_new(FALSE, FALSE, sizeof(Answer));
+  for (int i = 0; i < count; i++)
+    store->n_codes += (size_t)nodes[i]->n_states;
+  store->observed = ARENA_NEW(&store->arena, bool, model->n_nodes);
+  store->first_code = ARENA_NEW(&store->arena, uint32_t, model->n_nodes);
+  store->totals = ARENA_NEW(&store->arena, double, store->n_codes);
+  store->is_likely = ARENA_NEW(&store->arena, bool, store->n_codes);
+  Answer *next = store->answer_of = ARENA_NEW(&store->arena, Answer, store->n_codes);
   for (int i = 0; i < count; i++) {
     store->observed[nodes[i]->index] = true;
-    store->first_code[nodes[i]->index] = answers->len;
-    for (Answer answer = {nodes[i]->index, 0}; answer.state < nodes[i]->n_states; answer.state++)
-      g_array_append_val(answers, answer);
+    store->first_code[nodes[i]->index] = (uint32_t)(next - store->answer_of);
+    for (int s = 0; s < nodes[i]->n_states; s++)
+      *next++ = (Answer){nodes[i]->index, s};
   }
-  store->n_codes = answers->len;
-  store->totals = g_new0(double, store->n_codes);
-  store->is_likely = g_new0(bool, store->n_codes);
-  store->answer_of = (Answer *)g_array_free(answers, FALSE);
   return store;
 }
 
 void store_free(Store *store) {
-  g_free(store->observed);
-  g_free(store->answer_of);
-  g_free(store->first_code);
-  g_free(store->totals);
-  g_free(store->is_likely);
   g_ptr_array_unref(store->list);
   g_hash_table_unref(store->known);
   g_string_free(store->packed, TRUE);

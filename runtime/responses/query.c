@@ -106,8 +106,8 @@ static void append_next(QueryServer *s) {
 
 static const char *describe_density(QueryServer *s) {
   Diagnostics found = {0};
-  density_report(s->network, ANY_ORDER, &s->request.person, "the responses make a network that is",
-                 NULL, 0, &found);
+  density_report(s->network, &s->request.person, "the responses make a network that is", NULL, 0,
+                 &found);
   const char *message = arena_strdup(&s->scratch, found.items[0]->message);
   diag_free(&found);
   return message;

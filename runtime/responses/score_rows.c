@@ -42,17 +42,17 @@ typedef struct {
   History *history;
   int *order;
   GString *response;
+  Arena arena;
 } Worker;
 
 static void *worker_new(const RowMaker *maker) {
   const Model *model = maker->scoring->model;
-  Worker worker = {scores_new(maker->scorer, BLOCK_PEOPLE),
-                   maker->sink,
+  Worker worker = {scores_new(maker->scorer, BLOCK_PEOPLE), maker->sink,
                    maker->sink->new_part(maker->sink->context),
                    g_array_new(FALSE, FALSE, sizeof(UnscoredPerson)),
-                   maker->scoring->history ? history_new(model) : NULL,
-                   g_new(int, (size_t)model->n_nodes + 1),
-                   g_string_new(NULL)};
+                   .response = g_string_new(NULL)};
+  worker.history = maker->scoring->history ? history_new(model, &worker.arena) : NULL;
+  worker.order = ARENA_NEW(&worker.arena, int, model->n_nodes);
   return g_memdup2(&worker, sizeof worker);
 }
 
@@ -61,8 +61,7 @@ static void worker_free(void *state) {
   scores_free(worker->scores);
   worker->sink->free_part(worker->part);
   g_array_unref(worker->unscored);
-  g_clear_pointer(&worker->history, history_free);
-  g_free(worker->order);
+  arena_free(&worker->arena);
   g_string_free(worker->response, TRUE);
   g_free(worker);
 }
@@ -145,10 +144,9 @@ static void name_unscored(RowMaker *maker, const Batch *batch, UnscoredPerson un
   if (shown > 0)
     who = arena_printf(&maker->arena, "'%.*s'", shown, batch->carried + batch->carried_at[person]);
   if (unscored.is_too_dense)
-    scorer_report_density(
-        maker->scorer, &batch->people[person],
-        arena_printf(&maker->arena, "%s has no scores, since their network is", who), file, line,
-        maker->unscored);
+    density_report(maker->scorer->network, &batch->people[person],
+                   arena_printf(&maker->arena, "%s has no scores, since their network is", who),
+                   file, line, maker->unscored);
   else
     diag_add_at(maker->unscored, SEVERITY_ERROR, file, line, CODE_IMPOSSIBLE,
                 "the responses of %s are impossible under the model, so the row has no scores",

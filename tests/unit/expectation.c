@@ -173,7 +173,7 @@ static void check_counts(const Store *store) {
   const Model *model = store->model;
   g_autoptr(Network) network =
       network_new(unit_run(), model, &(Query){store->observed, .counting = true});
-  double *counts = lanes_new(network->n_numbers);
+  double *counts = lanes_new(&network->arena, network->n_numbers);
   double loglik = count_one_by_one(network, store, counts);
   g_autoptr(Expectation) e = expectation_new(unit_run(), store);
   for (int round = 0; round < 2; round++)
@@ -185,7 +185,6 @@ static void check_counts(const Store *store) {
     for (size_t cell = 0; cell < node_cells(&model->nodes[i]); cell++)
       CU_ASSERT_DOUBLE_EQUAL(got[cell], wanted[cell], 1e-9);
   }
-  g_aligned_free(counts);
 }
 
 // The shifts make products that are plain, that need logarithms, and that a bundle cannot hold.

@@ -120,7 +120,7 @@ TEST(counts_match_enumeration) {
     double *counts[WAYS];
     for (Way way = 0; way < WAYS; way++) {
       steer(network, way);
-      counts[way] = lanes_new(network->n_numbers);
+      counts[way] = lanes_new(&network->arena, network->n_numbers);
       g_autoptr(Beliefs) beliefs = beliefs_new(network);
       beliefs_start(beliefs, trial->people, TRIAL_PEOPLE);
       for (Inference next; beliefs_next(beliefs, &next);)
@@ -129,8 +129,6 @@ TEST(counts_match_enumeration) {
     for (int i = 0; i < trial->model->n_nodes; i++)
       if (network->placements[i].used && trial->model->nodes[i].kind != NODE_GROUP)
         check_counts(trial, network, counts, &trial->model->nodes[i]);
-    for (Way way = 0; way < WAYS; way++)
-      g_aligned_free(counts[way]);
   }
 }
 
