@@ -1,7 +1,6 @@
 #include "runtime/assessment/assessment.h"
 
 #include "runtime/assessment/tallies.h"
-#include "runtime/assessment/workers.h"
 
 #include <math.h>
 
@@ -28,7 +27,7 @@ static void tallies_clear(Tallies *tallies) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tallies, tallies_clear)
 
-static void tally_node(void *context, int worker, size_t index) {
+static void tally_node(void *context, size_t index, int thread) {
   const Tallies *t = context;
   int item = (int)index - t->assessment->n_skills;
   if (item < 0 && t->skills)
@@ -38,7 +37,7 @@ static void tally_node(void *context, int worker, size_t index) {
     dif_tally_add(t->dif, t->round, item);
   }
   if (item >= 0 && t->pairs)
-    pair_tally_add(t->pairs, t->round, item, worker);
+    pair_tally_add(t->pairs, t->round, item, thread);
 }
 
 static void count_people(Assessment *a, const Round *round) {
@@ -64,7 +63,7 @@ static bool tally_people(Run *run, Assessment *a, const Sample *sample, Tallies 
     arena_reset(&t->scratch);
     if (t->pairs)
       pair_tally_start(t->pairs, t->round, &t->scratch);
-    workers_each(run, run_threads(run), (size_t)a->n_skills + (size_t)a->n_items, tally_node, t);
+    run_each_by_thread(run, (size_t)a->n_skills + (size_t)a->n_items, 1, tally_node, t);
   }
   return run->diagnostics.errors == errors && !run_is_cancelled(run);
 }

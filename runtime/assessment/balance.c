@@ -76,7 +76,7 @@ static void keep_person(PersonSearch *search, const Batch *batch, size_t index) 
   person.likelihoods = likelihoods;
   person.answers = arena_copy(search->arena, person.answers, person.count * sizeof(Answer));
   search->person = person;
-  search->order = ARENA_NEW(search->arena, int, person.count + person.n_likelihoods);
+  search->order = ARENA_NEW(search->arena, int, person_size(&person));
   responses_order(search->responses, batch, index, search->order);
 }
 

@@ -1,7 +1,6 @@
 // Each number here takes a small tree of its own, for one or two items and their ancestors. So it
 // is exact, also where all items together would be too dense.
 #include "runtime/assessment/tallies.h"
-#include "runtime/assessment/workers.h"
 #include "runtime/inference/posterior.h"
 
 #include <math.h>
@@ -52,10 +51,10 @@ static void add_response(const Assessment *a, Posterior *posterior, double chanc
   }
 }
 
-static void inform(void *context, int worker, size_t index) {
+static void inform(void *context, size_t index, int thread) {
   const Implication *work = context;
   const Assessment *a = work->assessment;
-  Posterior *posterior = work->posteriors[worker];
+  Posterior *posterior = work->posteriors[thread];
   const ItemFit *item = &a->items[index];
   ScoreMoments *moments = &work->moments[index];
   g_autofree double *marginals = g_new0(double, work->n_states + 1);
@@ -81,7 +80,7 @@ static void inform(void *context, int worker, size_t index) {
 }
 
 // With the scores as likelihoods, the chance of the two responses is the mean of their product.
-static void correlate(void *context, int worker, size_t turn) {
+static void correlate(void *context, size_t turn, int thread) {
   const Implication *work = context;
   const Assessment *a = work->assessment;
   size_t end = run_is_cancelled(work->run) ? 0 : MIN((turn + 1) * PAIRS_A_TURN, a->n_pairs);
@@ -90,14 +89,14 @@ static void correlate(void *context, int worker, size_t turn) {
     const ScoreMoments *x = &work->moments[pair->a], *y = &work->moments[pair->b];
     Likelihood both[] = {{a->items[pair->a].node->index, x->scores},
                          {a->items[pair->b].node->index, y->scores}};
-    double product = exp(posterior_infer(work->posteriors[worker],
+    double product = exp(posterior_infer(work->posteriors[thread],
                                          &(Person){.likelihoods = both, .n_likelihoods = 2}));
     pair->implied = (product - x->mean * y->mean) / (x->sd * y->sd);
   }
 }
 
 static bool each_with_network(Run *run, Implication *work, const bool *reported, size_t count,
-                              void (*job)(void *context, int worker, size_t index)) {
+                              void (*job)(void *context, size_t index, int thread)) {
   const Assessment *a = work->assessment;
   g_autofree bool *observed = g_new0(bool, (size_t)a->model->n_nodes);
   for (int i = 0; i < a->n_items; i++)
@@ -111,7 +110,7 @@ static bool each_with_network(Run *run, Implication *work, const bool *reported,
   for (int i = 0; i < network->threads; i++)
     g_ptr_array_add(posteriors, posterior_new(network));
   work->posteriors = (Posterior **)posteriors->pdata;
-  workers_each(run, network->threads, count, job, work);
+  run_each_by_thread(run, count, grain_for_threads(run, count, network->threads), job, work);
   return !run_is_cancelled(run);
 }
 

@@ -27,7 +27,7 @@ struct PairTally {
   double design_effect;
   size_t *first_pair;        // item i's run from there to [i + 1]
   double (*sums)[SUM_COUNT]; // by pair
-  Terms **rows;              // by worker, and then by item
+  Terms **rows;              // by thread, and then by item
 
   // Of the round: each examinee's certain responses in the order of the items, as second factors.
   Terms *terms;
@@ -104,12 +104,12 @@ VECTORIZED static void add_products(const PairTally *tally, const Round *round, 
   }
 }
 
-void pair_tally_add(PairTally *tally, const Round *round, int item, int worker) {
+void pair_tally_add(PairTally *tally, const Round *round, int item, int thread) {
   size_t first = tally->first_pair[item], end = tally->first_pair[item + 1];
   if (first == end || round->first_response[item] == round->first_response[item + 1])
     return;
   const ItemPair *pairs = tally->assessment->pairs;
-  Terms *row = tally->rows[worker];
+  Terms *row = tally->rows[thread];
   for (size_t k = first; k < end; k++)
     row[pairs[k].b] = (Terms){0};
   add_products(tally, round, item, pairs[end - 1].b, row);

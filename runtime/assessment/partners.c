@@ -1,7 +1,6 @@
 // In a large bank most pairs of items have hardly a person in common. Leaving those out keeps time
 // and memory in step with the responses, and their correlations would be noise.
 #include "runtime/assessment/tallies.h"
-#include "runtime/assessment/workers.h"
 
 #include "base/indices.h"
 
@@ -9,7 +8,7 @@ enum {
   ENOUGH_PEOPLE = 50, // or half of a smaller sample,
   FEWEST_PEOPLE = 5,  // down to this
   MOST_PAIRS = 4000000,
-  ITEMS_A_THREAD = 64,
+  ITEMS_A_TURN = 16,
 };
 
 // The people who answered the same items for certain.
@@ -24,7 +23,7 @@ typedef struct {
   double enough; // as a weight
   size_t most_partners;
   GPtrArray **booklets; // by item: those that hold it, or NULL
-  double **together;    // by worker, and then by item: 0 between uses
+  double **together;    // by thread, and then by item: 0 between uses
   GArray **partners;    // by item: later items, or NULL
 } PartnerSearch;
 
@@ -82,12 +81,12 @@ static double gather_booklets(PartnerSearch *search, const Sample *sample, Arena
   return total;
 }
 
-static void find_partners(void *context, int worker, size_t item) {
+static void find_partners(void *context, size_t item, int thread) {
   const PartnerSearch *search = context;
   g_autoptr(GPtrArray) booklets = search->booklets[item];
   if (!booklets)
     return;
-  double *together = search->together[worker];
+  double *together = search->together[thread];
   GArray *partners = search->partners[item] = g_array_new(FALSE, FALSE, sizeof(int));
   for (guint i = 0; i < booklets->len; i++) {
     const Booklet *booklet = booklets->pdata[i];
@@ -124,7 +123,7 @@ static void list_pairs(Assessment *a, GArray **by_item) {
 
 void partners_find(Run *run, Assessment *a, const Sample *sample) {
   Arena arena = {0};
-  int threads = MIN(run_threads(run), a->n_items / ITEMS_A_THREAD + 1);
+  int threads = run_threads(run);
   PartnerSearch search = {a, .most_partners = (size_t)(MOST_PAIRS / MAX(a->n_items, 1)),
                           ARENA_NEW(&arena, GPtrArray *, a->n_items),
                           ARENA_NEW(&arena, double *, threads),
@@ -133,7 +132,7 @@ void partners_find(Run *run, Assessment *a, const Sample *sample) {
     search.together[i] = ARENA_NEW(&arena, double, a->n_items);
   double people = gather_booklets(&search, sample, &arena) / sample->design_effect;
   search.enough = CLAMP(people / 2, FEWEST_PEOPLE, ENOUGH_PEOPLE) * sample->design_effect;
-  workers_each(run, threads, (size_t)a->n_items, find_partners, &search);
+  run_each_by_thread(run, (size_t)a->n_items, ITEMS_A_TURN, find_partners, &search);
   list_pairs(a, search.partners);
   arena_free(&arena);
 }

@@ -12,7 +12,7 @@ struct PredictionRoom {
   // For items that are no leaves; made when they are first needed.
   Beliefs *beliefs;
   double *other_counts;
-  bool *left_out; // by node index
+  bool *kept; // by node index
   Answer *answers;
   Likelihood *likelihoods;
   double ones[MAX_STATES];
@@ -83,7 +83,7 @@ static void prepare_to_infer(PredictionRoom *room) {
   size_t n_nodes = (size_t)network->model->n_nodes;
   room->beliefs = beliefs_new(network);
   room->other_counts = lanes_new(&room->arena, network->n_numbers);
-  room->left_out = ARENA_NEW(&room->arena, bool, n_nodes);
+  room->kept = ARENA_NEW(&room->arena, bool, n_nodes);
   room->answers = ARENA_NEW(&room->arena, Answer, n_nodes);
   room->likelihoods = ARENA_NEW(&room->arena, Likelihood, n_nodes);
   for (int s = 0; s < MAX_STATES; s++)
@@ -95,18 +95,13 @@ static Person without_descendants(PredictionRoom *room, const Node *item, const 
   const Model *model = room->predictor->network->model;
   for (int i = 0; i < model->n_nodes; i++) {
     const Node *node = model->order[i];
-    room->left_out[node->index] = node == item;
+    room->kept[node->index] = node != item;
     for (int k = 0; k < node->n_parents; k++)
-      room->left_out[node->index] |= room->left_out[node->parents[k]->index];
+      room->kept[node->index] &= room->kept[node->parents[k]->index];
   }
   Person rest = {room->answers, .weight = 1, room->likelihoods};
-  for (size_t k = 0; k < person->count; k++)
-    if (!room->left_out[person->answers[k].node])
-      room->answers[rest.count++] = person->answers[k];
-  for (size_t k = 0; k < person->n_likelihoods; k++)
-    if (!room->left_out[person->likelihoods[k].node])
-      room->likelihoods[rest.n_likelihoods++] = person->likelihoods[k];
-  room->likelihoods[rest.n_likelihoods++] = (Likelihood){item->index, room->ones};
+  person_add_kept(&rest, *person, room->kept);
+  person_add(&rest, item->index, 0, room->ones);
   return rest;
 }
 

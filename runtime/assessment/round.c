@@ -1,6 +1,5 @@
 #include "runtime/assessment/round.h"
 
-#include "runtime/assessment/workers.h"
 #include "runtime/inference/density.h"
 
 #include <math.h>
@@ -36,7 +35,7 @@ static size_t choose_blocks(const Rounds *r, size_t responses) {
   for (size_t k = 0; k < FEWEST_BLOCKS; k++) {
     sample_unpack(r->sample, k * store->n_blocks / FEWEST_BLOCKS, block);
     for (size_t i = 0; i < block->count; i++)
-      seen += block->people[i].count + block->people[i].n_likelihoods + r->n_states / 8;
+      seen += person_size(&block->people[i]) + r->n_states / 8;
   }
   return MIN(MAX(responses * FEWEST_BLOCKS / seen, FEWEST_BLOCKS), store->n_blocks);
 }
@@ -100,16 +99,15 @@ static void examine(const Rounds *r, const Examiner *examiner, const Person *per
   examinee->groups = read_groups(r, person, arena);
   if (!examiner->room)
     return;
-  Prediction *predictions =
-      arena_take_bytes(arena, (person->count + person->n_likelihoods) * sizeof(Prediction));
+  Prediction *predictions = arena_take_bytes(arena, person_size(person) * sizeof(Prediction));
   examinee->predictions = predictions;
   examinee->count =
       predict(examiner->room, examiner->beliefs, person, examinee->groups, arena, predictions);
 }
 
-static void examine_block(void *context, int worker, size_t index) {
+static void examine_block(void *context, size_t index, int thread) {
   const Rounds *r = context;
-  const Examiner *examiner = &r->examiners[worker];
+  const Examiner *examiner = &r->examiners[thread];
   Examinee *examinees = r->round.examinees + index * STORE_BLOCK_PEOPLE;
   StoreBlock *block = examiner->block;
   arena_reset(&r->arenas[index]);
@@ -135,7 +133,8 @@ static void report_density(const Rounds *r, size_t case_number) {
   density_report(r->network, &block->people[case_number % STORE_BLOCK_PEOPLE],
                  r->assessment->simulated ? "responses to all of these items make a network that is"
                                           : "this person's responses make a network that is",
-                 r->sample->store->name, sample_line(r->sample, case_number), &r->run->diagnostics);
+                 r->sample->store->name, store_line(r->sample->store, case_number),
+                 &r->run->diagnostics);
 }
 
 // Returns false if someone's tree is too dense.
@@ -149,7 +148,7 @@ static bool report_refused(Rounds *r) {
     }
     if (isinf(loglik) && r->n_named++ < MOST_NAMED_PEOPLE)
       diag_add_at(&r->run->diagnostics, SEVERITY_WARNING, r->sample->store->name,
-                  sample_line(r->sample, case_number), CODE_IMPOSSIBLE,
+                  store_line(r->sample->store, case_number), CODE_IMPOSSIBLE,
                   "what is known of this person is impossible under the model, so they and any "
                   "others like them are left out");
   }
@@ -181,7 +180,9 @@ const Round *rounds_next(Rounds *r) {
     return NULL;
   r->round.n_examinees =
       MIN(r->end_block * STORE_BLOCK_PEOPLE, store->n_cases) - r->first_block * STORE_BLOCK_PEOPLE;
-  workers_each(r->run, r->network->threads, r->end_block - r->first_block, examine_block, r);
+  size_t blocks = r->end_block - r->first_block;
+  run_each_by_thread(r->run, blocks, grain_for_threads(r->run, blocks, r->network->threads),
+                     examine_block, r);
   run_progress(r->run, (double)r->end_block / (double)store->n_blocks);
   if (run_is_cancelled(r->run) || !report_refused(r))
     return NULL;

@@ -51,13 +51,10 @@ static double design_effect(const Store *store) {
   g_autofree StoreBlock *block = store_block_new(store);
   bool are_whole = true;
   double squares = 0;
-  for (size_t index = 0; index < store->n_blocks; index++) {
-    store_unpack(store, index, block);
-    for (size_t i = 0; i < block->count; i++) {
-      double weight = block->people[i].weight;
-      are_whole &= weight == floor(weight);
-      squares += weight / store->cases * weight / (double)people[index * STORE_BLOCK_PEOPLE + i];
-    }
+  for (size_t i = 0; i < store->n_cases; i++) {
+    double weight = store_case(store, i, block)->weight;
+    are_whole &= weight == floor(weight);
+    squares += weight / store->cases * weight / (double)people[i];
   }
   return are_whole ? 1 : squares;
 }
@@ -98,36 +95,16 @@ Sample sample_new(Assessment *a, const Store *store) {
 
 // The person's responses lie in a block, and so may be changed.
 static void drop_responses(const Sample *sample, Person *person) {
-  const Node *nodes = sample->store->model->nodes;
-  Answer *answers = (Answer *)person->answers;
-  Likelihood *likelihoods = (Likelihood *)person->likelihoods;
-  size_t count = 0, n_likelihoods = 0;
-  bool responded = false;
-  for (size_t k = 0; k < person->count; k++)
-    if (sample->observed[answers[k].node]) {
-      responded |= nodes[answers[k].node].kind != NODE_GROUP;
-      answers[count++] = answers[k];
-    }
-  for (size_t k = 0; k < person->n_likelihoods; k++)
-    if (sample->observed[likelihoods[k].node]) {
-      responded |= nodes[likelihoods[k].node].kind != NODE_GROUP;
-      likelihoods[n_likelihoods++] = likelihoods[k];
-    }
-  *person = (Person){answers, count, responded ? person->weight : 0, likelihoods, n_likelihoods};
+  Person all = *person;
+  person->count = person->n_likelihoods = 0;
+  person_add_kept(person, all, sample->observed);
+  person->weight = person_has_response(sample->store->model, person) ? all.weight : 0;
 }
 
 void sample_unpack(const Sample *sample, size_t index, StoreBlock *block) {
   store_unpack(sample->store, index, block);
   for (size_t i = 0; sample->drops && i < block->count; i++)
     drop_responses(sample, &block->people[i]);
-}
-
-size_t sample_line(const Sample *sample, size_t case_number) {
-  StoredPerson person = {0};
-  while (store_next_person(sample->store, &person))
-    if (person.case_number == case_number)
-      break;
-  return person.line;
 }
 
 // 0 after an error.

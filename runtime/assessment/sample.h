@@ -22,9 +22,6 @@ Sample sample_new(Assessment *assessment, const Store *store);
 // As store_unpack. Someone who has no response left gets a weight of 0.
 void sample_unpack(const Sample *sample, size_t index, StoreBlock *block);
 
-// The line of the first person of a case.
-size_t sample_line(const Sample *sample, size_t case_number);
-
 // People who answer all items with that label, or all items, and whose groups are known.
 Store *sample_simulate(Run *run, const Model *model, const char *label, size_t people,
                        uint64_t seed);

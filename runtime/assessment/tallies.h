@@ -51,5 +51,5 @@ typedef struct PairTally PairTally;
 
 PairTally *pair_tally_new(Assessment *assessment, const Sample *sample, int threads, Arena *arena);
 void pair_tally_start(PairTally *tally, const Round *round, Arena *scratch); // before its `add`s
-void pair_tally_add(PairTally *tally, const Round *round, int item, int worker);
+void pair_tally_add(PairTally *tally, const Round *round, int item, int thread);
 void pair_tally_conclude(const PairTally *tally); // after implied_find and second_look_plan

@@ -146,12 +146,9 @@ static void add_case(void *context, const Person *person) {
   for (int node = 0; node < sum->e->model->n_nodes; node++)
     if (is_parent[node])
       add_node_score(sum, node);
-  for (size_t i = 0; i < person->count + person->n_likelihoods; i++) {
-    int node =
-        i < person->count ? person->answers[i].node : person->likelihoods[i - person->count].node;
-    if (!is_parent[node])
-      add_node_score(sum, node);
-  }
+  for (size_t i = 0; i < person_size(person); i++)
+    if (!is_parent[person_node(person, i)])
+      add_node_score(sum, person_node(person, i));
   add_outer_product(sum->matrix, sum->n, sum->score, 1 / person->weight);
 }
 

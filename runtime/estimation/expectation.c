@@ -36,8 +36,6 @@ typedef struct {
   long double loglik; // the last steps of a fit are told apart by its last digits
 } BlockRun;
 
-typedef void BlockRunWork(Expectation *e, const Counter *worker, BlockRun *piece);
-
 struct Expectation {
   Network *network;
   const Store *store;
@@ -53,24 +51,14 @@ struct Expectation {
 
   // Of the loop in progress.
   const Run *run;
-  BlockRunWork *work;
   bool uses_bundles;
-  atomic_size_t next_piece;
 };
 
-static void take_pieces_in_turn(void *context, size_t index) {
-  Expectation *e = context;
-  for (size_t piece; (piece = e->next_piece++) < e->n_pieces;) {
-    beliefs_use_planner(e->workers[index].beliefs, e->pieces[piece].planner);
-    e->work(e, &e->workers[index], &e->pieces[piece]);
-  }
-}
-
-static void each_piece(Run *run, Expectation *e, BlockRunWork *work) {
+static void each_piece(Run *run, Expectation *e,
+                       void (*work)(void *context, size_t piece, int thread)) {
   e->run = run;
-  e->work = work;
-  e->next_piece = 0;
-  run_each(run, (size_t)e->threads, 1, take_pieces_in_turn, e);
+  run_each_by_thread(run, e->n_pieces, grain_for_threads(run, e->n_pieces, e->network->threads),
+                     work, e);
 }
 
 static Counter counter_new(Expectation *e) {
@@ -122,13 +110,14 @@ static void share_out(const Run *run, Expectation *e) {
     e->workers[i] = counter_new(e);
 }
 
-static void plan_piece(Expectation *e, const Counter *worker, BlockRun *piece) {
-  for (size_t index = piece->first; index < piece->end && !run_is_cancelled(e->run); index++) {
-    store_unpack(e->store, index, worker->block);
-    for (size_t i = 0; i < worker->block->count; i++)
-      e->is_refused[index * STORE_BLOCK_PEOPLE + i] =
-          isinf(beliefs_work(worker->beliefs, &worker->block->people[i]));
-  }
+static void plan_piece(void *context, size_t index, int thread) {
+  const Expectation *e = context;
+  const BlockRun *piece = &e->pieces[index];
+  const Counter *worker = &e->workers[thread];
+  beliefs_use_planner(worker->beliefs, piece->planner);
+  size_t end = MIN(piece->end * STORE_BLOCK_PEOPLE, e->store->n_cases);
+  for (size_t i = piece->first * STORE_BLOCK_PEOPLE; i < end && !run_is_cancelled(e->run); i++)
+    e->is_refused[i] = isinf(beliefs_work(worker->beliefs, store_case(e->store, i, worker->block)));
 }
 
 // Finds the next person whose case is refused.
@@ -143,14 +132,11 @@ static bool plan_people(Run *run, Expectation *e) {
   if (e->network->has_schedule && e->network->n_picked == 0)
     return true; // it serves everyone
   each_piece(run, e, plan_piece);
-  StoreBlock *block = e->workers[0].block;
   int named = 0;
-  for (StoredPerson person = {0}; named < MOST_DENSE_PEOPLE && next_refused(e, &person); named++) {
-    store_unpack(e->store, person.case_number / STORE_BLOCK_PEOPLE, block);
-    density_report(e->network, &block->people[person.case_number % STORE_BLOCK_PEOPLE],
+  for (StoredPerson person = {0}; named < MOST_DENSE_PEOPLE && next_refused(e, &person); named++)
+    density_report(e->network, store_case(e->store, person.case_number, e->workers[0].block),
                    "this person's responses make a network that is", e->store->name, person.line,
                    &run->diagnostics);
-  }
   return named == 0 && !run_is_cancelled(run);
 }
 
@@ -244,7 +230,11 @@ static double count_block(Expectation *e, const Counter *worker, size_t index, d
   return sum;
 }
 
-static void count_piece(Expectation *e, const Counter *worker, BlockRun *piece) {
+static void count_piece(void *context, size_t index, int thread) {
+  Expectation *e = context;
+  BlockRun *piece = &e->pieces[index];
+  const Counter *worker = &e->workers[thread];
+  beliefs_use_planner(worker->beliefs, piece->planner);
   double *counts = memset(piece->counts, 0, e->network->n_numbers * sizeof(double));
   long double loglik = 0;
   for (size_t i = piece->first; i < piece->end && !run_is_cancelled(e->run); i++)

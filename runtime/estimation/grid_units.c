@@ -46,10 +46,8 @@ static void mark_person(const Estimator *e, const Node *group, bool *by_state, i
   for (size_t i = 0; i < person->count; i++)
     states[person->answers[i].node] = person->answers[i].state + 1;
   bool *reached = by_state + (size_t)states[group->index] * reach_width(e);
-  for (size_t i = 0; i < person->count; i++)
-    mark_response(e, reached, states, person->answers[i].node);
-  for (size_t i = 0; i < person->n_likelihoods; i++)
-    mark_response(e, reached, states, person->likelihoods[i].node);
+  for (size_t i = 0; i < person_size(person); i++)
+    mark_response(e, reached, states, person_node(person, i));
   for (size_t i = 0; i < person->count; i++)
     states[person->answers[i].node] = 0;
 }
@@ -60,11 +58,8 @@ static bool *find_reached(const Estimator *e, const Node *group) {
   bool *by_blanks = ARENA_NEW(e->arena, bool, (size_t)(group->n_states + 1) * width);
   g_autofree StoreBlock *block = store_block_new(e->store);
   g_autofree int *states = g_new0(int, e->model->n_nodes);
-  for (size_t index = 0; index < e->store->n_blocks; index++) {
-    store_unpack(e->store, index, block);
-    for (const Person *person = block->people; person < block->people + block->count; person++)
-      mark_person(e, group, by_blanks, states, person);
-  }
+  for (size_t i = 0; i < e->store->n_cases; i++)
+    mark_person(e, group, by_blanks, states, store_case(e->store, i, block));
   for (size_t state = 1; state <= (size_t)group->n_states; state++) {
     bool *own = by_blanks + state * width;
     for (size_t i = 0; i < width; i++)

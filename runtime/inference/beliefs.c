@@ -115,7 +115,7 @@ static double plan_work(const Plan *plan) {
 static bool route(Beliefs *b, const Person *person, const Plan **plan) {
   const Network *network = b->network;
   bool can_share = network->has_schedule && enter_lane(b, person);
-  size_t nodes = person->count + person->n_likelihoods + (size_t)network->n_reported;
+  size_t nodes = person_size(person) + (size_t)network->n_reported;
   size_t least = nodes * (network->counting ? FACTOR_WORK + MESSAGE_WORK : PLANNING_WORK);
   if (can_share && network->shared_work <= (double)least)
     return true;
@@ -177,7 +177,7 @@ bool beliefs_next(Beliefs *b, Inference *inference) {
   b->n_waiting = b->n_ready ? b->n_waiting : 0;
   b->person = b->in_lane[b->lane];
   const Person *entered = &b->entered[b->lane];
-  bool responded = entered->count + entered->n_likelihoods > (size_t)b->network->n_picking;
+  bool responded = person_size(entered) > (size_t)b->network->n_picking;
   *inference = (Inference){b->person, responded ? MIN(b->logliks[b->lane], 0) : 0};
   return true;
 }

@@ -20,14 +20,6 @@ History *history_new(const Model *model, Arena *arena) {
   return arena_copy(arena, &history, sizeof history);
 }
 
-// All people of a history share its arrays, and each has a longer part of them.
-static void extend(const History *history, HistoryEntry entry, Person *person) {
-  if (entry.weights)
-    history->likelihoods[person->n_likelihoods++] = (Likelihood){entry.node->index, entry.weights};
-  else
-    history->answers[person->count++] = (Answer){entry.node->index, entry.state};
-}
-
 void history_set(History *history, const Person *person, const int *order) {
   const Node *nodes = history->model->nodes;
   for (size_t k = 0; k < person->count; k++) {
@@ -38,16 +30,20 @@ void history_set(History *history, const Person *person, const int *order) {
     Likelihood seen = person->likelihoods[k];
     history->by_node[seen.node] = (HistoryEntry){&nodes[seen.node], .weights = seen.weights};
   }
+  // All people of a history share its arrays, and each has a longer part of them.
   Person so_far = {history->answers, 0, person->weight, history->likelihoods, 0};
   history->count = 0;
-  for (size_t k = 0; k < person->count + person->n_likelihoods; k++)
-    if (nodes[order[k]].kind == NODE_GROUP)
-      extend(history, history->by_node[order[k]], &so_far);
+  for (size_t k = 0; k < person_size(person); k++) {
+    HistoryEntry entry = history->by_node[order[k]];
+    if (entry.node->kind == NODE_GROUP)
+      person_add(&so_far, order[k], entry.state, entry.weights);
     else
-      history->responses[history->count++] = history->by_node[order[k]];
+      history->responses[history->count++] = entry;
+  }
   history->people[0] = so_far;
   for (size_t k = 0; k < history->count; k++) {
-    extend(history, history->responses[k], &so_far);
+    HistoryEntry entry = history->responses[k];
+    person_add(&so_far, entry.node->index, entry.state, entry.weights);
     history->people[k + 1] = so_far;
   }
 }

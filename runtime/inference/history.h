@@ -8,7 +8,6 @@
 #pragma once
 
 #include "runtime/inference/person.h"
-#include "runtime/model/model.h"
 
 typedef struct {
   const Node *node;

@@ -21,76 +21,71 @@ typedef struct {
   size_t most_cells[MOST_PIECES];  // in a plan
   size_t first_dense[MOST_PIECES]; // the first case that has no plan, or SIZE_MAX
   size_t cells;                    // the most of all
-  atomic_size_t next_task, blocks_done;
+  Covariance **covariances;        // by thread
+  atomic_size_t cases_done;
 } InformationSum;
 
-static size_t first_block(const InformationSum *sum, size_t piece) {
-  return piece * sum->store->n_blocks / sum->n_pieces;
+static size_t first_case(const InformationSum *sum, size_t piece) {
+  return MIN(piece * sum->store->n_blocks / sum->n_pieces * STORE_BLOCK_PEOPLE,
+             sum->store->n_cases);
 }
 
 static void measure_piece(void *context, size_t piece) {
   InformationSum *sum = context;
   g_autoptr(Planner) planner = planner_new(sum->network, ANY_ORDER, FEW_PLANS);
-  g_autofree StoreBlock *block = store_block_new(sum->store);
-  size_t cells = 0, dense = SIZE_MAX;
-  for (size_t index = first_block(sum, piece); index < first_block(sum, piece + 1); index++) {
-    store_unpack(sum->store, index, block);
-    for (size_t i = 0; i < block->count && !run_is_cancelled(sum->run); i++) {
-      const Plan *plan = planner_plan(planner, &block->people[i]);
-      if (plan)
-        cells = MAX(cells, plan->schedule.cells);
-      else
-        dense = MIN(dense, index * STORE_BLOCK_PEOPLE + i);
-    }
+  g_autofree StoreBlock *room = store_block_new(sum->store);
+  size_t cells = 0, dense = SIZE_MAX, end = first_case(sum, piece + 1);
+  for (size_t i = first_case(sum, piece); i < end && !run_is_cancelled(sum->run); i++) {
+    const Plan *plan = planner_plan(planner, store_case(sum->store, i, room));
+    if (plan)
+      cells = MAX(cells, plan->schedule.cells);
+    else
+      dense = MIN(dense, i);
   }
   sum->most_cells[piece] = cells;
   sum->first_dense[piece] = dense;
 }
 
-static void refuse_case(const InformationSum *sum, size_t number) {
-  StoredPerson person = {0};
-  while (store_next_person(sum->store, &person) && person.case_number != number)
-    continue;
-  g_autofree StoreBlock *block = store_block_new(sum->store);
-  store_unpack(sum->store, number / STORE_BLOCK_PEOPLE, block);
-  density_report(sum->network, &block->people[number % STORE_BLOCK_PEOPLE],
-                 "for standard errors, this person's responses make a network that is",
-                 sum->store->name, person.line, &sum->run->diagnostics);
-}
-
 // Finds the largest plan. Returns false, with an error, if someone has none.
 static bool measure_plans(InformationSum *sum) {
   run_each(sum->run, sum->n_pieces, 1, measure_piece, sum);
+  size_t dense = SIZE_MAX;
   for (size_t piece = 0; piece < sum->n_pieces; piece++) {
     sum->cells = MAX(sum->cells, sum->most_cells[piece]);
-    if (sum->first_dense[piece] != SIZE_MAX) {
-      refuse_case(sum, sum->first_dense[piece]);
-      return false;
-    }
+    dense = MIN(dense, sum->first_dense[piece]);
   }
-  return true;
+  g_autofree StoreBlock *room = store_block_new(sum->store);
+  if (dense != SIZE_MAX)
+    density_report(sum->network, store_case(sum->store, dense, room),
+                   "for standard errors, this person's responses make a network that is",
+                   sum->store->name, store_line(sum->store, dense), &sum->run->diagnostics);
+  return dense == SIZE_MAX;
 }
 
-static void take_tasks_in_turn(void *context, G_GNUC_UNUSED size_t thread) {
+static void add_stripe_of_piece(void *context, size_t task, int thread) {
   InformationSum *sum = context;
-  Arena arena = {0};
-  g_autoptr(Posterior) posterior = posterior_new(sum->network);
-  Covariance *covariance = covariance_new(sum->scores, sum->cells, posterior, &arena);
-  g_autofree StoreBlock *block = store_block_new(sum->store);
-  double all = (double)(sum->store->n_blocks * sum->n_stripes);
-  for (size_t task; (task = sum->next_task++) < sum->n_pieces * sum->n_stripes;) {
-    size_t piece = task / sum->n_stripes, end = first_block(sum, piece + 1);
-    Stripe stripe = {task % sum->n_stripes, sum->n_stripes};
-    for (size_t index = first_block(sum, piece); index < end && !run_is_cancelled(sum->run);
-         index++) {
-      store_unpack(sum->store, index, block);
-      for (const Person *person = block->people; person < block->people + block->count; person++)
-        covariance_add(covariance, person, stripe, sum->matrices[piece]);
-      run_progress(sum->run, (double)++sum->blocks_done / all);
-    }
-    covariance_finish(covariance, stripe, sum->matrices[piece]);
+  g_autofree StoreBlock *room = store_block_new(sum->store);
+  size_t piece = task / sum->n_stripes, end = first_case(sum, piece + 1);
+  Stripe stripe = {task % sum->n_stripes, sum->n_stripes};
+  double all = (double)(sum->store->n_cases * sum->n_stripes);
+  for (size_t i = first_case(sum, piece); i < end && !run_is_cancelled(sum->run); i++) {
+    covariance_add(sum->covariances[thread], store_case(sum->store, i, room), stripe,
+                   sum->matrices[piece]);
+    run_progress(sum->run, (double)++sum->cases_done / all);
   }
-  arena_free(&arena);
+  covariance_finish(sum->covariances[thread], stripe, sum->matrices[piece]);
+}
+
+static void add_pieces(InformationSum *sum, int threads, Arena *arena) {
+  size_t tasks = sum->n_pieces * sum->n_stripes;
+  g_autoptr(GPtrArray) posteriors = g_ptr_array_new_with_free_func((GDestroyNotify)posterior_free);
+  sum->covariances = ARENA_NEW(arena, Covariance *, threads);
+  for (size_t i = 0; i < MIN((size_t)threads, tasks); i++) {
+    g_ptr_array_add(posteriors, posterior_new(sum->network));
+    sum->covariances[i] = covariance_new(sum->scores, sum->cells, posteriors->pdata[i], arena);
+  }
+  run_each_by_thread(sum->run, tasks, grain_for_threads(sum->run, tasks, threads),
+                     add_stripe_of_piece, sum);
 }
 
 static void add_up(const InformationSum *sum, size_t size) {
@@ -126,8 +121,10 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   sum.n_stripes = MIN((threads - 1) / sum.n_pieces + 1, (n_parameters - 1) / DIRECTIONS + 1);
   sum.matrices[0] = memset(matrix, 0, matrix_bytes);
   for (size_t piece = 1; piece < sum.n_pieces; piece++)
-    sum.matrices[piece] = arena_alloc(arena, matrix_bytes);
-  run_each(run, MIN(threads, sum.n_pieces * sum.n_stripes), 1, take_tasks_in_turn, &sum);
+    sum.matrices[piece] = g_malloc0(matrix_bytes);
+  add_pieces(&sum, (int)threads, arena);
   add_up(&sum, n_parameters);
+  for (size_t piece = 1; piece < sum.n_pieces; piece++)
+    g_free(sum.matrices[piece]);
   return !run_is_cancelled(run);
 }

@@ -228,10 +228,8 @@ static void inform_family(const LaneTables *tables, int node) {
 // fit down.
 static void forget_uninformed(const LaneTables *tables, const Person *person, double *own) {
   const Network *network = tables->network;
-  for (size_t k = (size_t)network->n_picking; k < person->count; k++)
-    inform_family(tables, network->evidence[person->answers[k].node].node);
-  for (size_t k = 0; k < person->n_likelihoods; k++)
-    inform_family(tables, person->likelihoods[k].node);
+  for (size_t k = (size_t)network->n_picking; k < person_size(person); k++)
+    inform_family(tables, network->evidence[person_node(person, k)].node);
   for (int i = 0; i < network->n_variables; i++) {
     int node = network->variables[i]->index;
     const Placement *place = &network->placements[node];
@@ -254,7 +252,7 @@ VECTORIZED static void count_person(const Network *network, Person person, const
 }
 
 bool lanes_informs_all(const Network *network, const Person *person) {
-  size_t entries = person->count + person->n_likelihoods;
+  size_t entries = person_size(person);
   return entries == network->most_entries ||
          (network->n_variables == 1 && entries > (size_t)network->n_picking);
 }

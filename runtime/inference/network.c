@@ -352,10 +352,8 @@ const double *network_logs(const Network *network) {
 }
 
 size_t network_responses(const Network *network, const Person *person) {
-  size_t count = person->count + person->n_likelihoods;
-  for (size_t k = 0; network->n_picked > 0 && k < person->count; k++)
-    count -= network->placements[person->answers[k].node].is_picked;
-  for (size_t k = 0; network->n_picked > 0 && k < person->n_likelihoods; k++)
-    count -= network->placements[person->likelihoods[k].node].is_picked;
+  size_t count = person_size(person);
+  for (size_t k = 0; network->n_picked > 0 && k < person_size(person); k++)
+    count -= network->placements[person_node(person, k)].is_picked;
   return count;
 }

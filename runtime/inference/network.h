@@ -116,5 +116,10 @@ const double *network_logs(const Network *network);
 // How many of a person's answers and likelihoods are responses, which those about groups are not.
 size_t network_responses(const Network *network, const Person *person);
 
+// The grain that keeps a loop of `count` turns to the `threads` for which there is memory.
+static inline size_t grain_for_threads(const Run *run, size_t count, int threads) {
+  return threads < run_threads(run) ? (count + (size_t)threads - 1) / (size_t)threads : 1;
+}
+
 // Zeroed, and aligned for vectors.
 double *lanes_new(Arena *arena, size_t doubles);

@@ -225,10 +225,8 @@ static void set_key(Planner *p, const Person *person) {
   int *at = p->key;
   *at++ = (int)person->count;
   *at++ = (int)person->n_likelihoods;
-  for (size_t k = 0; k < person->count; k++)
-    *at++ = person->answers[k].node;
-  for (size_t k = 0; k < person->n_likelihoods; k++)
-    *at++ = person->likelihoods[k].node;
+  for (size_t k = 0; k < person_size(person); k++)
+    *at++ = person_node(person, k);
 }
 
 const Plan *planner_plan(Planner *p, const Person *person) {

@@ -114,7 +114,7 @@ double posterior_collect(Posterior *p, const Plan *plan, const Person *person) {
   if (!is_worth_trying_plainly(&plan->schedule, person->count) ||
       !collect_plainly(p, person, &loglik))
     loglik = collect_in_logs(p, person, plan->n_variables);
-  if (isfinite(loglik) && network_responses(p->network, person) == 0)
+  if (isfinite(loglik) && !person_has_response(p->network->model, person))
     return 0;
   return given_groups(p->network, person, loglik);
 }

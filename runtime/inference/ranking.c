@@ -42,10 +42,8 @@ static void choose_treatments(const Ranker *r, const Person *person, RankingGoal
   for (int i = 0; i < r->candidates->count; i++)
     if (!goal.allowed || goal.allowed[i])
       r->treatments[i] = r->candidates->list[i].family == NO_FAMILY ? ALONE : BY_FAMILY;
-  for (size_t k = 0; k < person->count; k++)
-    note_node(r, &r->model->nodes[person->answers[k].node]);
-  for (size_t k = 0; k < person->n_likelihoods; k++)
-    note_node(r, &r->model->nodes[person->likelihoods[k].node]);
+  for (size_t k = 0; k < person_size(person); k++)
+    note_node(r, &r->model->nodes[person_node(person, k)]);
   for (int k = 0; k < goal.n_targets; k++)
     note_node(r, goal.targets[k].skill);
 }

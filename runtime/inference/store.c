@@ -94,19 +94,9 @@ static Case *find_case(Store *store, const Case *packed) {
   return found;
 }
 
-static bool has_response(const Model *model, const Person *person) {
-  for (size_t k = 0; k < person->count; k++)
-    if (model->nodes[person->answers[k].node].kind != NODE_GROUP)
-      return true;
-  for (size_t k = 0; k < person->n_likelihoods; k++)
-    if (model->nodes[person->likelihoods[k].node].kind != NODE_GROUP)
-      return true;
-  return false;
-}
-
 void store_add(Store *store, const Person *people, const size_t *lines, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    if (people[i].weight == 0 || !has_response(store->model, &people[i]))
+    if (people[i].weight == 0 || !person_has_response(store->model, &people[i]))
       continue;
     Case *own = find_case(store, pack_person(store, &people[i]));
     own->weight += people[i].weight;
@@ -125,6 +115,13 @@ bool store_next_person(const Store *store, StoredPerson *person) {
   person->case_number = get_whole(&at);
   person->at = (size_t)(at - start);
   return true;
+}
+
+size_t store_line(const Store *store, size_t case_number) {
+  StoredPerson person = {0};
+  while (store_next_person(store, &person) && person.case_number != case_number)
+    continue;
+  return person.line;
 }
 
 Store *store_new(const Model *model, const char *name, const Node *const *nodes, int count) {
@@ -196,20 +193,29 @@ static void unpack_likelihoods(const Store *store, const guchar *at, StoreBlock 
   block->people[person].n_likelihoods = count;
 }
 
-void store_unpack(const Store *store, size_t index, StoreBlock *block) {
+static inline Person *unpack_case(const Store *store, size_t number, StoreBlock *block,
+                                  size_t person, Answer *answers) {
   const Answer *answer_of = store->answer_of;
+  const Case *own = store->list->pdata[number];
+  const guchar *at = own->bytes;
+  size_t head = get_whole(&at), count = head >> 1;
+  block->people[person] = (Person){answers, count, .weight = own->weight};
+  uint32_t code = 0;
+  for (size_t k = 0; k < count; k++)
+    answers[k] = answer_of[code += (uint32_t)get_whole(&at)];
+  if (head & 1)
+    unpack_likelihoods(store, at, block, person);
+  return &block->people[person];
+}
+
+Person *store_case(const Store *store, size_t number, StoreBlock *room) {
+  return unpack_case(store, number, room, 0, room->answers);
+}
+
+void store_unpack(const Store *store, size_t index, StoreBlock *block) {
   Answer *answers = block->answers;
   size_t first = index * STORE_BLOCK_PEOPLE;
   block->count = MIN(STORE_BLOCK_PEOPLE, store->n_cases - first);
-  for (size_t i = 0; i < block->count; i++) {
-    const Case *own = store->list->pdata[first + i];
-    const guchar *at = own->bytes;
-    size_t head = get_whole(&at), count = head >> 1;
-    block->people[i] = (Person){answers, count, .weight = own->weight};
-    uint32_t code = 0;
-    for (size_t k = 0; k < count; k++)
-      *answers++ = answer_of[code += (uint32_t)get_whole(&at)];
-    if (head & 1)
-      unpack_likelihoods(store, at, block, i);
-  }
+  for (size_t i = 0; i < block->count; i++)
+    answers += unpack_case(store, first + i, block, i, answers)->count;
 }

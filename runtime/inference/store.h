@@ -4,7 +4,6 @@
 #pragma once
 
 #include "runtime/inference/person.h"
-#include "runtime/model/model.h"
 
 enum { STORE_BLOCK_PEOPLE = 16 };
 
@@ -56,6 +55,12 @@ typedef struct {
 // Room for any block of the store. g_free frees it.
 StoreBlock *store_block_new(const Store *store);
 void store_unpack(const Store *store, size_t index, StoreBlock *block);
+
+// Unpacks one case into that room.
+Person *store_case(const Store *store, size_t number, StoreBlock *room);
+
+// The line of a case's first person.
+size_t store_line(const Store *store, size_t case_number);
 
 // Goes through the people in the order in which they were added. A zeroed one is before the first.
 typedef struct {

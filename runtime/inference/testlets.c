@@ -115,13 +115,10 @@ static Person fold_person(const Testlets *t, const Person *person, Answer *answe
 static void fold_people(const Testlets *t, const Store *store) {
   g_autofree StoreBlock *block = store_block_new(store);
   g_autofree Answer *answers = g_new0(Answer, store->n_nodes);
-  for (size_t index = 0; index < store->n_blocks; index++) {
-    store_unpack(store, index, block);
-    for (size_t i = 0; i < block->count; i++) {
-      Person folded = fold_person(t, &block->people[i], answers);
-      if (t->store)
-        store_add(t->store, &folded, &(size_t){0}, 1);
-    }
+  for (size_t i = 0; i < store->n_cases; i++) {
+    Person folded = fold_person(t, store_case(store, i, block), answers);
+    if (t->store)
+      store_add(t->store, &folded, &(size_t){0}, 1);
   }
 }
 

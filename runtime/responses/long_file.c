@@ -239,14 +239,10 @@ static Person make_person(Arena *arena, const Respondent *who) {
   for (size_t i = 0; i < count; i++)
     if (responses[i].weights)
       uncertain++;
-  Answer *answers = ARENA_NEW(arena, Answer, count - uncertain);
-  Likelihood *likelihoods = ARENA_NEW(arena, Likelihood, uncertain);
-  Person person = {answers, count - uncertain, who->weight, likelihoods, uncertain};
+  Person person = {ARENA_NEW(arena, Answer, count - uncertain), 0, who->weight,
+                   ARENA_NEW(arena, Likelihood, uncertain), 0};
   for (size_t i = 0; i < count; i++)
-    if (responses[i].weights)
-      *likelihoods++ = (Likelihood){responses[i].node, responses[i].weights};
-    else
-      *answers++ = (Answer){responses[i].node, responses[i].state};
+    person_add(&person, responses[i].node, responses[i].state, responses[i].weights);
   return person;
 }
 

@@ -183,16 +183,12 @@ static int compare_entries(const void *a, const void *b) {
 // The keys of an object have no order, so theirs must not change even the last digit.
 static bool make_person(RequestReader *r, HistoryEntry *entries, size_t count, Person *person) {
   qsort(entries, count, sizeof *entries, compare_entries);
-  Answer *answers = ARENA_NEW(r->arena, Answer, count);
-  Likelihood *likelihoods = ARENA_NEW(r->arena, Likelihood, count);
-  *person = (Person){answers, 0, 1, likelihoods, 0};
+  *person =
+      (Person){ARENA_NEW(r->arena, Answer, count), 0, 1, ARENA_NEW(r->arena, Likelihood, count), 0};
   for (const HistoryEntry *entry = entries; entry < entries + count; entry++) {
     if (entry > entries && entry[-1].node == entry->node)
       return refuse(r, "'%s' has two responses, under two names", entry->node->name);
-    if (entry->weights)
-      likelihoods[person->n_likelihoods++] = (Likelihood){entry->node->index, entry->weights};
-    else
-      answers[person->count++] = (Answer){entry->node->index, entry->state};
+    person_add(person, entry->node->index, entry->state, entry->weights);
   }
   return true;
 }

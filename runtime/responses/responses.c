@@ -269,7 +269,7 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
 void responses_order(const Responses *responses, const Batch *batch, size_t person, int *nodes) {
   const Person *who = &batch->people[person];
   if (batch->orders) {
-    memcpy(nodes, batch->orders[person], (who->count + who->n_likelihoods) * sizeof *nodes);
+    memcpy(nodes, batch->orders[person], person_size(who) * sizeof *nodes);
     return;
   }
   size_t answers = 0, likelihoods = 0;
