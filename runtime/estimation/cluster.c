@@ -150,6 +150,7 @@ void make_clusters(Estimator *e) {
     if (!e->table[i].held)
       free[count++] = &e->unknowns[i];
   qsort(free, count, sizeof(Unknown *), compare_reach);
+  e->fit->n_free += count;
   e->clusters = ARENA_NEW(e->arena, Cluster, count);
   for (size_t first = 0, end = 1; first < count; first = end++) {
     while (end < count && same_reach(free[first], free[end]))

@@ -43,81 +43,54 @@ InformationColumns information_columns(const Estimator *e, Arena *arena) {
 
 // The scores of cells
 
-// Each cell has room for `width` scores until they are packed.
-typedef struct {
-  size_t width;
-  size_t *used; // by cell
-  int *columns;
-  double *slopes;
-} ScoreSheet;
-
-static void add_score(const ScoreSheet *sheet, size_t cell, int column, double slope) {
-  if (column < 0 || slope == 0)
-    return;
-  size_t at = cell * sheet->width + sheet->used[cell]++;
-  sheet->columns[at] = column;
-  sheet->slopes[at] = slope;
+static CellSlope *add_score(CellSlope *next, int column, double slope) {
+  if (column >= 0 && slope != 0)
+    *next++ = (CellSlope){column, slope};
+  return next;
 }
 
-static void score_part(const ScoreSheet *sheet, const Part *part, const int *columns) {
+static CellScore keep_scores(Arena *arena, const CellSlope *first, const CellSlope *end) {
+  const CellSlope *copy = arena_copy(arena, first, (size_t)(end - first) * sizeof *first);
+  return (CellScore){copy, copy + (end - first)};
+}
+
+static void score_part(const Part *part, const int *columns, CellScore *cells, Arena *arena) {
   g_autofree Jacobian *jacobian = jacobian_new(part);
   for (size_t row = 0; row < part_variant(part)->n_rows; row++) {
     jacobian_at_row(jacobian, row);
     for (int s = 0; s < part->node->n_states; s++) {
       const double *slopes = jacobian_of_cell(jacobian, s);
-      size_t cell = (size_t)s * part->node->n_rows + part_first_row(part) + row;
+      CellSlope found[MAX_PART_PARAMETERS], *end = found;
       for (int k = 0; k < part->count; k++)
-        add_score(sheet, cell, columns[part->parameters[k]], slopes[k]);
+        end = add_score(end, columns[part->parameters[k]], slopes[k]);
+      cells[(size_t)s * part->node->n_rows + part_first_row(part) + row] =
+          keep_scores(arena, found, end);
     }
   }
 }
 
-static void score_written(const ScoreSheet *sheet, const FittedNode *fitted, const int *columns) {
-  size_t n_rows = fitted->node->n_rows, cells = node_cells(fitted->node);
-  for (size_t cell = 0; cell < cells; cell++) {
-    add_score(sheet, cell, columns[cell], 1 / fitted->frame[cell]);
-    for (size_t other = cell % n_rows; columns[cell] == REST_OF_ROW && other < cells;
+static void score_written(const FittedNode *fitted, const int *columns, CellScore *cells,
+                          Arena *arena) {
+  size_t n_rows = fitted->node->n_rows, count = node_cells(fitted->node);
+  for (size_t cell = 0; cell < count; cell++) {
+    CellSlope found[MAX_STATES], *end = add_score(found, columns[cell], 1 / fitted->frame[cell]);
+    for (size_t other = cell % n_rows; columns[cell] == REST_OF_ROW && other < count;
          other += n_rows)
-      add_score(sheet, cell, columns[other], -1 / fitted->frame[cell]);
+      end = add_score(end, columns[other], -1 / fitted->frame[cell]);
+    cells[cell] = keep_scores(arena, found, end);
   }
-}
-
-static CellScores pack_scores(const ScoreSheet *sheet, size_t cells, Arena *arena) {
-  size_t *first = ARENA_NEW(arena, size_t, cells + 1);
-  for (size_t cell = 0; cell < cells; cell++)
-    first[cell + 1] = first[cell] + sheet->used[cell];
-  int *columns = ARENA_NEW(arena, int, first[cells]);
-  double *slopes = ARENA_NEW(arena, double, first[cells]);
-  for (size_t cell = 0; cell < cells; cell++) {
-    size_t from = cell * sheet->width, count = sheet->used[cell];
-    memcpy(columns + first[cell], sheet->columns + from, count * sizeof *columns);
-    memcpy(slopes + first[cell], sheet->slopes + from, count * sizeof *slopes);
-  }
-  return (CellScores){first[cells] ? first : NULL, columns, slopes};
-}
-
-static CellScores score_node(const FittedNode *fitted, const InformationColumns *columns,
-                             Arena *arena) {
-  const Node *node = fitted->node;
-  size_t cells = node_cells(node), width = node->link ? 1 : (size_t)node->n_states;
-  int n_parts = node->link ? node_variant_count(node) : 0;
-  for (int v = 0; v < n_parts; v++)
-    width = MAX(width, (size_t)fitted->parts[v].count);
-  g_autofree size_t *used = g_new0(size_t, cells);
-  g_autofree int *indices = g_new(int, cells *width);
-  g_autofree double *slopes = g_new(double, cells *width);
-  ScoreSheet sheet = {width, used, indices, slopes};
-  for (int v = 0; v < n_parts; v++)
-    score_part(&sheet, &fitted->parts[v], columns->of_parameter);
-  if (!node->link)
-    score_written(&sheet, fitted, columns->of_cell + fitted->first);
-  return pack_scores(&sheet, cells, arena);
 }
 
 CellScores *cell_scores_new(const Estimator *e, const InformationColumns *columns, Arena *arena) {
   CellScores *by_node = ARENA_NEW(arena, CellScores, e->model->n_nodes);
-  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
-    by_node[fitted->node->index] = score_node(fitted, columns, arena);
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
+    CellScore *cells = ARENA_NEW(arena, CellScore, node_cells(fitted->node));
+    by_node[fitted->node->index] = cells;
+    if (!fitted->node->link)
+      score_written(fitted, columns->of_cell + fitted->first, cells, arena);
+    for (int v = 0; fitted->node->link && v < node_variant_count(fitted->node); v++)
+      score_part(&fitted->parts[v], columns->of_parameter, cells, arena);
+  }
   return by_node;
 }
 
@@ -129,13 +102,14 @@ typedef struct {
 } ScoreProducts;
 
 static void add_node_score(const ScoreProducts *sum, int node) {
-  const CellScores *own = &sum->by_node[node];
-  if (!own->first)
+  const CellScore *own = sum->by_node[node];
+  if (!own)
     return;
   expectation_read_counts(sum->e->expectation, node, sum->counts);
   for (size_t cell = 0, cells = node_cells(&sum->e->model->nodes[node]); cell < cells; cell++)
-    for (size_t k = own->first[cell]; sum->counts[cell] > 0 && k < own->first[cell + 1]; k++)
-      sum->score[own->parameters[k]] += sum->counts[cell] * own->slopes[k];
+    for (const CellSlope *one = own[cell].first; sum->counts[cell] > 0 && one < own[cell].end;
+         one++)
+      sum->score[one->parameter] += sum->counts[cell] * one->slope;
 }
 
 // A node without children has counts only if it has a response.

@@ -116,10 +116,8 @@ SlopePrior prior_of_slope(const Estimator *e, int parameter);
 // they are shaken too.
 void written_start(const FittedNode *fitted, double *x, uint64_t *stream);
 
-// One less than the row's cells that can be above 0; none if it is held.
-size_t written_row_freedom(const FittedNode *fitted, size_t row);
-
-// Holds the rows in which nobody can be, after estimator_find_possible.
+// Holds the rows in which nobody can be, after estimator_find_possible, and counts the free
+// parameters of the rest.
 void written_hold_rows(Estimator *e, FittedNode *fitted);
 
 // Returns the gain. Each coordinate's weight becomes its expected information.
@@ -164,6 +162,7 @@ struct Cluster {
   Curvature curvature;
 };
 
+// Also counts their parameters as free.
 void make_clusters(Estimator *e);
 
 // The values in force; with a `stream`, shaken.

@@ -63,7 +63,6 @@ static void add_parameter(const Review *review, size_t index) {
   if (!parameter->held) {
     estimate.ran_off = has_run_off(review, index);
     estimate.is_at_edge = review->is_at_edge[index];
-    e->fit->n_free++;
   }
   if (!parameter->held || fabs(estimate.after - estimate.before) > 1e-12)
     g_array_append_val(e->fit->estimates, estimate);
@@ -83,7 +82,6 @@ static void add_row(Fit *fit, const FittedNode *fitted, size_t row) {
                          .is_at_edge = fitted->counts[cell] < NO_CASES};
     g_array_append_val(fit->estimates, estimate);
   }
-  fit->n_free += written_row_freedom(fitted, row);
   ThinRow thin = {node, row, row_total(node, fitted->expected, row)};
   if (thin.cases < FEW_CASES - 1e-9) // a sum of whole cases may fall short by rounding
     g_array_append_val(fit->thin_rows, thin);

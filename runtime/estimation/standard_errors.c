@@ -29,18 +29,8 @@ typedef struct {
   double *product;          // of the inverse with the estimate in hand
 } ErrorSearch;
 
-static size_t count_free(const Estimator *e) {
-  size_t count = 0;
-  for (size_t i = 0; i < e->n_clusters; i++)
-    count += e->clusters[i].count;
-  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
-    for (size_t row = 0; !fitted->node->link && row < fitted->node->n_rows; row++)
-      count += written_row_freedom(fitted, row);
-  return count;
-}
-
 bool standard_errors_are_affordable(Estimator *e) {
-  size_t n = count_free(e);
+  size_t n = e->fit->n_free;
   if (n <= MOST_COLUMNS)
     return run_affords(e->run, MATRICES * n * n * sizeof(double), "finding the standard errors");
   diag_hint(

@@ -50,13 +50,6 @@ static double first_probability(const FittedNode *fitted, size_t row, int state)
   return MAX(fitted->before[(size_t)state * node->n_rows + row], LEAST_START * written);
 }
 
-size_t written_row_freedom(const FittedNode *fitted, size_t row) {
-  size_t count = 0;
-  for (int s = 0; s < fitted->node->n_states; s++)
-    count += first_probability(fitted, row, s) > 0;
-  return fitted->is_held[row] ? 0 : count - 1;
-}
-
 // Tables that do not tell a parent's states apart are a saddle: no posterior would tell them apart
 // either. They start rising, which also makes the first state the one that means mastery.
 void written_start(const FittedNode *fitted, double *x, uint64_t *stream) {
@@ -91,6 +84,9 @@ void written_hold_rows(Estimator *e, FittedNode *fitted) {
                  .value = NAN};
     if (fitted->is_held[row])
       g_array_append_val(e->fit->held, held);
+    for (int s = 0, possible = 0; !fitted->is_held[row] && s < node->n_states; s++)
+      if (first_probability(fitted, row, s) > 0 && possible++ > 0)
+        e->fit->n_free++;
   }
 }
 

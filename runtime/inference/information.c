@@ -109,7 +109,7 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   InformationSum sum = {run, network, store,
                         .n_pieces =
                             MIN(MIN(SPARE_BYTES / matrix_bytes + 1, MOST_PIECES), store->n_blocks)};
-  size_t common = sum.n_pieces * matrix_bytes + network->n_numbers * 4 * sizeof(double);
+  size_t common = sum.n_pieces * matrix_bytes + network->n_numbers * 5 * sizeof(double);
   if (!run_affords(run, common, work) || !measure_plans(&sum))
     return false;
   sum.scores = network_scores_new(network, by_node, n_parameters, arena);

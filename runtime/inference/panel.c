@@ -71,16 +71,15 @@ static void find_scores(const Panel *panel, const Posterior *posterior, const in
   memset(rows, 0, count * panel->width * sizeof *rows);
   for (size_t f = 0; f < plan->n_factors; f++) {
     const Factor *factor = &plan->factors[f];
-    const CellScores own = panel->scores->by_node[factor->node];
-    const uint32_t *frame_cells = panel->scores->frame_cells + posterior->bases[f];
+    const CellScore *own = panel->scores->cells + posterior->bases[f];
     if (plan->schedule.tables[f] == NO_CELL || panel->scores->most_slopes[factor->node] == 0)
       continue;
     double *row = rows;
     for (size_t i = 0; i < count; i++, row += panel->width) {
       size_t state = (size_t)states[i];
-      size_t cell = frame_cells[factor->map.offsets ? cell_map_offset(factor->map, state) : state];
-      for (size_t k = own.first[cell], end = own.first[cell + 1]; k < end; k++)
-        row[own.parameters[k]] += own.slopes[k];
+      CellScore cell = own[factor->map.offsets ? cell_map_offset(factor->map, state) : state];
+      for (const CellSlope *one = cell.first; one < cell.end; one++)
+        row[one->parameter] += one->slope;
     }
   }
 }

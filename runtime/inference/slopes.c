@@ -7,50 +7,38 @@ enum { WORD_BITS = 64 };
 // A cell is left out where its posterior, also times its largest slope squared, is below this.
 static const double NEGLIGIBLE = 1e-14;
 
-static double threshold_of(const CellScores *scores, size_t cell) {
+static void index_cell(NetworkScores *scores, int node, size_t number, CellScore cell) {
   double largest = 1;
-  for (size_t k = scores->first[cell]; k < scores->first[cell + 1]; k++)
-    largest = MAX(largest, fabs(scores->slopes[k]));
-  return NEGLIGIBLE / largest / largest;
-}
-
-static void index_node(NetworkScores *scores, int node) {
-  const Placement *place = &scores->network->placements[node];
-  const CellScores *own = &scores->by_node[node];
-  uint32_t cell = 0;
-  CELL_MAP_EACH(place->frame, offset, {
-    double threshold = scores->thresholds[place->first + offset] = threshold_of(own, cell);
-    scores->least_threshold = MIN(scores->least_threshold, threshold);
-    scores->most_slopes[node] =
-        MAX(scores->most_slopes[node], own->first[cell + 1] - own->first[cell]);
-    scores->frame_cells[place->first + offset] = cell++;
-  })
-  scores->n_entries += own->first[cell] - own->first[0];
-  for (size_t k = own->first[0]; k < own->first[cell]; k++) {
-    scores->lowest[node] = MIN(scores->lowest[node], own->parameters[k]);
-    scores->highest[node] = MAX(scores->highest[node], own->parameters[k]);
+  for (const CellSlope *one = cell.first; one < cell.end; one++) {
+    largest = MAX(largest, fabs(one->slope));
+    scores->lowest[node] = MIN(scores->lowest[node], one->parameter);
+    scores->highest[node] = MAX(scores->highest[node], one->parameter);
   }
+  scores->cells[number] = cell;
+  scores->thresholds[number] = NEGLIGIBLE / largest / largest;
+  scores->least_threshold = MIN(scores->least_threshold, scores->thresholds[number]);
+  scores->most_slopes[node] = MAX(scores->most_slopes[node], (size_t)(cell.end - cell.first));
+  scores->n_entries += (size_t)(cell.end - cell.first);
 }
 
 NetworkScores *network_scores_new(const Network *network, const CellScores *by_node,
                                   size_t n_parameters, Arena *arena) {
   const Model *model = network->model;
   NetworkScores scores = {network,
-                          by_node,
                           n_parameters,
                           .lowest = ARENA_NEW(arena, int, model->n_nodes),
                           .highest = ARENA_NEW(arena, int, model->n_nodes),
                           .most_slopes = ARENA_NEW(arena, size_t, model->n_nodes),
-                          .frame_cells = ARENA_NEW(arena, uint32_t, network->n_numbers),
+                          .cells = ARENA_NEW(arena, CellScore, network->n_numbers),
                           .thresholds = ARENA_NEW(arena, double, network->n_numbers),
                           .least_threshold = NEGLIGIBLE};
-  for (size_t i = 0; i < network->n_numbers; i++)
-    scores.thresholds[i] = INFINITY;
   for (int i = 0; i < model->n_nodes; i++) {
     scores.lowest[i] = INT_MAX;
     scores.highest[i] = -1;
-    if (network->placements[i].used && by_node[i].first && model->nodes[i].kind != NODE_GROUP)
-      index_node(&scores, i);
+    const Placement *place = &network->placements[i];
+    const CellScore *cell = by_node[i];
+    if (place->used && cell && model->nodes[i].kind != NODE_GROUP)
+      CELL_MAP_EACH(place->frame, offset, index_cell(&scores, i, place->first + offset, *cell++))
   }
   return arena_copy(arena, &scores, sizeof scores);
 }
@@ -73,10 +61,9 @@ Slopes *slopes_new(const NetworkScores *scores, Arena *arena) {
   return arena_copy(arena, &slopes, sizeof slopes);
 }
 
-static inline Slope *add_slopes(const CellScores *own, size_t frame_cell, uint32_t cell,
-                                Slope *next) {
-  for (size_t k = own->first[frame_cell], end = own->first[frame_cell + 1]; k < end; k++)
-    *next++ = (Slope){cell, own->parameters[k], own->slopes[k]};
+static inline Slope *add_slopes(CellScore score, uint32_t cell, Slope *next) {
+  for (const CellSlope *one = score.first; one < score.end; one++)
+    *next++ = (Slope){cell, one->parameter, one->slope};
   return next;
 }
 
@@ -106,15 +93,14 @@ static size_t find_slopes(Slopes *s, const Posterior *posterior) {
   const double *cells = posterior->cells;
   Slope *next = s->found;
   for (size_t f = 0; f < plan->n_factors; f++) {
-    const CellScores own = scores->by_node[plan->factors[f].node];
     const double *thresholds = scores->thresholds + posterior->bases[f];
-    const uint32_t *frame_cells = scores->frame_cells + posterior->bases[f];
+    const CellScore *own = scores->cells + posterior->bases[f];
     uint32_t cell = plan->schedule.tables[f];
-    if (cell == NO_CELL || !own.first)
+    if (cell == NO_CELL || scores->most_slopes[plan->factors[f].node] == 0)
       continue;
     FACTOR_EACH(&plan->factors[f], offset, {
       if (cells[cell] > thresholds[offset])
-        next = add_slopes(&own, frame_cells[offset], cell, next);
+        next = add_slopes(own[offset], cell, next);
       cell++;
     })
     InputTable *table = find_input(s, plan->schedule.tables[f]);

@@ -14,12 +14,11 @@ typedef struct {
 // The scores of all nodes, found by the network's numbers. All threads share it.
 typedef struct {
   const Network *network;
-  const CellScores *by_node;
   size_t n_parameters, n_entries;
   int *lowest, *highest; // by node index: the range of its parameters
   size_t *most_slopes;   // by node index: in one cell
-  uint32_t *frame_cells; // by number
-  double *thresholds;    // by number: the least posterior that counts; inf without a score
+  CellScore *cells;      // by number
+  double *thresholds;    // by number: the least posterior that counts
   double least_threshold;
 } NetworkScores;
 

@@ -25,16 +25,16 @@ static Store *store_of(const Trial *trial) {
 static CellScores random_scores(Arena *arena, GRand *random, const Node *node, int n_parameters) {
   int lowest = g_rand_int_range(random, 0, n_parameters);
   int end = g_rand_int_range(random, lowest, n_parameters) + 1;
-  size_t cells = node_cells(node), *first = ARENA_NEW(arena, size_t, cells + 1);
-  int *parameters = ARENA_NEW(arena, int, cells *MOST_SLOPES);
-  double *slopes = ARENA_NEW(arena, double, cells *MOST_SLOPES);
-  for (size_t cell = 0; cell < cells; cell++)
-    first[cell + 1] = first[cell] + (size_t)g_rand_int_range(random, 0, MOST_SLOPES + 1);
-  for (size_t k = 0; k < first[cells]; k++) {
-    parameters[k] = g_rand_int_range(random, lowest, end);
-    slopes[k] = g_rand_double_range(random, -2, 2);
+  CellScore *cells = ARENA_NEW(arena, CellScore, node_cells(node));
+  for (size_t cell = 0; cell < node_cells(node); cell++) {
+    int count = g_rand_int_range(random, 0, MOST_SLOPES + 1);
+    CellSlope *slopes = ARENA_NEW(arena, CellSlope, count);
+    for (int k = 0; k < count; k++)
+      slopes[k] =
+          (CellSlope){g_rand_int_range(random, lowest, end), g_rand_double_range(random, -2, 2)};
+    cells[cell] = (CellScore){slopes, slopes + count};
   }
-  return (CellScores){g_rand_double(random) < 0.8 ? first : NULL, parameters, slopes};
+  return g_rand_double(random) < 0.8 ? cells : NULL;
 }
 
 static void add_covariance(const Trial *trial, const Person *person, const CellScores *by_node,
@@ -46,11 +46,11 @@ static void add_covariance(const Trial *trial, const Person *person, const CellS
     double p = (double)(trial_joint(trial, person, states) / likelihood),
            score[MOST_PARAMETERS] = {0};
     for (int i = 0; p > 0 && i < trial->model->n_nodes; i++) {
-      if (!by_node[i].first || !trial_is_counted(trial, person, i))
+      if (!by_node[i] || !trial_is_counted(trial, person, i))
         continue;
-      size_t cell = trial_cell(&trial->model->nodes[i], states);
-      for (size_t k = by_node[i].first[cell]; k < by_node[i].first[cell + 1]; k++)
-        score[by_node[i].parameters[k]] += by_node[i].slopes[k];
+      CellScore cell = by_node[i][trial_cell(&trial->model->nodes[i], states)];
+      for (const CellSlope *one = cell.first; one < cell.end; one++)
+        score[one->parameter] += one->slope;
     }
     for (size_t a = 0; p > 0 && a < size; a++) {
       mean[a] += p * score[a];
