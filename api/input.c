@@ -167,7 +167,6 @@ static bool make_table(Job *job, const pnet_frame *frame, SheetTable *table) {
 Responses *input_open(Job *job, const Model *model, const pnet_frame *frame,
                       const ResponseFlags *flags) {
   ResponseOptions options = job_response_options(job, model, flags);
-  options.plain_carried = true;
   SheetTable table;
   if (!frame)
     job_fail(job, JOB_MISUSED, "there are no responses");

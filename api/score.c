@@ -16,9 +16,7 @@ typedef struct {
 
 static void add_score_column(Frame *frame, const char *name, const ScoreColumn *column) {
   const Node *node = column->node;
-  bool is_state = column->kind == SCORE_MODE || column->kind == SCORE_MEDIAN ||
-                  (column->kind == SCORE_DRAW && node->span == 0);
-  if (is_state)
+  if (column->kind == SCORE_STATE && node->span == 0)
     frame_add_codes(frame, name, node->states, node->n_states);
   else if (column->kind == SCORE_ANSWERED)
     frame_add(frame, name, PNET_INTEGERS);
@@ -86,38 +84,25 @@ static void put_profile(const ScoreTable *table, Frame *part, size_t column, con
   LAST(part, column, const char *) = arena_take(&part->arena, profile);
 }
 
-static void put_draw(Frame *part, size_t column, const Node *node, int state) {
-  if (node->span > 0)
-    LAST(part, column, double) = node->values[state];
-  else
-    LAST(part, column, int32_t) = state;
-}
-
 static void put_scores(const ScoreTable *table, Frame *part, size_t at, const ScoreRow *row) {
-  const Scores *scores = row->scores;
-  const ScoreRequest *request = &table->scorer->request;
-  size_t place = row->place, first_node = place * (size_t)request->n_nodes;
-  const double *numbers = scores->numbers + place * table->scorer->n_numbers;
-  bool is_scored = isfinite(scores->loglik[place]);
+  const double *numbers = scores_numbers(row->scores, row->place);
+  const int *states = scores_states(row->scores, row->place, 0);
+  double loglik = row->scores->loglik[row->place];
   for (const ScoreColumn *c = table->columns, *end = c + table->n_columns; c < end; c++, at++) {
     if (c->kind == SCORE_ANSWERED)
       LAST(part, at, int32_t) = (int32_t)row->answered;
-    else if (!is_scored)
+    else if (!isfinite(loglik))
       put_missing(part, at);
     else if (c->kind == SCORE_NUMBER)
       LAST(part, at, double) = numbers[c->at];
-    else if (c->kind == SCORE_MODE)
-      LAST(part, at, int32_t) = scores->central[first_node + c->at].mode;
-    else if (c->kind == SCORE_MEDIAN)
-      LAST(part, at, int32_t) = scores->central[first_node + c->at].median;
     else if (c->kind == SCORE_LOGLIK)
-      LAST(part, at, double) = scores->loglik[place];
+      LAST(part, at, double) = loglik;
     else if (c->kind == SCORE_PROFILE)
       put_profile(table, part, at, row);
-    else if (c->kind == SCORE_PROFILE_CHANCE)
-      LAST(part, at, double) = scores->profile_chances[place];
+    else if (c->node->span > 0)
+      LAST(part, at, double) = c->node->values[states[c->at]];
     else
-      put_draw(part, at, c->node, scores->draws[first_node * (size_t)request->n_draws + c->at]);
+      LAST(part, at, int32_t) = states[c->at];
   }
 }
 

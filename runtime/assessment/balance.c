@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "runtime/inference/density.h"
 #include "runtime/inference/scores.h"
-#include "runtime/responses/inert.h"
 
 #include <math.h>
 
@@ -14,10 +13,9 @@ typedef struct {
   Arena *arena;
   const char *name;   // as it was asked for, or NULL
   int carried;        // the place of the identifying column among the carried ones, or NO_COLUMN
-  const char *wanted; // as that cell is carried, with its comma; or the person's number
+  const char *wanted; // in that column; or the person's number
   size_t seen, n_found, lines[2];
-  Person person; // the first that was found
-  int *order;
+  History *history; // of the first that was found
 } PersonSearch;
 
 #define SEARCH_ERROR(search, line, ...)                                                            \
@@ -34,37 +32,30 @@ static bool is_group_column(const Columns *columns, int place) {
 
 static void choose_column(PersonSearch *search) {
   const Columns *columns = &search->responses->columns;
-  const char *value = search->wanted = search->name;
+  search->wanted = search->name;
   search->carried = NO_COLUMN;
-  for (int place = columns->n_carried - 1; value && place >= 0; place--)
+  for (int place = columns->n_carried - 1; search->name && place >= 0; place--)
     if (!is_group_column(columns, place))
       search->carried = place;
-  for (int place = 0; value && place < columns->n_carried; place++) {
+  for (int place = 0; search->name && place < columns->n_carried; place++) {
     const char *heading = carried_heading(columns, place);
     if (g_str_has_prefix(search->name, heading) && search->name[strlen(heading)] == '=') {
       search->carried = place;
-      value = search->name + strlen(heading) + 1;
+      search->wanted = search->name + strlen(heading) + 1;
     }
   }
-  if (search->carried == NO_COLUMN)
-    return;
-  GString *cell = g_string_new(NULL);
-  text_append_inert_csv(cell, value);
-  search->wanted = arena_take(search->arena, g_string_append_c(cell, ','));
 }
 
 static bool is_wanted(const PersonSearch *search, const Batch *batch, size_t person) {
   if (search->carried == NO_COLUMN)
     return !search->name || g_ascii_strtoull(search->wanted, NULL, 10) == search->seen;
-  const char *at = batch->carried + batch->carried_at[person];
-  bool is_quoted = false;
-  for (int passed = 0; passed < search->carried; at++) {
-    is_quoted ^= *at == '"';
-    passed += *at == ',' && !is_quoted;
-  }
-  return strncmp(at, search->wanted, strlen(search->wanted)) == 0;
+  const char *cell = batch->carried + batch->carried_at[person];
+  for (int passed = 0; passed < search->carried; passed++)
+    cell += strlen(cell) + 1;
+  return text_equal(cell, search->wanted);
 }
 
+// The weights of likelihoods are the batch's, which does not last.
 static void keep_person(PersonSearch *search, const Batch *batch, size_t index) {
   Person person = batch->people[index];
   Likelihood *likelihoods =
@@ -74,10 +65,7 @@ static void keep_person(PersonSearch *search, const Batch *batch, size_t index) 
     own->weights = arena_copy(search->arena, own->weights, n_states * sizeof(double));
   }
   person.likelihoods = likelihoods;
-  person.answers = arena_copy(search->arena, person.answers, person.count * sizeof(Answer));
-  search->person = person;
-  search->order = ARENA_NEW(search->arena, int, person_size(&person));
-  responses_order(search->responses, batch, index, search->order);
+  history_set(search->history, &person, responses_order(search->responses, batch, index));
 }
 
 static bool search_batch(void *context, G_GNUC_UNUSED void *state, const Batch *batch) {
@@ -143,8 +131,7 @@ static bool weigh(Balance *balance, const PersonSearch *search) {
   g_autoptr(Scorer) scorer = scorer_new(run, columns->model, columns->observed, request);
   if (!scorer)
     return false;
-  History *history = history_new(columns->model, &balance->arena);
-  history_set(history, &search->person, search->order);
+  const History *history = search->history;
   g_autoptr(Scores) scores = scores_new(scorer, history->count + 1);
   scores_fill(scores, history->people, history->count + 1, 0);
   size_t k = 0;
@@ -167,7 +154,8 @@ static bool weigh(Balance *balance, const PersonSearch *search) {
 Balance *balance_new(Responses *responses, const char *person, Hypothesis hypothesis) {
   g_autoptr(Balance) balance = g_new(Balance, 1);
   *balance = (Balance){hypothesis, .person = person};
-  PersonSearch search = {responses, &balance->arena, .name = person};
+  PersonSearch search = {responses, &balance->arena, .name = person,
+                         .history = history_new(responses->columns.model, &balance->arena)};
   return find_person(&search) && weigh(balance, &search) ? g_steal_pointer(&balance) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/assessment/round.h"
 
 #include "runtime/inference/density.h"
+#include "runtime/inference/scores.h"
 
 #include <math.h>
 
@@ -92,9 +93,10 @@ static const int *read_groups(const Rounds *r, const Person *person, Arena *aren
 static void examine(const Rounds *r, const Examiner *examiner, const Person *person, Arena *arena,
                     Examinee *examinee) {
   const Assessment *a = r->assessment;
-  double *posterior = arena_take_bytes(arena, r->n_states * sizeof(double));
+  double *posterior = arena_take_bytes(
+      arena, (r->n_states + (size_t)a->n_skills * SUMMARY_NUMBERS) * sizeof(double));
   examinee->posterior = posterior;
-  for (int i = 0; i < a->n_skills; posterior += a->skills[i++].node->n_states)
+  for (int i = 0; i < a->n_skills; posterior += a->skills[i++].node->n_states + SUMMARY_NUMBERS)
     beliefs_marginal(examiner->beliefs, a->skills[i].node->index, posterior);
   examinee->groups = read_groups(r, person, arena);
   if (!examiner->room)

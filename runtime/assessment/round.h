@@ -6,10 +6,10 @@
 #include "runtime/assessment/prediction.h"
 
 typedef struct {
-  double weight;           // 0 for someone who is left out
-  double loglik;           // as in an Inference
-  const int *groups;       // by the assessment's group: a state, or UNKNOWN_GROUP
-  const double *posterior; // of each skill's states, one skill after another
+  double weight;     // 0 for someone who is left out
+  double loglik;     // as in an Inference
+  const int *groups; // by the assessment's group: a state, or UNKNOWN_GROUP
+  double *posterior; // of each skill in turn, with room for scores_summarise
   size_t count;
   const Prediction *predictions;
 } Examinee;

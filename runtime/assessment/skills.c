@@ -1,9 +1,11 @@
 #include "runtime/assessment/tallies.h"
 
+#include "runtime/inference/scores.h"
+
 #include <math.h>
 
-// Probabilities that differ by less are tied, and the higher state is the mode, as in scores.
-static const double TIE = 1e-12;
+// What rounding may leave of 0.
+static const double ROUNDING = 1e-12;
 
 typedef struct {
   size_t first;                   // of its states, in an examinee's posterior
@@ -23,7 +25,7 @@ SkillTally *skill_tally_new(Assessment *a, Arena *arena) {
     SkillQuality *skill = &a->skills[i];
     int n_states = skill->node->n_states;
     tally.sums[i].first = first;
-    first += (size_t)n_states;
+    first += (size_t)n_states + SUMMARY_NUMBERS;
     if (skill->node->span)
       skill->precision = ARENA_NEW(&a->arena, Precision, n_states);
     else
@@ -38,10 +40,8 @@ SkillTally *skill_tally_new(Assessment *a, Arena *arena) {
   return arena_copy(arena, &tally, sizeof tally);
 }
 
-static void classify(const SkillQuality *skill, const double *posterior, double weight) {
-  int n_states = skill->node->n_states, mode = 0;
-  for (int s = 1; s < n_states; s++)
-    mode = posterior[s] > posterior[mode] + TIE ? s : mode;
+static void classify(const SkillQuality *skill, const double *posterior, int mode, double weight) {
+  int n_states = skill->node->n_states;
   for (int s = 0; s < n_states; s++)
     skill->confusion[s * n_states + mode] += weight * posterior[s];
 }
@@ -62,19 +62,17 @@ void skill_tally_add(SkillTally *tally, const Round *round, int index) {
   for (const Examinee *e = round->examinees; e < round->examinees + round->n_examinees; e++) {
     if (e->weight == 0)
       continue;
-    const double *posterior = e->posterior + sums.first;
-    double eap = 0, variance = 0;
-    for (int s = 0; s < node->n_states; s++)
-      eap += posterior[s] * node->values[s];
-    for (int s = 0; s < node->n_states; s++)
-      variance += posterior[s] * (node->values[s] - eap) * (node->values[s] - eap);
+    double *posterior = e->posterior + sums.first;
+    int states[FIRST_DRAW];
+    scores_summarise(node, posterior, states);
+    double eap = posterior[node->n_states], variance = pow(posterior[node->n_states + 1], 2);
     double step = eap - sums.mean;
     sums.weight += e->weight;
     sums.mean += step * (e->weight / sums.weight);
     sums.deviation += e->weight * step * (eap - sums.mean);
     sums.variance += e->weight * variance;
     if (skill->confusion)
-      classify(skill, posterior, e->weight);
+      classify(skill, posterior, states[STATE_MODE], e->weight);
     else
       place_on_grid(skill, eap, variance, e->weight);
     for (int g = 0; g < a->n_groups; g++)
@@ -86,8 +84,8 @@ void skill_tally_add(SkillTally *tally, const Round *round, int index) {
 
 // How much of the way from `baseline` to 1 the accuracy has come.
 static double gain_over(double accuracy, double baseline) {
-  double gain = baseline < 1 - TIE ? (accuracy - baseline) / (1 - baseline) : NAN;
-  return fabs(gain) < TIE ? 0 : gain;
+  double gain = baseline < 1 - ROUNDING ? (accuracy - baseline) / (1 - baseline) : NAN;
+  return fabs(gain) < ROUNDING ? 0 : gain;
 }
 
 static void conclude_confusion(SkillQuality *skill, double people) {
@@ -122,7 +120,7 @@ void skill_tally_conclude(const SkillTally *tally) {
     SkillQuality *skill = &a->skills[i];
     const SkillSums *sums = &tally->sums[i];
     double reliability = sums->deviation / (sums->deviation + sums->variance);
-    skill->reliability = reliability < TIE ? 0 : reliability;
+    skill->reliability = reliability < ROUNDING ? 0 : reliability;
     skill->mean = sums->mean;
     skill->sd = sqrt(MAX(sums->deviation, 0) / sums->weight);
     skill->error = sqrt(sums->variance / sums->weight);

@@ -33,11 +33,12 @@ void history_set(History *history, const Person *person, const int *order) {
   // All people of a history share its arrays, and each has a longer part of them.
   Person so_far = {history->answers, 0, person->weight, history->likelihoods, 0};
   history->count = 0;
-  for (size_t k = 0; k < person_size(person); k++) {
-    HistoryEntry entry = history->by_node[order[k]];
-    if (entry.node->kind == NODE_GROUP)
-      person_add(&so_far, order[k], entry.state, entry.weights);
-    else
+  for (; *order >= 0; order++) {
+    HistoryEntry entry = history->by_node[*order];
+    history->by_node[*order].node = NULL;
+    if (entry.node && entry.node->kind == NODE_GROUP)
+      person_add(&so_far, *order, entry.state, entry.weights);
+    else if (entry.node)
       history->responses[history->count++] = entry;
   }
   history->people[0] = so_far;

@@ -23,15 +23,15 @@ typedef struct {
 
   // The rest is private.
   const Model *model;
-  HistoryEntry *by_node;
+  HistoryEntry *by_node; // without their nodes between people
   Answer *answers;
   Likelihood *likelihoods;
 } History;
 
 History *history_new(const Model *model, Arena *arena);
 
-// `order` lists the nodes of all the person's answers and likelihoods, as responses_order does. The
-// likelihoods' weights must last while the history is read.
+// `order` has the nodes of all the person's answers and likelihoods, perhaps among others, and ends
+// with -1. The likelihoods' weights must last while the history is read.
 void history_set(History *history, const Person *person, const int *order);
 
 // Appends a response as a cell would hold it: "Correct", or "{Correct 0.8, Incorrect 0.2}".

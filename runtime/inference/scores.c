@@ -15,10 +15,11 @@ static const double CANCELLED = 1e-14;
 
 Scorer *scorer_new(Run *run, const Model *model, const bool *observed, ScoreRequest request) {
   g_autofree bool *reported = g_new0(bool, (size_t)model->n_nodes);
-  Scorer scorer = {.request = request};
+  Scorer scorer = {.request = request, .n_numbers = 1};
   for (int i = 0; i < request.n_nodes; i++) {
     reported[request.nodes[i]->index] = true;
     scorer.n_numbers += (size_t)request.nodes[i]->n_states + SUMMARY_NUMBERS;
+    scorer.n_states += FIRST_DRAW + (size_t)request.n_draws;
   }
   Query query = {observed, reported, .own_plans = request.profile || request.n_draws > 0};
   scorer.network = network_new(run, model, &query);
@@ -36,14 +37,10 @@ Scores *scores_new(const Scorer *scorer, size_t people) {
               beliefs_new(network),
               posterior_new(network),
               planner_new(network, REPORTED_LAST, FEW_PLANS)};
-  size_t nodes = people * (size_t)scorer->request.n_nodes;
   s.loglik = ARENA_NEW(&s.arena, double, people);
   s.numbers = ARENA_NEW(&s.arena, double, people * scorer->n_numbers);
-  s.central = ARENA_NEW(&s.arena, CentralStates, nodes);
-  s.profiles = ARENA_NEW(&s.arena, int, nodes);
-  s.profile_chances = ARENA_NEW(&s.arena, double, people);
-  s.draws = ARENA_NEW(&s.arena, int, nodes *(size_t)scorer->request.n_draws);
-  s.states = ARENA_NEW(&s.arena, int, network->model->n_nodes);
+  s.states = ARENA_NEW(&s.arena, int, people * scorer->n_states);
+  s.by_node = ARENA_NEW(&s.arena, int, network->model->n_nodes);
   return g_memdup2(&s, sizeof s);
 }
 
@@ -64,43 +61,42 @@ static double careful_deviation(const Node *node, const double *p, double mean) 
 }
 
 // No branch depends on the numbers.
-CentralStates scores_summarise(const Node *node, double *p) {
+void scores_summarise(const Node *node, double *p, int *states) {
   double mean = 0, size = 0, most = 0, variance = 0, total = 0;
   for (int s = 0; s < node->n_states; s++) {
     mean += p[s] * node->values[s];
     size += p[s] * fabs(node->values[s]);
     most = MAX(most, p[s]);
   }
-  CentralStates central = {0};
+  int mode = 0, median = 0;
   bool before_mode = true;
   for (int s = 0; s < node->n_states; s++) {
     variance += p[s] * (node->values[s] - mean) * (node->values[s] - mean);
-    central.mode += before_mode &= p[s] < most - TIE;
-    central.median += (total += p[s]) < 0.5 - TIE;
+    mode += before_mode &= p[s] < most - TIE;
+    median += (total += p[s]) < 0.5 - TIE;
   }
   mean *= fabs(mean) > CANCELLED * size;
   p[node->n_states] = mean;
   p[node->n_states + 1] = isfinite(variance) ? sqrt(variance) : careful_deviation(node, p, mean);
-  return central;
+  states[STATE_MODE] = mode;
+  states[STATE_MEDIAN] = median;
 }
 
 static void read_posteriors(const Scores *scores, size_t person) {
   const Scorer *scorer = scores->scorer;
-  double *numbers = scores->numbers + person * scorer->n_numbers;
-  CentralStates *central = scores->central + person * (size_t)scorer->request.n_nodes;
+  double *numbers = scores_numbers(scores, person);
   for (int i = 0; i < scorer->request.n_nodes; i++) {
     const Node *node = scorer->request.nodes[i];
     beliefs_marginal(scores->beliefs, node->index, numbers);
-    central[i] = scores_summarise(node, numbers);
+    scores_summarise(node, numbers, scores_states(scores, person, i));
     numbers += node->n_states + SUMMARY_NUMBERS;
   }
 }
 
-// Copies the reported nodes' states into place number `index` of `out`.
-static void read_states(const Scores *scores, int *out, size_t index) {
+static void keep_states(const Scores *scores, size_t person, int which) {
   const ScoreRequest *request = &scores->scorer->request;
   for (int i = 0; i < request->n_nodes; i++)
-    out[index * (size_t)request->n_nodes + (size_t)i] = scores->states[request->nodes[i]->index];
+    scores_states(scores, person, i)[which] = scores->by_node[request->nodes[i]->index];
 }
 
 // These two return false if the person's tree is too dense.
@@ -109,9 +105,10 @@ static bool find_profile(const Scores *scores, const Person *person, size_t inde
   const Plan *plan = planner_plan(scores->for_profiles, person);
   if (!plan)
     return false;
-  double joint = posterior_maximise(scores->posterior, plan, person, scores->states);
-  scores->profile_chances[index] = exp(MIN(joint - scores->loglik[index], 0));
-  read_states(scores, scores->profiles, index);
+  double joint = posterior_maximise(scores->posterior, plan, person, scores->by_node);
+  scores_numbers(scores, index)[scores->scorer->n_numbers - 1] =
+      exp(MIN(joint - scores->loglik[index], 0));
+  keep_states(scores, index, STATE_PROFILE);
   return true;
 }
 
@@ -120,9 +117,9 @@ static bool draw(const Scores *scores, const Person *person, size_t index, uint6
   if (isnan(posterior_infer(scores->posterior, person)))
     return false;
   uint64_t stream = random_stream(request->seed ^ DRAW_STREAMS, number);
-  for (size_t k = 0; k < (size_t)request->n_draws; k++) {
-    posterior_draw(scores->posterior, &stream, scores->states);
-    read_states(scores, scores->draws, index * (size_t)request->n_draws + k);
+  for (int k = 0; k < request->n_draws; k++) {
+    posterior_draw(scores->posterior, &stream, scores->by_node);
+    keep_states(scores, index, FIRST_DRAW + k);
   }
   return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   Network *network;
   ScoreRequest request;
-  size_t n_numbers; // for each person: see Scores
+  size_t n_numbers, n_states; // for each person: see Scores
 } Scorer;
 
 // `observed` tells by node index whether people may have a response to it. Returns NULL, with an
@@ -27,23 +27,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scorer, scorer_free)
 
 enum { SUMMARY_NUMBERS = 2 }; // the mean and the standard deviation of a node's values
 
-// Of tied states, each takes the higher.
-typedef struct {
-  int mode, median;
-} CentralStates;
+// The states that each reported node has in a person's scores. Of tied ones, the first three take
+// the higher.
+enum { STATE_MODE, STATE_MEDIAN, STATE_PROFILE, FIRST_DRAW };
 
-// Puts the mean and the standard deviation after the node's probabilities.
-CentralStates scores_summarise(const Node *node, double *probabilities);
+// Puts the mean and the standard deviation after the node's probabilities, and sets the first two
+// of those states.
+void scores_summarise(const Node *node, double *probabilities, int *states);
 
 // One thread's results for a block of people, one person after another.
 typedef struct {
   // -inf for impossible responses, and NaN where the tree is too dense. Both leave the rest unset.
   double *loglik;
-  double *numbers;        // for each reported node: its probabilities, then SUMMARY_NUMBERS
-  CentralStates *central; // for each reported node
-  int *profiles;          // a state for each reported node
-  double *profile_chances;
-  int *draws; // for each draw, a state for each reported node
+  // For each reported node, its probabilities and then SUMMARY_NUMBERS; and last the profile's
+  // chance.
+  double *numbers;
+  int *states; // for each reported node, FIRST_DRAW + n_draws
 
   // The rest is private. Profiles and draws take a plan of the person's own, whatever gave their
   // posteriors.
@@ -51,7 +50,7 @@ typedef struct {
   Beliefs *beliefs;
   Posterior *posterior;
   Planner *for_profiles;
-  int *states; // by node index
+  int *by_node; // states
   Arena arena;
 } Scores;
 
@@ -59,6 +58,16 @@ typedef struct {
 Scores *scores_new(const Scorer *scorer, size_t people);
 void scores_free(Scores *scores);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scores, scores_free)
+
+static inline double *scores_numbers(const Scores *scores, size_t person) {
+  return scores->numbers + person * scores->scorer->n_numbers;
+}
+
+// Of the reported node number `node`.
+static inline int *scores_states(const Scores *scores, size_t person, int node) {
+  return scores->states + person * scores->scorer->n_states +
+         node * (ptrdiff_t)(FIRST_DRAW + scores->scorer->request.n_draws);
+}
 
 // The people are numbered from `first`, which with the seed decides their draws.
 void scores_fill(Scores *scores, const Person *people, size_t count, uint64_t first);

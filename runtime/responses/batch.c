@@ -1,7 +1,6 @@
 #include "runtime/responses/batch.h"
 
 #include "base/text.h"
-#include "runtime/responses/inert.h"
 
 static void add_fault(Decoder *d, const SheetRow *row, NodeColumn where) {
   for (int i = 0; i < d->n_faults; i++)
@@ -50,15 +49,6 @@ static size_t read_answers(Decoder *d, const Responses *responses, const SheetRo
   return (size_t)(next - first);
 }
 
-void carried_append(GString *out, const ResponseOptions *options, const char *cell) {
-  if (options->plain_carried) {
-    text_append(out, cell, strlen(cell) + 1);
-    return;
-  }
-  text_append_inert_csv(out, cell);
-  g_string_append_c(out, ',');
-}
-
 static void add_person(Decoder *d, const Responses *responses, const SheetRow *row, bool carry) {
   const Columns *columns = &responses->columns;
   if (d->answers_room - d->n_answers <= (size_t)columns->n_evidence) {
@@ -74,7 +64,7 @@ static void add_person(Decoder *d, const Responses *responses, const SheetRow *r
   d->n_answers += person->count;
   d->lines[at] = row->line;
   for (int i = 0; carry && i < columns->n_carried; i++)
-    carried_append(d->carried, columns->options, row->cells[columns->carried[i]]);
+    text_append(d->carried, row->cells[columns->carried[i]], row->lengths[columns->carried[i]] + 1);
   d->carried_at[at + 1] = d->carried->len;
 }
 

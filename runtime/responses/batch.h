@@ -28,10 +28,6 @@ typedef struct {
   Memo memo;
 } Decoder;
 
-// Appends a carried cell: as CSV and with a comma, or under `plain_carried` as it is and with a
-// NUL.
-void carried_append(GString *out, const ResponseOptions *options, const char *cell);
-
 void decoder_fill(Decoder *decoder, const Responses *responses, const Consumer *consumer,
                   SheetChunk *chunk);
 

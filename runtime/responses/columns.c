@@ -145,6 +145,7 @@ static void take_evidence(Columns *columns, int column, const Node *node) {
                            node->name),
               "a person has one response to each; remove or rename one of the columns");
   columns->observed[node->index] = true;
+  columns->order[columns->n_evidence] = node->index;
   columns->evidence[columns->n_evidence++] =
       (NodeColumn){column, node, coding_vocabulary(columns->coding, node)};
 }
@@ -175,11 +176,13 @@ static void sort_column(Columns *columns, int column) {
 bool columns_match(Columns *columns) {
   const Sheet *sheet = columns->sheet;
   columns->evidence = ARENA_NEW(&columns->arena, NodeColumn, sheet->header.count);
+  columns->order = ARENA_NEW(&columns->arena, int, sheet->header.count + 1);
   columns->carried = ARENA_NEW(&columns->arena, int, sheet->header.count);
   columns->strangers = ARENA_NEW(&columns->arena, int, sheet->header.count);
   claim_named_columns(columns);
   for (int column = 0; column < sheet->header.count; column++)
     sort_column(columns, column);
+  columns->order[columns->n_evidence] = -1;
   if (columns->n_carried > MAX_CARRIED_COLUMNS)
     diag_add_at(columns->diagnostics, SEVERITY_ERROR, sheet->name, sheet->header.line, CODE_LIMIT,
                 "%d columns are no items of the model, but at most %d can be carried",

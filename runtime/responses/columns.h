@@ -21,6 +21,7 @@ typedef struct {
   Coding *coding;
 
   NodeColumn *evidence; // in the order of the file
+  int *order;           // their nodes, and then -1
   int *carried;
   int *strangers; // those of the carried ones that are no node's, and were not asked for
   int n_evidence, n_carried, n_strangers;

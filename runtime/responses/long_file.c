@@ -256,6 +256,7 @@ static const int *list_in_order(Arena *arena, const Respondent *who) {
   int *nodes = ARENA_NEW(arena, int, who->responses->len + 1);
   for (guint i = 0; i < who->responses->len; i++)
     nodes[i] = g_array_index(who->responses, Response, i).node;
+  nodes[who->responses->len] = -1;
   return nodes;
 }
 
@@ -275,7 +276,7 @@ static Batch make_people(const Gatherer *g) {
     lines[i] = who->line;
     for (int k = 0; k < g->columns->n_carried; k++)
       if (!g->varies[k])
-        carried_append(carried, g->columns->options, who->cells[k]);
+        text_append(carried, who->cells[k], strlen(who->cells[k]) + 1);
     carried_at[i + 1] = carried->len;
   }
   return (Batch){count,

@@ -30,8 +30,6 @@ typedef struct {
   const char *const *long_columns; // LONG_COLUMNS names; NULL where a row is a person
   Repeats repeats;
 
-  bool plain_carried; // carried cells are handed over as they are, each with a NUL, and not as CSV
-
   OptionSpeller spell; // NULL for `lowest = 1`
 } ResponseOptions;
 

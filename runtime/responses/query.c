@@ -66,7 +66,7 @@ static void append_node(void *context, size_t index, double *probabilities) {
   }
   double numbers[MAX_STATES + SUMMARY_NUMBERS];
   memcpy(numbers, probabilities, (size_t)node->n_states * sizeof *numbers);
-  scores_summarise(node, numbers);
+  scores_summarise(node, numbers, (int[FIRST_DRAW]){0});
   json_append_text(g_string_append(s->out, index ? ", " : ""), node->name);
   for (int state = 0; state < node->n_states; state++)
     append_number(s, state ? ", " : ": {\"probs\": [", numbers[state]);

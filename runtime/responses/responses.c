@@ -266,22 +266,6 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
   return !responses_failed(responses);
 }
 
-void responses_order(const Responses *responses, const Batch *batch, size_t person, int *nodes) {
-  const Person *who = &batch->people[person];
-  if (batch->orders) {
-    memcpy(nodes, batch->orders[person], person_size(who) * sizeof *nodes);
-    return;
-  }
-  size_t answers = 0, likelihoods = 0;
-  for (int i = 0; i < responses->columns.n_evidence; i++) {
-    int node = responses->columns.evidence[i].node->index;
-    if (answers < who->count && who->answers[answers].node == node)
-      nodes[answers++ + likelihoods] = node;
-    else if (likelihoods < who->n_likelihoods && who->likelihoods[likelihoods].node == node)
-      nodes[answers + likelihoods++] = node;
-  }
-}
-
 static bool keep_batch(void *store, G_GNUC_UNUSED void *state, const Batch *batch) {
   store_add(store, batch->people, batch->lines, batch->count);
   return true;

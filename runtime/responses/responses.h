@@ -11,7 +11,7 @@ typedef struct {
   const Person *people;
   const size_t *lines;
 
-  // Person i's carried cells, as carried_append writes them, run from carried_at[i] to [i + 1].
+  // Person i's carried cells, each with its NUL, run from carried_at[i] to [i + 1].
   const char *carried;
   const size_t *carried_at;
 
@@ -76,9 +76,12 @@ typedef struct {
 // error, or if the consumer stopped or the run was cancelled.
 bool responses_read(Responses *responses, const Consumer *consumer);
 
-// Lists the nodes of a person's answers and likelihoods, in the order of the file's columns, or of
-// a long file's rows. Safe on any thread.
-void responses_order(const Responses *responses, const Batch *batch, size_t person, int *nodes);
+// The order of a person's responses, for history_set: that of the file's columns, or of a long
+// file's rows.
+static inline const int *responses_order(const Responses *responses, const Batch *batch,
+                                         size_t person) {
+  return batch->orders ? batch->orders[person] : responses->columns.order;
+}
 
 // Reads all people into a store, which must not outlive the responses. NULL after a failure.
 Store *responses_store(Responses *responses);

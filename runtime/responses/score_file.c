@@ -17,8 +17,9 @@ typedef struct {
 } ScoreWriter;
 
 typedef struct {
-  RowWriter *rows;
-  GString *text;
+  GString *text, *profile;
+  double *numbers;   // of one row
+  NumberCell *cells; // the same as text
 } TextPart;
 
 static void hold_header(void *context, const ScoreTable *table, const GPtrArray *headings) {
@@ -28,14 +29,18 @@ static void hold_header(void *context, const ScoreTable *table, const GPtrArray 
 }
 
 static void *part_new(void *writer) {
-  TextPart part = {row_writer_new(((const ScoreWriter *)writer)->table), g_string_new(NULL)};
+  size_t count = ((const ScoreWriter *)writer)->table->n_numbers;
+  TextPart part = {g_string_new(NULL), g_string_new(NULL), g_new(double, count),
+                   g_new(NumberCell, count)};
   return g_memdup2(&part, sizeof part);
 }
 
 static void part_free(void *state) {
   TextPart *part = state;
-  row_writer_free(part->rows);
   g_string_free(part->text, TRUE);
+  g_string_free(part->profile, TRUE);
+  g_free(part->numbers);
+  g_free(part->cells);
   g_free(part);
 }
 
@@ -44,16 +49,59 @@ static void append_cell(GString *out, const char *cell) {
   g_string_append_c(out, ',');
 }
 
+// They go without their signs, since positive numbers are the quick ones to format.
+static void format_numbers(const ScoreTable *table, const TextPart *part, const double *numbers) {
+  for (size_t i = 0; i < table->n_numbers; i++)
+    part->numbers[i] = fabs(numbers[table->number_places[i]]);
+  number_format_block(part->numbers, table->n_numbers, table->digits, part->cells);
+}
+
+static char *put_profile(const ScoreTable *table, const TextPart *part, const ScoreRow *row,
+                         char *at) {
+  text_commit(part->text, at);
+  score_table_append_profile(table, row->scores, row->place, g_string_truncate(part->profile, 0));
+  text_append_inert_csv(part->text, part->profile->str);
+  return text_reserve(part->text, table->longest_row);
+}
+
+// Each cell is followed by a comma. A label brings its own in front, which replaces the last.
+static void append_scores(const ScoreTable *table, const TextPart *part, const ScoreRow *row) {
+  const double *numbers = scores_numbers(row->scores, row->place);
+  const int *states = scores_states(row->scores, row->place, 0);
+  double loglik = row->scores->loglik[row->place];
+  bool is_scored = isfinite(loglik);
+  format_numbers(table, part, numbers);
+  const NumberCell *cell = part->cells;
+  char *at = text_reserve(part->text, table->longest_row);
+  for (const ScoreColumn *c = table->columns, *end = c + table->n_columns; c < end; c++) {
+    if (is_scored && c->kind == SCORE_NUMBER) {
+      *at = '-';
+      at = number_put(at + (numbers[c->at] < 0), cell++);
+    } else if (is_scored && c->kind == SCORE_STATE) {
+      at = label_put(at - 1, c->labels[states[c->at]]);
+    } else if (c->kind == SCORE_ANSWERED) {
+      at = number_write(at, (double)row->answered, NUMBER_DEFAULT_DIGITS);
+    } else if (is_scored && c->kind == SCORE_LOGLIK) {
+      at = number_write(at, loglik, table->digits);
+    } else if (is_scored) {
+      at = put_profile(table, part, row, at);
+    }
+    *at++ = ',';
+  }
+  text_commit(part->text, at - 1);
+}
+
 static void append_row(void *context, void *state, const ScoreRow *row) {
   const Scoring *scoring = ((const ScoreWriter *)context)->scoring;
   const TextPart *part = state;
-  const size_t *at = row->batch->carried_at + row->person;
-  text_append(part->text, row->batch->carried + at[0], at[1] - at[0]);
+  const size_t *starts = row->batch->carried_at + row->person;
+  for (size_t at = starts[0]; at < starts[1]; at += strlen(row->batch->carried + at) + 1)
+    append_cell(part->text, row->batch->carried + at);
   if (scoring->history) {
     append_cell(part->text, row->item);
     append_cell(part->text, row->response);
   }
-  row_writer_append(part->rows, row->scores, row->place, row->answered, part->text);
+  append_scores(((const ScoreWriter *)context)->table, part, row);
   if (scoring->hypothesis.skill)
     g_string_append_c(part->text, ',');
   if (!isnan(row->woe))

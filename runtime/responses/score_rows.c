@@ -40,7 +40,6 @@ typedef struct {
   GArray *unscored; // of UnscoredPerson
 
   History *history;
-  int *order;
   GString *response;
   Arena arena;
 } Worker;
@@ -52,7 +51,6 @@ static void *worker_new(const RowMaker *maker) {
                    g_array_new(FALSE, FALSE, sizeof(UnscoredPerson)),
                    .response = g_string_new(NULL)};
   worker.history = maker->scoring->history ? history_new(model, &worker.arena) : NULL;
-  worker.order = ARENA_NEW(&worker.arena, int, model->n_nodes);
   return g_memdup2(&worker, sizeof worker);
 }
 
@@ -79,7 +77,7 @@ static double find_log_odds(const RowMaker *maker, const Scores *scores, size_t 
   Hypothesis hypothesis = maker->scoring->hypothesis;
   if (!hypothesis.skill || !isfinite(scores->loglik[place]))
     return NAN;
-  const double *numbers = scores->numbers + place * maker->scorer->n_numbers;
+  const double *numbers = scores_numbers(scores, place);
   for (const Node *const *node = maker->scorer->request.nodes; *node != hypothesis.skill; node++)
     numbers += (*node)->n_states + SUMMARY_NUMBERS;
   return hypothesis_log_odds(hypothesis, numbers);
@@ -90,8 +88,7 @@ static double find_log_odds(const RowMaker *maker, const Scores *scores, size_t 
 static double add_history(const RowMaker *maker, const Worker *worker, const Batch *batch,
                           size_t person) {
   History *history = worker->history;
-  responses_order(maker->responses, batch, person, worker->order);
-  history_set(history, &batch->people[person], worker->order);
+  history_set(history, &batch->people[person], responses_order(maker->responses, batch, person));
   double log_odds = NAN;
   ScoreRow row = {batch, person, .scores = worker->scores};
   for (size_t k = 0; k <= history->count; k++) {
@@ -139,10 +136,14 @@ static void name_unscored(RowMaker *maker, const Batch *batch, UnscoredPerson un
     return;
   size_t person = unscored.person, line = batch->lines[person];
   size_t length = batch->carried_at[person + 1] - batch->carried_at[person];
-  int shown = length ? (int)MIN(length - 1, LONGEST_SHOWN_ID) : 0;
+  size_t shown = length ? MIN(length - 1, LONGEST_SHOWN_ID) : 0;
   const char *file = maker->responses->sheet->name, *who = "this person";
+  char *cells = arena_strndup(&maker->arena, batch->carried + batch->carried_at[person], shown);
+  for (size_t i = 0; i < shown; i++)
+    if (!cells[i])
+      cells[i] = ',';
   if (shown > 0)
-    who = arena_printf(&maker->arena, "'%.*s'", shown, batch->carried + batch->carried_at[person]);
+    who = arena_printf(&maker->arena, "'%s'", cells);
   if (unscored.is_too_dense)
     density_report(maker->scorer->network, &batch->people[person],
                    arena_printf(&maker->arena, "%s has no scores, since their network is", who),

@@ -28,12 +28,12 @@ TEST(scores_fill_arrays) {
   enum { COUNT = G_N_ELEMENTS(people) };
   g_autoptr(Scores) scores = scores_new(scorer, COUNT);
   scores_fill(scores, people, COUNT, 0);
-  const double(*numbers)[2 + SUMMARY_NUMBERS] = (const void *)scores->numbers,
-                             *loglik = scores->loglik;
+  const double(*numbers)[2 + SUMMARY_NUMBERS + 1] = (const void *)scores->numbers,
+                                               *loglik = scores->loglik;
   CU_ASSERT_DOUBLE_EQUAL(numbers[0][0], 1.0 / 9, 1e-14);
   CU_ASSERT_DOUBLE_EQUAL(numbers[0][2], -7.0 / 9, 1e-14);
   CU_ASSERT_DOUBLE_EQUAL(numbers[0][3], sqrt(32) / 9, 1e-14);
-  CU_ASSERT_EQUAL(scores->central[0].mode, 1);
+  CU_ASSERT_EQUAL(scores_states(scores, 0, 0)[STATE_MODE], 1);
   CU_ASSERT_EQUAL(loglik[1], -INFINITY);
   CU_ASSERT_DOUBLE_EQUAL(numbers[2][0], 0.5, 1e-14);
   CU_ASSERT_DOUBLE_EQUAL(numbers[3][0], 0.75, 1e-14); // in logarithms, beside the impossible one

@@ -153,13 +153,20 @@ static double *enumerate_profiles(const Trial *trial, const ScoreRequest *reques
   return chances;
 }
 
+static size_t scored_profile(const Scores *scores, size_t person, int which) {
+  int states[MOST_NODES], count = scores->scorer->request.n_nodes;
+  for (int i = 0; i < count; i++)
+    states[i] = scores_states(scores, person, i)[which];
+  return profile_number(states, count);
+}
+
 static void check_joint(const Trial *trial, const ScoreRequest *request, const Scores *scores,
                         size_t person) {
   g_autofree double *chances = enumerate_profiles(trial, request, &trial->people[person]);
   g_autofree int *drawn = g_new0(int, MOST_PROFILES);
   size_t n_nodes = (size_t)request->n_nodes;
-  for (size_t k = 0; k < DRAWS; k++)
-    drawn[profile_number(scores->draws + (person * DRAWS + k) * n_nodes, request->n_nodes)]++;
+  for (int k = 0; k < DRAWS; k++)
+    drawn[scored_profile(scores, person, FIRST_DRAW + k)]++;
   double best = 0;
   bool as_often_as_likely = true;
   for (size_t i = 0; i < (size_t)1 << 2 * n_nodes; i++) {
@@ -169,8 +176,9 @@ static void check_joint(const Trial *trial, const ScoreRequest *request, const S
         fabs(drawn[i] - expected) <= 5 * sqrt(expected) + (expected > 1e-6 ? 4 : 1e-6);
   }
   CU_ASSERT(as_often_as_likely);
-  CU_ASSERT_DOUBLE_EQUAL(scores->profile_chances[person], best, 1e-10);
-  size_t profile = profile_number(scores->profiles + person * n_nodes, request->n_nodes);
+  CU_ASSERT_DOUBLE_EQUAL(scores_numbers(scores, person)[scores->scorer->n_numbers - 1], best,
+                         1e-10);
+  size_t profile = scored_profile(scores, person, STATE_PROFILE);
   CU_ASSERT_DOUBLE_EQUAL(chances[profile], best, 1e-10);
 }
 
