@@ -25,6 +25,10 @@ static guint64 read_count(Job *job, const char *option, const char *text, guint6
   return usual;
 }
 
+static guint64 read_seed(Job *job, const char *text) {
+  return read_count(job, "seed", text, 1, 0, G_MAXUINT64, "a whole number from 0 to 2^64 - 1");
+}
+
 // Responses
 
 bool response_flags_are_given(const ResponseFlags *f) {
@@ -98,7 +102,7 @@ Scoring job_scoring(Job *job, const ScoreFlags *flags) {
   if (flags->draws && flags->history)
     job_fail(job, JOB_MISUSED, "%s are from a person's last posterior, and do not go with %s",
              draws, history);
-  return (Scoring){.request = {.profile = flags->profile, n_draws, job_read_seed(job, flags->seed)},
+  return (Scoring){.request = {.profile = flags->profile, n_draws, read_seed(job, flags->seed)},
                    .digits = SCORE_DIGITS,
                    .history = flags->history};
 }
@@ -140,7 +144,7 @@ Simulation job_simulation(Job *job, const SimulationFlags *flags) {
   guint64 people = read_count(job, "people", flags->people, 0, 0, MOST_SIMULATED,
                               "a whole number from 0 to 10^15");
   return (Simulation){
-      .people = people, .seed = job_read_seed(job, flags->seed), .with_skills = flags->skills};
+      .people = people, .seed = read_seed(job, flags->seed), .with_skills = flags->skills};
 }
 
 // fit
@@ -165,7 +169,7 @@ FitOptions job_fit_options(Job *job, const FitFlags *flags) {
                     .tolerance =
                         flags->tolerance ? read_number(flags->tolerance) : DEFAULT_TOLERANCE,
                     .standard_errors = flags->standard_errors,
-                    .seed = job_read_seed(job, flags->seed)};
+                    .seed = read_seed(job, flags->seed)};
   if (!fit.skills && !fit.items)
     refuse_value(job, "only", "skills or items", flags->only);
   fit.most_iterations = (int)read_count(job, "max-iterations", flags->most_iterations,
@@ -191,7 +195,7 @@ DesignTrial job_design_trial(Job *job, const AssessFlags *flags, const ResponseF
              job_option(job, flags->people ? "people" : "seed"));
   size_t people = read_count(job, "people", flags->people, 0, 1, MOST_ASSESSED,
                              "a whole number from 1 to 10^8");
-  return (DesignTrial){people, job_read_seed(job, flags->seed)};
+  return (DesignTrial){people, read_seed(job, flags->seed)};
 }
 
 void job_check_label(Job *job, const Model *model, const char *label) {

@@ -33,14 +33,6 @@ bool job_fail_unknown(Job *job, const char *what, const char *name, const char *
                   count ? text_list(&job->arena, known, count, "and") : "none");
 }
 
-uint64_t job_read_seed(Job *job, const char *text) {
-  guint64 seed = 1;
-  if (text && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &seed, NULL))
-    job_fail(job, JOB_MISUSED, "%s takes a whole number from 0 to 2^64 - 1, not '%s'",
-             job_option(job, "seed"), text);
-  return seed;
-}
-
 bool job_check_output(Job *job, const char *path, const char *const *inputs, bool force) {
   if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return true;

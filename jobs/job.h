@@ -38,9 +38,6 @@ static inline const char *job_option(Job *job, const char *option) {
   return job->spell(&job->arena, option, NULL);
 }
 
-// What the option "seed" says, which is 1 where `text` is NULL.
-uint64_t job_read_seed(Job *job, const char *text);
-
 // Refuses an output `path` that is one of `inputs` (which ends with NULL), or an existing .pnet
 // file without `force`. A NULL path is standard output.
 bool job_check_output(Job *job, const char *path, const char *const *inputs, bool force);

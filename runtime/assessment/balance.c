@@ -26,16 +26,12 @@ static const char *carried_heading(const Columns *columns, int place) {
   return columns->sheet->header.cells[columns->carried[place]];
 }
 
-static bool is_group_column(const Columns *columns, int place) {
-  return columns_find_evidence(columns, &columns->sheet->header, columns->carried[place]) != NULL;
-}
-
 static void choose_column(PersonSearch *search) {
   const Columns *columns = &search->responses->columns;
   search->wanted = search->name;
   search->carried = NO_COLUMN;
   for (int place = columns->n_carried - 1; search->name && place >= 0; place--)
-    if (!is_group_column(columns, place))
+    if (!columns_is_group(columns, columns->carried[place]))
       search->carried = place;
   for (int place = 0; search->name && place < columns->n_carried; place++) {
     const char *heading = carried_heading(columns, place);

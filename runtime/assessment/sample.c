@@ -1,7 +1,7 @@
 #include "runtime/assessment/sample.h"
 
-#include "base/text.h"
 #include "runtime/inference/beliefs.h"
+#include "runtime/inference/candidates.h"
 #include "runtime/inference/simulation.h"
 
 #include <math.h>
@@ -11,10 +11,7 @@ enum { MOST_PEOPLE = 10000, FEWEST_PEOPLE = 100, RESPONSE_WORK = 50 };
 static const double MOST_WORK = 2e9;
 
 static bool is_kept_item(const Node *node, const char *label) {
-  const Task *task = node->task;
-  return node->kind == NODE_ITEM &&
-         (!label || text_find(node->labels, node->n_labels, label) >= 0 ||
-          (task && text_find(task->labels, task->n_labels, label) >= 0));
+  return node->kind == NODE_ITEM && (!label || item_has_label(node, label));
 }
 
 bool *reported_skills(const Model *model) {

@@ -191,12 +191,7 @@ Candidates candidates_find(Arena *arena, const Network *network, size_t most_byt
   return f.all;
 }
 
-bool candidate_has_label(const Model *model, const Candidate *candidate, const char *label) {
-  const Task *task = candidate->task;
-  bool has = task && text_find(task->labels, task->n_labels, label) >= 0;
-  for (int k = 0; !has && k < candidate->n_items; k++) {
-    const Node *item = &model->nodes[candidate->items[k]];
-    has = text_find(item->labels, item->n_labels, label) >= 0;
-  }
-  return has;
+bool item_has_label(const Node *item, const char *label) {
+  return text_find(item->labels, item->n_labels, label) >= 0 ||
+         (item->task && text_find(item->task->labels, item->task->n_labels, label) >= 0);
 }

@@ -33,4 +33,5 @@ typedef struct {
 // the tables would pass `most_bytes` with it.
 Candidates candidates_find(Arena *arena, const Network *network, size_t most_bytes);
 
-bool candidate_has_label(const Model *model, const Candidate *candidate, const char *label);
+// Its own, or its task's.
+bool item_has_label(const Node *item, const char *label);

@@ -61,8 +61,8 @@ static void vocabulary_free(void *data) {
   spellings_free(vocabulary->missing);
 }
 
-void coding_init(Coding *coding, const Sheet *sheet, const ResponseOptions *options,
-                 Diagnostics *diagnostics) {
+void coding_init(Coding *coding, const Model *model, const Sheet *sheet,
+                 const ResponseOptions *options, Diagnostics *diagnostics) {
   *coding = (Coding){sheet,
                      options,
                      diagnostics,
@@ -70,6 +70,7 @@ void coding_init(Coding *coding, const Sheet *sheet, const ResponseOptions *opti
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, vocabulary_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      .missing = spellings_new()};
+  coding->by_node = ARENA_NEW(&coding->arena, const Vocabulary *, model->n_nodes);
   g_ptr_array_add(coding->sets, NULL);
   for (const char *const *code = options->missing; code && *code; code++)
     spell(coding, coding->missing, *code, 0);
@@ -162,6 +163,8 @@ static Vocabulary *vocabulary_new(Coding *coding, const Node *node) {
 }
 
 const Vocabulary *coding_vocabulary(Coding *coding, const Node *node) {
+  if (coding->by_node[node->index])
+    return coding->by_node[node->index];
   g_autoptr(GString) key = g_string_new(node->bounds ? node->name : "");
   g_string_append_c(key, node->unranked ? '?' : '>');
   const CellTexts lists[] = {
@@ -173,7 +176,7 @@ const Vocabulary *coding_vocabulary(Coding *coding, const Node *node) {
     vocabulary = vocabulary_new(coding, node);
     g_hash_table_insert(coding->vocabularies, g_strdup(key->str), vocabulary);
   }
-  return vocabulary;
+  return coding->by_node[node->index] = vocabulary;
 }
 
 static Reading state_reading(int state) {

@@ -49,12 +49,13 @@ typedef struct {
 
   // The rest is private.
   GHashTable *vocabularies, *set_numbers;
-  Spellings missing; // the option's
+  const Vocabulary **by_node; // once they are asked for
+  Spellings missing;          // the option's
   Arena arena;
 } Coding;
 
-void coding_init(Coding *coding, const Sheet *sheet, const ResponseOptions *options,
-                 Diagnostics *diagnostics);
+void coding_init(Coding *coding, const Model *model, const Sheet *sheet,
+                 const ResponseOptions *options, Diagnostics *diagnostics);
 void coding_free(Coding *coding);
 const Vocabulary *coding_vocabulary(Coding *coding, const Node *node);
 

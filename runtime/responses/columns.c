@@ -49,6 +49,11 @@ const Node *columns_find_evidence(const Columns *columns, const SheetRow *row, i
   return node && (node->kind == NODE_GROUP || takes_responses(columns, node)) ? node : NULL;
 }
 
+bool columns_is_group(const Columns *columns, int column) {
+  const Node *node = find_node(columns, &columns->sheet->header, column);
+  return node && node->kind == NODE_GROUP;
+}
+
 // The column that an option names: by its exact name, or else in any letter case.
 static int find_named(const SheetRow *row, const char *name) {
   int column = text_find(row->cells, row->count, name);

@@ -53,6 +53,8 @@ const Node *columns_find_item(const Columns *columns, const SheetRow *row, int c
 // The same, or a group.
 const Node *columns_find_evidence(const Columns *columns, const SheetRow *row, int column);
 
+bool columns_is_group(const Columns *columns, int column);
+
 // The items and skills whose responses count, but are not in the file.
 GPtrArray *columns_find_wanting(const Columns *columns);
 

@@ -1,26 +1,21 @@
 #include "runtime/responses/inert.h"
 
+#include "base/sheet.h"
 #include "base/text.h"
 
-static const char *skip_digits(const char *at) {
-  return at + strspn(at, "0123456789");
-}
+#include <math.h>
 
-// What follows a sign: digits with a decimal point or comma, and an exponent. It may be empty.
-static bool is_unsigned_number(const char *at) {
-  const char *start = at;
-  at = skip_digits(at);
-  if (*at == '.' || *at == ',')
-    at = skip_digits(at + 1);
-  if (at > start && (*at == 'e' || *at == 'E'))
-    at = skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
-  return !*at;
+// A sign alone counts as one.
+static bool is_number(const char *cell) {
+  double value = 0;
+  return !cell[1] ||
+         (sheet_style_number((SheetStyle){0}, cell, &value) != SHEET_NOT_NUMBER && isfinite(value));
 }
 
 static bool is_formula(const char *cell) {
   cell += strspn(cell, " \t\r\n");
   return cell[0] == '=' || cell[0] == '@' ||
-         ((cell[0] == '+' || cell[0] == '-') && !is_unsigned_number(cell + 1));
+         ((cell[0] == '+' || cell[0] == '-') && !is_number(cell));
 }
 
 void text_append_inert_csv(GString *out, const char *cell) {

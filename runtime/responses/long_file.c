@@ -25,10 +25,9 @@ typedef struct {
 
   GPtrArray *respondents;
   GHashTable *by_id, *by_likeness;
-  GHashTable *passed_over;         // the names in the item column that are no items
-  GArray *own_columns;             // of int: the carried ones, then those of evidence
-  bool *varies;                    // for each of those: whether it differs between someone's rows
-  const Vocabulary **vocabularies; // by node index
+  GHashTable *passed_over; // the names in the item column that are no items
+  GArray *own_columns;     // of int: the carried ones, then those of evidence
+  bool *varies;            // for each of those: whether it differs between someone's rows
   Tally *tallies;
   Memo memo;
   Arena arena;
@@ -44,9 +43,7 @@ static const char *long_cell(const Gatherer *g, const SheetRow *row, int role) {
 
 static void add_response(Gatherer *g, Respondent *who, const Node *node, const SheetRow *row,
                          int column) {
-  if (!g->vocabularies[node->index])
-    g->vocabularies[node->index] = coding_vocabulary(g->columns->coding, node);
-  const Vocabulary *vocabulary = g->vocabularies[node->index];
+  const Vocabulary *vocabulary = coding_vocabulary(g->columns->coding, node);
   const char *cell = row->cells[column];
   Reading reading =
       coding_read(g->columns->coding, vocabulary, cell, row->lengths[column], &g->memo);
@@ -106,18 +103,13 @@ static Respondent *add_respondent(Gatherer *g, const SheetRow *row, const char *
   return who;
 }
 
-static bool is_group_column(const Columns *columns, int column) {
-  const Node *node = columns_find_evidence(columns, &columns->sheet->header, column);
-  return node && node->kind == NODE_GROUP;
-}
-
 static void report_varying(const Gatherer *g, const Respondent *who, const SheetRow *row,
                            int column) {
   Diagnostic *error =
       ROW_ERROR(g, row->line,
                 "column %d, '%s', must be the same in all rows of '%s', but differs from line %zu",
                 column + 1, g->columns->sheet->header.cells[column], who->id, who->line);
-  if (is_group_column(g->columns, column))
+  if (columns_is_group(g->columns, column))
     diag_hint(g->columns->diagnostics, error,
               "a person is in one state of a group; for one that changes, such as the rater, give "
               "each task a group of its own, with a column or with a row as for an item");
@@ -136,7 +128,7 @@ static void compare_own_cells(const Gatherer *g, const Respondent *who, const Sh
     g->varies[i] = true;
     const SheetRow *header = &columns->sheet->header;
     bool is_asked_for = option_carries(columns->options, header->cells[column]) &&
-                        !is_group_column(columns, column);
+                        !columns_is_group(columns, column);
     if (i >= columns->n_carried || is_asked_for)
       report_varying(g, who, row, column);
   }
@@ -343,7 +335,6 @@ Batch long_file_read(const Run *run, Columns *columns) {
                 by_id,       by_likeness,
                 passed_over, .own_columns = own_columns};
   g.varies = ARENA_NEW(&g.arena, bool, own_columns->len);
-  g.vocabularies = ARENA_NEW(&g.arena, const Vocabulary *, columns->model->n_nodes);
   g.tallies = ARENA_NEW(&g.arena, Tally, columns->model->n_nodes + 1);
   Batch all = gather(run, &g);
   g_ptr_array_unref(g.respondents);

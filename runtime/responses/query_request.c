@@ -14,7 +14,6 @@ struct RequestReader {
   GHashTable *nodes, *candidate_numbers; // by name; the numbers are from 1
   NodeIndex columns;
   Coding coding;
-  const Vocabulary **vocabularies; // by node index, once they are needed
   Memo memo;
 
   // Of the request in hand.
@@ -29,14 +28,13 @@ RequestReader *request_reader_new(const Model *model, const Candidates *candidat
   r->candidates = candidates;
   r->nodes = g_hash_table_new(g_str_hash, g_str_equal);
   r->candidate_numbers = g_hash_table_new(g_str_hash, g_str_equal);
-  r->vocabularies = g_new0(const Vocabulary *, (size_t)model->n_nodes);
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
     g_hash_table_insert(r->nodes, (char *)node->name, node);
   for (int i = 0; i < candidates->count; i++)
     g_hash_table_insert(r->candidate_numbers, (char *)candidates->list[i].name,
                         GINT_TO_POINTER(i + 1));
   node_index_init(&r->columns, model, false);
-  coding_init(&r->coding, NULL, options, NULL);
+  coding_init(&r->coding, model, NULL, options, NULL);
   return r;
 }
 
@@ -45,7 +43,6 @@ void request_reader_free(RequestReader *r) {
   g_hash_table_unref(r->candidate_numbers);
   node_index_free(&r->columns);
   coding_free(&r->coding);
-  g_free(r->vocabularies);
   arena_free(&r->memo.scratch);
   g_free(r);
 }
@@ -155,9 +152,7 @@ static const char *cell_text(const RequestReader *r, const json_t *value) {
 
 // Leaves `entry` as it is for a cell that means "not observed".
 static bool read_cell(RequestReader *r, const Node *node, const char *cell, HistoryEntry *entry) {
-  if (!r->vocabularies[node->index])
-    r->vocabularies[node->index] = coding_vocabulary(&r->coding, node);
-  const Vocabulary *vocabulary = r->vocabularies[node->index];
+  const Vocabulary *vocabulary = coding_vocabulary(&r->coding, node);
   Reading reading = coding_read(&r->coding, vocabulary, cell, (uint32_t)strlen(cell), &r->memo);
   if (reading.kind == READ_FAULT)
     return refuse(r, "'%s' has '%s', but takes %s", node->name, cell,
@@ -254,9 +249,9 @@ static bool mark_named(RequestReader *r, const char *name, bool *marks) {
 
 static bool mark_labelled(RequestReader *r, const char *label, bool *marks) {
   bool found = false;
-  for (int i = 0; i < r->candidates->count; i++)
-    if (candidate_has_label(r->model, &r->candidates->list[i], label))
-      found = marks[i] = true;
+  for (const Node *node = r->model->nodes; node < r->model->nodes + r->model->n_nodes; node++)
+    if (node->kind == NODE_ITEM && item_has_label(node, label))
+      found = marks[r->candidates->owners[node->index]] = true;
   return found || refuse(r, "no task or item has the label '%s'", label);
 }
 

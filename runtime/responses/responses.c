@@ -24,7 +24,8 @@ static void match_columns(Responses *responses) {
   columns->sheet = responses->sheet;
   columns->coding = &responses->coding;
   responses->options.netica |= has_netica_mark(columns->sheet);
-  coding_init(columns->coding, columns->sheet, columns->options, columns->diagnostics);
+  coding_init(columns->coding, columns->model, columns->sheet, columns->options,
+              columns->diagnostics);
   bool is_long = responses->options.long_columns;
   if ((!is_long && !header_check_wide(columns)) || !columns_match(columns))
     return;
