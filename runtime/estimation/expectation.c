@@ -25,7 +25,6 @@ enum {
 typedef struct {
   Beliefs *beliefs;
   StoreBlock *block;
-  LaneTables *lanes; // for bundles
 } Counter;
 
 // A fixed run of blocks, and its sums.
@@ -61,9 +60,8 @@ static void each_piece(Run *run, Expectation *e,
                      work, e);
 }
 
-static Counter counter_new(Expectation *e) {
-  return (Counter){beliefs_new(e->network), store_block_new(e->store),
-                   e->bundles ? lane_tables_new(e->network, &e->arena) : NULL};
+static Counter counter_new(const Expectation *e) {
+  return (Counter){beliefs_new(e->network), store_block_new(e->store)};
 }
 
 static void counter_free(Counter counter) {
@@ -72,7 +70,7 @@ static void counter_free(Counter counter) {
 }
 
 // The cells that a step passes through, judged by a few blocks.
-static double guess_work(Expectation *e) {
+static double guess_work(const Expectation *e) {
   Counter counter = counter_new(e);
   double work = 0, people = 0;
   for (size_t k = 0, blocks = MIN(SAMPLED_BLOCKS, e->store->n_blocks); k < blocks; k++) {
@@ -89,7 +87,7 @@ static double guess_work(Expectation *e) {
 }
 
 // Each piece has counts of its own to clear and add, which must stay a small part of its work.
-static size_t choose_pieces(Expectation *e) {
+static size_t choose_pieces(const Expectation *e) {
   size_t n_numbers = e->network->n_numbers;
   double pieces = guess_work(e) / MAX(PIECE_WORK, 16 * (double)n_numbers);
   size_t room = MAX(SPARE_NUMBERS / n_numbers, MIN(FEW_PIECES, LARGE_SPARE_NUMBERS / n_numbers));
@@ -195,31 +193,16 @@ void expectation_load(Expectation *e, int node, const double *frame) {
     network_load(e->network, node, frame);
 }
 
-// These two return the block's weighted log-likelihood.
-
-static double count_bundled(Expectation *e, const Counter *worker, size_t index,
-                            const bool *informs_all, double *counts) {
-  const StoreBlock *block = worker->block;
-  double sum = 0, logliks[LANES];
-  for (size_t i = 0; i < block->count; i++) {
-    int lane = (int)(i % LANES);
-    if (lane == 0)
-      lanes_infer(worker->lanes, block->people + i, (int)MIN(LANES, block->count - i), logliks);
-    sum += block->people[i].weight * MIN(logliks[lane], 0);
-    e->is_refused[index * STORE_BLOCK_PEOPLE + i] = !isfinite(logliks[lane]);
-    if (isfinite(logliks[lane]))
-      lanes_count(worker->lanes, &block->people[i], informs_all[i], lane, counts);
-  }
-  return sum;
-}
-
+// Returns the block's weighted log-likelihood.
 static double count_block(Expectation *e, const Counter *worker, size_t index, double *counts) {
-  bool informs_all[STORE_BLOCK_PEOPLE];
-  if (e->uses_bundles && bundles_unpack(e->bundles, index, worker->block, informs_all))
-    return count_bundled(e, worker, index, informs_all, counts);
-  store_unpack(e->store, index, worker->block);
-  const Person *people = worker->block->people;
-  beliefs_start(worker->beliefs, people, worker->block->count);
+  const Person *people = e->uses_bundles ? bundles_people(e->bundles, index) : NULL;
+  if (people) {
+    beliefs_start_entered(worker->beliefs, people,
+                          MIN(STORE_BLOCK_PEOPLE, e->store->n_cases - index * STORE_BLOCK_PEOPLE));
+  } else {
+    store_unpack(e->store, index, worker->block);
+    beliefs_start(worker->beliefs, people = worker->block->people, worker->block->count);
+  }
   double sum = 0;
   for (Inference next; beliefs_next(worker->beliefs, &next);) {
     sum += people[next.person].weight * next.loglik;

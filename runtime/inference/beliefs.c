@@ -20,6 +20,7 @@ struct Beliefs {
   LaneTables *lanes; // made when they are first needed, since they can be large
 
   const Person *people;
+  bool are_entered;
   size_t count, taken;
   size_t person; // whose beliefs are read,
   int lane;      // and where they are; or NO_LANE
@@ -94,6 +95,7 @@ static bool enter_lane(Beliefs *b, const Person *person) {
   const Network *network = b->network;
   Person *entered = &b->entered[b->n_waiting];
   *entered = *person;
+  entered->informs_all = lanes_informs_all(network, entered);
   if (network->n_picked == 0)
     return true;
   Answer *entries = b->entries + (size_t)b->n_waiting * network->most_entries;
@@ -103,6 +105,7 @@ static bool enter_lane(Beliefs *b, const Person *person) {
   bool picked = person->n_likelihoods == 0 && pick_pieces(b, person, entries, &entered->count);
   for (size_t k = 0; k < person->count; k++)
     b->groups[person->answers[k].node] = BLANK;
+  entered->informs_all = lanes_informs_all(network, entered);
   return picked;
 }
 
@@ -139,9 +142,15 @@ double beliefs_work(Beliefs *b, const Person *person) {
 
 void beliefs_start(Beliefs *b, const Person *people, size_t count) {
   b->people = people;
+  b->are_entered = false;
   b->count = count;
   b->taken = 0;
   b->n_waiting = b->n_ready = 0;
+}
+
+void beliefs_start_entered(Beliefs *b, const Person *people, size_t count) {
+  beliefs_start(b, people, count);
+  b->are_entered = true;
 }
 
 static double infer_alone(Beliefs *b, const Plan *plan, const Person *person) {
@@ -162,7 +171,9 @@ bool beliefs_next(Beliefs *b, Inference *inference) {
   while (b->n_ready == 0 && b->n_waiting < LANES && b->taken < b->count) {
     const Plan *plan;
     b->person = b->taken++;
-    if (!route(b, &b->people[b->person], &plan)) {
+    if (b->are_entered) {
+      b->entered[b->n_waiting] = b->people[b->person];
+    } else if (!route(b, &b->people[b->person], &plan)) {
       b->lane = NO_LANE;
       *inference = (Inference){b->person, infer_alone(b, plan, &b->people[b->person])};
       return true;
@@ -190,10 +201,8 @@ void beliefs_marginal(const Beliefs *b, int node, double *probabilities) {
 }
 
 void beliefs_count(Beliefs *b, double *counts) {
-  if (b->lane == NO_LANE) {
+  if (b->lane == NO_LANE)
     posterior_count(b->posterior, b->people[b->person].weight, counts);
-    return;
-  }
-  const Person *entered = &b->entered[b->lane];
-  lanes_count(b->lanes, entered, lanes_informs_all(b->network, entered), b->lane, counts);
+  else
+    lanes_count(b->lanes, &b->entered[b->lane], b->lane, counts);
 }

@@ -30,22 +30,13 @@ typedef struct {
   int slot; // among the network's Evidence
 } Bundle;
 
-typedef struct {
-  double weight;
-  uint32_t count; // of entries
-  bool informs_all;
-} BundledCase;
-
 struct Bundles {
   Network *network;
   const Store *store;
   Member *members; // by node index
   GArray *bundles; // of Bundle
   size_t n_cases;  // in the blocks that are served
-
-  BundledCase *cases;
-  size_t *first_entry; // by block; SIZE_MAX for one that is not served
-  GArray *entries;     // of Answer
+  Person **blocks; // NULL for one that is not served
   Arena arena;
 };
 
@@ -163,23 +154,18 @@ static size_t bundle_entries(const Bundles *b, const Person *entered, size_t *pl
 static bool pack_cases(Bundles *b, Beliefs *beliefs, StoreBlock *block, size_t most_bytes) {
   size_t *places = ARENA_NEW(&b->arena, size_t, b->bundles->len + 1);
   Answer *own = ARENA_NEW(&b->arena, Answer, b->network->most_entries + 1);
-  for (size_t index = 0; index < b->store->n_blocks; index++) {
-    if (b->first_entry[index] == SIZE_MAX)
-      continue;
-    b->first_entry[index] = b->entries->len;
+  size_t bytes = 0;
+  for (size_t index = 0; index < b->store->n_blocks && bytes <= most_bytes; index++) {
     store_unpack(b->store, index, block);
-    for (size_t i = 0; i < block->count; i++) {
-      Person entered;
-      beliefs_enter(beliefs, &block->people[i], &entered);
-      uint32_t count = (uint32_t)bundle_entries(b, &entered, places, own);
-      g_array_append_vals(b->entries, own, count);
-      b->cases[index * STORE_BLOCK_PEOPLE + i] =
-          (BundledCase){entered.weight, count, lanes_informs_all(b->network, &entered)};
+    for (size_t i = 0; b->blocks[index] && i < block->count; i++) {
+      Person *person = &b->blocks[index][i];
+      beliefs_enter(beliefs, &block->people[i], person);
+      person->count = bundle_entries(b, person, places, own);
+      person->answers = arena_copy(&b->arena, own, person->count * sizeof *own);
+      bytes += person->count * sizeof *own;
     }
-    if (b->entries->len * sizeof(Answer) > most_bytes)
-      return false;
   }
-  return true;
+  return bytes <= most_bytes;
 }
 
 Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
@@ -187,16 +173,15 @@ Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
       store->n_cases < LEAST_CASES)
     return NULL;
   Bundles *b = g_new(Bundles, 1);
-  *b = (Bundles){network, store, .bundles = g_array_new(FALSE, FALSE, sizeof(Bundle)),
-                 .entries = g_array_new(FALSE, FALSE, sizeof(Answer))};
+  *b = (Bundles){network, store, .bundles = g_array_new(FALSE, FALSE, sizeof(Bundle))};
   b->members = ARENA_NEW(&b->arena, Member, network->model->n_nodes);
-  b->cases = ARENA_NEW(&b->arena, BundledCase, store->n_cases);
-  b->first_entry = ARENA_NEW(&b->arena, size_t, store->n_blocks);
+  b->blocks = ARENA_NEW(&b->arena, Person *, store->n_blocks);
   g_autoptr(Beliefs) beliefs = beliefs_new(network);
   g_autofree StoreBlock *block = store_block_new(store);
   for (size_t index = 0; index < store->n_blocks; index++) {
     store_unpack(store, index, block);
-    b->first_entry[index] = survey_block(b, beliefs, block) ? 0 : SIZE_MAX;
+    if (survey_block(b, beliefs, block))
+      b->blocks[index] = ARENA_NEW(&b->arena, Person, block->count);
   }
   choose_bundles(b);
   if (b->n_cases == 0 || !pack_cases(b, beliefs, block, most_bytes))
@@ -206,22 +191,12 @@ Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
 
 void bundles_free(Bundles *b) {
   g_array_unref(b->bundles);
-  g_array_unref(b->entries);
   arena_free(&b->arena);
   g_free(b);
 }
 
-bool bundles_unpack(const Bundles *b, size_t index, StoreBlock *block, bool *informs_all) {
-  if (b->first_entry[index] == SIZE_MAX)
-    return false;
-  const Answer *entries = ARRAY_ITEMS(b->entries, Answer) + b->first_entry[index];
-  const BundledCase *cases = b->cases + index * STORE_BLOCK_PEOPLE;
-  block->count = MIN(STORE_BLOCK_PEOPLE, b->store->n_cases - index * STORE_BLOCK_PEOPLE);
-  for (size_t i = 0; i < block->count; entries += cases[i++].count) {
-    block->people[i] = (Person){entries, cases[i].count, .weight = cases[i].weight};
-    informs_all[i] = cases[i].informs_all;
-  }
-  return true;
+const Person *bundles_people(const Bundles *b, size_t index) {
+  return b->blocks[index];
 }
 
 // The rows. Those of a bundle's first members are its first rows, and each further member makes one

@@ -5,7 +5,7 @@
 // each bundle, in place of one for each response. This is the method of the Four Russians.
 #pragma once
 
-#include "runtime/inference/lanes.h"
+#include "runtime/inference/network.h"
 #include "runtime/inference/store.h"
 
 typedef struct Bundles Bundles;
@@ -17,12 +17,12 @@ Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes);
 void bundles_free(Bundles *bundles);
 
 // Multiplies the rows out from the network's tables. Returns false if one comes too near
-// underflow: bundles_unpack may then not be used.
+// underflow: bundles_people may then not be used.
 bool bundles_multiply(const Bundles *bundles);
 
-// Gives a block's people as the lanes take them, and for each what lanes_informs_all says. False if
-// the block has someone who needs more than the shared schedule.
-bool bundles_unpack(const Bundles *bundles, size_t index, StoreBlock *block, bool *informs_all);
+// A block's people as beliefs_start_entered takes them. NULL if the block has someone who needs
+// more than the shared schedule.
+const Person *bundles_people(const Bundles *bundles, size_t index);
 
 // Moves the patterns' expected counts to the nodes' tables.
 void bundles_share_counts(const Bundles *bundles, double *counts);

@@ -31,7 +31,7 @@ void history_set(History *history, const Person *person, const int *order) {
     history->by_node[seen.node] = (HistoryEntry){&nodes[seen.node], .weights = seen.weights};
   }
   // All people of a history share its arrays, and each has a longer part of them.
-  Person so_far = {history->answers, 0, person->weight, history->likelihoods, 0};
+  Person so_far = {history->answers, .weight = person->weight, history->likelihoods};
   history->count = 0;
   for (; *order >= 0; order++) {
     HistoryEntry entry = history->by_node[*order];

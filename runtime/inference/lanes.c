@@ -257,9 +257,8 @@ bool lanes_informs_all(const Network *network, const Person *person) {
          (network->n_variables == 1 && entries > (size_t)network->n_picking);
 }
 
-void lanes_count(LaneTables *tables, const Person *person, bool informs_all, int lane,
-                 double *counts) {
-  if (!informs_all)
+void lanes_count(LaneTables *tables, const Person *person, int lane, double *counts) {
+  if (!person->informs_all)
     forget_uninformed(tables, person, tables->own[lane]);
   count_person(tables->network, *person, tables->own[lane], counts);
 }

@@ -12,10 +12,10 @@ LaneTables *lane_tables_new(const Network *network, Arena *arena);
 // tables of the network's `picking` come first.
 void lanes_infer(LaneTables *tables, const Person *people, int count, double loglik[LANES]);
 
-// Whether the person is sure to have a response at or below every variable.
+// Whether the person is sure to have a response at or below every variable. Setting their
+// `informs_all` to that saves lanes_count some work.
 bool lanes_informs_all(const Network *network, const Person *person);
 
 // These are as in beliefs.h.
 void lanes_marginal(const LaneTables *tables, int node, int lane, double *probabilities);
-void lanes_count(LaneTables *tables, const Person *person, bool informs_all, int lane,
-                 double *counts);
+void lanes_count(LaneTables *tables, const Person *person, int lane, double *counts);

@@ -21,6 +21,7 @@ typedef struct {
   double weight;
   const Likelihood *likelihoods;
   size_t n_likelihoods;
+  bool informs_all; // see lanes.h
 } Person;
 
 // The answers and then the likelihoods, as one list of nodes.

@@ -231,8 +231,8 @@ static Person make_person(Arena *arena, const Respondent *who) {
   for (size_t i = 0; i < count; i++)
     if (responses[i].weights)
       uncertain++;
-  Person person = {ARENA_NEW(arena, Answer, count - uncertain), 0, who->weight,
-                   ARENA_NEW(arena, Likelihood, uncertain), 0};
+  Person person = {ARENA_NEW(arena, Answer, count - uncertain), .weight = who->weight,
+                   ARENA_NEW(arena, Likelihood, uncertain)};
   for (size_t i = 0; i < count; i++)
     person_add(&person, responses[i].node, responses[i].state, responses[i].weights);
   return person;

@@ -178,8 +178,8 @@ static int compare_entries(const void *a, const void *b) {
 // The keys of an object have no order, so theirs must not change even the last digit.
 static bool make_person(RequestReader *r, HistoryEntry *entries, size_t count, Person *person) {
   qsort(entries, count, sizeof *entries, compare_entries);
-  *person =
-      (Person){ARENA_NEW(r->arena, Answer, count), 0, 1, ARENA_NEW(r->arena, Likelihood, count), 0};
+  *person = (Person){ARENA_NEW(r->arena, Answer, count), .weight = 1,
+                     ARENA_NEW(r->arena, Likelihood, count)};
   for (const HistoryEntry *entry = entries; entry < entries + count; entry++) {
     if (entry > entries && entry[-1].node == entry->node)
       return refuse(r, "'%s' has two responses, under two names", entry->node->name);
