@@ -64,14 +64,12 @@ static double gather_booklets(PartnerSearch *search, const Sample *sample, Arena
   g_autofree StoreBlock *block = store_block_new(sample->store);
   Booklet *seen =
       arena_alloc(arena, sizeof *seen + (size_t)search->assessment->n_items * sizeof(int));
-  Booklet *booklet = NULL;
   double total = 0;
   for (size_t index = 0; index < sample->store->n_blocks; index++) {
     sample_unpack(sample, index, block);
     for (const Person *person = block->people; person < block->people + block->count; person++) {
       read_booklet(sample, person, seen);
-      if (!booklet || !booklets_equal(booklet, seen))
-        booklet = g_hash_table_lookup(known, seen);
+      Booklet *booklet = g_hash_table_lookup(known, seen);
       if (!booklet)
         g_hash_table_add(known, booklet = add_booklet(search, seen, arena));
       booklet->weight += person->weight;

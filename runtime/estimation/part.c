@@ -49,22 +49,13 @@ typedef struct {
   double *gradient;
 } PartGradient;
 
-// Most parameters are a node's own, which stand in one run at the end.
-static int find_slot(const Part *part, int parameter) {
-  const int *parameters = part->parameters;
-  int guess = part->count - 1 - (parameters[part->count - 1] - parameter);
-  if (guess >= 0 && guess < part->count && parameters[guess] == parameter)
-    return guess;
-  const int *at =
-      bsearch(&parameter, parameters, (size_t)part->count, sizeof *parameters, compare_indices);
-  return at ? (int)(at - parameters) : -1;
-}
-
 static void add_slope(void *context, int parameter, double slope) {
   const PartGradient *sum = context;
-  int slot = sum->part->count ? find_slot(sum->part, parameter) : -1;
-  if (slot >= 0)
-    sum->gradient[slot] += slope;
+  const int *parameters = sum->part->parameters;
+  const int *at = bsearch(&parameter, parameters, (size_t)sum->part->count, sizeof *parameters,
+                          compare_indices);
+  if (at)
+    sum->gradient[at - parameters] += slope;
 }
 
 void part_pass_back(const Part *part, double *by_number, double *gradient) {
