@@ -74,22 +74,14 @@ static double explained_variance(const Target *t) {
   return sum > 0 ? sum / __builtin_popcount(step->parents) : 0;
 }
 
-// A new scale is meant for the node, whose slopes may be other than its rubric's.
-static double variance_for_scale(const Target *t) {
-  const Node *node = t->node;
-  if (isnan(t->values.scale) || target_stmt(t)->kind != STMT_RUBRIC || !(node->r2 > 0))
-    return explained_variance(t);
-  return pow(scale_from_r2(node->steps, 0.5), 2); // at one half, the two spreads are equal
-}
-
-// A scale is written as r2 where the author did, as long as r2 can say it.
+// A fitted scale is written as r2 where the author did, as long as r2 can say it.
 static void write_scale(Target *t) {
   const Values *v = &t->values;
   const Given *given = given_in(t->blocks, SETTING_SCALE);
   bool as_r2 = given && given->field->spelling == SPELLING_R2 && v->link->one_step;
-  double variance = variance_for_scale(t), scale = v->scale;
+  double variance = explained_variance(t), scale = v->scale;
   double r2 = isnan(scale) ? v->r2 : variance / (variance + scale * scale);
-  if (isnan(scale) ? !isnan(r2) : as_r2 && scale > 0 && r2 > 0 && r2 < 1) {
+  if (isnan(scale) ? !isnan(r2) : t->fitted && as_r2 && scale > 0 && r2 > 0 && r2 < 1) {
     write_number(t, "r2", r2, OPEN);
     return;
   }

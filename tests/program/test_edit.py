@@ -233,7 +233,9 @@ class Controls(EditorTest):
         editor.change("B", "beta", 0.7, in_rubric=True)
         editor.change("B", "scale", 1, in_rubric=True)
         editor.ask("save")
-        self.assertEqual(self.read("m.pnet"), model.replace("0.5; beta = 0.1", "0.8; beta = 0.3"))
+        self.assertEqual(
+            self.read("m.pnet"), model.replace("r2 = 0.5; beta = 0.1", "scale = 1; beta = 0.3")
+        )
 
     def test_each_slider_gives_its_own_number_the_value(self):
         self.write("parts/skills.pnet", (CASES / "tables/parts/skills.pnet").read_bytes())

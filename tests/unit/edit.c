@@ -44,7 +44,7 @@ TEST(spellings_stay) {
   expect("item X(A) { intercept = 1; shift = 0.4 }", beta,
          "item X(A) { intercept = -0.3; shift = 0.4 }");
   expect("item X(A) { ln_alpha = 0.1 }", alpha, "item X(A) { ln_alpha = log(2) }");
-  expect("skill X(A) { r2 = 0.6 }", SET(SCALE, .number = 0.5), "skill X(A) { r2 = 0.8 }");
+  expect("skill X(A) { r2 = 0.6 }", SET(SCALE, .number = 0.5), "skill X(A) { scale = 0.5 }");
   expect("skill X(A) { r2 = 0.6 }", alpha, "skill X(A) { r2 = 0.6; alpha = 2 }");
 }
 

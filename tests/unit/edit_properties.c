@@ -247,8 +247,7 @@ static bool has_change(const Change *c, const Node *old, const Node *now) {
               now->guess == (c->setting == SETTING_GUESS ? c->number : old->guess) &&
               now->slip == (c->setting == SETTING_SLIP ? c->number : old->slip);
   if (c->setting == SETTING_SCALE)
-    well &=
-        is_near(c->is_r2 ? now->r2 : now->scale, c->number) && (c->is_r2 || !now->r2 == !old->r2);
+    well &= is_near(c->is_r2 ? now->r2 : now->scale, c->number) && c->is_r2 == (now->r2 > 0);
   else
     well &= now->r2 ? now->r2 == old->r2 : is_near(now->scale, old->scale);
   for (int s = 0; well && s < old->n_steps; s++)
