@@ -4,7 +4,10 @@
 #include "compiler/import/chain.h"
 
 #include "base/definite.h"
+#include "base/indices.h"
+#include "base/vmath.h"
 
+#include <gsl/gsl_sort.h>
 #include <math.h>
 #include <string.h>
 
@@ -16,23 +19,25 @@
 // The share of the excess that other parents must take away to be worth the change.
 #define LEAST_GAIN 0.01
 
-enum { MOST_CHOSEN_PARENTS = 6 };
+enum { MOST_CHOSEN_PARENTS = 6, MOST_CANDIDATES = 200 };
 
+// Once the skills are in order, they go by their places in it. So those before a skill are a run.
 typedef struct {
   Chain *chain;
   int n;
-  const double *given; // correlations; like the next two, n by n
-  double *partial;     // the sizes of the partial correlations
-  double *implied;     // covariances under the regressions so far
-  double *units;       // 1 over each skill's implied standard deviation
-  int *order, *place;  // the skills in their order, and the reverse
+  double *given;   // correlations; like the next two, n by n
+  double *partial; // the sizes of the partial correlations
+  double *implied; // covariances under the regressions so far; before those, room to work in
+  double *units;   // 1 over each skill's implied standard deviation
+  double *gaps;    // by how much the last skill that was implied correlates too little with each
+  int *order;      // the skill in each place
   double threshold;
   bool seeks_fit;
 } ChainBuilder;
 
 static bool find_partial_correlations(const ChainBuilder *b) {
   int n = b->n;
-  g_autofree double *inverse = g_new(double, (size_t)n *(size_t)n);
+  double *inverse = b->implied;
   if (!definite_invert(NULL, b->given, (size_t)n, inverse))
     return false;
   for (int i = 0; i < n; i++) {
@@ -54,7 +59,6 @@ static void order_skills(const ChainBuilder *b, int root) {
   g_autofree int *neighbours = g_new0(int, (size_t)b->n);
   for (int place = 0, next = root; place < b->n; place++) {
     b->order[place] = next;
-    b->place[next] = place;
     neighbours[next] = -b->n;
     next = 0;
     for (int i = 0; i < b->n; i++) {
@@ -65,10 +69,17 @@ static void order_skills(const ChainBuilder *b, int root) {
   }
 }
 
+static void put_in_order(const ChainBuilder *b, double *matrix) {
+  const double *old = memcpy(b->implied, matrix, (size_t)(b->n * b->n) * sizeof *matrix);
+  for (int i = 0; i < b->n; i++)
+    for (int j = 0; j < b->n; j++)
+      matrix[i * b->n + j] = old[b->order[i] * b->n + b->order[j]];
+}
+
 // Parents stand in the order of the chain.
-static void add_parent(const ChainBuilder *b, Regression *r, int parent) {
+static void add_parent(Regression *r, int parent) {
   int k = r->count++;
-  for (; k > 0 && b->place[r->parents[k - 1]] > b->place[parent]; k--)
+  for (; k > 0 && r->parents[k - 1] > parent; k--)
     r->parents[k] = r->parents[k - 1];
   r->parents[k] = parent;
 }
@@ -102,12 +113,12 @@ static int least_weighted_parent(const Regression *r) {
 
 // False if there are too many.
 static bool take_neighbours(const ChainBuilder *b, Regression *r) {
-  for (int before = 0; before < b->place[r->skill]; before++) {
-    if (!are_joined(b, r->skill, b->order[before]))
+  for (int before = 0; before < r->skill; before++) {
+    if (!are_joined(b, r->skill, before))
       continue;
     if (r->count == MAX_PARENTS)
       return false;
-    add_parent(b, r, b->order[before]);
+    add_parent(r, before);
     if (b->seeks_fit && r->count > MOST_CHOSEN_PARENTS)
       remove_parent(r, weakest_parent(b, r));
   }
@@ -142,40 +153,33 @@ static void solve_without_negatives(const ChainBuilder *b, const double *covaria
                                     GArray *losses) {
   for (int k; (k = solve(b, covariances, r)) >= 0; remove_parent(r, k))
     if (losses)
-      g_array_append_vals(losses, &(Loss){r->skill, r->parents[k], r->coefficients[k]}, 1);
+      g_array_append_vals(
+          losses, &(Loss){b->order[r->skill], b->order[r->parents[k]], r->coefficients[k]}, 1);
 }
 
-// Fills in the skill's covariances with itself and with the skills before it.
+// Fills in the skill's covariances with itself and with the skills before it, and the gaps.
 static void imply(const ChainBuilder *b, const Regression *r) {
   double *row = b->implied + r->skill * b->n, variance = r->residual;
-  memset(row, 0, (size_t)b->n * sizeof *row);
-  for (int k = 0; k < r->count; k++) {
-    const double *parent = b->implied + r->parents[k] * b->n;
-    for (int other = 0; other < b->n; other++)
-      row[other] += r->coefficients[k] * parent[other];
-  }
+  memset(row, 0, (size_t)r->skill * sizeof *row);
+  for (int k = 0; k < r->count; k++)
+    vmath_add_multiple(row, b->implied + r->parents[k] * b->n, (size_t)r->skill,
+                       r->coefficients[k]);
   for (int k = 0; k < r->count; k++)
     variance += r->coefficients[k] * row[r->parents[k]];
   row[r->skill] = variance;
-  b->units[r->skill] = 1 / sqrt(variance);
+  double unit = b->units[r->skill] = 1 / sqrt(variance);
+  const double *given = b->given + r->skill * b->n;
+  for (int other = 0; other < r->skill; other++)
+    b->gaps[other] = given[other] - row[other] * unit * b->units[other];
 }
 
-static double residual_of(const ChainBuilder *b, Misfit pair) {
-  return fabs(b->given[pair.skill * b->n + pair.other] - pair.implied);
-}
-
-static Misfit misfit_with(const ChainBuilder *b, int skill, int other) {
-  return (Misfit){skill, other,
-                  b->implied[skill * b->n + other] * b->units[skill] * b->units[other]};
-}
-
-// The sum of the squares of what the residuals have over the tolerance.
+// The sum of the squares of what the gaps have over the tolerance.
 static double excess(const ChainBuilder *b, const Regression *r) {
   imply(b, r);
   double sum = 0;
-  for (int before = 0; before < b->place[r->skill]; before++) {
-    double over = residual_of(b, misfit_with(b, r->skill, b->order[before])) - CHAIN_TOLERANCE;
-    sum += over > 0 ? over * over : 0;
+  for (int other = 0; other < r->skill; other++) {
+    double over = fabs(b->gaps[other]) - CHAIN_TOLERANCE;
+    sum += over * (over + fabs(over)) / 2; // a branch here would be guessed wrongly too often
   }
   return sum;
 }
@@ -192,17 +196,31 @@ static bool try_parents(const ChainBuilder *b, Regression trial, Regression *bes
   return true;
 }
 
+// Each trial takes time by the number of skills. So the more there are, the fewer are tried: those
+// with the widest gaps, since a parent closes its own and narrows those of the skills like it.
+static int find_candidates(const ChainBuilder *b, const Regression *r, int *candidates) {
+  size_t widest[MOST_CANDIDATES];
+  size_t count = (size_t)MIN(r->skill, MOST_CANDIDATES * MOST_CANDIDATES / b->n);
+  imply(b, r);
+  gsl_sort_largest_index(widest, count, b->gaps, 1, (size_t)r->skill);
+  for (size_t i = 0; i < count; i++)
+    candidates[i] = (int)widest[i];
+  qsort(candidates, count, sizeof *candidates, compare_indices);
+  return (int)count;
+}
+
 // Adds the parent that helps most. A skill without room gives up its weakest for that one.
 static bool add_best_parent(const ChainBuilder *b, Regression *r, double *least) {
+  int candidates[MOST_CANDIDATES], count = find_candidates(b, r, candidates);
   Regression start = *r;
   if (start.count == MOST_CHOSEN_PARENTS)
     remove_parent(&start, least_weighted_parent(&start));
   bool added = false;
-  for (int before = 0; *least > 0 && before < b->place[start.skill]; before++) {
-    if (has_parent(&start, b->order[before]))
+  for (int i = 0; *least > 0 && i < count; i++) {
+    if (has_parent(&start, candidates[i]))
       continue;
     Regression trial = start;
-    add_parent(b, &trial, b->order[before]);
+    add_parent(&trial, candidates[i]);
     added |= try_parents(b, trial, r, least);
   }
   return added;
@@ -211,27 +229,31 @@ static bool add_best_parent(const ChainBuilder *b, Regression *r, double *least)
 static void seek_fit(const ChainBuilder *b, Regression *r) {
   double least = excess(b, r);
   try_parents(b, *r, r, &least);
-  while (add_best_parent(b, r, &least))
+  while (least > 0 && add_best_parent(b, r, &least))
     continue;
 }
 
-static void accept(const ChainBuilder *b, const Regression *r) {
+// From here on the regression names the skills themselves, and not their places.
+static void accept(const ChainBuilder *b, Regression *r) {
   imply(b, r);
-  for (int before = 0; before < b->place[r->skill]; before++) {
-    int other = b->order[before];
+  Misfit *worst = &b->chain->worst;
+  for (int other = 0; other < r->skill; other++) {
     b->implied[other * b->n + r->skill] = b->implied[r->skill * b->n + other];
-    Misfit pair = misfit_with(b, r->skill, other);
-    if (b->place[r->skill] == 1 || residual_of(b, pair) > residual_of(b, b->chain->worst) + NOISE)
-      b->chain->worst = pair;
+    if (r->skill == 1 || fabs(b->gaps[other]) > fabs(worst->gap) + NOISE)
+      *worst = (Misfit){b->order[r->skill], b->order[other], b->given[r->skill * b->n + other],
+                        b->gaps[other]};
   }
+  r->skill = b->order[r->skill];
+  for (int k = 0; k < r->count; k++)
+    r->parents[k] = b->order[r->parents[k]];
 }
 
 static void regress_all(const ChainBuilder *b) {
   for (int place = 0; place < b->n; place++) {
     Regression *r = &b->chain->regressions[place];
-    r->skill = b->order[place];
+    r->skill = place;
     if (!take_neighbours(b, r)) {
-      b->chain->crowded = r->skill;
+      b->chain->crowded = b->order[place];
       return;
     }
     solve_without_negatives(b, b->given, r, b->chain->losses);
@@ -241,14 +263,14 @@ static void regress_all(const ChainBuilder *b) {
   }
 }
 
-bool chain_find(Chain *chain, const double *correlations, int n, int root, double threshold) {
+bool chain_find(Chain *chain, double *correlations, int n, int root, double threshold) {
   size_t count = (size_t)n;
   g_autofree double *partial = g_new0(double, count *count);
   g_autofree double *implied = g_new0(double, count *count);
-  g_autofree double *units = g_new(double, count);
-  g_autofree int *order = g_new0(int, count), *place = g_new0(int, count);
+  g_autofree double *units = g_new(double, count), *gaps = g_new(double, count);
+  g_autofree int *order = g_new0(int, count);
   ChainBuilder b = {chain, n,     correlations,          partial, implied, units,
-                    order, place, .threshold = threshold};
+                    gaps,  order, .threshold = threshold};
   if (isnan(threshold)) {
     b.threshold = DEFAULT_THRESHOLD;
     b.seeks_fit = true;
@@ -257,6 +279,8 @@ bool chain_find(Chain *chain, const double *correlations, int n, int root, doubl
     return false;
   chain->crowded = -1;
   order_skills(&b, root);
+  put_in_order(&b, correlations);
+  put_in_order(&b, partial);
   regress_all(&b);
   return true;
 }

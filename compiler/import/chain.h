@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   int skill, other;
-  double implied; // their correlation under the regressions
+  double given, gap; // their correlation, and by how much the regressions fall short of it
 } Misfit;
 
 typedef struct {
@@ -30,8 +30,8 @@ typedef struct {
   int crowded; // a skill that would have more than MAX_PARENTS, which ended the work; or -1
 } Chain;
 
-// Fills in a chain that has n zeroed regressions and no losses. `correlations` is n by n; false if
-// it is not positive definite. Skills are joined where their partial correlation exceeds
-// `threshold`. For NAN that is 0.1, and parents are then added, up to six a skill, until the
-// implied correlations are within CHAIN_TOLERANCE.
-bool chain_find(Chain *chain, const double *correlations, int n, int root, double threshold);
+// Fills in a chain that has n zeroed regressions and no losses. `correlations` is n by n, and is
+// spoilt; false if it is not positive definite. Skills are joined where their partial correlation
+// exceeds `threshold`. For NAN that is 0.1, and parents are then added, up to six a skill, until
+// the implied correlations are within CHAIN_TOLERANCE.
+bool chain_find(Chain *chain, double *correlations, int n, int root, double threshold);

@@ -153,13 +153,14 @@ static void report_chain(const Matrix *m, const Chain *chain) {
         number_text(loss->coefficient, COMMENT_DIGITS).text);
   }
   const Misfit *worst = &chain->worst;
-  double given = *cell(m, worst->skill, worst->other), residual = fabs(given - worst->implied);
+  double residual = fabs(worst->gap);
   if (m->n > 1)
     sketch_remark(m->sketch, residual > CHAIN_TOLERANCE ? SEVERITY_WARNING : SEVERITY_NOTE,
                   (Where){m->ws->header.where.file, 0}, CODE_ASSUMED, NULL,
                   "the largest residual is %.3f: '%s' and '%s' correlate %.3f in the matrix, and "
                   "%.3f in the regressions",
-                  residual, m->names[worst->other], m->names[worst->skill], given, worst->implied);
+                  residual, m->names[worst->other], m->names[worst->skill], worst->given,
+                  worst->given - worst->gap);
 }
 
 void read_correlations(Sketch *sketch) {

@@ -1,5 +1,6 @@
 """pnet import of a .dne beside pyAgrum loading it as BIF, and on ten times the input."""
 
+import random
 import signal
 import subprocess
 from pathlib import Path
@@ -39,7 +40,29 @@ def pyagrum_seconds(bif: Path) -> float:
     return float(load.stdout)
 
 
+def correlations(folder: Path, count: int) -> Path:
+    """Of skills that each have a general factor and one of ten others."""
+    draw = random.Random(1)
+    loads = [(draw.uniform(0.3, 0.6), draw.uniform(0.4, 0.7)) for _ in range(count)]
+    lines = [",".join(f"S{i}" for i in range(count))]
+    for i, (general, own) in enumerate(loads):
+        row = [general * g + own * o * (i % 10 == j % 10) for j, (g, o) in enumerate(loads[:i])]
+        lines.append(",".join(f"{r:.6f}" for r in [*row, 1]))
+    path = folder / "correlations.csv"
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
 def run(folder: Path) -> None:
+    matrix: list[str | Path] = [
+        PNET,
+        "import",
+        "--from",
+        "correlations",
+        correlations(folder, 1000),
+    ]
+    searched, plain = seconds(matrix, [*matrix, "--threshold", "0.1"])
+    ratio("1,000 correlated skills: import / with --threshold", searched, plain, "<= 3")
     small, large = exported(folder, BANK // 10), exported(folder, BANK)
     quick, slow = seconds([PNET, "import", small], [PNET, "import", large])
     ratio("bank: import of ten times the items", slow, quick, "<= 12")

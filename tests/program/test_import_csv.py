@@ -401,6 +401,15 @@ class Correlations(ImportTest):
         result = self.imported(*matrix, "--threshold", "0.1")
         self.assertIn("warning: the largest residual is 0.700: 'S0' and 'S1'", result.stderr)
 
+    def test_of_many_skills_the_parents_are_found_in_their_own_cluster(self):
+        # Only 133 of 300 are tried, and each cluster's first skills lie beyond the first so many.
+        result = self.imported(*self.alike(300, lambda i, j: 0.6 * (i // 50 == j // 50)))
+        self.assertRegex(result.stderr, r"note: the largest residual is 0.0[5-9]")
+        families = re.findall(r"^skill S(\d+)\((.*?)\)", result.source, flags=re.M)
+        self.assertEqual(len(families), 294)
+        for skill, parents in families:
+            self.assertEqual({int(p[1:]) // 50 for p in parents.split(", ")}, {int(skill) // 50})
+
     def test_six_parents_at_most(self):
         matrix = self.alike(8, lambda i, j: 0.8)
         for options, count in ([], 6), (["--threshold", "0.1"], 7):
