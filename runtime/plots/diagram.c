@@ -14,10 +14,12 @@ enum {
   MARGIN = 16,
   KEY_HEIGHT = 34,
   GROUP_KEY_WIDTH = 90,
-  WIDEST_NAME = 380,
-  BUNDLE_WIDTH = 440, // of a bundle's text
+  WIDEST_NAME = 380, // unless two would then look the same
+  BUNDLE_SLACK = 60, // what a bundle's text is wider than that
   MAX_LISTED = 24,
 };
+
+static const double SKILL_SIZE = SKILL_FONT * 1.06; // as bold letters measure
 
 // A box is drawn about its own corner before it has a place, since that is what gives its size.
 typedef struct {
@@ -26,13 +28,14 @@ typedef struct {
   Layout layout;
   const char **drawings; // one for each box
   const Task **framed;   // one for each frame
+  double name_room;
   Shade dark, light;
   bool alone;
   Arena arena;
 } Picture;
 
-static double name_width(const char *name, double size) {
-  return fmin(markup_width(name, size), WIDEST_NAME);
+static double name_width(const Picture *p, const char *name, double size) {
+  return fmin(markup_width(name, size), p->name_room);
 }
 
 static void open_link(const Picture *p, GString *out, const char *prefix, const char *name) {
@@ -68,9 +71,10 @@ static void draw_node(Picture *p, GString *out, const Box *box, Rectangle *place
   bool is_skill = node->kind == NODE_SKILL;
   const Shade *shade = is_skill ? &p->dark : &p->light;
   const char *note = box_note(p, box);
-  double size = is_skill ? SKILL_FONT * 1.06 : FONT;
-  place->width = fmax(name_width(node->short_name, size), note ? name_width(note, FONT) : 0) +
-                 (is_skill ? 28 : 2 * INSET);
+  double size = is_skill ? SKILL_SIZE : FONT;
+  double width = fmax(name_width(p, node->short_name, size), note ? name_width(p, note, FONT) : 0);
+  // Some fonts' bold is wider still, and white letters outside their box would be lost.
+  place->width = width + (is_skill ? fmax(28, 0.14 * width) : 2 * INSET);
   place->height = (is_skill ? 32 : 26) + (note ? LINE : 0);
   open_link(p, out, "", node->name);
   markup(out, "<title>%s</title>", node->title ?: node->name);
@@ -82,15 +86,16 @@ static void draw_node(Picture *p, GString *out, const Box *box, Rectangle *place
          node->kind == NODE_GROUP ? "currentColor" : shade->ink);
   markup_text(out, place->width / 2, is_skill ? 21 : 17,
               is_skill ? " font-size=\"14\" font-weight=\"bold\"" : "", node->short_name, size,
-              WIDEST_NAME);
+              p->name_room);
   if (note)
-    markup_text(out, place->width / 2, 21 + LINE, "", note, FONT, WIDEST_NAME);
+    markup_text(out, place->width / 2, 21 + LINE, "", note, FONT, p->name_room);
   markup(out, "</g>");
   close_link(p, out);
 }
 
 // Running text of names, which grows a box.
 typedef struct {
+  const Picture *picture;
   GString *out;
   Rectangle *place;
   double x; // the width of the current line
@@ -109,7 +114,7 @@ static void flow_make_room(Flow *flow, const char *separator, double width,
   if (flow->x > 0) {
     markup(flow->out, "%m", separator);
     flow->x += markup_width(separator, FONT);
-    if (flow->x + width > BUNDLE_WIDTH)
+    if (flow->x + width > flow->picture->name_room + BUNDLE_SLACK)
       flow_break(flow, attributes);
   }
   flow->x += width;
@@ -117,8 +122,9 @@ static void flow_make_room(Flow *flow, const char *separator, double width,
 
 static void flow_plain(Flow *flow, const char *separator, const char *text, bool bold) {
   double size = bold ? FONT * 1.08 : FONT;
-  flow_make_room(flow, separator, name_width(text, size), bold ? " font-weight=\"bold\"" : "");
-  markup_fitted(flow->out, text, size, WIDEST_NAME);
+  flow_make_room(flow, separator, name_width(flow->picture, text, size),
+                 bold ? " font-weight=\"bold\"" : "");
+  markup_fitted(flow->out, text, size, flow->picture->name_room);
 }
 
 // "3 tasks, 12 items:" and the parents, so that no arrow needs to be traced.
@@ -136,18 +142,22 @@ static void flow_heading(Picture *p, Flow *flow, const Box *box) {
     flow_plain(flow, " + ", "…", true);
 }
 
+static const char *member_name(const Node *member) {
+  return member->task ? member->task->name : member->name;
+}
+
 static void draw_bundle(Picture *p, GString *out, const Box *box, Rectangle *place) {
   g_autoptr(GString) text = g_string_new(NULL);
-  Flow flow = {.out = text, .place = place};
-  *place = (Rectangle){.width = BUNDLE_WIDTH + 2 * INSET, .height = INSET};
+  Flow flow = {p, text, .place = place};
+  *place = (Rectangle){.width = p->name_room + BUNDLE_SLACK + 2 * INSET, .height = INSET};
   flow_heading(p, &flow, box);
   flow_break(&flow, "");
   for (guint i = 0; i < MIN(box->members->len, MAX_LISTED); i++) {
     const Node *member = box->members->pdata[i];
-    const char *name = member->task ? member->task->name : member->name;
-    flow_make_room(&flow, ", ", name_width(name, FONT), "");
+    const char *name = member_name(member);
+    flow_make_room(&flow, ", ", name_width(p, name, FONT), "");
     markup(text, p->alone ? "<tspan>" : "<a href=\"#%m%s\">", member->task ? "task-" : "", name);
-    markup_fitted(text, name, FONT, WIDEST_NAME);
+    markup_fitted(text, name, FONT, p->name_room);
     markup(text, p->alone ? "</tspan>" : "</a>");
   }
   if (box->members->len > MAX_LISTED)
@@ -165,12 +175,32 @@ static int frame_for(Picture *p, const Node *node) {
   if (!layout->n_frames || p->framed[layout->n_frames - 1] != node->task) {
     p->framed[layout->n_frames] = node->task;
     layout->frames[layout->n_frames++] =
-        (Rectangle){.width = name_width(node->task->name, FONT * 1.08) + 4, .height = 10};
+        (Rectangle){.width = name_width(p, node->task->name, FONT * 1.08) + 4, .height = 10};
   }
   return layout->n_frames - 1;
 }
 
+// Names that differ in the largest letters also do in smaller ones, of which more fit.
+static double find_name_room(const Boxes *boxes) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (guint b = 0; b < boxes->boxes->len; b++) {
+    const Box *box = &g_array_index(boxes->boxes, Box, b);
+    if (box->node) {
+      g_ptr_array_add(names, (char *)box->node->short_name);
+      g_ptr_array_add(names, (char *)member_name(box->node));
+      continue;
+    }
+    for (guint i = 0; i < MIN(box->members->len, MAX_LISTED); i++)
+      g_ptr_array_add(names, (char *)member_name(box->members->pdata[i]));
+    for (guint i = 0; i < MIN(box->parents->len, MAX_LISTED); i++)
+      g_ptr_array_add(names, (char *)((const Node *)box->parents->pdata[i])->name);
+  }
+  return markup_telling_room((const char *const *)names->pdata, (int)names->len, SKILL_SIZE,
+                             WIDEST_NAME);
+}
+
 static void measure(Picture *p) {
+  p->name_room = find_name_room(&p->boxes);
   int count = (int)p->boxes.boxes->len;
   p->drawings = ARENA_NEW(&p->arena, const char *, count);
   p->framed = ARENA_NEW(&p->arena, const Task *, count);
@@ -199,7 +229,7 @@ static void draw_frame(const Picture *p, GString *out, int index) {
          frame->corner.x, frame->corner.y, frame->width, frame->height);
   open_link(p, out, "task-", p->framed[index]->name);
   markup_text(out, frame->corner.x + 10, frame->corner.y + 17, " font-weight=\"bold\"",
-              p->framed[index]->name, FONT * 1.08, WIDEST_NAME);
+              p->framed[index]->name, FONT * 1.08, p->name_room);
   close_link(p, out);
 }
 

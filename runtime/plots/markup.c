@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PARAMETER_DIGITS = 4 };
+enum { PARAMETER_DIGITS = 4, PAPER_WIDTH = 700 /* in pixels */ };
 
 // Appends `units` / 10^decimals with all of its decimals.
 static void append_scaled(GString *out, long long units, int decimals) {
@@ -148,7 +148,9 @@ double markup_telling_room(const char *const *texts, int count, double size, dou
     GString *label = g_string_new(NULL);
     append_shortened(label, texts[i], room / size);
     seen = seen ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!g_hash_table_add(seen, g_string_free(label, FALSE)))
+    const char *twin = g_hash_table_lookup(seen, label->str);
+    g_hash_table_insert(seen, g_string_free(label, FALSE), (char *)texts[i]);
+    if (twin && !text_equal(twin, texts[i]))
       return markup_telling_room(texts, count, size, 2 * room);
   }
   return room;
@@ -198,4 +200,6 @@ void markup_open_svg(GString *out, const char *class, double width, double heigh
          height, width, height, MARKUP_FONT);
   if (alone)
     markup(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n");
+  if (alone && width > PAPER_WIDTH) // a browser shrinks it a little, and cuts off the rest
+    markup(out, "<style>@media print { svg:root { max-width: 100%%; height: auto } }</style>\n");
 }

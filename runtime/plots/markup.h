@@ -30,7 +30,7 @@ double markup_width(const char *text, double size);
 // to differ at their ends, and gets the whole as its tooltip.
 void markup_fitted(GString *out, const char *text, double size, double room);
 
-// The room in which no two of the texts are fitted to the same: `room`, doubled as often as it
+// The room in which no two different texts are fitted to the same: `room`, doubled as often as it
 // takes.
 double markup_telling_room(const char *const *texts, int count, double size, double room);
 

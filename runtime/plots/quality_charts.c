@@ -79,14 +79,18 @@ static void draw_point(GString *out, const ItemFit *item, int index, int state) 
          x, area_y(CURVE, point->observed[state]), item->n_points > 12 ? 2.2 : 3.2);
 }
 
+// Points that are too close to be named, or to be told apart by their names, have only their ends.
 static void label_points(GString *out, const ItemFit *item) {
   const Node *node = item->node;
   double y = CURVE.top + CURVE.height + 14, room = CURVE.width / item->n_points;
-  for (int k = 0; k < item->n_points && room >= 20; k++) {
-    g_autofree char *name = name_point(node, &item->curve[k], true);
-    markup_text(out, point_x(item, k), y, LABEL "\"middle\"", name, SMALL, room);
-  }
-  if (room < 20)
+  g_auto(GStrv) names = g_new0(char *, item->n_points + 1);
+  for (int k = 0; k < item->n_points && room >= 20; k++)
+    names[k] = name_point(node, &item->curve[k], true);
+  bool named = room >= 20 &&
+               markup_telling_room((const char *const *)names, item->n_points, SMALL, room) == room;
+  for (int k = 0; k < item->n_points && named; k++)
+    markup_text(out, point_x(item, k), y, LABEL "\"middle\"", names[k], SMALL, room);
+  if (!named)
     markup(out,
            "<text x=\"%f\" y=\"%f\"" LABEL "\"start\">lowest</text>"
            "<text x=\"%f\" y=\"%f\"" LABEL "\"end\">highest</text>",
@@ -100,9 +104,11 @@ static void label_points(GString *out, const ItemFit *item) {
 }
 
 void curve_chart_append(GString *out, const ItemFit *item, int state) {
-  markup_open_svg(out, "quality", CURVE.left + CURVE.width + 4, CURVE.top + CURVE.height + 33,
-                  false);
-  markup_text(out, CURVE.left, 11, "", item->node->states[state], 12, CURVE.width);
+  const char *const *states = item->node->states;
+  double room = markup_telling_room(states, item->node->n_states, 12, CURVE.width);
+  double width = fmax(CURVE.width, fmin(markup_width(states[state], 12), room));
+  markup_open_svg(out, "quality", CURVE.left + width + 4, CURVE.top + CURVE.height + 33, false);
+  markup_text(out, CURVE.left, 11, "", states[state], 12, room);
   draw_level(out, CURVE, 0, "0");
   draw_level(out, CURVE, 0.5, "50%");
   draw_level(out, CURVE, 1, "100%");
@@ -196,7 +202,7 @@ static const double FULL_MARK = 0.3; // the residual whose mark fills a cell
 typedef struct {
   int *places; // by item
   int count;
-  double cell, left;
+  double cell, left, name_room;
 } PairMap;
 
 static void choose_mapped(const Assessment *a, PairMap *map) {
@@ -209,12 +215,15 @@ static void choose_mapped(const Assessment *a, PairMap *map) {
     map->count += more;
     map->places[pair->a] = map->places[pair->b] = 0;
   }
+  const char *names[MOST_MAPPED];
   for (int i = 0, place = 0; i < a->n_items; i++)
     if (map->places[i] != NOT_MAPPED) {
+      names[place] = a->items[i].node->name;
+      map->left = fmax(map->left, markup_width(names[place], SMALL));
       map->places[i] = place++;
-      map->left = fmax(map->left, markup_width(a->items[i].node->name, SMALL));
     }
-  map->left = fmin(map->left, LONGEST_NAME) + 8;
+  map->name_room = markup_telling_room(names, map->count, SMALL, LONGEST_NAME);
+  map->left = fmin(map->left, map->name_room) + 8;
   map->cell = map->count > 24 ? 13 : 20;
 }
 
@@ -249,9 +258,9 @@ int pair_map_append(GString *out, const Assessment *a) {
     const char *name = a->items[i].node->name;
     double middle = (places[i] + 0.5) * map.cell;
     markup(out, "<path class=\"rule\" d=\"M%f %fh%fV%f\"/>", map.left, middle, middle, side);
-    markup_text(out, map.left - 4, middle + 3.5, LABEL "\"end\"", name, SMALL, LONGEST_NAME);
+    markup_text(out, map.left - 4, middle + 3.5, LABEL "\"end\"", name, SMALL, map.name_room);
     markup_text(out, -side - 4, map.left + middle + 3.5, LABEL "\"end\" transform=\"rotate(-90)\"",
-                name, SMALL, LONGEST_NAME);
+                name, SMALL, map.name_room);
   }
   for (const ItemPair *pair = a->pairs; pair < a->pairs + a->n_pairs; pair++)
     if (places[pair->a] != NOT_MAPPED && places[pair->b] != NOT_MAPPED)

@@ -24,3 +24,19 @@ class AssessPage(BrowserTest):
         self.resize(360)
         width = self.browser.execute_script("return document.documentElement.scrollWidth")
         self.assertLessEqual(width, 360)
+
+
+class LongNames(BrowserTest):
+    def test_no_two_are_shortened_to_one(self):
+        one, two = (f"{'Long' * 15}_{word}_{'name' * 15}" for word in ("one", "two"))
+        states = f"states = [{one}, {two}, Last]"
+        items = "".join(f"item {name}(S) {{ {states} }}\n" for name in (one, two))
+        model = self.write("m.pnet", f"skill S {{ {states} }}\n{items}")
+        self.pnet("simulate", model, "-n", 300, "-o", "r.csv")
+        self.pnet("assess", model, "r.csv", "-o", "page.html")
+        self.browser.get((self.folder / "page.html").as_uri())
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.firstChild.data)"
+        for part in "#part-fit", "#part-pairs":
+            labels = " ".join(self.browser.execute_script(script, f"{part} svg text"))
+            self.assertRegex(labels, "_one_.*_two_")
+            self.assertNotIn("…", labels)

@@ -15,26 +15,21 @@ TABLES = CASES / "tables"
 WITHOUT_DOT = {**os.environ, "PATH": "/nonexistent"}
 needs_dot = unittest.skipUnless(shutil.which("dot"), "Graphviz is absent")
 
-
 def texts(svg):
     return ["".join(text.itertext()) for text in svg.iterfind(".//{*}text")]
-
 
 def bars(svg):
     """The segments of each bar, panel by panel."""
     return [bar.findall("{*}rect") for bar in svg.find("{*}g[@class='bars']")]
 
-
 def shares(bar):
     widths = [float(rect.get("width")) for rect in bar]
     return [width / sum(widths) for width in widths]
-
 
 class PlotTest(ProgramTest):
     def plot(self, *arguments):
         self.pnet("plot", *arguments, "-o", "out.svg")
         return ElementTree.fromstring(self.read("out.svg"))
-
 
 class Charts(PlotTest):
     def assertBars(self, svg, rows, n_states):
@@ -76,9 +71,10 @@ class Charts(PlotTest):
 
     def test_names_stay_text(self):
         svg = self.plot(AWKWARD, "Long")
-        self.assertEqual(
-            {e.tag.split("}")[1] for e in svg.iter()}, set("svg g rect text path title".split())
-        )
+        tags = {e.tag.split("}")[1] for e in svg.iter()}
+        self.assertEqual(tags, set("svg style g rect text path title".split()))
+        (style,) = svg.iterfind(".//{*}style")
+        self.assertEqual(style.text, "@media print { svg:root { max-width: 100%; height: auto } }")
         self.assertIn("<b>très bien</b>", texts(svg))
         self.assertIn("</text><script>alert(1)</script>", "".join(texts(svg)))
         self.write("m.pnet", 'skill A "two\\nlines \uffff"\n')
@@ -97,7 +93,6 @@ class Charts(PlotTest):
             self.assertIn(said, self.pnet("plot", model, *arguments, status=2).stderr)
         self.assertEqual(os.listdir(self.folder), ["m.pnet"])
 
-
 def panels(svg):
     """For each panel, from a curve's name to its points."""
     return [
@@ -110,13 +105,11 @@ def panels(svg):
         for panel in svg.iterfind(".//*[@class='curves']")
     ]
 
-
 def raters(count=200):
     """The higher a rater's number, the more lenient, but R7 is the harshest."""
     names = [f"R{i}" for i in range(count)]
     shifts = ", ".join(f"{name}: {3 if i == 7 else 1 - i / 100}" for i, name in enumerate(names))
     return f"group Rater {{ states = [{', '.join(names)}] }}\nlet Severity = [{shifts}]\n"
-
 
 class Curves(PlotTest):
     def assertInProportion(self, points, wanted):
@@ -190,7 +183,6 @@ class Curves(PlotTest):
         svg = self.plot("m.pnet", "I", *advice.split("as with ")[1].split())
         self.assertEqual(len(panels(svg)), 27)
 
-
 @needs_dot
 class Networks(PlotTest):
     def test_a_small_model_has_every_node_and_arrow(self):
@@ -201,6 +193,18 @@ class Networks(PlotTest):
         self.assertEqual({a for a, b in pairs if b == "NumberLine"}, {"Convert", "Compare"})
         self.assertEqual(len(pairs), 14)
         self.assertIn("Post", texts(self.plot(TABLES / "features.pnet")))
+
+    def test_long_names_stay_apart(self):
+        names = [f"{'Long' * 15}_{word}_{'name' * 15}" for word in ("one", "two")]
+        skills = "".join(f"skill {name}\n" for name in names)
+        items = "skill S\n" + "".join(f"item {name}(S)\n" for name in names)
+        tasks = "skill S\n" + "".join(f"task {name} {{ item I(S) }}\n" for name in names)
+        many = "".join(f"item J{i}(S)\n" for i in range(50))
+        for model in skills, items, tasks, items + many, tasks + many:
+            svg = self.plot(self.write("m.pnet", model))
+            shown = [e.text or "" for e in svg.iter() if not e.tag.endswith("title")]
+            for word in "_one_", "_two_":
+                self.assertIn(word, " ".join(shown))
 
     def test_groups_and_grids_are_marked(self):
         items = "".join(f"item I{i}(T) {{ shift = Severity[Rater] }}\n" for i in range(50))
@@ -226,7 +230,6 @@ class Networks(PlotTest):
         self.write("m.pnet", "".join(f"skill S{i}\n" for i in range(201)))
         self.assertIn("limit is 200", self.pnet("plot", "m.pnet", status=2).stderr)
 
-
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
@@ -240,7 +243,6 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text.append(data.strip())
-
 
 class Reports(ProgramTest):
     def report(self, model, *more, **options):
