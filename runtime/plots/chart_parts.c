@@ -19,9 +19,10 @@ const char *chart_state(Arena *arena, const Node *node, int state) {
   return arena_take(arena, text);
 }
 
-static void draw_paragraph(Chart *c, const char *attributes, const char *text, int size) {
+static void draw_paragraph(Chart *c, const char *attributes, const char *text, int size,
+                           double stretch) {
   while (*text) {
-    size_t length = markup_line_length(text, size * 1.06, c->right - c->left);
+    size_t length = markup_line_length(text, size * stretch, c->right - c->left);
     g_autofree char *line = g_strndup(text, length);
     markup(c->out, "<text x=\"%f\" y=\"%f\" font-size=\"%d\"%m>%s</text>\n", c->left, c->y + size,
            size, attributes, line);
@@ -31,7 +32,12 @@ static void draw_paragraph(Chart *c, const char *attributes, const char *text, i
 }
 
 static void draw_note(Chart *c, const char *text) {
-  draw_paragraph(c, " opacity=\".75\"", text, FONT);
+  draw_paragraph(c, " opacity=\".75\"", text, FONT, 1.06);
+}
+
+// The bold of DejaVu, which is what many Linux machines fall back on, is a fifth wider.
+void chart_draw_title(Chart *c, const char *title) {
+  draw_paragraph(c, " font-weight=\"bold\"", title, TITLE_FONT, 1.2);
 }
 
 // Says which parents the slice holds to one state, since they get no labels.
@@ -60,7 +66,7 @@ void chart_draw_top(Chart *c) {
   const Node *node = c->excerpt->node;
   Arena arena = {0};
   if (c->alone) {
-    draw_paragraph(c, " font-weight=\"bold\"", node->title ?: node->name, TITLE_FONT);
+    chart_draw_title(c, node->title ?: node->name);
     draw_note(c, arena_printf(&arena, "%s of %s %s", chart_subject(node),
                               node_kind_name(node->kind), node->name));
     size_t unlearnt = count_rows(node).unlearnt;

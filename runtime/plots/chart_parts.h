@@ -20,6 +20,9 @@ typedef struct {
 // "Probability of each state" or "Density".
 const char *chart_subject(const Node *node);
 
+// On as many lines as it takes.
+void chart_draw_title(Chart *c, const char *title);
+
 // The title of a chart that stands alone, and what the excerpt leaves out.
 void chart_draw_top(Chart *c);
 

@@ -52,6 +52,16 @@ class BalanceSheet(ProgramTest):
         )
         self.assertEqual(self.texts(WIDE, "--person", 11)[1][2:], ["0.680", "+32.7"])
 
+    def test_long_names_stay_apart(self):
+        one, two = (f"{'Long' * 15}_{word}_{'name' * 15}" for word in ("one", "two"))
+        items = "".join(f"item {n}(S) {{ states = [{one}, {two}] }}\n" for n in (one, two))
+        files = self.write("m.pnet", "skill S\n" + items), self.write(
+            "r.csv", f"{one},{two}\n0,1\n"
+        )
+        run = self.pnet("plot", files[0], "--responses", files[1], "--woe", "S=High")
+        shown = " ".join(e.text for e in ElementTree.fromstring(run.stdout).iterfind(".//{*}text"))
+        self.assertRegex(shown, "_one_.*_two_.*_two_.*_one_")
+
     def test_refusals(self):
         for options, status, message in [
             ([], 1, "there are 4 people here"),
