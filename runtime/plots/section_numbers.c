@@ -7,7 +7,7 @@
 #include "runtime/plots/sections.h"
 #include "runtime/tables/links.h"
 
-enum { SHOWN_SE_DIGITS = 2, HEADINGS = -1 };
+enum { SHOWN_SE_DIGITS = 2, BAND_NUMBERS = 6 /* with their errors, as many as paper holds */ };
 
 // Numbers
 
@@ -172,46 +172,69 @@ void section_levels(GString *out, const Node *node, const ReportRubric *rubric) 
 
 // Groups
 
-// The numbers that differ by group, in one variant; or their HEADINGS.
-static void append_varying(GString *out, const Node *node, int variant) {
+// A column of the table of groups: one step's slopes or difficulties, or else a number of the link.
+typedef struct {
+  StepPart part;
+  int step;
+  LinkNumber link; // it has a name only in the latter case
+} Varying;
+
+static GArray *find_varying(const Node *node) {
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(Varying));
   for (StepPart part = PART_ALPHA; part <= PART_BETA; part++)
-    for (int s = 0; s < node->n_steps; s++) {
-      if (!step_part_groups(node, s, part))
-        continue;
-      if (variant == HEADINGS)
-        markup(out,
-               node->n_steps > 1 ? "<th class=\"number\">%m <small>%s</small>"
-                                 : "<th class=\"number\">%m",
-               columns[part].heading, node->states[s]);
-      else
-        append_step_numbers(g_string_append(out, "<td class=\"number\">"), node, variant, s, part);
-    }
+    for (int s = 0; s < node->n_steps; s++)
+      if (step_part_groups(node, s, part))
+        g_array_append_vals(found, &(Varying){part, .step = s}, 1);
   LinkNumber numbers[4];
-  for (int i = 0, count = describe_link(node, numbers); i < count; i++) {
-    if (!link_number_groups(node, numbers[i]))
-      continue;
-    if (variant == HEADINGS)
-      markup(out, "<th class=\"number\">%m", link_heading(numbers[i]));
-    else
-      append_link_number(g_string_append(out, "<td class=\"number\">"), node, variant, numbers[i]);
-  }
+  for (int i = 0, count = describe_link(node, numbers); i < count; i++)
+    if (link_number_groups(node, numbers[i]))
+      g_array_append_vals(found, &(Varying){.link = numbers[i]}, 1);
+  return found;
 }
 
-void section_variants(GString *out, const Excerpt *excerpt) {
+static void append_varying_heading(GString *out, const Node *node, const Varying *v) {
+  markup(out, "<th class=\"number\">%m",
+         v->link.name ? link_heading(v->link) : columns[v->part].heading);
+  if (!v->link.name && node->n_steps > 1)
+    markup(out, " <small>%s</small>", node->states[v->step]);
+}
+
+static void append_varying(GString *out, const Node *node, int variant, const Varying *v) {
+  markup(out, "<td class=\"number\">");
+  if (v->link.name)
+    append_link_number(out, node, variant, v->link);
+  else
+    append_step_numbers(out, node, variant, v->step, v->part);
+}
+
+static void append_band(GString *out, const Excerpt *excerpt, const Varying *start,
+                        const Varying *end) {
   const Node *node = excerpt->node;
   int first = node->n_parents - node->n_groups;
-  markup(out, "<div class=\"scroll tall\"><table class=\"levels\"><thead><tr>");
+  markup(out, "<table class=\"levels\"><thead><tr>");
   for (int k = first; k < node->n_parents; k++)
     markup(out, "<th>%s", node_parent_name(node, k));
-  append_varying(out, node, HEADINGS);
+  for (const Varying *v = start; v < end; v++)
+    append_varying_heading(out, node, v);
   markup(out, "</thead>");
   for (size_t i = 0; i < excerpt->count; i += excerpt->kept[first].stride) {
     markup(out, "<tr>");
     for (int k = first; k < node->n_parents; k++)
       markup(out, "<th scope=\"row\">%s", node->parents[k]->states[excerpt_state(excerpt, i, k)]);
-    append_varying(out, node, (int)(excerpt->rows[i] / node->variants->n_rows));
+    for (const Varying *v = start; v < end; v++)
+      append_varying(out, node, (int)(excerpt->rows[i] / node->variants->n_rows), v);
   }
-  markup(out, "</table></div>\n");
+  markup(out, "</table>");
+}
+
+void section_variants(GString *out, const Excerpt *excerpt) {
+  g_autoptr(GArray) found = find_varying(excerpt->node);
+  const Varying *all = ARRAY_ITEMS(found, Varying);
+  guint bands = (found->len + BAND_NUMBERS - 1) / BAND_NUMBERS;
+  markup(out, "<div class=\"scroll tall\">");
+  for (guint b = 0; b < bands; b++)
+    append_band(out, excerpt, all + b * found->len / bands, all + (b + 1) * found->len / bands);
+  markup(out, "</div>\n");
 }
 
 void section_shares(GString *out, const Node *group) {

@@ -205,6 +205,48 @@ class Printed(ReportTest):
             9 * 31,
         )
 
+    def test_wide_tables_of_groups_are_whole_and_shrink_nothing(self):
+        self.open(self.write("m.pnet", "skill A"))
+        usual = self.heading_height()
+        states = ", ".join(f'"Shows command of level {i}"' for i in range(21))
+        betas = [f"{3 - step / 10 + 0.011:.3f}" for step in range(20)]
+        picks = ", ".join(f"[Ann: {beta}, Bob: 0][Rater]" for beta in betas)
+        text = "group Rater { states = [Ann, Bob] }\nskill A\n"
+        self.open(
+            self.write("m.pnet", f"{text}item E(A) {{ states = [{states}]; beta = [{picks}] }}")
+        )
+        self.assertAlmostEqual(self.heading_height(), usual, delta=0.1)
+        self.assertLessEqual(set(betas), set(" ".join(self.pages("-raw")).split()))
+
+    def test_an_assessment_of_many_groups_and_skills_is_whole(self):
+        countries = [f"Country{i}x" for i in range(12)]
+        skills = [f"SolveGeometricProblem{i}x" for i in range(12)]
+        text = f"group Country {{ states = [{', '.join(countries)}] }}\n"
+        text += "".join(
+            f"skill {s}\nitem A{i}({s})\nitem B{i}({s})\n" for i, s in enumerate(skills)
+        )
+        self.pnet("simulate", self.write("m.pnet", text), "-n", 2000, "-o", "r.csv")
+        self.pnet("assess", "m.pnet", "r.csv", "-o", "page.html")
+        self.browser.get((self.folder / "page.html").as_uri())
+        printed = "".join("".join(self.pages("-raw")).split())
+        part = printed[printed.index("Groupscompared") : printed.index("Howtoreadthis")]
+        self.assertEqual([part.count(name) for name in countries + skills], [2] * 12 + [1] * 12)
+
+    def test_a_long_balance_sheet_has_whole_rows_and_headings_on_each_page(self):
+        items = [f"Q{i}" for i in range(150)]
+        model = self.write("m.pnet", "skill A\n" + "".join(f"item {i}(A)\n" for i in items))
+        self.pnet("simulate", model, "-n", 1, "-o", "r.csv")
+        self.pnet("plot", model, "--responses", "r.csv", "--woe", "A=High", "-o", "why.svg")
+        self.browser.get((self.folder / "why.svg").as_uri())
+        pages = self.pages("-raw")[:-1]
+        self.assertEqual([page.count("Weight of evidence") for page in pages], [1, 1, 1])
+        self.assertEqual(re.findall(r"Q\d+", "".join(pages)), items)
+
+    def test_a_wide_picture_is_whole(self):
+        self.pnet("plot", ACED, "-o", "network.svg")
+        self.browser.get((self.folder / "network.svg").as_uri())
+        self.assertIn("tCommonRatio3b", "".join(self.pages("-raw")))
+
     def test_a_chart_has_its_name_on_its_page(self):
         self.open("views/awkward.pnet")
         self.element("find-text").send_keys("Seven")
