@@ -11,11 +11,8 @@ static const double LEAST_REVERSAL = 0.05; // as a correlation
 static const double LEAST_POINT = 0.5;     // people
 
 typedef struct {
-  double n, score, score2, theta, theta2, product, impossible;
-} ItemMoments;
-
-typedef struct {
-  ItemMoments moments;
+  Moments moments; // of theta and the score
+  double impossible;
   double *slots;    // for each: the observed counts by state, and then the expected
   double *points;   // rows with an entry a point: observed by state, expected by state, and squares
   double *gradient; // of a doubted item, and else NULL: each entry's sum, and its sum of squares
@@ -52,26 +49,17 @@ static inline void add_times(double *restrict sums, double factor, const double 
     sums[i] += factor * terms[i];
 }
 
-static inline void add_moments(ItemMoments *m, const Prediction *p, double weight) {
-  m->n += weight;
-  m->score += weight * p->score;
-  m->score2 += weight * p->score * p->score;
-  m->theta += weight * p->theta;
-  m->theta2 += weight * p->theta * p->theta;
-  m->product += weight * p->score * p->theta;
-  if (p->state != UNCERTAIN && p->chances[p->state] < RULED_OUT)
-    m->impossible += weight;
-}
-
 VECTORIZED static void add_responses(ItemSums *sums, size_t n_states, size_t n_points,
                                      const Response *next, const Response *end) {
-  ItemMoments moments = sums->moments;
+  Moments moments = sums->moments;
   double *expected = sums->points + n_states * n_points, *squares = expected + n_states * n_points;
   for (; next < end; next++) {
     const Prediction *p = next->prediction;
     double weight = next->examinee->weight;
     double *slot = sums->slots + find_slot(p->expected) * 2 * n_states;
-    add_moments(&moments, p, weight);
+    moments_add(&moments, weight, p->theta, p->score);
+    if (p->state != UNCERTAIN && p->chances[p->state] < RULED_OUT)
+      sums->impossible += weight;
     for (size_t s = 0; s < n_states; s++) {
       slot[n_states + s] += weight * p->chances[s];
       add_times(expected + s * n_points, weight * p->chances[s], p->points, n_points);
@@ -229,14 +217,6 @@ static double conclude_misfit(const ItemTally *tally, ItemFit *fit, double *slot
   return chi_square_z(MAX(c.deviance, 0), n_classes * (n_states - 1));
 }
 
-static double correlate(const ItemMoments *m) {
-  double scores = m->score2 - m->score / m->n * m->score;
-  double thetas = m->theta2 - m->theta / m->n * m->theta;
-  if (MIN(scores, thetas) < 1e-9 * m->n)
-    return NAN;
-  return (m->product - m->score / m->n * m->theta) / sqrt(scores) / sqrt(thetas);
-}
-
 // The correlation, in its standard errors where there is none. A few odd responses to a very easy
 // or hard item make a large correlation, so those on the rarer side must be several.
 static double reversal_z(const ItemFit *fit, double people) {
@@ -263,7 +243,7 @@ void item_tally_conclude(const ItemTally *tally) {
     ItemFit *fit = &a->items[i];
     const ItemSums *sums = &tally->sums[i];
     fit->n = sums->moments.n;
-    fit->impossible = sums->moments.impossible;
+    fit->impossible = sums->impossible;
     bool confirmed = is_confirmed(tally, fit, sums->gradient);
     conclude_curve(tally, fit, sums->points);
     if (fit->n == 0)
@@ -271,7 +251,7 @@ void item_tally_conclude(const ItemTally *tally) {
     double people = fit->n / tally->design_effect, z = conclude_misfit(tally, fit, sums->slots);
     fit->flagged =
         confirmed && people >= FEWEST_PEOPLE && z > critical && fit->misfit >= LEAST_MISFIT;
-    fit->discrimination = fit->node->unranked ? NAN : correlate(&sums->moments);
+    fit->discrimination = fit->node->unranked ? NAN : moments_correlation(sums->moments);
     fit->reversed = fit->discrimination <= -LEAST_REVERSAL && reversal_z(fit, people) > critical;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/assessment/assessment.h"
+#include "runtime/inference/moments.h"
 
 enum { NOT_KEPT = -1 };
 
@@ -28,7 +29,3 @@ Store *sample_simulate(Run *run, const Model *model, const char *label, size_t p
 
 // By node index: whether it is one of the assessment's skills. The caller frees it.
 bool *reported_skills(const Model *model);
-
-static inline double state_score(const Node *node, int state) {
-  return (double)(node->n_states - 1 - state) / (node->n_states - 1);
-}

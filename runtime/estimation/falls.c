@@ -1,6 +1,7 @@
 // Nodes on which people with more of a skill do worse.
 #include "runtime/estimation/estimator.h"
 
+#include "runtime/inference/moments.h"
 #include "runtime/tables/table.h"
 
 // A correlation times the root of the cases. Posteriors vary less than the skills do, so by chance
@@ -9,13 +10,8 @@ static const double BEYOND_CHANCE = 2.5;
 
 static const double SMALL_FALL = 0.01; // in a probability
 
-// Sums over the cases, of a parent's value x and the node's score y, which runs from 0 to 1.
-typedef struct {
-  double n, x, y, xx, xy, yy;
-} Moments;
-
-// Over the rows in which the parent's value lies from `least` to below `most`, each with its cases
-// and the shares of `frame`.
+// Of a parent's value and the node's score, over the rows in which that value lies from `least` to
+// below `most`, each with its cases and the shares of `frame`.
 static Moments moments_of(const FittedNode *fitted, const double *frame, int k, double least,
                           double most) {
   const Node *node = fitted->node;
@@ -23,20 +19,16 @@ static Moments moments_of(const FittedNode *fitted, const double *frame, int k, 
   for (size_t row = 0; row < node->n_rows; row++) {
     double x = node->parents[k]->values[node_parent_state(node, row, k)];
     double total = row_total(node, frame, row), cases = row_total(node, fitted->expected, row);
-    for (int s = 0; x >= least && x < most && total > 0 && s < node->n_states; s++) {
-      double n = cases * frame[(size_t)s * node->n_rows + row] / total;
-      double y = 1 - (double)s / (node->n_states - 1);
-      m = (Moments){m.n + n,          m.x + n * x,      m.y + n * y,
-                    m.xx + n * x * x, m.xy + n * x * y, m.yy + n * y * y};
-    }
+    for (int s = 0; x >= least && x < most && total > 0 && s < node->n_states; s++)
+      moments_add(&m, cases * frame[(size_t)s * node->n_rows + row] / total, x,
+                  state_score(node, s));
   }
   return m;
 }
 
 static double association(const FittedNode *fitted, const double *frame, int k) {
   Moments m = moments_of(fitted, frame, k, -INFINITY, INFINITY);
-  double spreads = (m.xx - m.x * m.x / m.n) * (m.yy - m.y * m.y / m.n);
-  return spreads > 1e-12 ? (m.xy - m.x * m.y / m.n) * sqrt(m.n / spreads) : 0;
+  return moments_correlation(m) * sqrt(m.n);
 }
 
 // The parent with the strongest association decides.
