@@ -57,6 +57,13 @@ void held_append_reason(GString *out, const Fit *fit, const Held *held) {
 
 void fall_append(GString *out, const Fall *fall) {
   const Node *node = fall->node;
+  if (fall->opposite) {
+    g_string_append_printf(out,
+                           "%s looks reversed: people who do well on %s and the items like it do "
+                           "worse on it; check the keys and the order of states of both",
+                           node->name, fall->opposite->name);
+    return;
+  }
   if (fall->is_reversed && node->kind == NODE_SKILL) {
     g_string_append_printf(out,
                            "%s looks reversed: it falls as %s rises; check the keys and the order "

@@ -1,7 +1,7 @@
 // Nodes on which people with more of a skill do worse.
 #include "runtime/estimation/estimator.h"
 
-#include "runtime/inference/moments.h"
+#include "runtime/estimation/halves.h"
 #include "runtime/tables/table.h"
 
 // A correlation times the root of the cases. Posteriors vary less than the skills do, so by chance
@@ -31,6 +31,14 @@ static double association(const FittedNode *fitted, const double *frame, int k) 
   return moments_correlation(m) * sqrt(m.n);
 }
 
+static bool is_meant_to_fall(const Estimator *e, const FittedNode *fitted, int parent) {
+  const Node *written = &e->store->model->nodes[fitted->node->index];
+  Node source = *written;
+  source.table = *table_as_written(&written->table);
+  g_autofree double *frame = table_new(NULL, &source);
+  return association(fitted, frame, parent) < -1e-6;
+}
+
 // The parent with the strongest association decides.
 static bool find_reversal(const Estimator *e, const FittedNode *fitted, Fall *fall) {
   const Node *node = fitted->node;
@@ -41,14 +49,8 @@ static bool find_reversal(const Estimator *e, const FittedNode *fitted, Fall *fa
     fall->parent = fabs(own) > fabs(strongest) ? k : fall->parent;
     strongest = fabs(own) > fabs(strongest) ? own : strongest;
   }
-  if (strongest > -BEYOND_CHANCE)
+  if (strongest > -BEYOND_CHANCE || is_meant_to_fall(e, fitted, fall->parent))
     return false;
-  const Node *written = &e->store->model->nodes[node->index];
-  Node source = *written;
-  source.table = *table_as_written(&written->table);
-  g_autofree double *frame = table_new(NULL, &source);
-  if (association(fitted, frame, fall->parent) < -1e-6)
-    return false; // it is meant so
   Moments all = moments_of(fitted, fitted->expected, fall->parent, -INFINITY, INFINITY);
   Moments upper = moments_of(fitted, fitted->expected, fall->parent, all.x / all.n, INFINITY);
   fall->higher = upper.y / upper.n;
@@ -83,11 +85,29 @@ static bool find_largest_fall(const FittedNode *fitted, Fall *fall) {
   return fall->lower - fall->higher > SMALL_FALL;
 }
 
+// An item is compared with the others of the first top-level skill among its parents.
+static Loading first_loading(const Estimator *e, const FittedNode *fitted) {
+  const Node *node = fitted->node;
+  for (int k = 0; node->kind == NODE_ITEM && !node->unranked && k < node->n_parents; k++)
+    if (node_is_top_level_skill(node->parents[k]))
+      return (Loading){node->parents[k], .direction = is_meant_to_fall(e, fitted, k) ? -1 : 1};
+  return (Loading){0};
+}
+
 void list_falls(Estimator *e) {
+  g_autofree Loading *loadings = g_new0(Loading, e->model->n_nodes);
   for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++) {
     const Node *node = fitted->node;
     Fall fall = {.node = node};
     if (!node->unranked && (find_reversal(e, fitted, &fall) || find_largest_fall(fitted, &fall)))
+      g_array_append_val(e->fit->falls, fall);
+    loadings[node->index] = first_loading(e, fitted);
+    loadings[node->index].is_reversed = fall.is_reversed;
+  }
+  halves_find(e->store, loadings);
+  for (int i = 0; i < e->model->n_nodes; i++) {
+    Fall fall = {&e->model->nodes[i], .is_reversed = true, .opposite = loadings[i].opposite};
+    if (fall.opposite && !loadings[i].is_reversed)
       g_array_append_val(e->fit->falls, fall);
   }
 }

@@ -69,6 +69,9 @@ typedef struct {
   double higher, lower;
   size_t higher_row, lower_row;
   int state;
+
+  const Node
+      *opposite; // or NULL; in place of all those, an item that it runs against: see halves.h
 } Fall;
 
 typedef struct {

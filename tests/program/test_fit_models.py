@@ -298,6 +298,24 @@ class Warnings(FitTest):
         self.assertRegex(summary, r"Z looks reversed: people high on T score [12]\d% .* its key")
         self.assertEqual(warned(self.fit("true.pnet", "r.csv"), "reversed"), [])
 
+    def test_half_of_a_rasch_test_keyed_backwards(self):
+        backwards = "states = [Incorrect, Correct]; allow = state_order"
+        for skill in THETA, "skill T { grid = 21; span = 5; fixed = all }\n":
+            for count in 8, 10:
+                right = skill + items(20 - count, "fixed = alpha")
+                start = right + items(count, "fixed = alpha", "T", "R")
+                result = self.fit_drawn(right + items(count, backwards, "T", "R"), 800, start=start)
+                named = warned(result, "reversed")
+                self.assertEqual(len(named), count)
+                self.assertIn({name[0] for name in named}, [{"R"}, {"Q" if count == 10 else "R"}])
+        self.assertRegex(self.pnet("fit", "m.pnet", "r.csv").stdout, r"1 looks reversed.* [QR]\d")
+
+    def test_halves_that_are_meant_to_run_against_each_other(self):
+        falling = "rule = Against; fixed = alpha; allow = monotonic"
+        rule = "rule Against(alpha: scalar, beta: scalar) = -alpha * theta[1] - beta\n"
+        model = THETA + rule + items(8, "fixed = alpha") + items(8, falling, "T", "R")
+        self.assertEqual(warned(self.fit_drawn(model, 800), "reversed"), [])
+
     def test_a_skill_whose_items_are_all_keyed_backwards(self):
         model = THETA + "skill U(T) { grid = 21; span = 5; r2 = 0.5 }\n" + items(5)
         backwards = items(5, "states = [Incorrect, Correct]; allow = state_order", "U", "R")
