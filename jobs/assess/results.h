@@ -11,13 +11,9 @@ typedef struct {
   const GArray *findings; // of Finding
 } Results;
 
-// Where a finding's node is declared; nowhere for a finding about the whole model.
-static inline Span finding_span(const Results *results, const Finding *finding) {
-  if (!finding->node)
-    return (Span){0};
-  const Stmt *declaration = results->compilation->origins[finding->node->index].declaration;
-  return declaration->name->span;
-}
+// Where a finding's node gets its name, or its task does in a sheet; nowhere for a finding about
+// the whole model.
+Span finding_span(const Results *results, const Finding *finding);
 
 void assessment_write_summary(OutFile *file, const Results *results);
 void assessment_append_json(GString *out, const Results *results);

@@ -1,10 +1,19 @@
 #include "base/grid.h"
 #include "base/text.h"
+#include "compiler/expand/instances.h"
 #include "jobs/assess/results.h"
 
 #include <math.h>
 
 enum { MOST_FINDINGS = 10, MOST_SKILLS = 30 };
+
+Span finding_span(const Results *results, const Finding *finding) {
+  if (!finding->node)
+    return (Span){0};
+  const Stmt *stmt = results->compilation->origins[finding->node->index].declaration;
+  bool by_task = !expr_cell(stmt->name) && stmt->owner && expr_cell(stmt->owner->name);
+  return expr_origin(by_task ? stmt->owner->name : stmt->name);
+}
 
 static void append_sentence(GString *out, const char *text, int indent) {
   g_autoptr(GString) printable = g_string_new(NULL);

@@ -480,6 +480,16 @@ class Design(AssessTest):
         self.assertClose(item["information"]["S"], 1 + 0.9 * math.log2(0.9) + 0.1 * math.log2(0.1))
         self.assertEqual((found["simulated"], found["srmsr"], item["misfit"]), (True, None, None))
 
+    def test_items_from_a_sheet_are_placed_at_their_rows(self):
+        self.write("items.csv", "Name,Slope\nGood,2\nFlat,0.01\n")
+        self.write("tasks.csv", "Slope,Name\n0.02,Dull\n")
+        model = """skill S
+            template Kind(a) { item Q(S) { alpha = a } }
+            for row in "items.csv" { item row.Name(S) { alpha = row.Slope } }
+            for row in "tasks.csv" { task row.Name = Kind(row.Slope) }"""
+        places = {f["node"]: (f["file"], f["line"]) for f in self.assess(model)["findings"]}
+        self.assertEqual([places["Flat"], places["Dull.Q"]], [("items.csv", 3), ("tasks.csv", 2)])
+
     def test_weak_skills_items_and_forms(self):
         found = self.assess(self.FORMS)
         findings = [(f["kind"], f["node"], f["line"]) for f in found["findings"]]
