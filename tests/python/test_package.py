@@ -58,6 +58,10 @@ class LikeTheCommands(PackageTest):
             built = pd.read_csv(self.folder / path.stem / f"{model.name}.params.csv")
             assert_frame_equal(as_csv(model.parameters()), built, check_dtype=False, rtol=1e-12)
 
+    def test_a_model_counts_its_nodes(self):
+        model = pnet.loads("model M\nskill S\nitem A(S)\nitem B(S)")
+        self.assertEqual(repr(model), "<pnet.Model M: 1 skill, 2 items>")
+
     def test_simulate_and_score(self):
         for path in MODELS:
             with self.subTest(path.name):

@@ -101,7 +101,9 @@ class Model:
         return _restore, (take_text(lib.pnet_serialize(self._handle)),)
 
     def __repr__(self) -> str:
-        return f"<pnet.Model {self.name}: {len(self.skills)} skills, {len(self.items)} items>"
+        counts = (("skill", len(self.skills)), ("item", len(self.items)))
+        listed = ", ".join(f"{count} {word}{'' if count == 1 else 's'}" for word, count in counts)
+        return f"<pnet.Model {self.name}: {listed}>"
 
     @cached_property
     def _description(self) -> Any:
