@@ -1,5 +1,7 @@
 #include "runtime/inference/schedule.h"
 
+enum { LONG_RUN = 9 }; // cells; shorter ones are faster as runs of one variable
+
 typedef struct Table {
   struct Table *next; // in its bucket
   Scope scope;
@@ -77,14 +79,15 @@ static size_t cells_of(const Scheduler *s, uint32_t bits) {
   return cells;
 }
 
-static Message *add_message(Scheduler *s, MessageKind kind, Operand large, Operand small) {
+static Message *add_message(Scheduler *s, MessageKind kind, Operand large, Operand small,
+                            uint32_t run) {
   Message *message = &s->messages[s->schedule->n_messages++];
   *message = (Message){kind,
                        .returns = small.wanted,
                        .large = (uint32_t)large.first_cell,
                        .small = (uint32_t)small.first_cell,
-                       .runs = (uint32_t)large.cells / s->states[0],
-                       .run = s->states[0]};
+                       .runs = (uint32_t)large.cells / run,
+                       .run = run};
   s->schedule->work += large.cells;
   return message;
 }
@@ -92,14 +95,16 @@ static Message *add_message(Scheduler *s, MessageKind kind, Operand large, Opera
 static void bring_in(Scheduler *s, MessageKind kind, Operand *large, Operand small) {
   Axis axes[MAX_SCOPE];
   int count = 0;
-  uint32_t stride = s->states[0];
-  for (uint32_t bits = large->bits & ~1U; bits; bits &= bits - 1) {
+  uint32_t lacking = large->bits & ~small.bits, first = large->bits & ((lacking & -lacking) - 1);
+  first = cells_of(s, first) < LONG_RUN ? 1 : first; // the variables of a run
+  uint32_t run = (uint32_t)cells_of(s, first), stride = run;
+  for (uint32_t bits = large->bits & ~first; bits; bits &= bits - 1) {
     int i = __builtin_ctz(bits);
     bool shared = small.bits >> i & 1;
     axes[count++] = (Axis){.states = s->states[i], .stride = shared ? stride : 0};
     stride *= shared ? s->states[i] : 1;
   }
-  CellMap map = add_message(s, kind, *large, small)->map = cell_map_new(s->arena, axes, count);
+  CellMap map = add_message(s, kind, *large, small, run)->map = cell_map_new(s->arena, axes, count);
   s->schedule->bytes += cell_map_bytes(map);
   large->wanted |= small.wanted;
 }
@@ -197,7 +202,7 @@ static void sum_out(Scheduler *s, int variable, uint32_t marginal) {
   Operand sums = {.wanted = clique.wanted || marginal != NO_CELL,
                   .first_cell = reserve(s->schedule, clique.cells / s->states[0])};
   size_t bytes = (size_t)(s->clique.count - 1) * sizeof(int);
-  Message *sum = add_message(s, MESSAGE_SUM, clique, sums);
+  Message *sum = add_message(s, MESSAGE_SUM, clique, sums, s->states[0]);
   sum->separator = (Scope){s->clique.count - 1, arena_copy(s->arena, s->clique.members + 1, bytes)};
   sum->marginal = marginal;
   sum->is_root = sum->separator.count == 0;

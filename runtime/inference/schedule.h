@@ -3,7 +3,7 @@
 // Variables are known by their rank in the order of elimination. A table's variables are in that
 // order, the first varying fastest. Each table waits in the bucket of its first variable, where all
 // are multiplied and that variable is summed out. So every operation works on runs of neighbouring
-// cells, one cell for each state of that variable.
+// cells: one for each state of that variable, and perhaps of others that both tables start with.
 #pragma once
 
 #include "runtime/inference/cell_map.h"
