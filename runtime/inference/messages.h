@@ -120,9 +120,9 @@ SPECIALISED void sum_logs(const Message *message, Cell *cells) {
     Cell *large = cells + message->large + done * message->run,
          *small = cells + message->small + done;
     Cell greatest[LOG_BLOCK_RUNS];
-    level_runs(large, runs, message->run, greatest);
+    WITH_RUN(message, level_runs(large, runs, run, greatest));
     vmath_exp((double *)large, runs * message->run * CELL_DOUBLES);
-    normalise_runs(large, runs, message->run, small);
+    WITH_RUN(message, normalise_runs(large, runs, run, small));
     vmath_log((double *)small, runs * CELL_DOUBLES);
     for (size_t r = 0; r < runs; r++)
       small[r] += greatest[r];

@@ -6,9 +6,13 @@
 
 enum {
   NODES_A_TURN = 128,
-  LANE_SPEED = 3,          // how many times as fast a person is in the lanes as alone
+  MANY_CELLS = 1 << 20,
   SMALL_BELIEFS = 2 << 20, // bytes
 };
+
+// How many times as fast a person is in the lanes as alone. With MANY_CELLS both wait for memory,
+// of which the lanes take four times as much, so they count as slower.
+static const double LANE_SPEED = 3, LARGE_LANE_SPEED = 0.5;
 
 static const size_t MOST_FOR_THREADS = (size_t)4 << 30; // bytes, however many there are to spare
 
@@ -289,7 +293,8 @@ Network *network_new(Run *run, const Model *model, const Query *query) {
   choose_nodes(network, query);
   make_graph(&b);
   network->has_schedule = make_schedule(&b);
-  network->shared_work = schedule_time(&network->schedule) / LANE_SPEED;
+  network->shared_work = schedule_time(&network->schedule) /
+                         (network->schedule.cells > MANY_CELLS ? LARGE_LANE_SPEED : LANE_SPEED);
   if ((network->has_schedule || !query->most_cells) && lay_out(&b) && plan_memory(&b))
     load_all(&b);
   else
