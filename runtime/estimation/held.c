@@ -13,6 +13,8 @@
 // is first raised by up to this share of its reach.
 static const double JITTER = 0.05;
 
+enum { LINE_ROWS = 8 };
+
 static const double NUDGE = 1e-6; // of a grid's values, to see what they do to a Z
 
 typedef struct {
@@ -116,6 +118,18 @@ static bool shows_its_zs(const Part *part) {
   return node->span > 0 || (node->link->derive && !node->link->one_step && !has_chances);
 }
 
+// Over one parent a built-in rule's Z is a straight line, which a few rows tell as well as all.
+static size_t row_step(const Estimator *e, const Part *part) {
+  const Node *node = part_variant(part);
+  bool is_straight = node->n_parents == 1 && shows_its_zs(part);
+  for (int s = 0; s < node->n_steps; s++)
+    is_straight &= !node->steps[s].rule->formula && !node->steps[s].threshold;
+  size_t rows = 0;
+  for (size_t row = 0; is_straight && row < node->n_rows; row++)
+    rows += part_row_cases(e, part, row) > 0;
+  return rows / LINE_ROWS + 1;
+}
+
 static int *list_columns(const IdleSearch *search, Equations *q) {
   const Node *node = q->part->node;
   int *columns = g_new(int, q->part->count + 2 * (node->n_parents + 1));
@@ -150,8 +164,9 @@ static void form_equations(void *context, size_t index) {
   q.matrix = g_new0(double, q.count *q.count + 1);
   for (int g = 0; g < q.n_grids; g++)
     derive_by_theta(node, q.grids[g], q.z_by_theta + (size_t)g * zs);
+  size_t step = row_step(search->e, part), seen = 0;
   for (q.row = 0; q.count > 0 && q.row < node->n_rows; q.row++)
-    if (part_row_cases(search->e, part, q.row) > 0) {
+    if (part_row_cases(search->e, part, q.row) > 0 && seen++ % step == 0) {
       jacobian_at_row(jacobian, q.row);
       (shows_its_zs(part) ? add_z_equations : add_cell_equations)(&q);
     }
