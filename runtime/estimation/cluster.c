@@ -50,12 +50,13 @@ static double value_of(const Cluster *c, int slot) {
 
 // A built-in rule's Z falls as any beta rises. Of a user's rule that is known only from the order
 // in which single betas were written; otherwise part_objective alone keeps the curves apart.
-static void measure_from_below(Cluster *c, const Part *part, const Step *step, int k) {
+// Returns whether the range now keeps the two betas apart.
+static bool measure_from_below(Cluster *c, const Part *part, const Step *step, int k) {
   int own = slot_of_number(c, part, step_first_number(step, PARAMETER_BETA) + k);
   int base = slot_of_number(c, part, step_first_number(step + 1, PARAMETER_BETA) + k);
   if (base == NO_BASE || own <= base ||
       (step->rule->formula ? step->rule->beta == SHAPE_VECTOR : step[0].beta[k] < step[1].beta[k]))
-    return;
+    return false;
   double gap = value_of(c, own) - value_of(c, base);
   bool is_negated = c->e->table[c->coordinates[own].parameter].spelling == SPELLING_NEGATED;
   c->coordinates[own].base = base;
@@ -63,6 +64,7 @@ static void measure_from_below(Cluster *c, const Part *part, const Step *step, i
   c->start[own] = fabs(gap);
   c->ranges[own].lower = MIN(LEAST_GAP, fabs(gap));
   c->ranges[own].upper = MAX(c->ranges[own].upper, fabs(gap));
+  return gap != 0;
 }
 
 static void measure_chances(Cluster *c, const Part *part) {
@@ -89,11 +91,11 @@ static void choose_coordinates(Cluster *c) {
     part_set(part);
     for (int s = 0; node->link->parallel && s + 1 < node->n_steps; s++)
       for (int k = 0; k < step_beta_count(&node->steps[s]); k++)
-        measure_from_below(c, part, &node->steps[s], k);
+        c->has_limits |= !measure_from_below(c, part, &node->steps[s], k);
     measure_chances(c, part);
     c->is_rugged |= part_is_rugged(part);
-    c->has_limits |= part->node->terms || node->link->parallel ||
-                     node->link == &builtin_links[LINK_DIRECT] || part_is_rugged(part);
+    c->has_limits |=
+        part->node->terms || node->link == &builtin_links[LINK_DIRECT] || part_is_rugged(part);
     cells += node_cells(node);
   }
   c->is_rugged &= cells * c->count * c->count <= MOST_EXPLORED_WORK;
