@@ -93,7 +93,7 @@ static void put_scores(const ScoreTable *table, Frame *part, size_t at, const Sc
       LAST(part, at, int32_t) = (int32_t)row->answered;
     else if (!isfinite(loglik))
       put_missing(part, at);
-    else if (c->kind == SCORE_NUMBER)
+    else if (c->kind <= SCORE_MEAN)
       LAST(part, at, double) = numbers[c->at];
     else if (c->kind == SCORE_LOGLIK)
       LAST(part, at, double) = loglik;

@@ -25,6 +25,7 @@ enum {
 typedef struct {
   Beliefs *beliefs;
   StoreBlock *block;
+  LaneTables *lanes; // for bundles
 } Counter;
 
 // A fixed run of blocks, and its sums.
@@ -61,7 +62,7 @@ static void each_piece(Run *run, Expectation *e,
 }
 
 static Counter counter_new(const Expectation *e) {
-  return (Counter){beliefs_new(e->network), store_block_new(e->store)};
+  return (Counter){beliefs_new(e->network), store_block_new(e->store), NULL};
 }
 
 static void counter_free(Counter counter) {
@@ -104,8 +105,10 @@ static void share_out(const Run *run, Expectation *e) {
                               .counts = lanes_new(&e->arena, e->network->n_numbers)};
   e->threads = MIN(e->network->threads, (int)count);
   e->workers = ARENA_NEW(&e->arena, Counter, e->threads);
-  for (int i = 0; i < e->threads; i++)
+  for (int i = 0; i < e->threads; i++) {
     e->workers[i] = counter_new(e);
+    e->workers[i].lanes = e->bundles ? lane_tables_new(e->network, &e->arena) : NULL;
+  }
 }
 
 static void plan_piece(void *context, size_t index, int thread) {
@@ -193,16 +196,31 @@ void expectation_load(Expectation *e, int node, const double *frame) {
     network_load(e->network, node, frame);
 }
 
-// Returns the block's weighted log-likelihood.
-static double count_block(Expectation *e, const Counter *worker, size_t index, double *counts) {
-  const Person *people = e->uses_bundles ? bundles_people(e->bundles, index) : NULL;
-  if (people) {
-    beliefs_start_entered(worker->beliefs, people,
-                          MIN(STORE_BLOCK_PEOPLE, e->store->n_cases - index * STORE_BLOCK_PEOPLE));
-  } else {
-    store_unpack(e->store, index, worker->block);
-    beliefs_start(worker->beliefs, people = worker->block->people, worker->block->count);
+// These two return the block's weighted log-likelihood.
+
+static double count_bundled(Expectation *e, LaneTables *lanes, size_t index, double *counts) {
+  const Person *people = bundles_people(e->bundles, index);
+  size_t first = index * STORE_BLOCK_PEOPLE,
+         count = MIN(STORE_BLOCK_PEOPLE, e->store->n_cases - first);
+  double sum = 0, logliks[LANES];
+  for (size_t i = 0; i < count; i++) {
+    int lane = (int)(i % LANES);
+    if (lane == 0)
+      lanes_infer(lanes, people + i, (int)MIN(LANES, count - i), logliks);
+    sum += people[i].weight * MIN(logliks[lane], 0);
+    e->is_refused[first + i] = !isfinite(logliks[lane]);
+    if (isfinite(logliks[lane]))
+      lanes_count(lanes, &people[i], lane, counts);
   }
+  return sum;
+}
+
+static double count_block(Expectation *e, const Counter *worker, size_t index, double *counts) {
+  if (e->uses_bundles && bundles_people(e->bundles, index))
+    return count_bundled(e, worker->lanes, index, counts);
+  store_unpack(e->store, index, worker->block);
+  const Person *people = worker->block->people;
+  beliefs_start(worker->beliefs, people, worker->block->count);
   double sum = 0;
   for (Inference next; beliefs_next(worker->beliefs, &next);) {
     sum += people[next.person].weight * next.loglik;

@@ -20,7 +20,6 @@ struct Beliefs {
   LaneTables *lanes; // made when they are first needed, since they can be large
 
   const Person *people;
-  bool are_entered;
   size_t count, taken;
   size_t person; // whose beliefs are read,
   int lane;      // and where they are; or NO_LANE
@@ -142,15 +141,9 @@ double beliefs_work(Beliefs *b, const Person *person) {
 
 void beliefs_start(Beliefs *b, const Person *people, size_t count) {
   b->people = people;
-  b->are_entered = false;
   b->count = count;
   b->taken = 0;
   b->n_waiting = b->n_ready = 0;
-}
-
-void beliefs_start_entered(Beliefs *b, const Person *people, size_t count) {
-  beliefs_start(b, people, count);
-  b->are_entered = true;
 }
 
 static double infer_alone(Beliefs *b, const Plan *plan, const Person *person) {
@@ -171,9 +164,7 @@ bool beliefs_next(Beliefs *b, Inference *inference) {
   while (b->n_ready == 0 && b->n_waiting < LANES && b->taken < b->count) {
     const Plan *plan;
     b->person = b->taken++;
-    if (b->are_entered) {
-      b->entered[b->n_waiting] = b->people[b->person];
-    } else if (!route(b, &b->people[b->person], &plan)) {
+    if (!route(b, &b->people[b->person], &plan)) {
       b->lane = NO_LANE;
       *inference = (Inference){b->person, infer_alone(b, plan, &b->people[b->person])};
       return true;

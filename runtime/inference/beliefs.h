@@ -36,9 +36,6 @@ typedef struct {
 // Only observed nodes may have responses. The people must last until the last has been read.
 void beliefs_start(Beliefs *beliefs, const Person *people, size_t count);
 
-// The same for people as lanes_infer takes them.
-void beliefs_start_entered(Beliefs *beliefs, const Person *people, size_t count);
-
 // Turns to another of the people, in an order that depends on them alone. False after the last.
 bool beliefs_next(Beliefs *beliefs, Inference *inference);
 

@@ -5,7 +5,7 @@
 // each bundle, in place of one for each response. This is the method of the Four Russians.
 #pragma once
 
-#include "runtime/inference/network.h"
+#include "runtime/inference/lanes.h"
 #include "runtime/inference/store.h"
 
 typedef struct Bundles Bundles;
@@ -20,7 +20,7 @@ void bundles_free(Bundles *bundles);
 // underflow: bundles_people may then not be used.
 bool bundles_multiply(const Bundles *bundles);
 
-// A block's people as beliefs_start_entered takes them. NULL if the block has someone who needs
+// A block's people as the lanes take them. NULL if the block has someone who needs
 // more than the shared schedule.
 const Person *bundles_people(const Bundles *bundles, size_t index);
 

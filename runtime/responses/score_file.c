@@ -69,21 +69,22 @@ static void append_scores(const ScoreTable *table, const TextPart *part, const S
   const double *numbers = scores_numbers(row->scores, row->place);
   const int *states = scores_states(row->scores, row->place, 0);
   double loglik = row->scores->loglik[row->place];
-  bool is_scored = isfinite(loglik);
   format_numbers(table, part, numbers);
   const NumberCell *cell = part->cells;
   char *at = text_reserve(part->text, table->longest_row);
   for (const ScoreColumn *c = table->columns, *end = c + table->n_columns; c < end; c++) {
-    if (is_scored && c->kind == SCORE_NUMBER) {
+    if (c->kind == SCORE_NUMBER) {
+      at = number_put(at, cell++);
+    } else if (c->kind == SCORE_MEAN) {
       *at = '-';
       at = number_put(at + (numbers[c->at] < 0), cell++);
-    } else if (is_scored && c->kind == SCORE_STATE) {
+    } else if (c->kind == SCORE_STATE) {
       at = label_put(at - 1, c->labels[states[c->at]]);
     } else if (c->kind == SCORE_ANSWERED) {
       at = number_write(at, (double)row->answered, NUMBER_DEFAULT_DIGITS);
-    } else if (is_scored && c->kind == SCORE_LOGLIK) {
+    } else if (c->kind == SCORE_LOGLIK) {
       at = number_write(at, loglik, table->digits);
-    } else if (is_scored) {
+    } else {
       at = put_profile(table, part, row, at);
     }
     *at++ = ',';
@@ -91,8 +92,17 @@ static void append_scores(const ScoreTable *table, const TextPart *part, const S
   text_commit(part->text, at - 1);
 }
 
+static void append_blanks(const ScoreTable *table, GString *out, size_t answered) {
+  for (size_t i = 0; i < table->n_columns; i++) {
+    g_string_append(out, i ? "," : "");
+    if (table->columns[i].kind == SCORE_ANSWERED)
+      number_append(out, (double)answered, NUMBER_DEFAULT_DIGITS);
+  }
+}
+
 static void append_row(void *context, void *state, const ScoreRow *row) {
   const Scoring *scoring = ((const ScoreWriter *)context)->scoring;
+  const ScoreTable *table = ((const ScoreWriter *)context)->table;
   const TextPart *part = state;
   const size_t *starts = row->batch->carried_at + row->person;
   for (size_t at = starts[0]; at < starts[1]; at += strlen(row->batch->carried + at) + 1)
@@ -101,7 +111,10 @@ static void append_row(void *context, void *state, const ScoreRow *row) {
     append_cell(part->text, row->item);
     append_cell(part->text, row->response);
   }
-  append_scores(((const ScoreWriter *)context)->table, part, row);
+  if (isfinite(row->scores->loglik[row->place]))
+    append_scores(table, part, row);
+  else
+    append_blanks(table, part->text, row->answered);
   if (scoring->hypothesis.skill)
     g_string_append_c(part->text, ',');
   if (!isnan(row->woe))

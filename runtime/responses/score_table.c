@@ -40,6 +40,7 @@ static void add_posterior_columns(Arena *arena, GArray *columns, const Node *nod
     add_node_column(arena, columns, node, node->states[s], NULL, numbers + s);
   if (has_moments(node)) {
     add_node_column(arena, columns, node, "eap", NULL, numbers + n_states);
+    g_array_index(columns, ScoreColumn, columns->len - 1).kind = SCORE_MEAN;
     add_node_column(arena, columns, node, "sd", NULL, numbers + n_states + 1);
   }
   if (has_probabilities(node))
@@ -84,7 +85,7 @@ ScoreTable score_table_new(Arena *arena, const Scorer *scorer, int digits) {
   table.columns = arena_copy(arena, columns->data, columns->len * sizeof(ScoreColumn));
   table.number_places = ARENA_NEW(arena, size_t, table.n_columns);
   for (const ScoreColumn *c = table.columns; c < table.columns + table.n_columns; c++)
-    if (c->kind == SCORE_NUMBER)
+    if (c->kind <= SCORE_MEAN)
       table.number_places[table.n_numbers++] = c->at;
   return table;
 }

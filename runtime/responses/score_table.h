@@ -5,7 +5,8 @@
 #include "runtime/responses/inert.h"
 
 typedef enum {
-  SCORE_NUMBER,
+  SCORE_NUMBER, // never negative
+  SCORE_MEAN,
   SCORE_STATE,
   SCORE_ANSWERED,
   SCORE_LOGLIK,
@@ -26,7 +27,7 @@ typedef struct {
   int digits;
   const ScoreColumn *columns;
   size_t n_columns;
-  size_t *number_places, n_numbers; // the `at` of each column that is a SCORE_NUMBER
+  size_t *number_places, n_numbers; // the `at` of each column of the first two kinds
   size_t longest_row;               // in bytes, without a profile
 } ScoreTable;
 
