@@ -1,9 +1,9 @@
 #include "jobs/flags.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "jobs/names.h"
 #include "runtime/assessment/assessment.h"
+#include "runtime/model/cells.h"
 
 #include <math.h>
 
@@ -149,15 +149,8 @@ Simulation job_simulation(Job *job, const SimulationFlags *flags) {
 
 // fit
 
-// NAN unless all of the text is a finite number.
-static double read_number(const char *text) {
-  const char *end;
-  double number = number_read(text, &end);
-  return *end || end == text || isinf(number) ? NAN : number;
-}
-
 static const double *read_prior_weight(Job *job, const char *text) {
-  double weight = read_number(text);
+  double weight = cell_number(text);
   if (!(weight >= 0 && weight <= 1e15))
     refuse_value(job, "prior-weight", "a number from 0 to 10^15", text);
   return arena_copy(&job->arena, &weight, sizeof weight);
@@ -167,7 +160,7 @@ FitOptions job_fit_options(Job *job, const FitFlags *flags) {
   FitOptions fit = {.skills = !flags->only || text_equal(flags->only, "skills"),
                     .items = !flags->only || text_equal(flags->only, "items"),
                     .tolerance =
-                        flags->tolerance ? read_number(flags->tolerance) : DEFAULT_TOLERANCE,
+                        flags->tolerance ? cell_number(flags->tolerance) : DEFAULT_TOLERANCE,
                     .standard_errors = flags->standard_errors,
                     .seed = read_seed(job, flags->seed)};
   if (!fit.skills && !fit.items)
@@ -177,7 +170,7 @@ FitOptions job_fit_options(Job *job, const FitFlags *flags) {
   fit.random_starts =
       (int)read_count(job, "starts", flags->starts, 1, 1, MOST_STARTS, "a number from 1 to 10000") -
       1;
-  if (!(fit.tolerance > 0))
+  if (!(fit.tolerance > 0 && isfinite(fit.tolerance)))
     refuse_value(job, "tolerance", "a number above 0", flags->tolerance);
   if (flags->prior_weight)
     fit.prior_weight = read_prior_weight(job, flags->prior_weight);

@@ -1,4 +1,5 @@
 #include "base/grid.h"
+#include "base/lists.h"
 #include "base/text.h"
 #include "compiler/expand/instances.h"
 #include "jobs/assess/results.h"
@@ -35,21 +36,15 @@ static void append_finding(GString *out, const Results *results, const Finding *
 
 // Says what the rest are: "And 12 more: 9 harder, 3 dif."
 static void append_rest(GString *out, const GArray *findings) {
-  g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-  g_autofree guint *counts = g_new0(guint, findings->len);
-  for (guint i = MOST_FINDINGS; i < findings->len; i++) {
-    const char *kind = g_array_index(findings, Finding, i).kind;
-    guint place = kinds->len;
-    if (!g_ptr_array_find_with_equal_func(kinds, kind, g_str_equal, &place))
-      g_ptr_array_add(kinds, (char *)kind);
-    counts[place]++;
-  }
+  g_auto(Buckets) kinds = buckets_new();
+  for (guint i = MOST_FINDINGS; i < findings->len; i++)
+    buckets_add(&kinds, g_array_index(findings, Finding, i).kind, NULL);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(
       text, "And %u more, which --json and -o FILE.html list:", findings->len - MOST_FINDINGS);
-  for (guint k = 0; k < kinds->len; k++)
-    g_string_append_printf(text, " %u %s%c", counts[k], (char *)kinds->pdata[k],
-                           k + 1 < kinds->len ? ',' : '.');
+  for (guint k = 0; k < kinds.keys->len; k++)
+    g_string_append_printf(text, " %u %s%c", ((GPtrArray *)kinds.lists->pdata[k])->len,
+                           (char *)kinds.keys->pdata[k], k + 1 < kinds.keys->len ? ',' : '.');
   append_sentence(g_string_append_c(out, '\n'), text->str, 0);
 }
 

@@ -18,14 +18,8 @@ typedef struct {
   ItemTally *items;
   DifTally *dif;
   PairTally *pairs;
-  Arena arena, scratch;
+  Arena *arena; // holds them
 } Tallies;
-
-static void tallies_clear(Tallies *tallies) {
-  arena_free(&tallies->arena);
-  arena_free(&tallies->scratch);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tallies, tallies_clear)
 
 static void tally_node(void *context, size_t index, int thread) {
   const Tallies *t = context;
@@ -54,15 +48,16 @@ static bool tally_people(Run *run, Assessment *a, const Sample *sample, Tallies 
   size_t errors = run->diagnostics.errors;
   g_autoptr(Rounds) rounds =
       rounds_new(run, a, sample, MAX(ROUND_RESPONSES, a->n_pairs / PAIRS_A_RESPONSE));
-  if (!rounds || (!a->simulated && !(t->dif = dif_tally_new(run, a, sample, &t->arena))))
+  if (!rounds || (!a->simulated && !(t->dif = dif_tally_new(run, a, sample, t->arena))))
     return false;
-  t->items = a->simulated ? NULL : item_tally_new(a, sample, &t->arena);
+  t->items = a->simulated ? NULL : item_tally_new(a, sample, t->arena);
+  g_auto(Arena) scratch = {0};
   while ((t->round = rounds_next(rounds))) {
     if (t->skills)
       count_people(a, t->round);
-    arena_reset(&t->scratch);
+    arena_reset(&scratch);
     if (t->pairs)
-      pair_tally_start(t->pairs, t->round, &t->scratch);
+      pair_tally_start(t->pairs, t->round, &scratch);
     run_each_by_thread(run, (size_t)a->n_skills + (size_t)a->n_items, 1, tally_node, t);
   }
   return run->diagnostics.errors == errors && !run_is_cancelled(run);
@@ -71,7 +66,8 @@ static bool tally_people(Run *run, Assessment *a, const Sample *sample, Tallies 
 // An item that is set aside keeps what was first found, in which the others had their say.
 static bool look_again(Run *run, Assessment *a, const Sample *sample) {
   g_autofree ItemFit *first = g_memdup2(a->items, (size_t)a->n_items * sizeof *a->items);
-  g_auto(Tallies) tallies = {.assessment = a};
+  g_auto(Arena) arena = {0};
+  Tallies tallies = {a, .arena = &arena};
   if (!tally_people(run, a, sample, &tallies))
     return false;
   item_tally_conclude(tallies.items);
@@ -106,13 +102,9 @@ static void count_children(Assessment *a, const Sample *sample) {
 }
 
 static Assessment *refuse_empty(Run *run, const Store *store, const char *label, bool simulated) {
-  const char *what = simulated ? "item" : "response";
-  if (label)
-    diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
-                "there is not one %s to assess under the label '%s'", what, label);
-  else
-    diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
-                "there is not one %s to assess", what);
+  diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
+              "there is not one %s to assess%s", simulated ? "item" : "response",
+              label ? arena_printf(&run->diagnostics.arena, " under the label '%s'", label) : "");
   return NULL;
 }
 
@@ -122,11 +114,12 @@ static Assessment *assess(Run *run, const Store *store, const char *label, Exten
   g_autoptr(Assessment) a = g_new(Assessment, 1);
   *a = (Assessment){store->model, label, extent != OF_RESPONSES, .srmsr = NAN};
   Sample sample = sample_new(a, store);
-  g_auto(Tallies) tallies = {.assessment = a};
-  tallies.skills = skill_tally_new(a, &tallies.arena);
+  g_auto(Arena) arena = {0};
+  Tallies tallies = {a, .arena = &arena};
+  tallies.skills = skill_tally_new(a, &arena);
   if (!a->simulated) {
     partners_find(run, a, &sample);
-    tallies.pairs = pair_tally_new(a, &sample, run_threads(run), &tallies.arena);
+    tallies.pairs = pair_tally_new(a, &sample, run_threads(run), &arena);
   }
   if (store->n_cases > 0 && !tally_people(run, a, &sample, &tallies))
     return NULL;

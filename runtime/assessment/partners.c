@@ -120,7 +120,7 @@ static void list_pairs(Assessment *a, GArray **by_item) {
 }
 
 void partners_find(Run *run, Assessment *a, const Sample *sample) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   int threads = run_threads(run);
   PartnerSearch search = {a, .most_partners = (size_t)(MOST_PAIRS / MAX(a->n_items, 1)),
                           ARENA_NEW(&arena, GPtrArray *, a->n_items),
@@ -132,5 +132,4 @@ void partners_find(Run *run, Assessment *a, const Sample *sample) {
   search.enough = CLAMP(people / 2, FEWEST_PEOPLE, ENOUGH_PEOPLE) * sample->design_effect;
   run_each_by_thread(run, (size_t)a->n_items, ITEMS_A_TURN, find_partners, &search);
   list_pairs(a, search.partners);
-  arena_free(&arena);
 }

@@ -61,29 +61,20 @@ static void each_piece(Run *run, Expectation *e,
                      work, e);
 }
 
-static Counter counter_new(const Expectation *e) {
-  return (Counter){beliefs_new(e->network), store_block_new(e->store), NULL};
-}
-
-static void counter_free(Counter counter) {
-  beliefs_free(counter.beliefs);
-  g_free(counter.block);
-}
-
 // The cells that a step passes through, judged by a few blocks.
 static double guess_work(const Expectation *e) {
-  Counter counter = counter_new(e);
+  g_autoptr(Beliefs) beliefs = beliefs_new(e->network);
+  g_autofree StoreBlock *block = store_block_new(e->store);
   double work = 0, people = 0;
   for (size_t k = 0, blocks = MIN(SAMPLED_BLOCKS, e->store->n_blocks); k < blocks; k++) {
-    store_unpack(e->store, k * e->store->n_blocks / blocks, counter.block);
-    for (size_t i = 0; i < counter.block->count; i++, people++) {
-      const Person *person = &counter.block->people[i];
-      work += beliefs_work(counter.beliefs, person);
+    store_unpack(e->store, k * e->store->n_blocks / blocks, block);
+    for (size_t i = 0; i < block->count; i++, people++) {
+      const Person *person = &block->people[i];
+      work += beliefs_work(beliefs, person);
       for (size_t a = 0; a < person->count; a++)
         work += (double)e->network->placements[person->answers[a].node].cells / 2 + LANES;
     }
   }
-  counter_free(counter);
   return work / people * (double)e->store->n_cases;
 }
 
@@ -105,10 +96,9 @@ static void share_out(const Run *run, Expectation *e) {
                               .counts = lanes_new(&e->arena, e->network->n_numbers)};
   e->threads = MIN(e->network->threads, (int)count);
   e->workers = ARENA_NEW(&e->arena, Counter, e->threads);
-  for (int i = 0; i < e->threads; i++) {
-    e->workers[i] = counter_new(e);
-    e->workers[i].lanes = e->bundles ? lane_tables_new(e->network, &e->arena) : NULL;
-  }
+  for (int i = 0; i < e->threads; i++)
+    e->workers[i] = (Counter){beliefs_new(e->network), store_block_new(e->store),
+                              e->bundles ? lane_tables_new(e->network, &e->arena) : NULL};
 }
 
 static void plan_piece(void *context, size_t index, int thread) {
@@ -179,8 +169,10 @@ Expectation *expectation_new(Run *run, const Store *store) {
 }
 
 void expectation_free(Expectation *e) {
-  for (int i = 0; i < e->threads; i++)
-    counter_free(e->workers[i]);
+  for (int i = 0; i < e->threads; i++) {
+    beliefs_free(e->workers[i].beliefs);
+    g_free(e->workers[i].block);
+  }
   for (size_t i = 0; i < e->n_pieces; i++)
     planner_free(e->pieces[i].planner);
   g_clear_pointer(&e->smaller, expectation_free);
@@ -312,9 +304,5 @@ void expectation_name_impossible(Expectation *e, Diagnostics *diagnostics) {
 
 bool expectation_score_covariance(Run *run, Expectation *e, const CellScores *by_node,
                                   size_t n_parameters, double *matrix) {
-  Arena scratch = {0};
-  bool found =
-      information_missing(run, e->network, e->store, by_node, n_parameters, matrix, &scratch);
-  arena_free(&scratch);
-  return found;
+  return information_missing(run, e->network, e->store, by_node, n_parameters, matrix);
 }

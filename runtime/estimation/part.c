@@ -1,6 +1,7 @@
 #include "runtime/estimation/part.h"
 
 #include "base/indices.h"
+#include "base/lists.h"
 #include "base/vmath.h"
 #include "runtime/tables/links.h"
 #include "runtime/tables/table.h"
@@ -17,11 +18,10 @@ Part part_new(Node *node, int variant, const Parameter *table, Arena *arena) {
   for (int number = 0; number < node_number_count(node); number++)
     g_array_append_vals(found, &(int){node_number_parameter(node, number)}, 1);
   node_visit_leaves(node, variant, add_leaf, found);
-  g_array_sort(found, compare_indices);
   int *indices = ARRAY_ITEMS(found, int), count = 0;
-  for (guint i = 0; i < found->len; i++)
-    if (indices[i] != NO_PARAMETER && !table[indices[i]].held &&
-        (count == 0 || indices[i] != indices[count - 1]))
+  for (guint i = 0, end = sort_unique(indices, found->len, sizeof(int), compare_indices); i < end;
+       i++)
+    if (indices[i] != NO_PARAMETER && !table[indices[i]].held)
       indices[count++] = indices[i];
   return (Part){node, variant, count, arena_copy(arena, indices, (size_t)count * sizeof *indices),
                 table};

@@ -237,7 +237,7 @@ static void withdraw_singular(const ErrorSearch *s, const GPtrArray *doubtful) {
 }
 
 bool find_standard_errors(Estimator *e) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   g_autoptr(GArray) prior = g_array_new(FALSE, FALSE, sizeof(InformationEntry));
   g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
   ErrorSearch s = {e, information_columns(e, &arena), .prior = prior};
@@ -259,6 +259,5 @@ bool find_standard_errors(Estimator *e) {
     withdraw_singular(&s, doubtful);
   if (e->fit->covariance)
     match_errors(e->fit);
-  arena_free(&arena);
   return found && !run_is_cancelled(e->run);
 }

@@ -34,7 +34,8 @@ struct Bundles {
   Network *network;
   const Store *store;
   Member *members; // by node index
-  GArray *bundles; // of Bundle
+  Bundle *bundles;
+  int n_bundles;
   size_t n_cases;  // in the blocks that are served
   Person **blocks; // NULL for one that is not served
   Arena arena;
@@ -105,7 +106,8 @@ static Bundle take_bundle(const Network *network, Member **members, int count) {
 static void choose_bundles(Bundles *b) {
   int count;
   Member **members = list_members(b, &count);
-  g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(Evidence));
+  Evidence *added = ARENA_NEW(&b->arena, Evidence, count / 2);
+  b->bundles = ARENA_NEW(&b->arena, Bundle, count / 2);
   size_t numbers = 0;
   for (int i = 0; i < count && numbers < MOST_NUMBERS;) {
     Bundle bundle = take_bundle(b->network, members + i, count - i);
@@ -114,21 +116,20 @@ static void choose_bundles(Bundles *b) {
     if (bundle.count < 2)
       continue;
     for (int k = 0; k < bundle.count; k++)
-      bundle.members[k]->bundle = (int)b->bundles->len;
-    bundle.slot = 2 * b->network->model->n_nodes + (int)added->len;
+      bundle.members[k]->bundle = b->n_bundles;
+    bundle.slot = 2 * b->network->model->n_nodes + b->n_bundles;
     evidence.first = (uint32_t)(b->network->n_numbers + numbers);
     numbers += (size_t)bundle.patterns * evidence.width;
-    g_array_append_val(added, evidence);
-    g_array_append_val(b->bundles, bundle);
+    added[b->n_bundles] = evidence;
+    b->bundles[b->n_bundles++] = bundle;
   }
-  network_extend(b->network, ARRAY_ITEMS(added, Evidence), added->len, numbers);
+  network_extend(b->network, added, (size_t)b->n_bundles, numbers);
 }
 
 // The cases
 
 // `places` is scratch that holds 0s: for each bundle, one more than where its entry is.
 static size_t bundle_entries(const Bundles *b, const Person *entered, size_t *places, Answer *out) {
-  const Bundle *bundles = ARRAY_ITEMS(b->bundles, Bundle);
   size_t count = 0, n_picking = (size_t)b->network->n_picking;
   for (size_t k = 0; k < entered->count; k++) {
     Answer entry = entered->answers[k];
@@ -138,7 +139,7 @@ static size_t bundle_entries(const Bundles *b, const Person *entered, size_t *pl
       continue;
     }
     if (places[member->bundle] == 0) {
-      out[count] = (Answer){bundles[member->bundle].slot, 0};
+      out[count] = (Answer){b->bundles[member->bundle].slot, 0};
       places[member->bundle] = ++count;
     }
     out[places[member->bundle] - 1].state +=
@@ -152,7 +153,7 @@ static size_t bundle_entries(const Bundles *b, const Person *entered, size_t *pl
 
 // Returns false once the entries pass `most_bytes`.
 static bool pack_cases(Bundles *b, Beliefs *beliefs, StoreBlock *block, size_t most_bytes) {
-  size_t *places = ARENA_NEW(&b->arena, size_t, b->bundles->len + 1);
+  size_t *places = ARENA_NEW(&b->arena, size_t, b->n_bundles);
   Answer *own = ARENA_NEW(&b->arena, Answer, b->network->most_entries + 1);
   size_t bytes = 0;
   for (size_t index = 0; index < b->store->n_blocks && bytes <= most_bytes; index++) {
@@ -173,7 +174,7 @@ Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
       store->n_cases < LEAST_CASES)
     return NULL;
   Bundles *b = g_new(Bundles, 1);
-  *b = (Bundles){network, store, .bundles = g_array_new(FALSE, FALSE, sizeof(Bundle))};
+  *b = (Bundles){network, .store = store};
   b->members = ARENA_NEW(&b->arena, Member, network->model->n_nodes);
   b->blocks = ARENA_NEW(&b->arena, Person *, store->n_blocks);
   g_autoptr(Beliefs) beliefs = beliefs_new(network);
@@ -190,7 +191,6 @@ Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
 }
 
 void bundles_free(Bundles *b) {
-  g_array_unref(b->bundles);
   arena_free(&b->arena);
   g_free(b);
 }
@@ -228,8 +228,7 @@ VECTORIZED static bool multiply_member(const Network *network, const Member *mem
 
 bool bundles_multiply(const Bundles *b) {
   network_forget_logs(b->network);
-  for (guint n = 0; n < b->bundles->len; n++) {
-    const Bundle *bundle = &g_array_index(b->bundles, Bundle, n);
+  for (const Bundle *bundle = b->bundles; bundle < b->bundles + b->n_bundles; bundle++) {
     const Evidence *evidence = &b->network->evidence[bundle->slot];
     double *rows = b->network->numbers + evidence->first;
     for (size_t i = 0; i < evidence->width; i++)
@@ -257,8 +256,7 @@ VECTORIZED static void count_member(const Network *network, const Member *member
 }
 
 void bundles_share_counts(const Bundles *b, double *counts) {
-  for (guint n = 0; n < b->bundles->len; n++) {
-    const Bundle *bundle = &g_array_index(b->bundles, Bundle, n);
+  for (const Bundle *bundle = b->bundles; bundle < b->bundles + b->n_bundles; bundle++) {
     Lanes *rows = (Lanes *)(counts + b->network->evidence[bundle->slot].first);
     for (int k = bundle->count - 1; k >= 0; k--)
       count_member(b->network, bundle->members[k], rows, counts);

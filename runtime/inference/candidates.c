@@ -1,5 +1,7 @@
 #include "runtime/inference/candidates.h"
 
+#include "base/indices.h"
+#include "base/lists.h"
 #include "base/text.h"
 #include "runtime/inference/joints.h"
 
@@ -43,15 +45,6 @@ static void list_candidates(Finder *f) {
           node->kind == NODE_GROUP ? NO_CANDIDATE : numbers[node->task - model->tasks] - 1;
 }
 
-static void add_parent(GArray *parents, int node) {
-  g_assert(parents);
-  guint at = 0;
-  while (at < parents->len && g_array_index(parents, int, at) < node)
-    at++;
-  if (parents->len < MAX_SCOPE && (at == parents->len || g_array_index(parents, int, at) != node))
-    g_array_insert_val(parents, at, node);
-}
-
 static void survey_node(const Finder *f, const Node *node) {
   int owner = f->all.owners[node->index];
   if (owner != NO_CANDIDATE)
@@ -61,7 +54,7 @@ static void survey_node(const Finder *f, const Node *node) {
     if (other != owner && other != NO_CANDIDATE)
       f->surveys[other].has_outer_child = true;
     if (other != owner && owner != NO_CANDIDATE)
-      add_parent(f->surveys[owner].parents, parent);
+      g_array_append_val(f->surveys[owner].parents, parent);
   }
 }
 
@@ -181,8 +174,12 @@ Candidates candidates_find(Arena *arena, const Network *network, size_t most_byt
                           .parents = g_array_sized_new(FALSE, FALSE, sizeof(int), 1)};
   for (int i = 0; i < model->n_nodes; i++)
     survey_node(&f, model->order[i]);
-  for (int i = 0; i < f.all.count; i++)
+  for (int i = 0; i < f.all.count; i++) {
+    GArray *parents = surveys[i].parents;
+    g_array_set_size(parents,
+                     sort_unique(parents->data, parents->len, sizeof(int), compare_indices));
     list_items(&f, &surveys[i]);
+  }
   find_families(&f, (double)most_bytes);
   for (int i = 0; i < f.all.count; i++) {
     g_array_unref(surveys[i].nodes);

@@ -21,7 +21,7 @@
 typedef Lanes Cell;
 #include "runtime/inference/messages.h"
 
-enum { WIDTH = DIRECTIONS / LANES, ROWS_AHEAD = 8 };
+enum { WIDTH = DIRECTIONS / LANES };
 
 struct Covariance {
   size_t n_parameters;
@@ -184,12 +184,8 @@ VECTORIZED static void add_columns(const Covariance *c, const Directions *direct
   const Slopes own = *c->slopes;
   const Lanes *pulls = c->pulls;
   size_t n_parameters = c->n_parameters;
-  size_t first_column = (size_t)columns[0], last_column = (size_t)columns[directions->count - 1];
+  size_t first_column = (size_t)columns[0];
   for (size_t i = 0, end = directions->places[directions->count - 1] + 1; i < end; i++) {
-    const double *ahead = matrix + (size_t)own.touched[MIN(i + ROWS_AHEAD, end - 1)] * n_parameters;
-    __builtin_prefetch(ahead + first_column);
-    __builtin_prefetch(ahead + (first_column + last_column) / 2);
-    __builtin_prefetch(ahead + last_column);
     Lanes sums[WIDTH] = {0};
     for (const Slope *s = own.slopes + own.starts[i]; s < own.slopes + own.starts[i + 1]; s++)
       for (size_t k = 0; k < WIDTH; k++)

@@ -100,8 +100,7 @@ static void add_up(const InformationSum *sum, size_t size) {
 }
 
 bool information_missing(Run *run, const Network *network, const Store *store,
-                         const CellScores *by_node, size_t n_parameters, double *matrix,
-                         Arena *arena) {
+                         const CellScores *by_node, size_t n_parameters, double *matrix) {
   if (n_parameters == 0)
     return true;
   const char *work = "finding the standard errors";
@@ -112,7 +111,8 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   size_t common = sum.n_pieces * matrix_bytes + network->n_numbers * 5 * sizeof(double);
   if (!run_affords(run, common, work) || !measure_plans(&sum))
     return false;
-  sum.scores = network_scores_new(network, by_node, n_parameters, arena);
+  g_auto(Arena) arena = {0};
+  sum.scores = network_scores_new(network, by_node, n_parameters, &arena);
   size_t own = covariance_bytes(sum.scores, sum.cells);
   if (!run_affords(run, common + own, work))
     return false;
@@ -122,7 +122,7 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   sum.matrices[0] = memset(matrix, 0, matrix_bytes);
   for (size_t piece = 1; piece < sum.n_pieces; piece++)
     sum.matrices[piece] = g_malloc0(matrix_bytes);
-  add_pieces(&sum, (int)threads, arena);
+  add_pieces(&sum, (int)threads, &arena);
   add_up(&sum, n_parameters);
   for (size_t piece = 1; piece < sum.n_pieces; piece++)
     g_free(sum.matrices[piece]);

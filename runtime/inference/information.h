@@ -7,5 +7,4 @@
 
 // See expectation_score_covariance. The network's query must be `counting`.
 bool information_missing(Run *run, const Network *network, const Store *store,
-                         const CellScores *by_node, size_t n_parameters, double *matrix,
-                         Arena *scratch);
+                         const CellScores *by_node, size_t n_parameters, double *matrix);

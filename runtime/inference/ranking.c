@@ -145,13 +145,12 @@ static void read_joint(void *context, size_t index, double *joint) {
 }
 
 static void add_target(Ranker *r, Hypothesis target) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   r->target = target;
   Joint *list = ARENA_NEW(&arena, Joint, r->n_subjects);
   for (size_t i = 0; i < r->n_subjects; i++)
     list[i] = joint_for(r, r->subjects[i], &arena);
   joints_each(r->joints, list, r->n_subjects, read_joint, r);
-  arena_free(&arena);
 }
 
 // Candidates come in their order, so each goes after those that it only equals.

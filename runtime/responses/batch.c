@@ -76,14 +76,14 @@ static bool may_be_person(const Responses *responses, const SheetRow *blank) {
 }
 
 static void start_batch(Decoder *d, const Responses *responses, size_t rows) {
-  if (!d->people) {
-    d->people = g_new(Person, rows);
-    d->lines = g_new(size_t, rows);
-    d->carried_at = g_new0(size_t, rows + 1);
+  if (!d->carried) {
     d->carried = g_string_new(NULL);
     d->likelihoods = g_array_sized_new(FALSE, FALSE, sizeof(Likelihood), 1);
   }
   arena_reset(&d->arena);
+  d->people = arena_take_bytes(&d->arena, rows * sizeof(Person));
+  d->lines = ARENA_NEW(&d->arena, size_t, rows);
+  d->carried_at = ARENA_NEW(&d->arena, size_t, rows + 1);
   d->tallies = ARENA_NEW(&d->arena, Tally, responses->coding.sets->len);
   d->resemblances = ARENA_NEW(&d->arena, Resemblance, responses->suspects.count);
   g_string_truncate(d->carried, 0);
@@ -147,11 +147,8 @@ void decoder_report_faults(const Decoder *d, const Columns *columns) {
 }
 
 void decoder_clear(Decoder *d) {
-  if (!d->people)
+  if (!d->carried)
     return;
-  g_free(d->people);
-  g_free(d->lines);
-  g_free(d->carried_at);
   g_free(d->answers);
   g_array_unref(d->likelihoods);
   g_string_free(d->carried, TRUE);

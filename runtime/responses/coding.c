@@ -297,13 +297,12 @@ const char *coding_write(const Node *node, int state) {
   if (node->codes.count)
     return node->codes.texts[state];
   const char *text = node->states[state];
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   for (int i = 0; i < node->options.count; i++)
     if ((cell_find(&arena, node->key, node->options.texts[i]) >= 0) == (state == 0)) {
       text = node->options.texts[i];
       if (*text)
         break;
     }
-  arena_free(&arena);
   return text;
 }

@@ -159,7 +159,8 @@ void fault_report(const Coding *coding, const Fault *fault) {
     report_weight(coding, fault);
     return;
   }
-  Arena *arena = &coding->diagnostics->arena, scratch = {0};
+  Arena *arena = &coding->diagnostics->arena;
+  g_auto(Arena) scratch = {0};
   ReadingKind kind = coding_read_anew(coding, fault->vocabulary, fault->cell, &scratch).kind;
   if (kind == READ_CLASH) {
     report_clash(coding, fault);
@@ -175,7 +176,6 @@ void fault_report(const Coding *coding, const Fault *fault) {
                      is_named ? "" : " ", fault_list_allowed(coding, fault->vocabulary, arena));
     diag_hint(coding->diagnostics, refuse(coding, fault, reason), "%s", hint);
   }
-  arena_free(&scratch);
 }
 
 // The number of scores if none of them is 0, and otherwise 0.

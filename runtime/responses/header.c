@@ -9,10 +9,8 @@
 enum { SAMPLE_ROWS = 20 };
 
 static Reading read_cell(Coding *coding, const Node *node, const char *cell) {
-  Arena scratch = {0};
-  Reading reading = coding_read_anew(coding, coding_vocabulary(coding, node), cell, &scratch);
-  arena_free(&scratch);
-  return reading;
+  g_auto(Arena) scratch = {0};
+  return coding_read_anew(coding, coding_vocabulary(coding, node), cell, &scratch);
 }
 
 // The names in the first row above the header that fills its columns, or NULL. The first may be

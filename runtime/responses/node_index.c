@@ -54,11 +54,10 @@ const Node *node_index_find(const NodeIndex *index, const char *name) {
     node = g_hash_table_lookup(index->tables[BY_COLUMN], name + 1);
   if (node || !g_utf8_validate(name, -1, NULL))
     return node;
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   const char *key = text_fold(&arena, name);
   for (int table = BY_FOLDED_COLUMN; table < NODE_INDEX_TABLES; table++)
     if (g_hash_table_lookup_extended(index->tables[table], key, NULL, &node))
       break;
-  arena_free(&arena);
   return node;
 }
