@@ -1,5 +1,6 @@
 #include "compiler/import/import.h"
 #include "base/number.h"
+#include "base/sheet.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "runtime/tables/links.h"
@@ -80,10 +81,12 @@ static Status run(char **arguments) {
   }
 
   request.files = (Source *const *)files->pdata;
-  request.error = &error;
+  if (!converter_open(&request.converter, request.encoding, &error))
+    return cli_failure(error);
   g_autoptr(GString) text = g_string_new(NULL);
   import_model(cli_run(), &request, text);
-  Status status = error ? cli_failure(error) : cli_report_run();
+  g_clear_pointer(&request.converter, g_iconv_close);
+  Status status = cli_report_run();
   return status == STATUS_DONE ? cli_save(options.output, text, OUTFILE_DURABLE) : status;
 }
 

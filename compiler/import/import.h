@@ -43,6 +43,7 @@ typedef struct {
   int n_files;
   const ImportKind *kind; // or NULL: dne if a file looks like one, else sheets
   const char *encoding;   // a name that iconv knows, or NULL for UTF-8
+  GIConv converter;       // from that, as converter_open gives it
 
   const char *output; // for qmatrix: the path that the model is named after, or NULL for the file's
   const Rule *rule;   // for qmatrix, or NULL for the default; not Inhibitor
@@ -52,7 +53,6 @@ typedef struct {
   const char *root;    // for correlations, or NULL for the first skill
   double threshold;    // for correlations
 
-  GError **error; // or NULL; also takes an error that is no fault of the files: an unknown encoding
 } ImportRequest;
 
 // Appends a formatted source with no warning but `uncalibrated`, and says in the run's diagnostics

@@ -21,13 +21,6 @@ Diagnostic *sketch_error(Sketch *sketch, Where where, Code code, const char *for
                      message);
 }
 
-void sketch_trouble(Sketch *sketch, const char *file, const GError *error) {
-  GError **out = sketch->request->error;
-  sketch_error(sketch, (Where){file, 0}, CODE_ENCODING, "%s", error->message);
-  if (out && !*out)
-    *out = g_error_copy(error);
-}
-
 // `format` only tells the kind.
 static void add_remark(Sketch *sketch, Remark remark, const char *format, const char *subject) {
   g_autofree char *kind = g_strconcat(explanations[remark.code].name, format, NULL);

@@ -13,15 +13,8 @@ bool looks_like_netica(const Source *source) {
 }
 
 static const DneBlock *find_network(Sketch *sketch, const Source *source) {
-  GIConv converter;
-  g_autoptr(GError) error = NULL;
-  if (!converter_open(&converter, sketch->request->encoding, &error)) {
-    sketch_trouble(sketch, source->path, error);
-    return NULL;
-  }
-  const DneBlock *net = dne_parse_file(source, converter, &sketch->arena, sketch->diagnostics);
-  if (converter)
-    g_iconv_close(converter);
+  const DneBlock *net =
+      dne_parse_file(source, sketch->request->converter, &sketch->arena, sketch->diagnostics);
   const DneBlock *odd = net && text_equal(net->keyword, "bnet") ? net->next : net;
   if (odd)
     sketch_error(sketch, (Where){source->path, odd->line}, CODE_UNSUPPORTED,

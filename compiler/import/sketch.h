@@ -162,9 +162,6 @@ Diagnostic *sketch_error(Sketch *sketch, Where where, Code code, const char *for
 #define SKETCH_FAIL(...) (sketch_error(__VA_ARGS__), false)
 #define SKETCH_HINT(sketch, error, ...) diag_hint((sketch)->diagnostics, error, __VA_ARGS__)
 
-// Reports why a file could not be read at all, to the request too.
-void sketch_trouble(Sketch *sketch, const char *file, const GError *error);
-
 // A warning or a note. Those with one code and format are of one kind, and are told together by
 // their subjects, such as nodes' names. A remark without a `subject` stands alone.
 void sketch_remark(Sketch *sketch, Severity severity, Where where, Code code, const char *subject,

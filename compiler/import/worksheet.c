@@ -50,8 +50,6 @@ static void pass_on_messages(const Worksheet *ws, const char *file) {
     if (d->hint)
       SKETCH_HINT(ws->sketch, error, "%s", d->hint);
   }
-  if (ws->sheet->error)
-    sketch_trouble(ws->sketch, file, ws->sheet->error);
 }
 
 Worksheet *worksheet_read(Sketch *sketch, const Source *source, HeaderScore score, Arena *arena) {
