@@ -196,10 +196,6 @@ void outfile_drain(OutFile *file, GString *text) {
   g_string_truncate(text, 0);
 }
 
-static int link_as(const OutFile *file, const char *name) {
-  return platform_give_name(file->fd, file->folder, name);
-}
-
 // Renaming over a file makes ext4 write the new one out at once, which takes several times as long
 // as the rest. Exchanging the two does not; the old one is then removed under the temporary name.
 static bool exchange(const OutFile *file) {
@@ -211,10 +207,10 @@ static void take_name(OutFile *file) {
   if (file->flags & OUTFILE_DURABLE && !succeeded(file, fsync(file->fd)))
     return;
   if (!file->temp) {
-    if (!file->replaces && link_as(file, target(file)) == 0)
+    if (!file->replaces && platform_give_name(file->fd, file->folder, target(file)) == 0)
       return;
     choose_temp_name(file);
-    succeeded(file, link_as(file, file->temp));
+    succeeded(file, platform_give_name(file->fd, file->folder, file->temp));
   }
   succeeded(file, close(file->fd)); // a network file system reports a full disk only now
   file->fd = -1;

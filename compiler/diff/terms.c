@@ -230,15 +230,6 @@ static bool match_reading(const Pair *pair, uint32_t groups, Reading readings[SI
   return true;
 }
 
-static bool next_states(uint32_t groups, Reading *r) {
-  for (int g = 0; groups >> g; g++) {
-    if (groups >> g & 1 && ++r->states[g] < node_group(r->node, g)->n_states)
-      return true;
-    r->states[g] = 0;
-  }
-  return false;
-}
-
 static const char *states_text(uint32_t groups, const Reading *r) {
   if (!groups)
     return NULL;
@@ -286,7 +277,10 @@ void compare_operands(Comparison *c, Pair *pair, Wording wording, Difference whe
     tell(c, pair, wording, where);
     return;
   }
-  do {
+  for (int v = 0; v < (groups ? pair->nodes[NEW]->n_variants : 1); v++) {
+    if (!variant_leads(pair->nodes[NEW], v, groups))
+      continue;
+    variant_states(pair->nodes[NEW], v, readings[NEW].states);
     Difference d = where;
     Operand matched[SIDES] = {[NEW] = operands[NEW]};
     if (match_reading(pair, groups, readings))
@@ -296,7 +290,7 @@ void compare_operands(Comparison *c, Pair *pair, Wording wording, Difference whe
     d.group = states_text(groups, &readings[NEW]);
     pair->has_new_parameters = true;
     tell(c, pair, wording, d);
-  } while (next_states(groups, &readings[NEW]));
+  }
 }
 
 static void compare_shared(Comparison *c, Pair *pair, int now) {

@@ -31,10 +31,6 @@ typedef struct {
   TableCheck *readings;
 } Proof;
 
-static NodeText *text_at(const Proof *p, int index) {
-  return p->batch->pdata[index];
-}
-
 static uint64_t add_to_digest(uint64_t digest, double number) {
   uint64_t bits;
   memcpy(&bits, &number, sizeof bits);
@@ -75,8 +71,8 @@ static bool is_within_limit(Sketch *sketch, size_t bytes) {
 static void read_node(void *context, size_t index) {
   const Proof *p = context;
   if (p->compilation->origins[index].complete)
-    p->readings[index] =
-        read_table(&p->compilation->model.nodes[index], text_at(p, (int)index)->node->table);
+    p->readings[index] = read_table(&p->compilation->model.nodes[index],
+                                    member(p->batch, (guint)index)->node->table);
 }
 
 // False after an error.
@@ -114,16 +110,17 @@ static bool keep_tables(const Proof *p) {
   bool changed = false;
   for (size_t i = 0; i < trial->diagnostics.count; i++) {
     const Diagnostic *d = trial->diagnostics.items[i];
-    NodeText *text = d->code >= CHECK_COUNT && blamed[i] ? text_at(p, blamed[i]->index) : NULL;
+    NodeText *text =
+        d->code >= CHECK_COUNT && blamed[i] ? member(p->batch, blamed[i]->index) : NULL;
     if (text && text->node->link && text->node->table) {
       keep_table(p->sketch, text, d->message);
       changed = true;
     }
   }
   for (int i = 0; i < trial->model.n_nodes; i++)
-    if (text_at(p, i)->node->link && p->readings[i].gap > STALE_GAP &&
-        !is_rounded_from(text_at(p, i)->node->table, &trial->model.nodes[i])) {
-      keep_table(p->sketch, text_at(p, i),
+    if (member(p->batch, i)->node->link && p->readings[i].gap > STALE_GAP &&
+        !is_rounded_from(member(p->batch, i)->node->table, &trial->model.nodes[i])) {
+      keep_table(p->sketch, member(p->batch, i),
                  arena_printf(&p->sketch->arena,
                               "they are stale, and give a table that is up to %s off",
                               number_text(p->readings[i].gap, 2).text));
@@ -152,7 +149,7 @@ static void pass_on_messages(const Proof *p) {
     const Diagnostic *d = p->compilation->diagnostics.items[i];
     if (d->code == CODE_UNCALIBRATED)
       continue;
-    NodeText *text = blamed[i] ? text_at(p, blamed[i]->index) : NULL;
+    NodeText *text = blamed[i] ? member(p->batch, blamed[i]->index) : NULL;
     SketchNode *node = text ? text->node : NULL;
     if (!node || d->code >= CHECK_COUNT) {
       sketch_error(sketch, node ? node->where : sketch->where, d->code, "%s", d->message);
@@ -176,7 +173,7 @@ static bool try_out(Proof *p, const GPtrArray *batch) {
   if (sketch_failed(p->sketch))
     return false;
   for (int i = 0; i < (int)batch->len; i++) {
-    NodeText *text = text_at(p, i);
+    NodeText *text = member(p->batch, i);
     if (text->digest)
       continue;
     text->digest = p->readings[i].digest;

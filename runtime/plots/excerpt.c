@@ -288,12 +288,9 @@ static void append_band(GString *out, const Excerpt *e, Band band, bool with_z) 
   markup(out, "</table>\n");
 }
 
-void excerpt_append_table(GString *out, const Excerpt *e, bool with_z) {
-  append_band(out, e, (Band){0, e->node->n_states}, with_z);
-}
-
-void excerpt_append_bands(GString *out, const Excerpt *e) {
-  int states = e->node->n_states, count = e->node->span > 0 ? 1 : (states - 1) / BAND_STATES + 1;
+void excerpt_append_table(GString *out, const Excerpt *e, bool on_paper) {
+  int states = e->node->n_states;
+  int count = on_paper && e->node->span == 0 ? (states - 1) / BAND_STATES + 1 : 1;
   for (int b = 0; b < count; b++)
-    append_band(out, e, (Band){b * states / count, (b + 1) * states / count}, false);
+    append_band(out, e, (Band){b * states / count, (b + 1) * states / count}, !on_paper);
 }

@@ -69,9 +69,6 @@ RowMoments excerpt_moments(const Excerpt *excerpt, size_t i);
 // By keys[state], largest first. Equal ones keep their order.
 void sort_states(int *states, int count, const double *keys);
 
-// Appends the rows as an HTML table; `with_z` adds each step's Z, for a node that has a link.
-void excerpt_append_table(GString *out, const Excerpt *excerpt, bool with_z);
-
-// The same without Z, as several tables if the states are too many for the width of a sheet of
-// paper.
-void excerpt_append_bands(GString *out, const Excerpt *excerpt);
+// Appends the rows as an HTML table. `on_paper`, it becomes several if the states are too many for
+// a sheet's width; else it has each step's Z too.
+void excerpt_append_table(GString *out, const Excerpt *excerpt, bool on_paper);

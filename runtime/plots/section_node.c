@@ -107,7 +107,7 @@ static void append_figures(GString *out, const Excerpt *excerpt, Colour colour) 
   markup(out, "<div class=\"figures\"><div class=\"picture\"><h4>%s</h4>", excerpt->node->name);
   chart_append(out, excerpt, colour, false);
   markup(out, "</div><div class=\"scroll tall\">");
-  excerpt_append_bands(out, excerpt);
+  excerpt_append_table(out, excerpt, true);
   markup(out, "</div></div>");
 }
 

@@ -28,18 +28,14 @@ json_t *describe_messages(const Diagnostics *diagnostics, const Node *const *bla
   return list;
 }
 
-static json_t *describe_states(const Node *node) {
-  return json_texts(node->states, node->n_states);
-}
-
 static json_t *describe_parents(const Excerpt *excerpt) {
   const Node *node = excerpt->node;
   json_t *list = json_array();
   for (int k = 0; k < node->n_parents; k++)
-    json_array_append_new(list,
-                          json_pack("{ss so si}", "name", node_parent_name(node, k), "states",
-                                    describe_states(node->parents[k]), "held",
-                                    excerpt->kept[k].count == 1 ? excerpt->kept[k].states[0] : -1));
+    json_array_append_new(
+        list, json_pack("{ss so si}", "name", node_parent_name(node, k), "states",
+                        json_texts(node->parents[k]->states, node->parents[k]->n_states), "held",
+                        excerpt->kept[k].count == 1 ? excerpt->kept[k].states[0] : -1));
   return list;
 }
 
@@ -114,12 +110,13 @@ json_t *describe_node(const Compilation *compilation, const Node *node, const js
   g_autoptr(GString) chart = g_string_new(NULL);
   g_autoptr(GString) table = g_string_new(NULL);
   chart_append(chart, &excerpt, DEFAULT_COLOUR, false);
-  excerpt_append_table(table, &excerpt, true);
-  json_t *out = json_pack(
-      "{ss ss? ss? ss so so sI so ss ss}", "name", node->name, "title", node->title, "description",
-      node->description, "kind", node_kind_name(node->kind), "states", describe_states(node),
-      "parents", describe_parents(&excerpt), "n_rows", (json_int_t)node->n_rows, "rubric",
-      describe_rubric(compilation, node), "chart", chart->str, "table", table->str);
+  excerpt_append_table(table, &excerpt, false);
+  json_t *out =
+      json_pack("{ss ss? ss? ss so so sI so ss ss}", "name", node->name, "title", node->title,
+                "description", node->description, "kind", node_kind_name(node->kind), "states",
+                json_texts(node->states, node->n_states), "parents", describe_parents(&excerpt),
+                "n_rows", (json_int_t)node->n_rows, "rubric", describe_rubric(compilation, node),
+                "chart", chart->str, "table", table->str);
   bool in_rubric = json_is_true(json_object_get(request, "in_rubric"));
   if (node->link) {
     controls_describe(out, compilation, node, request);

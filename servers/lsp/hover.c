@@ -1,4 +1,5 @@
 // Hover: a node's resolved steps and the head of its table, and what other words mean.
+#include "base/grid.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "runtime/model/describe.h"
@@ -147,37 +148,34 @@ static void add_calibrated(HoverText *page, const Compilation *compilation, cons
   end_code(page, "text");
 }
 
-// Row 0 is the header.
-static const char *cell(const Node *node, const double *probabilities, size_t row, int column,
-                        Arena *arena) {
-  int s = column - node->n_parents;
-  if (row == 0)
-    return s < 0 ? node_parent_name(node, column) : node->states[s];
-  if (s < 0)
-    return node->parents[column]->states[node_parent_state(node, row - 1, column)];
-  double p = probabilities[(size_t)s * SHOWN_ROWS + row - 1];
-  return arena_printf(arena, p > 0 && p < 0.0005 ? "%.0e" : "%.3f", p);
+// What follows the cell of state `s`.
+static const char *more_states(const Node *node, int s) {
+  return s == SHOWN_STATES - 1 && node->n_states > SHOWN_STATES ? "  ..." : "";
+}
+
+static void fill_table(Grid *grid, const void *context) {
+  const Node *node = context;
+  int states = MIN(node->n_states, SHOWN_STATES);
+  for (int k = 0; k < node->n_parents; k++)
+    grid_text(grid, node_parent_name(node, k));
+  for (int s = 0; s < states; s++)
+    grid_printf(grid, "%s%s", node->states[s], more_states(node, s));
+  for (size_t row = 0; grid_end_row(grid) && row < MIN(node->n_rows, SHOWN_ROWS); row++) {
+    double p[MAX_STATES];
+    table_probabilities(FRAME_ROWS(node, row, 1), p, 1);
+    for (int k = 0; k < node->n_parents; k++)
+      grid_text(grid, node->parents[k]->states[node_parent_state(node, row, k)]);
+    for (int s = 0; s < states; s++)
+      grid_printf(grid, p[s] > 0 && p[s] < 0.0005 ? "%.0e%s" : "%.3f%s", p[s],
+                  more_states(node, s));
+  }
 }
 
 static void add_table(HoverText *page, const Node *node) {
-  Arena *arena = &page->request->arena;
-  size_t rows = MIN(node->n_rows, SHOWN_ROWS);
-  int columns = node->n_parents + MIN(node->n_states, SHOWN_STATES);
-  int widths[MAX_PARENTS + SHOWN_STATES] = {0};
-  double *probabilities = ARENA_NEW(arena, double, SHOWN_ROWS * node->n_states);
-  table_probabilities(FRAME_ROWS(node, 0, rows), probabilities, SHOWN_ROWS);
-  for (size_t row = 0; row <= rows; row++)
-    for (int c = 0; c < columns; c++)
-      widths[c] = MAX(widths[c], text_width(cell(node, probabilities, row, c, arena)));
-  for (size_t row = 0; row <= rows; row++) {
-    for (int c = 0; c < columns; c++) {
-      const char *text = cell(node, probabilities, row, c, arena);
-      int gap = c + 1 < columns ? widths[c] + 2 - text_width(text) : 0;
-      g_string_append_printf(page->code, "%s%*s", text, gap, "");
-    }
-    g_string_append(page->code, node->n_states > SHOWN_STATES ? "  ...\n" : "\n");
-  }
-  if (rows < node->n_rows)
+  OutFile file;
+  outfile_open_memory(&file, page->code);
+  grid_write(&file, fill_table, node, false, DIGITS);
+  if (node->n_rows > SHOWN_ROWS)
     g_string_append_printf(page->code, "... %zu rows in all", node->n_rows);
   end_code(page, "text");
 }
