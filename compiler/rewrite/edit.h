@@ -35,8 +35,9 @@ enum { EVERY = -1 }; // as a change's step or parent
 //   SETTING_Q          yes            `parents`
 //   SETTING_LINK                      `name`, or TABLE_AS_LINK: see node_can_switch
 //   SETTING_SHIFT                     `number`; all betas move with it
-//   SETTING_SCALE                     `number`: the scale, or R squared if `is_r2`; it is written
-//   as that SETTING_GUESS                     `number` SETTING_SLIP                      `number`
+//   SETTING_SCALE                     `number`: the scale, or R squared if `is_r2`; written so
+//   SETTING_GUESS                     `number`
+//   SETTING_SLIP                      `number`
 //   SETTING_TABLE_ROW                 `probabilities` for `row` of a written table
 //   SETTING_SITE                      `number`, as it is spelt, for one `site` of the number `at`
 //

@@ -70,8 +70,8 @@ typedef struct {
   size_t higher_row, lower_row;
   int state;
 
-  const Node
-      *opposite; // or NULL; in place of all those, an item that it runs against: see halves.h
+  // In place of all those, an item that it runs against (see halves.h); or NULL.
+  const Node *opposite;
 } Fall;
 
 typedef struct {
