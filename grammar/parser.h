@@ -2,7 +2,7 @@
 //   parse.c     the entry point, and the checks of the file as a whole
 //   pnet.l      bytes to raw tokens
 //   words.c     names and strings, and what word processors do to them
-//   plain_fields.c   the commonest lines, many at a time
+//   plain_lines.c   the commonest lines, many at a time
 //   tokens.c    raw tokens to the grammar's: where statements end, and how to skip a broken one
 //   pnet.y      the grammar
 //   tree_building.c     the grammar's actions
@@ -17,7 +17,7 @@ typedef struct {
   int kind; // one of the grammar's TOKEN_ kinds, or a character
   Span span;
   const char *text; // of a name, keyword or string
-  Stmt *fields;     // of PLAIN_FIELDS: a ring
+  Stmt *plain;      // of PLAIN_FIELDS and PLAIN_ITEMS: a ring
   bool after_line_end;
 } Token;
 
@@ -56,7 +56,8 @@ typedef struct {
   Location part;
   char *copy; // of the part, since flex writes in it
   uint32_t offset;
-  uint32_t indent; // of the line that the scanner is on
+  uint32_t indent;          // of the line that the scanner is on
+  uint32_t next_plain_item; // none is looked for before this offset
 
   // Tokens are made in place and take turns in these, since copying them slows parsing by a third.
   Token scanned[4], inserted[2];
@@ -133,8 +134,9 @@ Stmt *stmts_add(Stmt *ring, Stmt *stmt); // which may be a ring too
 Expr *exprs_open(Expr *ring);
 Stmt *stmts_open(Stmt *ring);
 
-// plain_fields.c: a ring of the plain lines that follow the scanner's place, or NULL.
-Stmt *read_plain_fields(Parser *parser);
+// plain_lines.c: each gives a ring, or NULL.
+Stmt *read_plain_fields(Parser *parser); // on the lines after the scanner's
+Stmt *read_plain_items(Parser *parser, uint32_t offset);
 
 static inline Location location_of(Span span) {
   return (Location){span.start, span.end};

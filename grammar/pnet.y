@@ -44,7 +44,7 @@ static void pnet_error(const Location *at, Parser *parser, const char *message);
 %token <const char *> INNER_NAME "a name in a template or loop"
 %token ARROW "'->'" LESS_EQUAL "'<='" GREATER_EQUAL "'>='" EQUAL "'=='" NOT_EQUAL "'!='"
 %token ';'
-%token <Stmt *> PLAIN_FIELDS "some lines of fields"
+%token <Stmt *> PLAIN_FIELDS "some lines of fields" PLAIN_ITEMS "some items"
 
 %type <const char *> keyword
 %type <StmtKind> node_kind
@@ -85,6 +85,7 @@ declaration
   | "template" name opt_vector title task_block
       { $$ = STMT(STMT_TEMPLATE, @$, $name, $task_block); $$->parents = $opt_vector; $$->title = $title; }
   | loop_member
+  | PLAIN_ITEMS
   ;
 
 node
@@ -288,8 +289,8 @@ keyword
 static int pnet_lex(PNET_STYPE *value, Location *at, Parser *parser) {
   const Token *token = tokens_next(parser);
   int kind = token->kind;
-  if (token->fields)
-    value->TOKEN_PLAIN_FIELDS = token->fields;
+  if (token->plain)
+    value->TOKEN_PLAIN_FIELDS = token->plain;
   else
     value->TOKEN_NAME = token->text;
   *at = location_of(token->span);

@@ -47,7 +47,7 @@ static bool continues_line(int kind) {
 }
 
 static bool is_in_field(const Parser *parser) {
-  return parser->head[0].fields || (parser->n_head > 1 && parser->head[1].kind == '=');
+  return parser->head[0].plain || (parser->n_head > 1 && parser->head[1].kind == '=');
 }
 
 static bool ends_statement(Parser *parser, const Token *next) {
@@ -81,18 +81,23 @@ static bool field_may_follow(const Parser *parser) {
   return owner != STMT_TABLE && owner != STMT_FOR && !continues_line(parser->current->kind);
 }
 
+// Makes a token of a ring of plain statements, if there are any, and goes on after them.
+static bool pass_plain(Parser *parser, Token *token, int kind, Stmt *last) {
+  if (!last)
+    return false;
+  *token =
+      (Token){kind, span_join(last->next->span, last->span), .plain = last, .after_line_end = true};
+  scanner_skip_to(parser, last->span.end);
+  return true;
+}
+
 static Token *take(Parser *parser) {
   if (parser->ahead)
     return g_steal_pointer(&parser->ahead);
   Token *token = &parser->scanned[parser->n_scanned++ % G_N_ELEMENTS(parser->scanned)];
-  Stmt *last = field_may_follow(parser) ? read_plain_fields(parser) : NULL;
-  if (last) {
-    *token = (Token){TOKEN_PLAIN_FIELDS, span_join(last->next->span, last->span), .fields = last,
-                     .after_line_end = true};
-    scanner_skip_to(parser, last->span.end);
-  } else {
+  if (!field_may_follow(parser) ||
+      !pass_plain(parser, token, TOKEN_PLAIN_FIELDS, read_plain_fields(parser)))
     scanner_next(parser, token);
-  }
   return token;
 }
 
@@ -142,6 +147,8 @@ G_GNUC_NO_INLINE static Token *decide(Parser *parser, Token *next) {
     return close_lost_brace(parser, next);
   if (next->kind == ';' && parser->brackets == 0)
     next->kind = TOKEN_END;
+  if (between && next->kind == TOKEN_ITEM && parser->n_braces == 0 && !parser->skipping)
+    pass_plain(parser, next, TOKEN_PLAIN_ITEMS, read_plain_items(parser, next->span.start));
   return next;
 }
 
@@ -204,8 +211,8 @@ const Token *tokens_next(Parser *parser) {
     return parser->current;
   }
   Token *token = take(parser);
-  if (token->after_line_end || token->kind == '}' || token->kind == ';' ||
-      token->kind == TOKEN_YYEOF || parser->current->kind == '}')
+  if (token->after_line_end || token->kind == TOKEN_ITEM || token->kind == '}' ||
+      token->kind == ';' || token->kind == TOKEN_YYEOF || parser->current->kind == '}')
     token = decide(parser, token);
   if (parser->generator && token->kind == TOKEN_NAME)
     token->kind = TOKEN_INNER_NAME;

@@ -148,7 +148,7 @@ static bool choose_testlets(Testlets *t) {
 static Node folded_item(Arena *arena, const Testlet *testlet) {
   return (Node){testlet->context->index,
                 NODE_ITEM,
-                testlet->context->name,
+                .name = testlet->context->name,
                 .n_states = (int)testlet->patterns->len,
                 .n_parents = (int)testlet->parents->len,
                 .parents = (Node **)testlet->parents->pdata,

@@ -83,6 +83,10 @@ typedef struct {
 typedef struct Node {
   int index; // in the model's nodes
   NodeKind kind;
+  int n_parents, n_states;
+  struct Node **parents;
+  size_t n_rows;
+
   const char *name;                // the full name: Task.Node inside a task
   const char *short_name;          // without the task
   const Task *task;                // or NULL
@@ -92,24 +96,20 @@ typedef struct Node {
   const char *const *labels;
   int n_labels;
 
-  int n_states;
+  bool has_values; // false where `values` are the effective thetas
+  bool unranked;   // known not to run highest first, so a state's position is no score
   const char *const *states;
   const char *const *level_descriptions; // NULL, or a text or NULL for each state
   const double *values;                  // the theta that children see, for each state
   double span;                           // of a grid, whose values run evenly; 0 without one
   const double *bounds;                  // NULL, or n_states + 1 numbers
-  bool has_values;                       // false where `values` are the effective thetas
-  bool unranked; // known not to run highest first, so a state's position is no score
 
   CellTexts codes;        // one for each state
   CellTexts options, key; // an option that is a key is state 0, and any other state 1
   CellTexts missing;      // the node's own, or else the model's
 
-  int n_parents;
-  struct Node **parents;
-  size_t n_rows;
-
   const Link *link; // NULL for a written table
+  unsigned fixed;   // bit 1 << ParameterKind
   int n_steps;      // n_states - 1, but 1 under normalLink and 0 for a written table
   Step *steps;      // their betas include `shift`
   union {
@@ -131,8 +131,6 @@ typedef struct Node {
   struct Node *variants;
 
   double prior_weight;
-  unsigned fixed; // bit 1 << ParameterKind
-
   int n_parameters, first_parameter;
   const Parameter *parameters; // its own, which are a run in the model's table
   const int *parameter_of;     // for each of its numbers: an index into those, or NO_PARAMETER

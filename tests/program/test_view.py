@@ -15,21 +15,26 @@ TABLES = CASES / "tables"
 WITHOUT_DOT = {**os.environ, "PATH": "/nonexistent"}
 needs_dot = unittest.skipUnless(shutil.which("dot"), "Graphviz is absent")
 
+
 def texts(svg):
     return ["".join(text.itertext()) for text in svg.iterfind(".//{*}text")]
+
 
 def bars(svg):
     """The segments of each bar, panel by panel."""
     return [bar.findall("{*}rect") for bar in svg.find("{*}g[@class='bars']")]
 
+
 def shares(bar):
     widths = [float(rect.get("width")) for rect in bar]
     return [width / sum(widths) for width in widths]
+
 
 class PlotTest(ProgramTest):
     def plot(self, *arguments):
         self.pnet("plot", *arguments, "-o", "out.svg")
         return ElementTree.fromstring(self.read("out.svg"))
+
 
 class Charts(PlotTest):
     def assertBars(self, svg, rows, n_states):
@@ -93,6 +98,7 @@ class Charts(PlotTest):
             self.assertIn(said, self.pnet("plot", model, *arguments, status=2).stderr)
         self.assertEqual(os.listdir(self.folder), ["m.pnet"])
 
+
 def panels(svg):
     """For each panel, from a curve's name to its points."""
     return [
@@ -105,11 +111,13 @@ def panels(svg):
         for panel in svg.iterfind(".//*[@class='curves']")
     ]
 
+
 def raters(count=200):
     """The higher a rater's number, the more lenient, but R7 is the harshest."""
     names = [f"R{i}" for i in range(count)]
     shifts = ", ".join(f"{name}: {3 if i == 7 else 1 - i / 100}" for i, name in enumerate(names))
     return f"group Rater {{ states = [{', '.join(names)}] }}\nlet Severity = [{shifts}]\n"
+
 
 class Curves(PlotTest):
     def assertInProportion(self, points, wanted):
@@ -183,6 +191,7 @@ class Curves(PlotTest):
         svg = self.plot("m.pnet", "I", *advice.split("as with ")[1].split())
         self.assertEqual(len(panels(svg)), 27)
 
+
 @needs_dot
 class Networks(PlotTest):
     def test_a_small_model_has_every_node_and_arrow(self):
@@ -230,6 +239,7 @@ class Networks(PlotTest):
         self.write("m.pnet", "".join(f"skill S{i}\n" for i in range(201)))
         self.assertIn("limit is 200", self.pnet("plot", "m.pnet", status=2).stderr)
 
+
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
@@ -243,6 +253,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text.append(data.strip())
+
 
 class Reports(ProgramTest):
     def report(self, model, *more, **options):

@@ -1,5 +1,5 @@
-// Lines that go past the scanner must be read as the grammar reads them. With tabs around its =, a
-// line is not plain, and all else stays in its place.
+// Lines that go past the scanner must be read as the grammar reads them. With tabs around its = or
+// before its {, a line is not plain, and all else stays in its place.
 #include "tests/unit/unit.h"
 
 #define ONE_OF(random, ...) one_of(random, (const char *[]){__VA_ARGS__, NULL})
@@ -33,7 +33,9 @@ static void append_block(GString *out, GRand *random, const char *line_end, int 
   g_string_append(out, depth ? ONE_OF(random, "level A {", "table {", "item B {", "for k in [A] {")
                              : ONE_OF(random, "item X(S) {", "skill S {", "rubric R {", "task T {",
                                       "model M {", "template T(P) {", "task U = T(S) {",
-                                      "for k in [A] {", "item {"));
+                                      "for k in [A] {", "item {", "item Y(S, for) {",
+                                      "item Y(S, T) {", "item item(S) {", "item Z(A: S) {",
+                                      "item Z(S, 1) {", "item Z((S)) {", "item Z[S] {"));
   for (int lines = g_rand_int_range(random, 0, 6); lines-- > 0;) {
     g_string_append(g_string_append(out, line_end), ONE_OF(random, "  ", "  ", "\t", ""));
     int kind = g_rand_int_range(random, 0, 20);
@@ -62,9 +64,10 @@ static void describe_exprs(GString *out, const Expr *first) {
 
 static void describe_stmts(GString *out, const Stmt *first) {
   for (const Stmt *s = first; s; s = s->next) {
-    g_string_append_printf(out, "{%d %d %u-%u in %u", s->kind, s->broken, s->span.start,
-                           s->span.end, s->owner ? s->owner->brace : 0);
+    g_string_append_printf(out, "{%d %d %u-%u %u in %u", s->kind, s->broken, s->span.start,
+                           s->span.end, s->brace, s->owner ? s->owner->brace : 0);
     describe_exprs(out, s->name);
+    describe_exprs(out, s->parents);
     describe_exprs(out, s->value);
     describe_stmts(out, s->first);
     g_string_append_c(out, '}');
@@ -91,16 +94,19 @@ TEST(plain_lines_give_the_tree_and_errors_that_the_grammar_gives) {
   for (int i = 0; i == same && i < TEXTS; i++) {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *line_end = ONE_OF(random, "\n", "\r\n");
-    append_block(text, random, line_end, 0);
-    append_block(g_string_append(text, line_end), random, line_end, 0);
+    for (int left = 2; left-- > 0;) {
+      append_block(text, random, line_end, 0);
+      g_string_append(text, ONE_OF(random, line_end, line_end, line_end, "\n\n  ", "; ", " ", ""));
+    }
     g_autofree char *plain = describe_parse(text, &sound);
     g_string_replace(text, " = ", "\t=\t", 0);
+    g_string_replace(text, ") {", ")\t{", 0);
     g_autofree char *scanned = describe_parse(text, &sound);
     same += unit_same_text(plain, scanned);
     if (same == i)
       printf("for:\n%s\n", text->str);
   }
   CU_ASSERT_EQUAL(same, TEXTS);
-  CU_ASSERT(sound > TEXTS / 4);
+  CU_ASSERT(sound > TEXTS / 8);
   g_rand_free(random);
 }

@@ -1,11 +1,11 @@
 // Most of a large model is lines such as `beta = [(0.8, 0.3), (0.2, -0.4)]`, and token by token
 // they would take most of the time of `check`. So whole lines of ASCII names, numbers and brackets,
-// spaced as `fmt` does it, go past the scanner and reach the grammar as one token. Any other line
-// is left to those two, which alone know of errors.
+// spaced as `fmt` does it, go past the scanner and reach the grammar as one token; and so do items
+// that have no others. All else is left to those two, which alone know of errors.
 #include "base/number.h"
 #include "grammar/parser.h"
 
-enum { DEEPEST_PLAIN = 2 };
+enum { DEEPEST_PLAIN = 2, PAUSE_BYTES = 8 << 10 };
 
 // Each take_ function moves the cursor past what it returns. NULL means that the line is not plain.
 typedef struct {
@@ -29,6 +29,10 @@ static inline bool skip(Cursor *cursor, const char *text) {
 
 static bool skip_line_end(Cursor *cursor) {
   return skip(cursor, "\n") || skip(cursor, "\r\n");
+}
+
+static bool is_at_line_end(const Cursor *cursor) {
+  return *cursor->at == '\n' || *cursor->at == '\r';
 }
 
 static Expr *take_name(Cursor *cursor) {
@@ -99,17 +103,65 @@ static Stmt *take_field(Cursor *cursor) {
   const char *start = cursor->at;
   Expr *name = take_name(cursor);
   Expr *value = name && skip(cursor, " = ") ? take_value(cursor, 0) : NULL;
-  if (!value || (*cursor->at != '\n' && *cursor->at != '\r'))
+  if (!value || !is_at_line_end(cursor))
     return NULL;
   Stmt *field = build_stmt(cursor->parser, STMT_FIELD, since(cursor, start), name, NULL);
   field->value = value;
   return field;
 }
 
-Stmt *read_plain_fields(Parser *parser) {
-  Cursor cursor = {parser, parser->source->text + parser->offset};
+static Stmt *take_fields(Cursor *cursor) {
   Stmt *ring = NULL;
-  for (Stmt *field; (field = take_field(&cursor));)
+  Cursor ahead = *cursor;
+  for (Stmt *field; (field = take_field(&ahead)); *cursor = ahead)
     ring = stmts_add(ring, field);
+  return ring;
+}
+
+static Stmt *take_block(Cursor *cursor) {
+  Location brace = since(cursor, cursor->at - 1);
+  cursor->parser->n_braces++;
+  Stmt *fields = take_fields(cursor);
+  cursor->parser->n_braces--;
+  return skip_line_end(cursor) && skip(cursor, "}") ? build_block(cursor->parser, brace, fields)
+                                                    : NULL;
+}
+
+static Expr *take_parents(Cursor *cursor) {
+  Expr *parents = *cursor->at == '(' ? take_brackets(cursor, 0) : NULL;
+  for (const Expr *parent = parents ? parents->first : NULL; parent; parent = parent->next)
+    if (parent->kind != EXPR_NAME || parent->label)
+      return NULL;
+  return parents;
+}
+
+static Stmt *take_item(Cursor *cursor) {
+  const char *start = cursor->at;
+  Expr *name = skip(cursor, "item ") ? take_name(cursor) : NULL;
+  Expr *parents = name ? take_parents(cursor) : NULL;
+  Stmt *block = parents && skip(cursor, " {") ? take_block(cursor) : NULL;
+  if (!block || !is_at_line_end(cursor))
+    return NULL;
+  block->parents = parents;
+  return build_stmt(cursor->parser, STMT_ITEM, since(cursor, start), name, block);
+}
+
+Stmt *read_plain_fields(Parser *parser) {
+  return take_fields(&(Cursor){parser, parser->source->text + parser->offset});
+}
+
+// What was built of an item that is not plain is wasted, so the next try waits a while.
+Stmt *read_plain_items(Parser *parser, uint32_t offset) {
+  const char *text = parser->source->text;
+  if (offset < parser->next_plain_item)
+    return NULL;
+  Cursor cursor = {parser, text + offset};
+  Stmt *ring = NULL;
+  for (Stmt *item; cursor.at < text + parser->part.end && (item = take_item(&cursor));) {
+    ring = stmts_add(ring, item);
+    while (skip_line_end(&cursor))
+      continue;
+  }
+  parser->next_plain_item = ring ? 0 : offset + PAUSE_BYTES;
   return ring;
 }
