@@ -6,7 +6,7 @@ struct pnet_server {
   pnet_model *model;
   Run run; // its own, since the caller's may go first
   ResponseOptions reading;
-  Arena arena; // holds what those point to
+  Arena arena; // holds what those point to, and the rest
   QueryServer *server;
   GString *answer;
 };
@@ -18,12 +18,12 @@ pnet_server *pnet_server_new(pnet_run *run, const pnet_model *model, const char 
   pnet_server *server = g_new(pnet_server, 1);
   *server = (pnet_server){model_keep(model),
                           {.threads = job->run->threads, .memory = job->run->memory},
-                          job_response_options(job, model_of(model), &flags),
-                          .answer = g_string_new(NULL)};
+                          .reading = job_response_options(job, model_of(model), &flags)};
+  server->answer = arena_string(&server->arena);
   if (job_is_sound(job)) {
     arena_absorb(&server->arena, &job->arena);
-    server->server =
-        query_server_new(&server->run, model_of(model), &server->reading, NUMBER_DEFAULT_DIGITS);
+    server->server = query_server_new(&server->arena, &server->run, model_of(model),
+                                      &server->reading, NUMBER_DEFAULT_DIGITS);
     run_end_threads(&server->run);
     diag_absorb(&job->run->diagnostics, &server->run.diagnostics);
   }
@@ -35,10 +35,8 @@ pnet_server *pnet_server_new(pnet_run *run, const pnet_model *model, const char 
 void pnet_server_free(pnet_server *server) {
   if (!server)
     return;
-  g_clear_pointer(&server->server, query_server_free);
   run_clear(&server->run);
   arena_free(&server->arena);
-  g_string_free(server->answer, TRUE);
   pnet_model_free(server->model);
   g_free(server);
 }

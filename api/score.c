@@ -44,12 +44,8 @@ static void add_columns(void *context, const ScoreTable *table, const GPtrArray 
   frame_reserve(call->job->run, frame, is_row_for_row ? call->input->n_rows : 0);
 }
 
-static void *part_new(void *call) {
-  return frame_new_like(((const ScoreCall *)call)->frame);
-}
-
-static void part_free(void *part) {
-  pnet_frame_free(part);
+static void *part_new(void *call, Arena *arena) {
+  return ARENA_OWN(arena, frame_new_like(((const ScoreCall *)call)->frame), pnet_frame_free);
 }
 
 // These set a column's value in the part's last row.
@@ -144,7 +140,7 @@ static void score(void *context) {
     return;
   call->columns = &responses->columns;
   g_auto(Diagnostics) unscored = {0};
-  ScoreSink sink = {call, add_columns, part_new, add_row, deliver, .free_part = part_free};
+  ScoreSink sink = {call, add_columns, part_new, add_row, .deliver = deliver};
   if (scores_make(&call->scoring, responses, &sink, &unscored))
     warn_of(&call->job->run->diagnostics, &unscored);
   input_close(call->job, responses);

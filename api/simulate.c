@@ -59,7 +59,8 @@ static void simulate(void *context) {
   const Model *model = call->simulation.model;
   size_t people = call->simulation.people;
   g_autoptr(GPtrArray) nodes = simulation_nodes(&call->simulation);
-  g_autoptr(Sampler) sampler = sampler_new(call->run, model);
+  g_auto(Arena) arena = {0};
+  Sampler *sampler = sampler_new(&arena, call->run, model);
   call->nodes = nodes;
   call->sampler = sampler;
   call->block_people = CLAMP(BLOCK_DRAWS / ((size_t)model->n_nodes + 1), 16, SAMPLER_BLOCK);

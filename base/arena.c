@@ -19,6 +19,12 @@ struct ArenaChunk {
   size_t size;
 };
 
+struct Owned {
+  Owned *older;
+  void *object;
+  GDestroyNotify destroy;
+};
+
 // Page faults would take a third of the time that a large source takes to parse, so a large chunk
 // lies on huge pages. To begin at one wastes addresses, which only a modest arena can spare.
 static ArenaChunk *chunk_new(Arena *arena, size_t size, ArenaChunk *older) {
@@ -81,17 +87,14 @@ char *arena_strdup(Arena *arena, const char *text) {
   return text ? arena_strndup(arena, text, strlen(text)) : NULL;
 }
 
-char *arena_vprintf(Arena *arena, const char *format, va_list args) {
-  g_autofree char *text = g_strdup_vprintf(format, args);
-  return arena_strdup(arena, text);
+char *arena_take_text(Arena *arena, char *text) {
+  char *copy = arena_strdup(arena, text);
+  g_free(text);
+  return copy;
 }
 
 char *arena_printf(Arena *arena, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  char *text = arena_vprintf(arena, format, args);
-  va_end(args);
-  return text;
+  return ARENA_FORMATTED(arena, format);
 }
 
 char *arena_take(Arena *arena, GString *text) {
@@ -100,7 +103,41 @@ char *arena_take(Arena *arena, GString *text) {
   return copy;
 }
 
+void *arena_own(Arena *arena, void *object, GDestroyNotify destroy) {
+  if (object)
+    arena->owned = arena_copy(arena, &(Owned){arena->owned, object, destroy}, sizeof(Owned));
+  return object;
+}
+
+void *arena_child(Arena *owner, size_t size, size_t arena_offset) {
+  char *child = arena_own(owner, g_malloc0(size), g_free);
+  ARENA_OWN(owner, child + arena_offset, arena_free);
+  return child;
+}
+
+GPtrArray *arena_list(Arena *arena) {
+  return ARENA_OWN(arena, g_ptr_array_new(), g_ptr_array_unref);
+}
+
+GHashTable *arena_table(Arena *arena, GHashFunc hash, GEqualFunc equal) {
+  return ARENA_OWN(arena, g_hash_table_new(hash, equal), g_hash_table_unref);
+}
+
+static void free_string(GString *text) {
+  g_string_free(text, TRUE);
+}
+
+GString *arena_string(Arena *arena) {
+  return ARENA_OWN(arena, g_string_new(NULL), free_string);
+}
+
+static void destroy_owned(Arena *arena) {
+  for (; arena->owned; arena->owned = arena->owned->older)
+    arena->owned->destroy(arena->owned->object);
+}
+
 void arena_reset(Arena *arena) {
+  destroy_owned(arena);
   if (!arena->chunks)
     return;
   if (arena->chunks->older) {
@@ -113,17 +150,13 @@ void arena_reset(Arena *arena) {
 }
 
 void arena_absorb(Arena *arena, Arena *other) {
-  ArenaChunk **end = &other->chunks;
-  while (*end)
-    end = &(*end)->older;
-  *end = arena->chunks;
-  other->size += arena->size;
-  if (other->next)
-    *arena = *other;
+  if (other->chunks)
+    ARENA_OWN(arena, arena_copy(arena, other, sizeof *other), arena_free);
   *other = (Arena){0};
 }
 
 void arena_free(Arena *arena) {
+  destroy_owned(arena);
   for (ArenaChunk *chunk = arena->chunks, *older; chunk; chunk = older) {
     older = chunk->older;
     g_free(chunk);

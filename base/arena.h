@@ -1,4 +1,5 @@
-// A region of memory that is freed all at once. A zeroed Arena is ready for use.
+// A region of memory that is freed all at once, with whatever else it has been given to own. A
+// zeroed Arena is ready for use.
 #pragma once
 
 #include <glib.h>
@@ -17,11 +18,13 @@ enum { ARENA_RED_ZONE = 0 };
 #endif
 
 typedef struct ArenaChunk ArenaChunk;
+typedef struct Owned Owned;
 
 typedef struct {
   ArenaChunk *chunks;       // newest first
   char *next, *end;         // the unused part of the newest chunk
   size_t size;              // of all chunks
+  Owned *owned;             // newest first
   struct ArenaTrunk *trunk; // makes it a branch, or NULL
 } Arena;
 
@@ -77,10 +80,41 @@ static inline bool bytes_equal(const void *a, const void *b, size_t size) {
 char *arena_strndup(Arena *arena, const char *text, size_t length);
 char *arena_strdup(Arena *arena, const char *text);
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
-char *arena_vprintf(Arena *arena, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
 
 // Moves a GString's text into the arena, and frees the GString.
 char *arena_take(Arena *arena, GString *text);
+
+// In a function whose last arguments are `format, ...`: their text, which the caller frees; and the
+// same in an arena.
+#define FORMATTED(format)                                                                          \
+  ({                                                                                               \
+    va_list args;                                                                                  \
+    va_start(args, format);                                                                        \
+    char *formatted = g_strdup_vprintf(format, args);                                              \
+    va_end(args);                                                                                  \
+    formatted;                                                                                     \
+  })
+#define ARENA_FORMATTED(arena, format) arena_take_text(arena, FORMATTED(format))
+char *arena_take_text(Arena *arena, char *text);
+
+// Has `object` destroyed with the arena, which is no branch, before those that it was given
+// earlier. Returns the object, which may be NULL.
+void *arena_own(Arena *arena, void *object, GDestroyNotify destroy);
+#define ARENA_OWN(arena, object, destroy) arena_own(arena, object, (GDestroyNotify)(destroy))
+
+// A zeroed object with a member `arena` of its own, as one that a thread fills needs. Both last as
+// long as `owner`.
+#define ARENA_CHILD(owner, Type) ((Type *)arena_child(owner, sizeof(Type), offsetof(Type, arena)))
+void *arena_child(Arena *owner, size_t size, size_t arena_offset);
+
+// Empty containers that the arena owns.
+#define ARENA_ARRAY(arena, Type)                                                                   \
+  ((GArray *)ARENA_OWN(arena, g_array_new(FALSE, FALSE, sizeof(Type)), g_array_unref))
+GPtrArray *arena_list(Arena *arena);
+GString *arena_string(Arena *arena);
+GHashTable *arena_table(Arena *arena, GHashFunc hash, GEqualFunc equal);
+#define arena_by_name(arena) arena_table(arena, g_str_hash, g_str_equal)
+#define arena_by_pointer(arena) arena_table(arena, NULL, NULL)
 
 // Takes over all that `other` holds, and leaves it empty.
 void arena_absorb(Arena *arena, Arena *other);

@@ -11,12 +11,17 @@ static Diagnostic *enter(Diagnostics *list, Diagnostic *diagnostic) {
   return diagnostic;
 }
 
-Diagnostic *diag_vadd(Diagnostics *list, Severity severity, Span span, Code code,
-                      const char *format, va_list args) {
-  Diagnostic *diagnostic = ARENA_NEW(&list->arena, Diagnostic, 1);
-  *diagnostic = (Diagnostic){.severity = severity, .code = code, .span = span};
-  diagnostic->message = arena_vprintf(&list->arena, format, args);
-  return enter(list, diagnostic);
+Diagnostic *diag_add(Diagnostics *list, Severity severity, Span span, Code code,
+                     const char *message) {
+  Diagnostic diagnostic = {severity, code, arena_strdup(&list->arena, message), .span = span};
+  return enter(list, arena_copy(&list->arena, &diagnostic, sizeof diagnostic));
+}
+
+const Diagnostic *diag_first_error(const Diagnostics *list) {
+  for (size_t i = 0; i < list->count; i++)
+    if (list->items[i]->severity == SEVERITY_ERROR)
+      return list->items[i];
+  return NULL;
 }
 
 void diag_absorb(Diagnostics *list, Diagnostics *other) {
@@ -36,31 +41,22 @@ void diag_drop(Diagnostics *list, GHashTable *set) {
 }
 
 Diagnostic *diag_error(Diagnostics *list, Span span, Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  Diagnostic *diagnostic = diag_vadd(list, SEVERITY_ERROR, span, code, format, args);
-  va_end(args);
-  return diagnostic;
+  g_autofree char *message = FORMATTED(format);
+  return diag_add(list, SEVERITY_ERROR, span, code, message);
 }
 
 Diagnostic *diag_add_at(Diagnostics *list, Severity severity, const char *file, size_t line,
                         Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  Diagnostic *diagnostic = diag_vadd(list, severity, (Span){0}, code, format, args);
-  va_end(args);
+  g_autofree char *message = FORMATTED(format);
+  Diagnostic *diagnostic = diag_add(list, severity, (Span){0}, code, message);
   diagnostic->file = arena_strdup(&list->arena, file);
   diagnostic->line = line;
   return diagnostic;
 }
 
 void diag_hint(Diagnostics *list, Diagnostic *diagnostic, const char *format, ...) {
-  if (!diagnostic)
-    return;
-  va_list args;
-  va_start(args, format);
-  diagnostic->hint = arena_vprintf(&list->arena, format, args);
-  va_end(args);
+  if (diagnostic)
+    diagnostic->hint = ARENA_FORMATTED(&list->arena, format);
 }
 
 void diag_fix(Diagnostics *list, Diagnostic *diagnostic, Span span, const char *replacement) {

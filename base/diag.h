@@ -37,8 +37,8 @@ typedef struct {
 
 Diagnostic *diag_error(Diagnostics *list, Span span, Code code, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-Diagnostic *diag_vadd(Diagnostics *list, Severity severity, Span span, Code code,
-                      const char *format, va_list args) G_GNUC_PRINTF(5, 0);
+Diagnostic *diag_add(Diagnostics *list, Severity severity, Span span, Code code,
+                     const char *message);
 
 // For a file that is not held in memory. `file` may be NULL and `line` 0.
 Diagnostic *diag_add_at(Diagnostics *list, Severity severity, const char *file, size_t line,
@@ -53,6 +53,9 @@ void diag_fix(Diagnostics *list, Diagnostic *diagnostic, Span span, const char *
 static inline bool diag_is_flooded(const Diagnostics *list) {
   return list->count > MAX_SHOWN_DIAGNOSTICS;
 }
+
+// Or NULL.
+const Diagnostic *diag_first_error(const Diagnostics *list);
 
 // Moves all of `other` to the end of the list.
 void diag_absorb(Diagnostics *list, Diagnostics *other);

@@ -45,10 +45,7 @@ void grid_texts(Grid *grid, const char *const *texts, int count) {
 }
 
 void grid_printf(Grid *grid, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *text = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *text = FORMATTED(format);
   grid_text(grid, text);
 }
 

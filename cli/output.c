@@ -11,10 +11,7 @@ bool cli_colour(int fd) {
 }
 
 Status cli_trouble(const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *message = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *message = FORMATTED(format);
   g_autoptr(GString) text =
       g_string_new(cli_colour(STDERR_FILENO) ? "pnet: \033[1;31merror:\033[0m " : "pnet: error: ");
   text_append_printable(text, message, strlen(message));

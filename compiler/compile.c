@@ -16,21 +16,21 @@ static const char *name_from_path(Arena *arena, const char *path) {
 Compilation *compile(const char *path, const CompileOptions *options, GError **error) {
   static const CompileOptions defaults;
   options = options ? options : &defaults;
-  g_autoptr(Compilation) compilation = g_new(Compilation, 1);
-  *compilation =
-      (Compilation){.trees = g_ptr_array_new(),
-                    .declarations = g_ptr_array_new(),
-                    .imports = g_array_new(FALSE, FALSE, sizeof(Import)),
-                    .definitions = g_hash_table_new(g_str_hash, g_str_equal),
-                    .rubrics = g_hash_table_new(g_str_hash, g_str_equal),
-                    .rules = g_ptr_array_new(),
-                    .uses = options->record_uses ? g_array_new(FALSE, FALSE, sizeof(Use)) : NULL};
-  g_autoptr(GHashTable) trees = g_hash_table_new(g_str_hash, g_str_equal);
-  Loader loader = {compilation, &options->reader, options->run, .trees = trees};
+  g_autoptr(Compilation) compilation = g_new0(Compilation, 1);
+  Arena *arena = &compilation->arena;
+  compilation->trees = arena_list(arena);
+  compilation->instances = compilation->declarations = arena_list(arena);
+  compilation->imports = ARENA_ARRAY(arena, Import);
+  compilation->definitions = arena_by_name(arena);
+  compilation->rubrics = arena_by_name(arena);
+  compilation->rules = arena_list(arena);
+  compilation->uses = options->record_uses ? ARENA_ARRAY(arena, Use) : NULL;
+  g_auto(Arena) scratch = {0};
+  Loader loader = {compilation, &options->reader, options->run, .trees = arena_by_name(&scratch)};
   if (!load_files(&loader, path, error))
     return NULL;
-  compilation->model.name = name_from_path(&compilation->arena, path);
-  Reporter *reporter = reporter_new(&compilation->diagnostics);
+  compilation->model.name = name_from_path(arena, path);
+  Reporter *reporter = reporter_new(&scratch, &compilation->diagnostics);
   expand_compilation(&loader, reporter);
   check_compilation(&loader, reporter, options);
   reporter_finish(reporter);
@@ -90,16 +90,6 @@ Compilation *compile_text(const char *path, const char *text, const CompileOptio
 void compilation_free(Compilation *compilation) {
   if (!compilation)
     return;
-  for (guint i = 0; i < compilation->trees->len; i++)
-    source_free(compilation_source(compilation, i));
-  g_ptr_array_unref(compilation->trees);
-  g_ptr_array_unref(compilation->declarations);
-  g_clear_pointer(&compilation->instances, g_ptr_array_unref);
-  g_array_unref(compilation->imports);
-  g_hash_table_unref(compilation->definitions);
-  g_hash_table_unref(compilation->rubrics);
-  g_ptr_array_unref(compilation->rules);
-  g_clear_pointer(&compilation->uses, g_array_unref);
   diag_free(&compilation->diagnostics);
   arena_free(&compilation->arena);
   g_free(compilation);

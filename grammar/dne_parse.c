@@ -7,11 +7,8 @@
 void dne_fail(DneParser *parser, Code code, const char *format, ...) {
   if (!parser->diagnostics)
     return;
-  va_list args;
-  va_start(args, format);
   diag_add_at(parser->diagnostics, SEVERITY_ERROR, parser->source->path, parser->line, code, "%s",
-              arena_vprintf(parser->arena, format, args));
-  va_end(args);
+              ARENA_FORMATTED(parser->arena, format));
 }
 
 void dne_count_lines(DneParser *parser, const char *text, size_t length) {

@@ -5,11 +5,8 @@ Diagnostic *parser_error(Parser *parser, Span span, Code code, const char *forma
   parser->tree->has_errors = true;
   if (parser->skipping)
     return NULL;
-  va_list args;
-  va_start(args, format);
-  Diagnostic *d = diag_vadd(parser->diagnostics, SEVERITY_ERROR, span, code, format, args);
-  va_end(args);
-  return d;
+  g_autofree char *message = FORMATTED(format);
+  return diag_add(parser->diagnostics, SEVERITY_ERROR, span, code, message);
 }
 
 void parser_too_deep(Parser *parser, Location at) {

@@ -9,10 +9,7 @@
 bool job_fail(Job *job, JobFailure failure, const char *format, ...) {
   if (job->failure)
     return false;
-  va_list args;
-  va_start(args, format);
-  job->message = arena_vprintf(&job->arena, format, args);
-  va_end(args);
+  job->message = ARENA_FORMATTED(&job->arena, format);
   job->failure = failure;
   return false;
 }

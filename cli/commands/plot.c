@@ -16,7 +16,8 @@ static Status draw_balance_sheet(char **arguments) {
   Hypothesis hypothesis = job_read_hypothesis(cli_job(), &compilation->model, "woe", sheet.woe);
   cli_check_job();
   g_autoptr(Responses) responses = cli_open_responses(&compilation->model, sheet.responses, false);
-  g_autoptr(Balance) balance = balance_new(responses, sheet.person, hypothesis);
+  g_auto(Arena) arena = {0};
+  const Balance *balance = balance_new(&arena, responses, sheet.person, hypothesis);
   Status status = cli_report_responses(responses);
   if (!balance)
     return status;

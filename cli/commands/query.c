@@ -40,8 +40,9 @@ static Status run(char **arguments) {
     cli_usage_error("the requests come on standard input, so the model must be a file");
   Compilation *compilation = cli_load(arguments[0], LOAD_QUIET | LOAD_TABLES_ONLY);
   ResponseOptions reading = cli_response_options(&compilation->model);
-  g_autoptr(QueryServer) server =
-      query_server_new(cli_run(), &compilation->model, &reading, options.digits);
+  g_auto(Arena) arena = {0};
+  QueryServer *server =
+      query_server_new(&arena, cli_run(), &compilation->model, &reading, options.digits);
   Status status = cli_report_run();
   return server ? serve(server) : status;
 }

@@ -78,7 +78,7 @@ static bool has_other_parents(const Model *model, const QMatrix *q) {
 
 void view_qmatrix(Grid *grid, const void *context) {
   const Model *model = &((const Showing *)context)->compilation->model;
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   QMatrix q = qmatrix_new(&arena, model);
   bool *marks = ARENA_NEW(&arena, bool, q.n_skills), has_others = has_other_parents(model, &q);
   g_autoptr(GString) others = g_string_new(NULL);
@@ -100,5 +100,4 @@ void view_qmatrix(Grid *grid, const void *context) {
       grid_text(grid, others->str);
     grid_end_row(grid);
   }
-  arena_free(&arena);
 }

@@ -24,10 +24,7 @@ static const char *line_of_row(Provenance *p, const SourceSheet *sheet, int row)
 
 // A clause is said once, however many entries lead to it.
 static void G_GNUC_PRINTF(2, 3) add_clause(Provenance *p, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  const char *clause = arena_vprintf(&p->arena, format, args);
-  va_end(args);
+  const char *clause = ARENA_FORMATTED(&p->arena, format);
   const char *said = arena_printf(&p->arena, "%s;", p->text->str);
   if (!strstr(said, arena_printf(&p->arena, "; %s;", clause)))
     g_string_append_printf(p->text, "%s%s", p->text->len ? "; " : "", clause);

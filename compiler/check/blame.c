@@ -41,10 +41,7 @@ Diagnostic *fault(Resolver *r, const Stmt *stmt, const Expr *at, Code code, cons
   bool may_lack = r->trial || r->blocks[OWN]->stmt->broken;
   if (stmt ? !g_hash_table_add(c->faulted, (Stmt *)stmt) : may_lack)
     return NULL;
-  va_list args;
-  va_start(args, format);
-  const char *text = arena_vprintf(&c->scratch, format, args);
-  va_end(args);
+  const char *text = ARENA_FORMATTED(&c->scratch, format);
   stmt = stmt ? stmt : r->decl->origins->declaration;
   Span span = stmt->name ? stmt->name->span : stmt->span;
   if (at)

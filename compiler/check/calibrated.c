@@ -43,10 +43,7 @@ static void G_GNUC_PRINTF(4, 5)
     owner = arena_strndup(&c->scratch, owner, strcspn(owner, "."));
   if (!g_hash_table_add(k->owners, (char *)owner))
     return;
-  va_list args;
-  va_start(args, format);
-  const char *text = arena_vprintf(&c->scratch, format, args);
-  va_end(args);
+  const char *text = ARENA_FORMATTED(&c->scratch, format);
   Span span = cell_span(k, row, column);
   if (c->recalibrating)
     diag_add_at(c->diagnostics, SEVERITY_NOTE, span.source->path, span_line(span), CODE_CALIBRATION,

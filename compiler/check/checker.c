@@ -11,15 +11,12 @@ enum { CACHE_LINE = 64, USUAL_FIELD = 384 }; // bytes
 static void open_checker(Checker *c, Arena *arena) {
   c->arena = c->written = arena;
   c->scratch = c->node_scratch = (Arena){0};
-  c->faulted = g_hash_table_new(NULL, NULL);
-  c->keys = g_hash_table_new(g_str_hash, g_str_equal);
-  c->state_lists = state_lists_new();
+  c->faulted = arena_by_pointer(&c->scratch);
+  c->keys = arena_by_name(&c->scratch);
+  c->state_lists = state_lists_new(&c->scratch);
 }
 
 static void close_checker(Checker *c) {
-  g_hash_table_unref(c->faulted);
-  g_hash_table_unref(c->keys);
-  g_hash_table_unref(c->state_lists);
   arena_free(&c->scratch);
   arena_free(&c->node_scratch);
 }
@@ -141,13 +138,12 @@ static void finish_leaves(Checker *c) {
     *h = (Helper){{.trunk = &trunk}, *c};
     open_checker(&h->checker, &h->arena);
     h->checker.tentative = true;
-    h->checker.uses = c->uses ? g_array_new(FALSE, FALSE, sizeof(Use)) : NULL;
+    h->checker.uses = c->uses ? ARENA_ARRAY(&h->checker.scratch, Use) : NULL;
   }
   run_each_by_thread(c->run, (size_t)c->model->n_nodes, NODES_A_TURN, try_leaf, helpers);
   for (Helper *h = helpers; h < helpers + threads; h++) {
-    g_autoptr(GArray) uses = h->checker.uses;
-    if (uses)
-      g_array_append_vals(c->uses, uses->data, uses->len);
+    if (c->uses)
+      g_array_append_vals(c->uses, h->checker.uses->data, h->checker.uses->len);
     close_checker(&h->checker);
   }
 }
@@ -216,31 +212,25 @@ static void run_passes(Checker *c) {
 
 void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options) {
   Compilation *compilation = loader->compilation;
-  g_autoptr(GHashTable) nodes = node_names_new();
-  g_autoptr(GHashTable) clashing_nodes = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) templates = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) broken_names = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) wrong_anyway = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) all_rubrics = g_ptr_array_new();
-  g_autoptr(GPtrArray) all_definitions = g_ptr_array_new();
+  g_auto(Arena) tables = {0};
   Checker c = {.compilation = compilation,
                .run = options->run,
                .tables_only = options->tables_only,
                .model = &compilation->model,
                .diagnostics = &compilation->diagnostics,
                .uses = compilation->uses,
-               .nodes = nodes,
-               .clashing_nodes = clashing_nodes,
+               .nodes = node_names_new(&tables),
+               .clashing_nodes = arena_by_name(&tables),
                .rubrics = compilation->rubrics,
                .definitions = compilation->definitions,
-               .templates = templates,
-               .broken_names = broken_names,
-               .all_rubrics = all_rubrics,
-               .all_definitions = all_definitions,
+               .templates = arena_by_name(&tables),
+               .broken_names = arena_by_name(&tables),
+               .all_rubrics = arena_list(&tables),
+               .all_definitions = arena_list(&tables),
                .reporter = reporter,
                .loader = loader,
                .recalibrating = options->recalibrating,
-               .wrong_anyway = wrong_anyway};
+               .wrong_anyway = arena_by_pointer(&tables)};
   open_checker(&c, &compilation->arena);
   run_passes(&c);
   close_checker(&c);

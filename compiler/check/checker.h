@@ -76,7 +76,7 @@ typedef struct {
 void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions *options);
 
 // node_names.c
-GHashTable *node_names_new(void);
+GHashTable *node_names_new(Arena *arena);
 
 // Returns the earlier node that has its name in some letter case, or NULL.
 const NodeDecl *node_names_add(Checker *c, NodeDecl *decl);
@@ -206,7 +206,7 @@ const char *read_state(Checker *c, const Stmt *site, const Expr *expr);
 States states_of_field(Checker *c, const Given *given);
 States states_of_levels(Checker *c, const Block *block);
 States default_states(NodeKind kind);
-GHashTable *state_lists_new(void);
+GHashTable *state_lists_new(Arena *arena);
 const double *effective_thetas(Checker *c, int count);
 
 // graph.c

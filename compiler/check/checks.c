@@ -16,10 +16,7 @@ typedef struct {
 } Subject;
 
 static Diagnostic *G_GNUC_PRINTF(3, 4) say(const Subject *s, Span span, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  const char *text = arena_vprintf(&s->c->scratch, format, args);
-  va_end(args);
+  const char *text = ARENA_FORMATTED(&s->c->scratch, format);
   return report(s->c, span, s->code, "%s %s", subject(s->c, s->decl->origins->declaration), text);
 }
 

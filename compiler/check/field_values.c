@@ -13,10 +13,7 @@ typedef struct {
 
 static Diagnostic *G_GNUC_PRINTF(4, 5)
     wrong(const Site *site, const Expr *expr, Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  const char *what = arena_vprintf(&site->c->scratch, format, args);
-  va_end(args);
+  const char *what = ARENA_FORMATTED(&site->c->scratch, format);
   return report(site->c, place_in(site->stmt, expr->span), code, "%s %s",
                 subject(site->c, site->stmt), what);
 }

@@ -13,8 +13,8 @@ static gboolean equal_in_any_case(const void *a, const void *b) {
   return strcmp(a, b) == 0 || g_ascii_strcasecmp(a, b) == 0;
 }
 
-GHashTable *node_names_new(void) {
-  return g_hash_table_new(hash_in_any_case, equal_in_any_case);
+GHashTable *node_names_new(Arena *arena) {
+  return arena_table(arena, hash_in_any_case, equal_in_any_case);
 }
 
 static const char *key_of(Checker *c, const char *name) {

@@ -7,8 +7,7 @@ static const Expr *value_within(const Expr *expr, Code code) {
   return expr_is_shared_call(expr) && code != CODE_SHARED ? unwrap(expr->first->next) : expr;
 }
 
-static Diagnostic *G_GNUC_PRINTF(5, 0)
-    add(Checker *c, Span span, const Expr *at, Code code, const char *format, va_list args) {
+static Diagnostic *add(Checker *c, Span span, const Expr *at, Code code, const char *message) {
   c->has_doubt = true;
   if (c->tentative)
     return NULL;
@@ -21,23 +20,15 @@ static Diagnostic *G_GNUC_PRINTF(5, 0)
   if (at && bound_of(value_within(at, code)) &&
       (!instance || at != c->current->name || code == CODE_DUPLICATE))
     mistake.culprit = value_within(at, code);
-  return reporter_add(c->reporter, mistake, code, format, args);
+  return reporter_add(c->reporter, mistake, code, message);
 }
 
 Diagnostic *report(Checker *c, Span span, Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  Diagnostic *d = add(c, span, NULL, code, format, args);
-  va_end(args);
-  return d;
+  return add(c, span, NULL, code, ARENA_FORMATTED(&c->scratch, format));
 }
 
 Diagnostic *report_at(Checker *c, const Expr *at, Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  Diagnostic *d = add(c, at->span, at, code, format, args);
-  va_end(args);
-  return d;
+  return add(c, at->span, at, code, ARENA_FORMATTED(&c->scratch, format));
 }
 
 bool offer(Checker *c, Diagnostic *d, const char *meant) {

@@ -17,8 +17,8 @@ static gboolean same_states(const void *first, const void *second) {
   return a->count == b->count && texts_equal(a->names, b->names, a->count);
 }
 
-GHashTable *state_lists_new(void) {
-  return g_hash_table_new(hash_states, same_states);
+GHashTable *state_lists_new(Arena *arena) {
+  return arena_table(arena, hash_states, same_states);
 }
 
 const char *read_state(Checker *c, const Stmt *site, const Expr *expr) {

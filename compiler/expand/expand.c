@@ -176,11 +176,6 @@ static void expand_all(Expander *e) {
   check_variables(e);
 }
 
-static GHashTable *by_name(GPtrArray *tables) {
-  g_ptr_array_add(tables, g_hash_table_new(g_str_hash, g_str_equal));
-  return tables->pdata[tables->len - 1];
-}
-
 void expand_compilation(Loader *loader, Reporter *reporter) {
   Compilation *compilation = loader->compilation;
   const GPtrArray *declarations = compilation->declarations;
@@ -188,33 +183,26 @@ void expand_compilation(Loader *loader, Reporter *reporter) {
     const Stmt *stmt = declarations->pdata[i];
     compilation->is_generated |= stmt->kind == STMT_TEMPLATE || needs_expansion(stmt);
   }
-  if (!compilation->is_generated) {
-    compilation->instances = g_ptr_array_ref(compilation->declarations);
+  if (!compilation->is_generated)
     return;
-  }
-  compilation->instances = g_ptr_array_new();
-  g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-  g_autoptr(GHashTable) sheets = g_hash_table_new(NULL, NULL),
-                        usable = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) shared = shared_table_new();
-  g_autoptr(GPtrArray) references = g_ptr_array_new();
-  g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(Marked));
+  compilation->instances = arena_list(&compilation->arena);
+  g_auto(Arena) tables = {0};
   Expander e = {loader,
                 compilation,
                 reporter,
                 .arena = &compilation->arena,
-                .usable = usable,
-                .sheets = sheets,
-                .shared = shared,
-                .variables = by_name(tables),
-                .open_tasks = by_name(tables),
-                .references = references,
-                .marks = marks,
+                .usable = arena_by_pointer(&tables),
+                .sheets = arena_by_pointer(&tables),
+                .shared = shared_table_new(&tables),
+                .variables = arena_by_name(&tables),
+                .open_tasks = arena_by_name(&tables),
+                .references = arena_list(&tables),
+                .marks = ARENA_ARRAY(&tables, Marked),
                 .bytes_left = loader->run ? loader->run->memory : USUAL_MEMORY};
   const StmtKind kinds[] = {STMT_LET, STMT_RUBRIC, STMT_TEMPLATE};
   for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-    e.declared[kinds[i]] = by_name(tables);
-    e.folded[kinds[i]] = by_name(tables);
+    e.declared[kinds[i]] = arena_by_name(&tables);
+    e.folded[kinds[i]] = arena_by_name(&tables);
   }
   expand_all(&e);
   arena_free(&e.scratch);

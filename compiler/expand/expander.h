@@ -149,7 +149,7 @@ Expr *substitute_parents(Expander *e, const Expr *parents, const Binding *scope)
 // The name that a statement declares, or NULL after an error.
 Expr *substitute_name(Expander *e, const Stmt *stmt, const Binding *scope);
 
-GHashTable *shared_table_new(void);
+GHashTable *shared_table_new(Arena *arena);
 
 // loops.c
 

@@ -27,16 +27,16 @@ static void copy_range(void *ranges, size_t index) {
 }
 
 // A loop in a template or in another loop runs again, and must then find the same `shared`.
-static void open_range(RowRange *range, const Expander *main, size_t bytes) {
+static void open_range(RowRange *range, const Expander *main, size_t bytes, Arena *tables) {
   Expander *e = &range->e;
   *e = *main;
   e->reporter = NULL;
   e->has_doubt = false;
   e->arena = &range->arena;
   e->scratch = (Arena){0};
-  e->shared = range->binding.outer ? NULL : shared_table_new();
-  e->references = g_ptr_array_new();
-  e->marks = g_array_new(FALSE, FALSE, sizeof(Marked));
+  e->shared = range->binding.outer ? NULL : shared_table_new(tables);
+  e->references = arena_list(tables);
+  e->marks = ARENA_ARRAY(tables, Marked);
   e->bytes_left = bytes;
 }
 
@@ -47,13 +47,6 @@ static void take_over(Expander *main, RowRange *range, size_t bytes) {
   g_array_append_vals(main->marks, e->marks->data, e->marks->len);
   main->dropped_na = main->dropped_na.expr ? main->dropped_na : e->dropped_na;
   main->bytes_left -= bytes - e->bytes_left;
-}
-
-static void close_range(RowRange *range) {
-  arena_free(&range->e.scratch);
-  g_clear_pointer(&range->e.shared, g_hash_table_unref);
-  g_ptr_array_unref(range->e.references);
-  g_array_unref(range->e.marks);
 }
 
 static bool holds_only_nodes(const Stmt *loop) {
@@ -70,7 +63,7 @@ GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run) 
     return NULL;
   g_autoptr(GPtrArray) copies = g_ptr_array_new();
   g_ptr_array_set_size(copies, (int)(rows * width));
-  g_auto(Arena) arena = {0};
+  g_auto(Arena) arena = {0}, tables = {0};
   g_auto(ArenaTrunk) trunk = {.arena = &arena};
   g_autofree RowRange *ranges = g_new(RowRange, count);
   size_t bytes = e->bytes_left / count;
@@ -82,7 +75,7 @@ GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run) 
                            .end = (int)(rows * (i + 1) / count),
                            .copies = (Stmt **)copies->pdata + first * width};
     ranges[i].binding.row = (int)first;
-    open_range(&ranges[i], e, bytes);
+    open_range(&ranges[i], e, bytes, &tables);
   }
   run_each(e->loader->run, count, 1, copy_range, ranges);
   bool sound = true;
@@ -91,7 +84,7 @@ GPtrArray *copy_rows_at_once(Expander *e, const Stmt *loop, const LoopRun *run) 
   for (size_t i = 0; i < count; i++) {
     if (sound)
       take_over(e, &ranges[i], bytes);
-    close_range(&ranges[i]);
+    arena_free(&ranges[i].e.scratch);
   }
   if (sound)
     arena_absorb(e->arena, &arena);

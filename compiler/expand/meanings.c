@@ -3,30 +3,23 @@
 
 #include "runtime/tables/links.h"
 
-static Diagnostic *G_GNUC_PRINTF(4, 0)
-    add(Expander *e, Mistake mistake, Code code, const char *format, va_list args) {
+static Diagnostic *add(Expander *e, Mistake mistake, Code code, const char *message) {
   e->failed = e->has_doubt = true;
-  return is_tentative(e) ? NULL : reporter_add(e->reporter, mistake, code, format, args);
+  return is_tentative(e) ? NULL : reporter_add(e->reporter, mistake, code, message);
 }
 
 Diagnostic *complain(Expander *e, Span span, const Binding *scope, Code code, const char *format,
                      ...) {
-  va_list args;
-  va_start(args, format);
-  Diagnostic *d = add(e, (Mistake){span, .scope = scope}, code, format, args);
-  va_end(args);
-  return d;
+  g_autofree char *message = FORMATTED(format);
+  return add(e, (Mistake){span, .scope = scope}, code, message);
 }
 
 Diagnostic *complain_of(Expander *e, const Meaning *m, Code code, const char *format, ...) {
   Mistake mistake = {m->written->span, .scope = m->scope};
   if (m->expr != m->written || meaning_cell(m))
     mistake.culprit = bound_new(e, m, EXPR_ERROR, NULL);
-  va_list args;
-  va_start(args, format);
-  Diagnostic *d = add(e, mistake, code, format, args);
-  va_end(args);
-  return d;
+  g_autofree char *message = FORMATTED(format);
+  return add(e, mistake, code, message);
 }
 
 void advise_among(Expander *e, Diagnostic *d, const char *name, const char *const *names, int count,

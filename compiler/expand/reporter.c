@@ -16,15 +16,14 @@ typedef struct Said {
 
 struct Reporter {
   Diagnostics *diagnostics;
+  Arena *arena;
   GHashTable *keys; // each to a Said
   GPtrArray *said;
-  Arena arena;
 };
 
-Reporter *reporter_new(Diagnostics *diagnostics) {
-  Reporter reporter = {diagnostics, g_hash_table_new(g_str_hash, g_str_equal),
-                       .said = g_ptr_array_new()};
-  return g_memdup2(&reporter, sizeof reporter);
+Reporter *reporter_new(Arena *arena, Diagnostics *diagnostics) {
+  Reporter reporter = {diagnostics, arena, arena_by_name(arena), arena_list(arena)};
+  return arena_copy(arena, &reporter, sizeof reporter);
 }
 
 static const BoundExpr *cell_of(const Mistake *mistake) {
@@ -34,13 +33,10 @@ static const BoundExpr *cell_of(const Mistake *mistake) {
 
 // Returns what has the key already, or else gives it to `said`.
 static Said *G_GNUC_PRINTF(3, 4) claim(Reporter *r, Said *said, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *key = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *key = FORMATTED(format);
   Said *known = g_hash_table_lookup(r->keys, key);
   if (!known)
-    g_hash_table_insert(r->keys, arena_strdup(&r->arena, key), said);
+    g_hash_table_insert(r->keys, arena_strdup(r->arena, key), said);
   return known ? known : said;
 }
 
@@ -90,7 +86,7 @@ static const void *turn_of(const Binding *scope) {
 static void count(Reporter *r, Said *said, const Mistake *mistake, Code code) {
   const BoundExpr *cell = cell_of(mistake);
   const void *instance = cell ? &cell->sheet->starts[cell->row + 1] : turn_of(mistake->scope);
-  Said *mark = ARENA_NEW(&r->arena, Said, 1);
+  Said *mark = ARENA_NEW(r->arena, Said, 1);
   if (!instance || claim(r, mark, "in %p %p", (void *)said, instance) != mark)
     return;
   said->count++;
@@ -100,17 +96,15 @@ static void count(Reporter *r, Said *said, const Mistake *mistake, Code code) {
     said->leader->cells++;
 }
 
-Diagnostic *reporter_add(Reporter *r, Mistake mistake, Code code, const char *format,
-                         va_list args) {
-  Said *own = arena_copy(&r->arena, &(Said){.first = mistake}, sizeof(Said));
+Diagnostic *reporter_add(Reporter *r, Mistake mistake, Code code, const char *message) {
+  Said *own = arena_copy(r->arena, &(Said){.first = mistake}, sizeof(Said));
   Said *said = claim_mistake(r, own, code);
   if (!mistake.culprit || cell_of(&mistake))
     count(r, said, &mistake, code);
   if (said != own)
     return NULL;
   Span span = mistake.culprit ? expr_origin(mistake.culprit) : mistake.span;
-  said->diagnostic =
-      diag_vadd(r->diagnostics, explanations[code].severity, span, code, format, args);
+  said->diagnostic = diag_add(r->diagnostics, explanations[code].severity, span, code, message);
   add_note(said->diagnostic, &mistake);
   said->in_row = innermost(mistake.scope, BINDING_ROW);
   said->in_loop = said->in_row || innermost(mistake.scope, BINDING_ENTRY);
@@ -169,8 +163,4 @@ void reporter_finish(Reporter *r) {
       add_count(r, said);
   }
   diag_drop(r->diagnostics, dropped);
-  g_hash_table_unref(r->keys);
-  g_ptr_array_unref(r->said);
-  arena_free(&r->arena);
-  g_free(r);
 }

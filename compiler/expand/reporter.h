@@ -6,9 +6,9 @@
 
 typedef struct Reporter Reporter;
 
-Reporter *reporter_new(Diagnostics *diagnostics);
+Reporter *reporter_new(Arena *arena, Diagnostics *diagnostics);
 
-// Adds to each message how many rows it concerns, and frees the reporter.
+// Adds to each message how many rows it concerns.
 void reporter_finish(Reporter *reporter);
 
 typedef struct {
@@ -18,5 +18,4 @@ typedef struct {
 } Mistake;
 
 // Returns NULL if it has been said already.
-Diagnostic *reporter_add(Reporter *reporter, Mistake mistake, Code code, const char *format,
-                         va_list args) G_GNUC_PRINTF(4, 0);
+Diagnostic *reporter_add(Reporter *reporter, Mistake mistake, Code code, const char *message);

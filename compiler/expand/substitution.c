@@ -314,8 +314,8 @@ static gboolean same_shared(const void *first, const void *second) {
   return x->written == y->written && !a && !b;
 }
 
-GHashTable *shared_table_new(void) {
-  return g_hash_table_new(hash_shared, same_shared);
+GHashTable *shared_table_new(Arena *arena) {
+  return arena_table(arena, hash_shared, same_shared);
 }
 
 static Expr *substitute_shared(Expander *e, const Expr *call, const Binding *scope) {

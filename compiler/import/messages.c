@@ -13,10 +13,7 @@ typedef struct {
 } Remark;
 
 Diagnostic *sketch_error(Sketch *sketch, Where where, Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *message = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *message = FORMATTED(format);
   return diag_add_at(sketch->diagnostics, SEVERITY_ERROR, where.file, where.line, code, "%s",
                      message);
 }
@@ -36,19 +33,13 @@ static void add_remark(Sketch *sketch, Remark remark, const char *format, const 
 
 void sketch_remark(Sketch *sketch, Severity severity, Where where, Code code, const char *subject,
                    const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *message = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *message = FORMATTED(format);
   add_remark(sketch, (Remark){severity, where, code, .message = message}, format, subject);
 }
 
 void node_remark(Sketch *sketch, Severity severity, const SketchNode *node, Code code,
                  const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *text = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *text = FORMATTED(format);
   const char *name = sketch_full_name(sketch, node);
   g_autofree char *message = g_strdup_printf("'%s' %s", name, text);
   add_remark(sketch, (Remark){severity, node->where, code, .message = message}, format, name);

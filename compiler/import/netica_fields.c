@@ -2,11 +2,8 @@
 #include "compiler/import/netica.h"
 
 bool netica_error(const Netica *in, const DneField *field, Code code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
   sketch_error(in->sketch, netica_where(in, field), code, "%s '%s' %s", in->block->keyword,
-               in->block->name, arena_vprintf(&in->sketch->arena, format, args));
-  va_end(args);
+               in->block->name, ARENA_FORMATTED(&in->sketch->arena, format));
   return false;
 }
 

@@ -76,12 +76,9 @@ static const char *one_string(const RExpr *expr) {
 }
 
 static bool G_GNUC_PRINTF(3, 4) refuse(Parameters *p, Argument argument, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
   Arena *arena = &p->in->sketch->arena;
   p->fault =
-      arena_printf(arena, "'%s' %s", argument_names[argument], arena_vprintf(arena, format, args));
-  va_end(args);
+      arena_printf(arena, "'%s' %s", argument_names[argument], ARENA_FORMATTED(arena, format));
   return false;
 }
 

@@ -94,10 +94,7 @@ const char *worksheet_text(const WorksheetRow *row, int column) {
 
 Diagnostic *worksheet_error(const Worksheet *ws, const WorksheetRow *row, int column,
                             const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *reason = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *reason = FORMATTED(format);
   const char *header = ws->header.cells[column], *cell = row->cells[column];
   const char *found = *cell ? arena_printf(ws->arena, "holds '%s'", cell) : "is empty";
   return sketch_error(ws->sketch, row->where, CODE_DAMAGED, "column '%s' %s, but %s", header, found,

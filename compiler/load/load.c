@@ -33,6 +33,7 @@ static bool is_too_large(const GError *error) {
 }
 
 static Tree *enter(Loader *loader, Tree *tree, const char *identity) {
+  ARENA_OWN(&loader->compilation->arena, tree->source, source_free);
   tree->identity = identity;
   g_ptr_array_add(loader->compilation->trees, tree);
   g_hash_table_insert(loader->trees, (char *)identity, tree);

@@ -128,7 +128,7 @@ const Term *spelt_term(const Node *node, const NodeOrigins *origins, int at);
 // The term that goes with operand `i` of a derivation, whose own is `term`; NULL if that is.
 const Term *operand_term(const Node *node, const Derivation *from, const Term *term, int i);
 
-GArray *stand_ins_new(void);
+GArray *stand_ins_new(Arena *arena);
 
 // The number by which a target's values know a formula. It is equal to no other.
 double stand_in(const Target *t, const Derivation *derivation);
@@ -146,12 +146,10 @@ Editor editor_open(const Compilation *compilation, Diagnostics *refusal);
 void editor_close(Editor *editor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Editor, editor_close)
 
-// Reads the node, or with `in_rubric` its rubric. One target is open at a time.
+// Reads the node, or with `in_rubric` its rubric. A target lasts until the next is opened.
 Target target_open(Editor *editor, const Node *node, bool in_rubric);
 // For adding to and removing from the braces of a statement that is neither.
 Target target_of_statement(Editor *editor, const Stmt *stmt);
-void target_close(Target *t);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Target, target_close)
 
 // Lets the target inherit from a new text of its rubric, and keeps its values.
 void target_inherit(Target *t, const Block *rubric);

@@ -193,7 +193,7 @@ static void add_written(Facts *facts, const Compilation *compilation, const Node
                         bool in_rubric) {
   const NodeOrigins *origins = &compilation->origins[node->index];
   g_auto(Editor) editor = editor_open(compilation, NULL);
-  g_auto(Target) t = target_open(&editor, node, in_rubric);
+  Target t = target_open(&editor, node, in_rubric);
   const char *link = t.link ? t.link->name : TABLE_AS_LINK;
   add_fact(facts, "link", "", link, (Change){.setting = SETTING_LINK, .name = link});
   if (t.link)
@@ -205,8 +205,9 @@ static void add_written(Facts *facts, const Compilation *compilation, const Node
 }
 
 Facts *facts_of(const Compilation *compilation, const Node *node, FactScope scope) {
-  Facts *facts = g_new(Facts, 1);
-  *facts = (Facts){.list = g_ptr_array_new(), .by_key = g_hash_table_new(g_str_hash, g_str_equal)};
+  Facts *facts = g_new0(Facts, 1);
+  facts->list = arena_list(&facts->arena);
+  facts->by_key = arena_by_name(&facts->arena);
   if (!node)
     return facts;
   const NodeOrigins *origins = &compilation->origins[node->index];
@@ -221,8 +222,6 @@ Facts *facts_of(const Compilation *compilation, const Node *node, FactScope scop
 }
 
 void facts_free(Facts *facts) {
-  g_ptr_array_unref(facts->list);
-  g_hash_table_unref(facts->by_key);
   arena_free(&facts->arena);
   g_free(facts);
 }

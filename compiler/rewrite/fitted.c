@@ -43,18 +43,11 @@ bool fitted_append_source(const FitSaver *saver, GString *out) {
 // The model's files with a new sheet. One that had none gets an edit that names it.
 typedef struct {
   const Compilation *compilation;
-  char *path;
+  const char *path;
   GString *sheet;
   const Source *namer; // the file that is edited, or NULL
   GString *named;      // its new text
 } Calibrated;
-
-static void calibrated_clear(Calibrated *c) {
-  g_free(c->path);
-  g_string_free(c->sheet, TRUE);
-  g_string_free(c->named, TRUE);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Calibrated, calibrated_clear)
 
 // Beside the file that will name it.
 static char *default_sheet(const Compilation *compilation) {
@@ -89,7 +82,7 @@ static void name_sheet(Calibrated *c) {
   syntax_append_string(field, name);
   const Stmt *model = find_model(c->compilation);
   if (model) {
-    g_auto(Target) t = target_of_statement(&editor, model);
+    Target t = target_of_statement(&editor, model);
     add_member(&t, EVERY, field->str);
     finish_edits(&t);
   } else {
@@ -104,9 +97,10 @@ static void name_sheet(Calibrated *c) {
   text_edits_apply(editor.edits, source_span(c->namer), c->named);
 }
 
-static Calibrated calibrated_new(const Compilation *compilation, const char *path) {
-  Calibrated c = {compilation, g_strdup(path), .sheet = g_string_new(NULL),
-                  .named = g_string_new(NULL)};
+static Calibrated calibrated_new(Arena *arena, const Compilation *compilation) {
+  const char *path =
+      compilation->calibration_path ?: arena_take_text(arena, default_sheet(compilation));
+  Calibrated c = {compilation, path, .sheet = arena_string(arena), .named = arena_string(arena)};
   if (!compilation->calibration_path)
     name_sheet(&c);
   return c;
@@ -132,13 +126,9 @@ static Compilation *fill_sheet(const FitSaver *saver, Calibrated *c) {
   }
 }
 
-static Calibrated calibrated_by_default(const Compilation *compilation) {
-  g_autofree char *path = default_sheet(compilation);
-  return calibrated_new(compilation, compilation->calibration_path ?: path);
-}
-
 bool fitted_append_sheet(const FitSaver *saver, GString *out) {
-  g_auto(Calibrated) c = calibrated_by_default(saver->compilation);
+  g_auto(Arena) arena = {0};
+  Calibrated c = calibrated_new(&arena, saver->compilation);
   g_autoptr(Compilation) proof = fill_sheet(saver, &c);
   if (proof)
     g_string_append_len(out, c.sheet->str, (gssize)c.sheet->len);
@@ -146,7 +136,8 @@ bool fitted_append_sheet(const FitSaver *saver, GString *out) {
 }
 
 Compilation *fitted_compile(const FitSaver *saver) {
-  g_auto(Calibrated) c = calibrated_by_default(saver->compilation);
+  g_auto(Arena) arena = {0};
+  Calibrated c = calibrated_new(&arena, saver->compilation);
   Compilation *result = fill_sheet(saver, &c);
   if (result) // the line that names the sheet may have had to respell the name
     result->model.name = arena_strdup(&result->arena, saver->compilation->model.name);
@@ -154,13 +145,14 @@ Compilation *fitted_compile(const FitSaver *saver) {
 }
 
 // The sheet comes first, so that no source ever names one that is not there.
-static bool write_sheet(const FitSaver *saver, const char *path, GError **error) {
+static bool write_sheet(const FitSaver *saver, GError **error) {
   const Compilation *compilation = saver->compilation;
-  g_auto(Calibrated) c = calibrated_new(compilation, path);
+  g_auto(Arena) arena = {0};
+  Calibrated c = calibrated_new(&arena, compilation);
   g_autoptr(Compilation) proof = fill_sheet(saver, &c);
   if (!proof)
     return false;
-  g_autoptr(Source) absent = source_new(path, "", 0);
+  g_autoptr(Source) absent = source_new(c.path, "", 0);
   const Source *sheet = compilation->calibration ? compilation->calibration->source : absent;
   g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Replacement));
   g_array_append_val(files, ((Replacement){sheet, c.sheet->str, c.sheet->len, sheet == absent}));
@@ -175,9 +167,8 @@ static bool write_sheet(const FitSaver *saver, const char *path, GError **error)
 
 bool fitted_write(const FitSaver *saver, GError **error) {
   const Compilation *compilation = saver->compilation;
-  g_autofree char *path = fitted_new_sheet(compilation);
-  if (path || compilation->calibration_path)
-    return write_sheet(saver, path ? path : compilation->calibration_path, error);
+  if (compilation->is_generated || compilation->calibration_path)
+    return write_sheet(saver, error);
   g_autoptr(Draft) draft = draft_from(saver->run, compilation);
   return draft_match(draft, saver->fitted, saver->digits)
              ? draft_save(draft, error)

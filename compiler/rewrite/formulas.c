@@ -15,8 +15,8 @@ typedef struct {
   bool in_place;    // those that do have been changed where they stand
 } StandIn;
 
-GArray *stand_ins_new(void) {
-  return g_array_new(FALSE, FALSE, sizeof(StandIn));
+GArray *stand_ins_new(Arena *arena) {
+  return ARENA_ARRAY(arena, StandIn);
 }
 
 static guint find_stand_in(const Target *t, const Derivation *derivation, const Term *term) {

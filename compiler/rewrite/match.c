@@ -111,7 +111,7 @@ bool plan_match(Editor *editor, const Model *fitted, const int *digits) {
     const Node *node = &model->nodes[i], *wanted = &fitted->nodes[i];
     if (!node->terms && !node->table.unlearnt && node_same_numbers(node, wanted))
       continue;
-    g_auto(Target) t = target_open(editor, node, false);
+    Target t = target_open(editor, node, false);
     t.digits = digits[i];
     t.fitted = wanted;
     match_shared(&t, calls);

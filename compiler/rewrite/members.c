@@ -86,7 +86,7 @@ void replace_text(Target *t, const Stmt *site, Span span, const char *text) {
 
 void add_member(Target *t, int state, const char *text) {
   GPtrArray **texts = &t->added[state == EVERY ? t->node->n_states : state];
-  *texts = *texts ? *texts : g_ptr_array_new();
+  *texts = *texts ? *texts : arena_list(&t->editor->scratch);
   g_ptr_array_add(*texts, (char *)text);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
   const char *const *insisted;
   GArray *changes; // of NetChange, in an order in which they can be made
   GPtrArray *kept; // the Facts that those point into
+  Arena *arena;
 } Merge;
 
 static bool agree(const Fact *a, const Fact *b) {
@@ -109,31 +110,19 @@ static void find_all_changes(Merge *m) {
 
 // Making them
 
-static void clash_free(void *data) {
-  Clash *clash = data;
-  g_free(clash->id);
-  g_free(clash->subject);
-  g_free(clash->name);
-  g_free(clash->mine);
-  g_free(clash->theirs);
-  g_free(clash->why_unfitting);
-  g_free(clash);
-}
-
-// Takes over `theirs`.
-static Clash *clash_new(const NetChange *change, char *theirs, const char *why_unfitting) {
-  Clash *clash = g_new(Clash, 1);
-  *clash = (Clash){.subject = change->scope == FACTS_OF_RUBRIC
-                                  ? g_strconcat("rubric ", change->node->rubric, NULL)
-                                  : g_strdup(change->node->name),
-                   .name = g_strdup(change->wanted->name),
-                   .mine = g_strdup(change->wanted->value),
-                   .theirs = theirs,
-                   .why_unfitting = g_strdup(why_unfitting)};
-  g_autofree char *all = g_strjoin("\n", clash->subject, clash->name, clash->mine, theirs, NULL);
-  clash->id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
-  clash->id[ID_LENGTH] = '\0';
-  return clash;
+static Clash *clash_new(Arena *arena, const NetChange *change, const char *theirs,
+                        const char *why_unfitting) {
+  Clash clash = {.subject = change->scope == FACTS_OF_RUBRIC
+                                ? arena_printf(arena, "rubric %s", change->node->rubric)
+                                : change->node->name,
+                 .name = arena_strdup(arena, change->wanted->name),
+                 .mine = arena_strdup(arena, change->wanted->value),
+                 .theirs = arena_strdup(arena, theirs),
+                 .why_unfitting = arena_strdup(arena, why_unfitting)};
+  g_autofree char *all = g_strjoin("\n", clash.subject, clash.name, clash.mine, theirs, NULL);
+  g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+  clash.id = arena_strndup(arena, sum, ID_LENGTH);
+  return arena_copy(arena, &clash, sizeof clash);
 }
 
 // Says which of their values the change would replace or do away with, or returns NULL.
@@ -149,37 +138,27 @@ static char *find_overwritten(const NetChange *change, const Facts *theirs, cons
   return NULL;
 }
 
-static const char *first_error(const Diagnostics *diagnostics) {
-  for (size_t i = 0; i < diagnostics->count; i++)
-    if (diagnostics->items[i]->severity == SEVERITY_ERROR)
-      return diagnostics->items[i]->message;
-  return "it is refused";
-}
-
 // Returns NULL once their draft has the change.
 static Clash *make_change(const Merge *m, const NetChange *change) {
   const Compilation *compilation = draft_compilation(m->theirs);
   const Node *node = model_find(&compilation->model, change->node->name);
   if (!is_counterpart(node, change->node, change->scope))
-    return clash_new(change, NULL, "it is no longer in the model");
+    return clash_new(m->arena, change, NULL, "it is no longer in the model");
   g_autoptr(Facts) facts = facts_of(compilation, node, change->scope);
   const Fact *place = facts_find(facts, change->wanted->key);
   if (!place)
-    return clash_new(change, NULL, "it no longer has that parameter");
+    return clash_new(m->arena, change, NULL, "it no longer has that parameter");
   if (agree(place, change->wanted))
     return NULL;
-  char *overwritten = find_overwritten(change, facts, place);
-  if (overwritten) {
-    Clash *clash = clash_new(change, overwritten, NULL);
-    if (!g_strv_contains(m->insisted, clash->id))
-      return clash;
-    clash_free(clash);
-  }
+  g_autofree char *overwritten = find_overwritten(change, facts, place);
+  Clash *clash = overwritten ? clash_new(m->arena, change, overwritten, NULL) : NULL;
+  if (clash && !g_strv_contains(m->insisted, clash->id))
+    return clash;
   if (change->wanted->change.setting == SETTING_TABLE_ROW && !change->wanted->change.probabilities)
-    return clash_new(change, NULL, "a '?' is written in a text editor");
+    return clash_new(m->arena, change, NULL, "a '?' is written in a text editor");
   if (set_fact(m->theirs, node, place, change->wanted))
     return NULL;
-  return clash_new(change, NULL, first_error(draft_refusal(m->theirs)));
+  return clash_new(m->arena, change, NULL, diag_first_error(draft_refusal(m->theirs))->message);
 }
 
 static gboolean clash_equal(const void *a, const void *b) {
@@ -197,21 +176,22 @@ static bool make_changes(Merge *m, GPtrArray *clashes) {
     Clash *clash = make_change(m, change);
     if (!clash)
       any = change->is_made = true;
-    else if (g_ptr_array_find_with_equal_func(clashes, clash, clash_equal, NULL))
-      clash_free(clash);
-    else
+    else if (!g_ptr_array_find_with_equal_func(clashes, clash, clash_equal, NULL))
       g_ptr_array_add(clashes, clash);
   }
   return any;
 }
 
-GPtrArray *draft_merge(Draft *theirs, const Draft *mine, const char *const *insisted) {
+GPtrArray *draft_merge(Arena *arena, Draft *theirs, const Draft *mine,
+                       const char *const *insisted) {
   g_autoptr(Draft) rebuilt = draft_from(mine->run, mine->saved);
-  g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(NetChange));
   g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
-  Merge m = {mine->saved, mine->compilation, rebuilt, theirs, insisted, changes, kept};
+  Merge m = {mine->saved, mine->compilation,
+             rebuilt,     theirs,
+             insisted,    ARENA_ARRAY(arena, NetChange),
+             kept,        arena};
   find_all_changes(&m);
-  GPtrArray *clashes = g_ptr_array_new_with_free_func(clash_free);
+  GPtrArray *clashes = arena_list(arena);
   while (make_changes(&m, clashes))
     continue;
   return clashes;

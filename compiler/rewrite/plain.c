@@ -100,7 +100,7 @@ static void write_instances(Editor *editor) {
 
 static void remove_calibration(Editor *editor) {
   const Stmt *model = find_model(editor->compilation);
-  g_auto(Target) t = target_of_statement(editor, model);
+  Target t = target_of_statement(editor, model);
   remove_member(&t, stmt_field(model, "calibration"));
   finish_edits(&t);
 }

@@ -16,7 +16,7 @@ static void write_site(Editor *editor, const Site *site, double number) {
     return;
   const char *text = arena_strdup(&editor->arena, number_text(number, NUMBER_EXACT).text);
   if (site->kind == SITE_FIELD) {
-    g_auto(Target) t = target_of_statement(editor, site->owner);
+    Target t = target_of_statement(editor, site->owner);
     add_member(&t, EVERY, arena_printf(&editor->scratch, "%s = %s", site->field, text));
     finish_edits(&t);
     return;
@@ -70,7 +70,7 @@ bool plan_changes(Editor *editor, const Change *changes, size_t count) {
   if (changes->setting == SETTING_SITE ||
       editor->compilation->origins[node->index].declaration->is_instance)
     return plan_in_place(editor, node, changes, count);
-  g_auto(Target) t = target_open(editor, node, changes->in_rubric);
+  Target t = target_open(editor, node, changes->in_rubric);
   if (count == 1 && changes->setting == SETTING_LINK && changes->name) {
     bool wants_table = text_equal(changes->name, TABLE_AS_LINK), has_table = !t.link;
     if (wants_table && has_table)
@@ -163,7 +163,7 @@ bool plan_fixes(Editor *editor, const char *node, const Compilation *broken) {
     if (origins->rubric != rubric || !origins->declaration->brace || now->complete ||
         !now->blocks[INHERITED] || origins->declaration->is_instance || model->nodes[i].terms)
       continue;
-    g_auto(Target) t = target_open(editor, &model->nodes[i], false);
+    Target t = target_open(editor, &model->nodes[i], false);
     well = fix(&t, now->blocks[INHERITED]);
   }
   return well;

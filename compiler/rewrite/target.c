@@ -26,15 +26,14 @@ uint32_t needed_places(const Target *t, Setting setting, const StepValues *step)
 }
 
 Editor editor_open(const Compilation *compilation, Diagnostics *refusal) {
-  return (Editor){compilation, g_array_new(FALSE, FALSE, sizeof(TextEdit)), refusal,
-                  .unnamed = g_ptr_array_new(),
-                  .new_names = g_hash_table_new(g_str_hash, g_str_equal)};
+  Editor editor = {compilation, .refusal = refusal};
+  editor.edits = ARENA_ARRAY(&editor.arena, TextEdit);
+  editor.unnamed = arena_list(&editor.arena);
+  editor.new_names = arena_by_name(&editor.arena);
+  return editor;
 }
 
 void editor_close(Editor *editor) {
-  g_array_unref(editor->edits);
-  g_ptr_array_unref(editor->unnamed);
-  g_hash_table_unref(editor->new_names);
   arena_free(&editor->scratch);
   arena_free(&editor->arena);
 }
@@ -59,10 +58,7 @@ int find_rule(const Target *t, const char *name) {
 }
 
 bool refuse(const Target *t, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  const char *text = arena_vprintf(&t->editor->scratch, format, args);
-  va_end(args);
+  const char *text = ARENA_FORMATTED(&t->editor->scratch, format);
   diag_error(t->editor->refusal, target_stmt(t)->name->span, CODE_EDIT, "%s %s",
              stmt_subject(&t->editor->scratch, target_stmt(t)), text);
   return false;
@@ -286,10 +282,10 @@ static Target target_new(Editor *editor, const Node *node) {
   arena_reset(&editor->scratch);
   return (Target){.editor = editor,
                   .node = node,
-                  .stand_ins = stand_ins_new(),
-                  .edits = g_array_new(FALSE, FALSE, sizeof(TextEdit)),
-                  .numbers = g_array_new(FALSE, FALSE, sizeof(TextEdit)),
-                  .removed = g_ptr_array_new(),
+                  .stand_ins = stand_ins_new(&editor->scratch),
+                  .edits = ARENA_ARRAY(&editor->scratch, TextEdit),
+                  .numbers = ARENA_ARRAY(&editor->scratch, TextEdit),
+                  .removed = arena_list(&editor->scratch),
                   .added = ARENA_NEW(&editor->scratch, GPtrArray *, node->n_states + 1),
                   .added_parents = ARENA_NEW(&editor->scratch, const char *, node->n_states)};
 }
@@ -326,15 +322,6 @@ void target_inherit(Target *t, const Block *rubric) {
   take_block(t, INHERITED, rubric);
   t->listings[INHERITED] = read_listings(t);
   t->has_new_rubric = true;
-}
-
-void target_close(Target *t) {
-  for (int s = 0; s <= t->node->n_states; s++)
-    g_clear_pointer(&t->added[s], g_ptr_array_unref);
-  g_ptr_array_unref(t->removed);
-  g_array_unref(t->edits);
-  g_array_unref(t->numbers);
-  g_array_unref(t->stand_ins);
 }
 
 bool can_add_levels(const Target *t) {

@@ -46,12 +46,12 @@ static void count_people(Assessment *a, const Round *round) {
 // Adds tallies of the items and their DIF to those given, unless the people are simulated.
 static bool tally_people(Run *run, Assessment *a, const Sample *sample, Tallies *t) {
   size_t errors = run->diagnostics.errors;
-  g_autoptr(Rounds) rounds =
-      rounds_new(run, a, sample, MAX(ROUND_RESPONSES, a->n_pairs / PAIRS_A_RESPONSE));
+  g_auto(Arena) arena = {0}, scratch = {0};
+  Rounds *rounds =
+      rounds_new(&arena, run, a, sample, MAX(ROUND_RESPONSES, a->n_pairs / PAIRS_A_RESPONSE));
   if (!rounds || (!a->simulated && !(t->dif = dif_tally_new(run, a, sample, t->arena))))
     return false;
   t->items = a->simulated ? NULL : item_tally_new(a, sample, t->arena);
-  g_auto(Arena) scratch = {0};
   while ((t->round = rounds_next(rounds))) {
     if (t->skills)
       count_people(a, t->round);

@@ -124,11 +124,11 @@ static bool weigh(Balance *balance, const PersonSearch *search) {
   Run *run = search->responses->run;
   const Columns *columns = &search->responses->columns;
   ScoreRequest request = {.nodes = &balance->hypothesis.skill, .n_nodes = 1};
-  g_autoptr(Scorer) scorer = scorer_new(run, columns->model, columns->observed, request);
+  Scorer *scorer = scorer_new(&balance->arena, run, columns->model, columns->observed, request);
   if (!scorer)
     return false;
   const History *history = search->history;
-  g_autoptr(Scores) scores = scores_new(scorer, history->count + 1);
+  Scores *scores = scores_new(&balance->arena, scorer, history->count + 1);
   scores_fill(scores, history->people, history->count + 1, 0);
   size_t k = 0;
   while (k <= history->count && isfinite(scores->loglik[k]))
@@ -147,15 +147,11 @@ static bool weigh(Balance *balance, const PersonSearch *search) {
   return k > history->count;
 }
 
-Balance *balance_new(Responses *responses, const char *person, Hypothesis hypothesis) {
-  g_autoptr(Balance) balance = g_new(Balance, 1);
+Balance *balance_new(Arena *owner, Responses *responses, const char *person,
+                     Hypothesis hypothesis) {
+  Balance *balance = ARENA_CHILD(owner, Balance);
   *balance = (Balance){hypothesis, .person = person};
   PersonSearch search = {responses, &balance->arena, .name = person,
                          .history = history_new(responses->columns.model, &balance->arena)};
-  return find_person(&search) && weigh(balance, &search) ? g_steal_pointer(&balance) : NULL;
-}
-
-void balance_free(Balance *balance) {
-  arena_free(&balance->arena);
-  g_free(balance);
+  return find_person(&search) && weigh(balance, &search) ? balance : NULL;
 }

@@ -22,6 +22,4 @@ typedef struct {
 // Reads the responses, and weighs those of one person. `person` is what their first carried column
 // holds, groups aside, or COLUMN=VALUE; or their number from 1, in a file without such a column; or
 // NULL where the file has no other. Returns NULL after an error.
-Balance *balance_new(Responses *responses, const char *person, Hypothesis hypothesis);
-void balance_free(Balance *balance);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Balance, balance_free)
+Balance *balance_new(Arena *owner, Responses *responses, const char *person, Hypothesis hypothesis);

@@ -25,10 +25,7 @@ typedef struct {
 G_GNUC_PRINTF(6, 7)
 static void add(const Finder *f, const char *kind, const Node *node, double severity,
                 const char *hint, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  Finding finding = {kind, node, arena_vprintf(f->arena, format, args), hint, severity};
-  va_end(args);
+  Finding finding = {kind, node, ARENA_FORMATTED(f->arena, format), hint, severity};
   g_array_append_val(f->list, finding);
 }
 
@@ -230,8 +227,9 @@ static void add_cluster(const Finder *f, const ItemPair *worst, GPtrArray *names
 // Items that are linked by flagged pairs of one sign make one finding, as a passage's do.
 static void find_clusters(const Finder *f, bool more) {
   const Assessment *a = f->assessment;
-  g_autofree int *joined_to = g_new(int, (size_t)a->n_items + 1);
-  g_autofree GPtrArray **names = g_new0(GPtrArray *, (size_t)a->n_items + 1);
+  g_auto(Arena) arena = {0};
+  int *joined_to = ARENA_NEW(&arena, int, a->n_items);
+  GPtrArray **names = ARENA_NEW(&arena, GPtrArray *, a->n_items);
   for (int i = 0; i < a->n_items; i++)
     joined_to[i] = i;
   size_t flagged = 0;
@@ -242,17 +240,13 @@ static void find_clusters(const Finder *f, bool more) {
     }
   for (int i = 0; i < a->n_items; i++) {
     GPtrArray **list = &names[forest_root(joined_to, i)];
-    g_ptr_array_add(*list = *list ?: g_ptr_array_new(), (char *)a->items[i].node->name);
+    g_ptr_array_add(*list = *list ?: arena_list(&arena), (char *)a->items[i].node->name);
   }
   for (const ItemPair *pair = a->pairs; pair < a->pairs + flagged; pair++) {
     GPtrArray **list = &names[forest_root(joined_to, pair->a)];
-    if (*list && (pair_residual(pair) > 0) == more) {
-      add_cluster(f, pair, *list);
-      g_clear_pointer(list, g_ptr_array_unref);
-    }
+    if (*list && (pair_residual(pair) > 0) == more)
+      add_cluster(f, pair, g_steal_pointer(list));
   }
-  for (int i = 0; i < a->n_items; i++)
-    g_clear_pointer(&names[i], g_ptr_array_unref);
 }
 
 static int compare_findings(const void *first, const void *second) {

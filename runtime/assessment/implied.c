@@ -98,18 +98,18 @@ static void correlate(void *context, size_t turn, int thread) {
 static bool each_with_network(Run *run, Implication *work, const bool *reported, size_t count,
                               void (*job)(void *context, size_t index, int thread)) {
   const Assessment *a = work->assessment;
-  g_autofree bool *observed = g_new0(bool, (size_t)a->model->n_nodes);
+  g_auto(Arena) arena = {0};
+  bool *observed = ARENA_NEW(&arena, bool, a->model->n_nodes);
   for (int i = 0; i < a->n_items; i++)
     observed[a->items[i].node->index] = true;
-  g_autoptr(Network) network =
-      network_new(run, a->model, &(Query){observed, reported, .own_plans = true});
+  Network *network =
+      network_new(&arena, run, a->model, &(Query){observed, reported, .own_plans = true});
   if (!network)
     return false;
   load_shares(a, network);
-  g_autoptr(GPtrArray) posteriors = g_ptr_array_new_with_free_func((GDestroyNotify)posterior_free);
+  work->posteriors = ARENA_NEW(&arena, Posterior *, network->threads);
   for (int i = 0; i < network->threads; i++)
-    g_ptr_array_add(posteriors, posterior_new(network));
-  work->posteriors = (Posterior **)posteriors->pdata;
+    work->posteriors[i] = posterior_new(&arena, network);
   run_each_by_thread(run, count, grain_for_threads(run, count, network->threads), job, work);
   return !run_is_cancelled(run);
 }

@@ -19,18 +19,12 @@ struct PredictionRoom {
   Arena arena;
 };
 
-PredictionRoom *prediction_room_new(const Predictor *p) {
-  PredictionRoom *room = g_new0(PredictionRoom, 1);
+PredictionRoom *prediction_room_new(Arena *owner, const Predictor *p) {
+  PredictionRoom *room = ARENA_CHILD(owner, PredictionRoom);
   room->predictor = p;
   room->counts = lanes_new(&room->arena, p->network->n_numbers);
   room->weights = lanes_new(&room->arena, p->most_rows);
   return room;
-}
-
-void prediction_room_free(PredictionRoom *room) {
-  g_clear_pointer(&room->beliefs, beliefs_free);
-  arena_free(&room->arena);
-  g_free(room);
 }
 
 // The posterior of the rows, without the item. Each of these leaves a multiple of it in `weights`.
@@ -81,7 +75,7 @@ static void divide_likelihood(const PredictionRoom *room, const ItemRows *item,
 static void prepare_to_infer(PredictionRoom *room) {
   const Network *network = room->predictor->network;
   size_t n_nodes = (size_t)network->model->n_nodes;
-  room->beliefs = beliefs_new(network);
+  room->beliefs = beliefs_new(&room->arena, network);
   room->other_counts = lanes_new(&room->arena, network->n_numbers);
   room->kept = ARENA_NEW(&room->arena, bool, n_nodes);
   room->answers = ARENA_NEW(&room->arena, Answer, n_nodes);

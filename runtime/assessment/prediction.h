@@ -31,8 +31,7 @@ static inline int gradient_length(const ItemFit *item) {
 // One thread's room to work.
 typedef struct PredictionRoom PredictionRoom;
 
-PredictionRoom *prediction_room_new(const Predictor *predictor);
-void prediction_room_free(PredictionRoom *room);
+PredictionRoom *prediction_room_new(Arena *owner, const Predictor *predictor);
 
 // For the person whom `beliefs` have turned to, whose weight must be 1. `groups` holds their state
 // of each of the assessment's. Fills `out` for each response to an item, and returns how many.

@@ -41,42 +41,32 @@ static size_t choose_blocks(const Rounds *r, size_t responses) {
   return MIN(MAX(responses * FEWEST_BLOCKS / seen, FEWEST_BLOCKS), store->n_blocks);
 }
 
-Rounds *rounds_new(Run *run, Assessment *a, const Sample *sample, size_t responses) {
+Rounds *rounds_new(Arena *owner, Run *run, Assessment *a, const Sample *sample, size_t responses) {
   g_autofree bool *reported = reported_skills(a->model);
   Query query = {sample->observed, reported, .counting = !a->simulated,
                  .spare_bytes_a_number = (size_t)(2 + run_threads(run)) * sizeof(double)};
-  Network *network = network_new(run, a->model, &query);
+  Network *network = network_new(owner, run, a->model, &query);
   if (!network)
     return NULL;
-  g_autoptr(Rounds) r = g_new(Rounds, 1);
+  Rounds *r = ARENA_CHILD(owner, Rounds);
   *r = (Rounds){run, a, sample, .network = network};
   r->examiners = ARENA_NEW(&r->arena, Examiner, network->threads);
   if (query.counting && !(r->predictor = predictor_new(run, a, sample, network, &r->arena)))
     return NULL;
   r->n_named = a->people > 0 ? MOST_NAMED_PEOPLE : 0; // a second look would name them again
   for (int i = 0; i < r->network->threads; i++)
-    r->examiners[i] = (Examiner){beliefs_new(r->network), store_block_new(sample->store),
-                                 r->predictor ? prediction_room_new(r->predictor) : NULL};
+    r->examiners[i] = (Examiner){beliefs_new(owner, network),
+                                 arena_own(owner, store_block_new(sample->store), g_free),
+                                 r->predictor ? prediction_room_new(owner, r->predictor) : NULL};
   for (int i = 0; i < a->n_skills; i++)
     r->n_states += (size_t)a->skills[i].node->n_states;
   r->most_blocks = choose_blocks(r, responses);
   r->arenas = ARENA_NEW(&r->arena, Arena, r->most_blocks);
+  for (size_t i = 0; i < r->most_blocks; i++)
+    ARENA_OWN(owner, &r->arenas[i], arena_free);
   r->round.examinees = ARENA_NEW(&r->arena, Examinee, r->most_blocks * STORE_BLOCK_PEOPLE);
   r->round.first_response = ARENA_NEW(&r->arena, size_t, a->n_items + 2);
-  return g_steal_pointer(&r);
-}
-
-void rounds_free(Rounds *r) {
-  for (int i = 0; i < r->network->threads; i++) {
-    g_clear_pointer(&r->examiners[i].beliefs, beliefs_free);
-    g_free(r->examiners[i].block);
-    g_clear_pointer(&r->examiners[i].room, prediction_room_free);
-  }
-  for (size_t i = 0; i < r->most_blocks; i++)
-    arena_free(&r->arenas[i]);
-  network_free(r->network);
-  arena_free(&r->arena);
-  g_free(r);
+  return r;
 }
 
 static const int *read_groups(const Rounds *r, const Person *person, Arena *arena) {

@@ -30,9 +30,8 @@ typedef struct Rounds Rounds;
 
 // Where people were simulated, nothing is predicted. A round has about `responses`. NULL, with an
 // error, if the model is too large.
-Rounds *rounds_new(Run *run, Assessment *assessment, const Sample *sample, size_t responses);
-void rounds_free(Rounds *rounds);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
+Rounds *rounds_new(Arena *owner, Run *run, Assessment *assessment, const Sample *sample,
+                   size_t responses);
 
 // It lasts until the next. NULL after the last, or an error, or if the run was cancelled.
 const Round *rounds_next(Rounds *rounds);

@@ -107,11 +107,12 @@ void sample_unpack(const Sample *sample, size_t index, StoreBlock *block) {
 // 0 after an error.
 static size_t affordable_people(Run *run, const Store *store, const Person *person) {
   g_autofree bool *reported = reported_skills(store->model);
-  g_autoptr(Network) network =
-      network_new(run, store->model, &(Query){.observed = store->observed, .reported = reported});
+  g_auto(Arena) arena = {0};
+  Network *network = network_new(&arena, run, store->model,
+                                 &(Query){.observed = store->observed, .reported = reported});
   if (!network)
     return 0;
-  g_autoptr(Beliefs) beliefs = beliefs_new(network);
+  Beliefs *beliefs = beliefs_new(&arena, network);
   double people =
       MOST_WORK / (beliefs_work(beliefs, person) + (double)(RESPONSE_WORK * person->count));
   return (size_t)CLAMP(people, FEWEST_PEOPLE, MOST_PEOPLE) / FEWEST_PEOPLE * FEWEST_PEOPLE;
@@ -119,8 +120,9 @@ static size_t affordable_people(Run *run, const Store *store, const Person *pers
 
 Store *sample_simulate(Run *run, const Model *model, const char *label, size_t people,
                        uint64_t seed) {
-  g_autofree const Node **seen = g_new(const Node *, (size_t)model->n_nodes);
-  g_autofree Answer *answers = g_new(Answer, (size_t)model->n_nodes);
+  g_auto(Arena) arena = {0};
+  const Node **seen = ARENA_NEW(&arena, const Node *, model->n_nodes);
+  Answer *answers = ARENA_NEW(&arena, Answer, model->n_nodes);
   Person person = {answers, .weight = 1};
   for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
     if (node->kind == NODE_GROUP || is_kept_item(node, label)) {
@@ -131,7 +133,7 @@ Store *sample_simulate(Run *run, const Model *model, const char *label, size_t p
   people = people ?: affordable_people(run, store, &person);
   if (!people || !run_affords(run, people * (person.count + 64), "so many simulated people"))
     return NULL;
-  g_autoptr(Sampler) sampler = sampler_new(run, model);
+  Sampler *sampler = sampler_new(&arena, run, model);
   if (!sampler)
     return NULL;
   g_autofree uint16_t *states = g_new(uint16_t, (size_t)model->n_nodes * SAMPLER_BLOCK);

@@ -63,7 +63,8 @@ static void each_piece(Run *run, Expectation *e,
 
 // The cells that a step passes through, judged by a few blocks.
 static double guess_work(const Expectation *e) {
-  g_autoptr(Beliefs) beliefs = beliefs_new(e->network);
+  g_auto(Arena) arena = {0};
+  Beliefs *beliefs = beliefs_new(&arena, e->network);
   g_autofree StoreBlock *block = store_block_new(e->store);
   double work = 0, people = 0;
   for (size_t k = 0, blocks = MIN(SAMPLED_BLOCKS, e->store->n_blocks); k < blocks; k++) {
@@ -92,12 +93,13 @@ static void share_out(const Run *run, Expectation *e) {
   size_t plan_bytes = MIN(MOST_PLAN_BYTES, run->memory / 8) / count;
   for (size_t i = 0; i < count; i++)
     e->pieces[i] = (BlockRun){i * n_blocks / count, (i + 1) * n_blocks / count,
-                              planner_new(e->network, ANY_ORDER, plan_bytes),
+                              planner_new(&e->arena, e->network, ANY_ORDER, plan_bytes),
                               .counts = lanes_new(&e->arena, e->network->n_numbers)};
   e->threads = MIN(e->network->threads, (int)count);
   e->workers = ARENA_NEW(&e->arena, Counter, e->threads);
   for (int i = 0; i < e->threads; i++)
-    e->workers[i] = (Counter){beliefs_new(e->network), store_block_new(e->store),
+    e->workers[i] = (Counter){beliefs_new(&e->arena, e->network),
+                              arena_own(&e->arena, store_block_new(e->store), g_free),
                               e->bundles ? lane_tables_new(e->network, &e->arena) : NULL};
 }
 
@@ -131,18 +133,18 @@ static bool plan_people(Run *run, Expectation *e) {
   return named == 0 && !run_is_cancelled(run);
 }
 
-static Expectation *prepare(Run *run, const Store *store, int folds);
+static Expectation *prepare(Arena *owner, Run *run, const Store *store, int folds);
 
 // The whole model can always serve, so it is no error if the smaller one finds no room.
 static void fold_testlets(const Run *run, Expectation *e, int folds) {
-  e->testlets = folds > 0 ? testlets_new(e->network, e->store) : NULL;
+  e->testlets = folds > 0 ? testlets_new(&e->arena, e->network, e->store) : NULL;
   if (!e->testlets)
     return;
   g_auto(Run) quiet = {run_threads(run), .memory = run->memory / 2};
-  e->smaller = prepare(&quiet, testlets_store(e->testlets), folds - 1);
+  e->smaller = prepare(&e->arena, &quiet, testlets_store(e->testlets), folds - 1);
 }
 
-static Expectation *prepare(Run *run, const Store *store, int folds) {
+static Expectation *prepare(Arena *owner, Run *run, const Store *store, int folds) {
   if (store->n_cases == 0) {
     diag_add_at(&run->diagnostics, SEVERITY_ERROR, store->name, 0, CODE_RESPONSE,
                 "there is not one response to fit the model to");
@@ -151,36 +153,21 @@ static Expectation *prepare(Run *run, const Store *store, int folds) {
   Query query = {.observed = store->observed,
                  .counting = true,
                  .spare_bytes_a_number = TABLE_COPIES * sizeof(double)};
-  Network *network = network_new(run, store->model, &query);
+  Network *network = network_new(owner, run, store->model, &query);
   if (!network)
     return NULL;
-  g_autoptr(Expectation) e = g_new(Expectation, 1);
+  Expectation *e = ARENA_CHILD(owner, Expectation);
   *e = (Expectation){network, .store = store};
   e->is_refused = ARENA_NEW(&e->arena, bool, store->n_cases);
   fold_testlets(run, e, folds);
   if (!e->smaller)
-    e->bundles = bundles_new(network, store, MIN(MOST_BUNDLED_BYTES, run->memory / 8));
+    e->bundles = bundles_new(owner, network, store, MIN(MOST_BUNDLED_BYTES, run->memory / 8));
   share_out(run, e);
-  return plan_people(run, e) ? g_steal_pointer(&e) : NULL;
+  return plan_people(run, e) ? e : NULL;
 }
 
-Expectation *expectation_new(Run *run, const Store *store) {
-  return prepare(run, store, MOST_FOLDS);
-}
-
-void expectation_free(Expectation *e) {
-  for (int i = 0; i < e->threads; i++) {
-    beliefs_free(e->workers[i].beliefs);
-    g_free(e->workers[i].block);
-  }
-  for (size_t i = 0; i < e->n_pieces; i++)
-    planner_free(e->pieces[i].planner);
-  g_clear_pointer(&e->smaller, expectation_free);
-  g_clear_pointer(&e->testlets, testlets_free);
-  g_clear_pointer(&e->bundles, bundles_free);
-  network_free(e->network);
-  arena_free(&e->arena);
-  g_free(e);
+Expectation *expectation_new(Arena *owner, Run *run, const Store *store) {
+  return prepare(owner, run, store, MOST_FOLDS);
 }
 
 void expectation_load(Expectation *e, int node, const double *frame) {

@@ -10,9 +10,7 @@ typedef struct Expectation Expectation;
 // Starts with the tables of the store's model. The store must outlive it. Returns NULL if the run
 // is cancelled; or with an error if there is no response, if the tables are too large (with room
 // for a few frames of each), or if someone's responses are too dense.
-Expectation *expectation_new(Run *run, const Store *store);
-void expectation_free(Expectation *expectation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expectation, expectation_free)
+Expectation *expectation_new(Arena *owner, Run *run, const Store *store);
 
 // Takes a node's table anew, from a frame as table_new makes it. Different nodes may be loaded at
 // the same time. Any node will do: one that has no column at or below it is passed by.

@@ -84,7 +84,8 @@ static GArray *list_of(size_t size) {
 }
 
 Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
-  g_autoptr(Expectation) expectation = expectation_new(run, store);
+  g_auto(Arena) arena = {0};
+  Expectation *expectation = expectation_new(&arena, run, store);
   if (!expectation)
     return NULL;
   g_autoptr(Fit) fit = g_new(Fit, 1);

@@ -43,13 +43,12 @@ static const char *const *state_cells(Arena *arena, const Node *node, GString *s
 
 static void write_frame(const Export *export, const void *data, OutFile *file) {
   Node *node = (Node *)data;
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   g_autoptr(GString) scratch = g_string_new(NULL);
   CsvFrame frame = {.digits = export->digits};
   for (int k = 0; k < node->n_parents; k++)
     frame.states[k] = state_cells(&arena, node->parents[k], scratch);
   stream_tables(export, (NodeList){&node, 1}, FIRST_PARENT_FASTEST, write_rows, &frame, file);
-  arena_free(&arena);
 }
 
 static void plan(Export *export) {

@@ -26,7 +26,7 @@ typedef struct {
   const PlannedFile *files;
   size_t n_files;
   int fd;
-  Arena arena;
+  Arena *arena;
   const char *source;  // the model's path from the folder
   GHashTable *present; // the names in the folder, each with its EntryKind
   Manifest manifest;
@@ -37,7 +37,7 @@ typedef struct {
 } Build;
 
 static const char *full_path(Build *build, const char *name) {
-  return arena_printf(&build->arena, "%s/%s", build->folder->path, name);
+  return arena_printf(build->arena, "%s/%s", build->folder->path, name);
 }
 
 static const char *path_from(Arena *arena, const char *folder, const char *file) {
@@ -67,7 +67,7 @@ static bool list(Build *build, const char *prefix, GError **error) {
       unlinkat(dirfd(listing), entry->d_name, 0);
       continue;
     }
-    char *name = arena_alloc(&build->arena, strlen(prefix) + strlen(entry->d_name) + 1);
+    char *name = arena_alloc(build->arena, strlen(prefix) + strlen(entry->d_name) + 1);
     g_stpcpy(g_stpcpy(name, prefix), entry->d_name);
     g_hash_table_insert(build->present, name, GINT_TO_POINTER(platform_entry_kind(entry)));
   }
@@ -112,7 +112,7 @@ static bool check_overwrite(Build *build, const char *name, GError **error) {
   else if (ours || build->folder->force)
     return true;
   else if (owner)
-    reason = arena_printf(&build->arena, "was built from another source, %s; --force overwrites it",
+    reason = arena_printf(build->arena, "was built from another source, %s; --force overwrites it",
                           owner);
   else
     reason = "exists and was not written by pnet; --force overwrites it";
@@ -134,10 +134,10 @@ static bool open_folder(Build *build, GError **error) {
     return file_error(error, "open", path, errno);
   // NFS cannot lock a folder. Files are whole there too, but two builds at once can mix.
   (void)flock(build->fd, LOCK_EX);
-  build->source = path_from(&build->arena, path, build->folder->inputs[0]);
+  build->source = path_from(build->arena, path, build->folder->inputs[0]);
   const char *subfolder = build->export->subfolder;
   return list(build, "", error) && (!subfolder || list(build, subfolder, error)) &&
-         manifest_read(&build->manifest, path, error);
+         manifest_read(&build->manifest, build->arena, path, error);
 }
 
 // On a Mac, Algebra.csv would replace someone's algebra.csv, although the listing lacks that name.
@@ -169,22 +169,20 @@ static bool is_unclaimed_part(const Build *build, const ManifestEntry *entry,
 
 // The files that `format` would write today, whether or not it was asked for.
 static GHashTable *current_parts(Build *build, const Format *format) {
-  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *names = arena_by_name(build->arena);
   g_auto(Run) silent = {.threads = 1};
   Export export;
   export_init(&export, &silent, build->export->model, build->export->digits);
   format->plan(&export);
   for (guint i = 0; i < export.files->len; i++)
     g_hash_table_add(names,
-                     arena_strdup(&build->arena, g_array_index(export.files, PlannedFile, i).name));
-  if (silent.diagnostics.errors)
-    g_clear_pointer(&names, g_hash_table_unref);
+                     arena_strdup(build->arena, g_array_index(export.files, PlannedFile, i).name));
   export_free(&export);
-  return names;
+  return silent.diagnostics.errors ? NULL : names;
 }
 
 static void find_orphans(Build *build, const Format *format) {
-  g_autoptr(GHashTable) current = NULL;
+  GHashTable *current = NULL;
   for (guint i = 0; i < build->manifest.entries->len; i++) {
     ManifestEntry *entry = build->manifest.entries->pdata[i];
     if (!is_unclaimed_part(build, entry, format))
@@ -233,7 +231,7 @@ static bool check_networks(Build *build, GError **error) {
     if (networks[i].cause && !build->folder->force)
       return file_error(error, "read", full_path(build, entry->file), networks[i].cause);
     if (networks[i].edited && !build->folder->force)
-      g_ptr_array_add(edited, arena_printf(&build->arena, "'%s'", full_path(build, entry->file)));
+      g_ptr_array_add(edited, arena_printf(build->arena, "'%s'", full_path(build, entry->file)));
     entry->sum = networks[i].sum;
     entry->earlier_sum = NO_CHECKSUM;
   }
@@ -242,7 +240,7 @@ static bool check_networks(Build *build, GError **error) {
     g_set_error(
         error, G_FILE_ERROR, G_FILE_ERROR_EXIST,
         "%s %s been edited since pnet wrote %s; move %s away, or --force discards the edits",
-        text_list(&build->arena, (const char *const *)edited->pdata, (int)edited->len, "and"),
+        text_list(build->arena, (const char *const *)edited->pdata, (int)edited->len, "and"),
         edited->len == 1 ? "has" : "have", them, them);
   return edited->len == 0;
 }
@@ -290,7 +288,7 @@ static void write_if_small(void *context, size_t index) {
 }
 
 static bool write_files(Build *build, GError **error) {
-  int *causes = build->causes = ARENA_NEW(&build->arena, int, build->n_files);
+  int *causes = build->causes = ARENA_NEW(build->arena, int, build->n_files);
   each_file(build, build->n_files, write_if_small);
   for (size_t i = 0; i < build->n_files; i++) {
     if (!build->failed && build->files[i].cells >= LARGE_FILE_CELLS)
@@ -310,23 +308,20 @@ static bool change_folder(Build *build, GError **error) {
 }
 
 bool folder_write(const Folder *folder, const Export *export, GError **error) {
+  g_auto(Arena) arena = {0};
   Build build = {folder,
                  export,
                  ARRAY_ITEMS(export->files, PlannedFile),
                  export->files->len,
                  .fd = -1,
-                 .present = g_hash_table_new(g_str_hash, g_str_equal),
-                 .orphans = g_ptr_array_new(),
-                 .networks = g_array_new(FALSE, FALSE, sizeof(Inspection))};
+                 &arena,
+                 .present = arena_by_name(&arena),
+                 .orphans = arena_list(&arena),
+                 ARENA_ARRAY(&arena, Inspection)};
   bool done = open_folder(&build, error) && claim_files(&build, error) &&
               check_orphans(&build, error) && check_networks(&build, error) &&
               change_folder(&build, error);
   if (build.fd >= 0)
     close(build.fd);
-  manifest_free(&build.manifest);
-  g_hash_table_unref(build.present);
-  g_ptr_array_unref(build.orphans);
-  g_array_unref(build.networks);
-  arena_free(&build.arena);
   return done;
 }

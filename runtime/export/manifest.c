@@ -20,7 +20,7 @@ ManifestEntry *manifest_find(const Manifest *manifest, const char *file) {
 ManifestEntry *manifest_assign(Manifest *manifest, const char *file, const char *source) {
   ManifestEntry *entry = manifest_find(manifest, file);
   if (!entry) {
-    entry = ARENA_NEW(&manifest->arena, ManifestEntry, 1);
+    entry = ARENA_NEW(manifest->arena, ManifestEntry, 1);
     entry->file = file;
     g_ptr_array_add(manifest->entries, entry);
     g_hash_table_insert(manifest->by_file, (char *)file, entry);
@@ -39,7 +39,7 @@ static const char *argument(Manifest *manifest, const char *line, const char *ke
   if (!g_str_has_prefix(line, keyword) || g_str_has_suffix(line, "\\"))
     return NULL;
   g_autofree char *plain = g_strcompress(line + strlen(keyword));
-  return arena_strdup(&manifest->arena, plain);
+  return arena_strdup(manifest->arena, plain);
 }
 
 static bool parse_sum(Manifest *manifest, const char *text) {
@@ -79,9 +79,8 @@ static bool parse(Manifest *manifest, char *text) {
   return sound;
 }
 
-bool manifest_read(Manifest *manifest, const char *folder, GError **error) {
-  *manifest = (Manifest){.entries = g_ptr_array_new(),
-                         .by_file = g_hash_table_new(g_str_hash, g_str_equal)};
+bool manifest_read(Manifest *manifest, Arena *arena, const char *folder, GError **error) {
+  *manifest = (Manifest){arena, arena_list(arena), arena_by_name(arena)};
   g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
   if (!g_file_test(path, G_FILE_TEST_EXISTS))
     return true;
@@ -142,12 +141,6 @@ bool manifest_write(const Manifest *manifest, const char *folder, GError **error
   }
   g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
   return outfile_save(path, text->str, text->len, 0, error);
-}
-
-void manifest_free(Manifest *manifest) {
-  g_clear_pointer(&manifest->entries, g_ptr_array_unref);
-  g_clear_pointer(&manifest->by_file, g_hash_table_unref);
-  arena_free(&manifest->arena);
 }
 
 // A manifest of version 1 has no sums. What can still be seen is the mark that Netica, GeNIe or

@@ -20,15 +20,13 @@ typedef struct {
 } ManifestEntry;
 
 typedef struct {
-  Arena arena;
+  Arena *arena;
   GPtrArray *entries; // of ManifestEntry, in the order of the file
   GHashTable *by_file;
 } Manifest;
 
-// A folder without a manifest has an empty one. Call manifest_free whatever the result.
-bool manifest_read(Manifest *manifest, const char *folder, GError **error);
+bool manifest_read(Manifest *manifest, Arena *arena, const char *folder, GError **error);
 bool manifest_write(const Manifest *manifest, const char *folder, GError **error);
-void manifest_free(Manifest *manifest);
 
 // Or NULL.
 ManifestEntry *manifest_find(const Manifest *manifest, const char *file);

@@ -35,9 +35,9 @@ struct Beliefs {
   Arena arena;
 };
 
-Beliefs *beliefs_new(const Network *network) {
-  Beliefs *b = g_new(Beliefs, 1);
-  *b = (Beliefs){network, .posterior = posterior_new(network)};
+Beliefs *beliefs_new(Arena *owner, const Network *network) {
+  Beliefs *b = ARENA_CHILD(owner, Beliefs);
+  *b = (Beliefs){network, .posterior = posterior_new(owner, network)};
   b->planner = b->posterior->planner;
   if (network->n_picked > 0) {
     b->entries = ARENA_NEW(&b->arena, Answer, LANES * network->most_entries);
@@ -46,12 +46,6 @@ Beliefs *beliefs_new(const Network *network) {
       b->groups[i] = BLANK;
   }
   return b;
-}
-
-void beliefs_free(Beliefs *b) {
-  posterior_free(b->posterior);
-  arena_free(&b->arena);
-  g_free(b);
 }
 
 void beliefs_use_planner(Beliefs *b, Planner *planner) {

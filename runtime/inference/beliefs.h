@@ -11,9 +11,7 @@
 
 typedef struct Beliefs Beliefs;
 
-Beliefs *beliefs_new(const Network *network);
-void beliefs_free(Beliefs *beliefs);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Beliefs, beliefs_free)
+Beliefs *beliefs_new(Arena *owner, const Network *network);
 
 // Takes its plans from there from now on. It changes no result.
 void beliefs_use_planner(Beliefs *beliefs, Planner *planner);

@@ -169,15 +169,16 @@ static bool pack_cases(Bundles *b, Beliefs *beliefs, StoreBlock *block, size_t m
   return bytes <= most_bytes;
 }
 
-Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
+Bundles *bundles_new(Arena *owner, Network *network, const Store *store, size_t most_bytes) {
   if (!network->has_schedule || network->schedule.cells > MOST_SCHEDULE_CELLS ||
       store->n_cases < LEAST_CASES)
     return NULL;
-  Bundles *b = g_new(Bundles, 1);
+  Bundles *b = ARENA_CHILD(owner, Bundles);
   *b = (Bundles){network, .store = store};
   b->members = ARENA_NEW(&b->arena, Member, network->model->n_nodes);
   b->blocks = ARENA_NEW(&b->arena, Person *, store->n_blocks);
-  g_autoptr(Beliefs) beliefs = beliefs_new(network);
+  g_auto(Arena) scratch = {0};
+  Beliefs *beliefs = beliefs_new(&scratch, network);
   g_autofree StoreBlock *block = store_block_new(store);
   for (size_t index = 0; index < store->n_blocks; index++) {
     store_unpack(store, index, block);
@@ -185,14 +186,10 @@ Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes) {
       b->blocks[index] = ARENA_NEW(&b->arena, Person, block->count);
   }
   choose_bundles(b);
-  if (b->n_cases == 0 || !pack_cases(b, beliefs, block, most_bytes))
-    g_clear_pointer(&b, bundles_free);
-  return b;
-}
-
-void bundles_free(Bundles *b) {
+  if (b->n_cases > 0 && pack_cases(b, beliefs, block, most_bytes))
+    return b;
   arena_free(&b->arena);
-  g_free(b);
+  return NULL;
 }
 
 const Person *bundles_people(const Bundles *b, size_t index) {

@@ -13,8 +13,7 @@ typedef struct Bundles Bundles;
 // Adds the patterns' rows to the network's numbers, so it must come before any counts are made.
 // NULL where the shared schedule is dear, or the cases are few or would take more than
 // `most_bytes`.
-Bundles *bundles_new(Network *network, const Store *store, size_t most_bytes);
-void bundles_free(Bundles *bundles);
+Bundles *bundles_new(Arena *owner, Network *network, const Store *store, size_t most_bytes);
 
 // Multiplies the rows out from the network's tables. Returns false if one comes too near
 // underflow: bundles_people may then not be used.

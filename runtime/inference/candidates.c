@@ -160,18 +160,17 @@ static void find_families(Finder *f, double room) {
 
 Candidates candidates_find(Arena *arena, const Network *network, size_t most_bytes) {
   const Model *model = network->model;
-  g_autofree Survey *surveys = g_new0(Survey, (size_t)model->n_nodes + 1);
-  g_autofree int *states = g_new0(int, (size_t)model->n_nodes + 1);
+  g_auto(Arena) scratch = {0};
+  Survey *surveys = ARENA_NEW(&scratch, Survey, model->n_nodes);
   Finder f = {arena,
               network,
               {.list = ARENA_NEW(arena, Candidate, model->n_nodes),
                .owners = ARENA_NEW(arena, int, model->n_nodes)},
               surveys,
-              states};
+              ARENA_NEW(&scratch, int, model->n_nodes)};
   list_candidates(&f);
   for (int i = 0; i < f.all.count; i++)
-    surveys[i] = (Survey){i, g_array_new(FALSE, FALSE, sizeof(int)),
-                          .parents = g_array_sized_new(FALSE, FALSE, sizeof(int), 1)};
+    surveys[i] = (Survey){i, ARENA_ARRAY(&scratch, int), .parents = ARENA_ARRAY(&scratch, int)};
   for (int i = 0; i < model->n_nodes; i++)
     survey_node(&f, model->order[i]);
   for (int i = 0; i < f.all.count; i++) {
@@ -181,10 +180,6 @@ Candidates candidates_find(Arena *arena, const Network *network, size_t most_byt
     list_items(&f, &surveys[i]);
   }
   find_families(&f, (double)most_bytes);
-  for (int i = 0; i < f.all.count; i++) {
-    g_array_unref(surveys[i].nodes);
-    g_array_unref(surveys[i].parents);
-  }
   return f.all;
 }
 

@@ -50,10 +50,10 @@ static const char *advise(Arena *arena, const Model *model, PlanKind kind, const
 void density_report(const Network *network, const Person *person, const char *subject,
                     const char *file, size_t line, Diagnostics *diagnostics) {
   Arena *arena = &diagnostics->arena;
-  g_autoptr(Planner) any = planner_new(network, ANY_ORDER, 0);
+  g_auto(Arena) scratch = {0};
+  Planner *any = planner_new(&scratch, network, ANY_ORDER, 0);
   PlanKind kind = planner_plan(any, person) ? REPORTED_LAST : ANY_ORDER;
-  g_autoptr(Planner) planner = planner_new(network, kind, 0);
-  Density density = planner_density(planner, person);
+  Density density = planner_density(planner_new(&scratch, network, kind, 0), person);
   bool lacks_memory = network->most_cells < MAX_NETWORK_CELLS;
   Diagnostic *d = diag_add_at(
       diagnostics, SEVERITY_ERROR, file, line, CODE_TOO_DENSE,

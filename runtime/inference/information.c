@@ -32,7 +32,8 @@ static size_t first_case(const InformationSum *sum, size_t piece) {
 
 static void measure_piece(void *context, size_t piece) {
   InformationSum *sum = context;
-  g_autoptr(Planner) planner = planner_new(sum->network, ANY_ORDER, FEW_PLANS);
+  g_auto(Arena) arena = {0};
+  Planner *planner = planner_new(&arena, sum->network, ANY_ORDER, FEW_PLANS);
   g_autofree StoreBlock *room = store_block_new(sum->store);
   size_t cells = 0, dense = SIZE_MAX, end = first_case(sum, piece + 1);
   for (size_t i = first_case(sum, piece); i < end && !run_is_cancelled(sum->run); i++) {
@@ -78,12 +79,10 @@ static void add_stripe_of_piece(void *context, size_t task, int thread) {
 
 static void add_pieces(InformationSum *sum, int threads, Arena *arena) {
   size_t tasks = sum->n_pieces * sum->n_stripes;
-  g_autoptr(GPtrArray) posteriors = g_ptr_array_new_with_free_func((GDestroyNotify)posterior_free);
   sum->covariances = ARENA_NEW(arena, Covariance *, threads);
-  for (size_t i = 0; i < MIN((size_t)threads, tasks); i++) {
-    g_ptr_array_add(posteriors, posterior_new(sum->network));
-    sum->covariances[i] = covariance_new(sum->scores, sum->cells, posteriors->pdata[i], arena);
-  }
+  for (size_t i = 0; i < MIN((size_t)threads, tasks); i++)
+    sum->covariances[i] =
+        covariance_new(sum->scores, sum->cells, posterior_new(arena, sum->network), arena);
   run_each_by_thread(sum->run, tasks, grain_for_threads(sum->run, tasks, threads),
                      add_stripe_of_piece, sum);
 }
@@ -121,10 +120,8 @@ bool information_missing(Run *run, const Network *network, const Store *store,
   sum.n_stripes = MIN((threads - 1) / sum.n_pieces + 1, (n_parameters - 1) / DIRECTIONS + 1);
   sum.matrices[0] = memset(matrix, 0, matrix_bytes);
   for (size_t piece = 1; piece < sum.n_pieces; piece++)
-    sum.matrices[piece] = g_malloc0(matrix_bytes);
+    sum.matrices[piece] = arena_own(&arena, g_malloc0(matrix_bytes), g_free);
   add_pieces(&sum, (int)threads, &arena);
   add_up(&sum, n_parameters);
-  for (size_t piece = 1; piece < sum.n_pieces; piece++)
-    g_free(sum.matrices[piece]);
   return !run_is_cancelled(run);
 }

@@ -18,7 +18,7 @@ struct Joints {
   const Person *person;
   double own_work; // of a pass without any joint
   double work;     // so far
-  Arena scratch;
+  Arena arena;     // for one joint at a time
 };
 
 typedef struct {
@@ -27,15 +27,10 @@ typedef struct {
   void *context;
 } JointList;
 
-Joints *joints_new(const Network *network) {
-  Joints joints = {network, .posterior = posterior_new(network)};
-  return g_memdup2(&joints, sizeof joints);
-}
-
-void joints_free(Joints *j) {
-  posterior_free(j->posterior);
-  arena_free(&j->scratch);
-  g_free(j);
+Joints *joints_new(Arena *owner, const Network *network) {
+  Joints *joints = ARENA_CHILD(owner, Joints);
+  *joints = (Joints){network, .posterior = posterior_new(owner, network)};
+  return joints;
 }
 
 double joint_cells(const Model *model, Joint joint) {
@@ -82,11 +77,11 @@ static void read_together(Joints *j, const Plan *plan, JointList all, size_t fir
   posterior_distribute(j->posterior);
   for (size_t i = 0; i < count && !joints_ran_out(j); i++) {
     Joint joint = all.list[first + i];
-    arena_reset(&j->scratch);
+    arena_reset(&j->arena);
     size_t cells = (size_t)joint_cells(j->network->model, joint);
-    double *probabilities = arena_take_bytes(&j->scratch, cells * sizeof(double));
-    posterior_joint(j->posterior, joint, plan->n_factors + j->person->n_likelihoods + i,
-                    &j->scratch, probabilities);
+    double *probabilities = arena_take_bytes(&j->arena, cells * sizeof(double));
+    posterior_joint(j->posterior, joint, plan->n_factors + j->person->n_likelihoods + i, &j->arena,
+                    probabilities);
     j->work += (double)cells;
     all.read(all.context, first + i, probabilities);
   }

@@ -10,8 +10,7 @@ enum { MAX_JOINT_CELLS = 1 << 22 };
 typedef struct Joints Joints;
 
 // The network must use all nodes that are asked about.
-Joints *joints_new(const Network *network);
-void joints_free(Joints *joints);
+Joints *joints_new(Arena *owner, const Network *network);
 
 // Turns to a person, who must last. Returns their log-likelihood as an Inference has it; the rest
 // needs it to be finite.

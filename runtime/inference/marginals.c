@@ -8,7 +8,7 @@
 // A network for several nodes may take this many cells beyond a multiple of their own.
 enum { SPARE_CELLS = 1 << 18, CELLS_PER_OWN_CELL = 4 };
 
-static Network *network_for(Run *run, const Model *model, int first, int count) {
+static Network *network_for(Arena *arena, Run *run, const Model *model, int first, int count) {
   g_autofree bool *reported = g_new0(bool, (size_t)model->n_nodes);
   size_t budget = SPARE_CELLS;
   for (int i = first; i < first + count; i++) {
@@ -17,12 +17,12 @@ static Network *network_for(Run *run, const Model *model, int first, int count) 
   }
   Query query = {.reported = reported,
                  .most_cells = count > 1 ? MIN(budget, MAX_NETWORK_CELLS) : 0};
-  return network_new(run, model, &query);
+  return network_new(arena, run, model, &query);
 }
 
 // Returns the end of what it wrote; or NULL, with an error, if the nodes are too dense.
-static double *read_marginals(Run *run, const Network *network, double *out) {
-  g_autoptr(Posterior) posterior = posterior_new(network);
+static double *read_marginals(Arena *arena, Run *run, const Network *network, double *out) {
+  Posterior *posterior = posterior_new(arena, network);
   const Person nobody = {0};
   if (isnan(posterior_infer(posterior, &nobody))) {
     density_report(network, &nobody, "the network is", NULL, 0, &run->diagnostics);
@@ -43,9 +43,10 @@ double *marginals_new(Run *run, const Model *model, int first, int count) {
   double *out = marginals;
   for (int end = first + count, batch = count; first < end;) {
     batch = MIN(batch, end - first);
-    g_autoptr(Network) network = network_for(run, model, first, batch);
+    g_auto(Arena) arena = {0};
+    Network *network = network_for(&arena, run, model, first, batch);
     if (network) {
-      if (!(out = read_marginals(run, network, out)))
+      if (!(out = read_marginals(&arena, run, network, out)))
         return NULL;
       first += batch;
       batch += batch / 8 + 1;

@@ -267,10 +267,10 @@ static void load_all(NetworkBuilder *b) {
            load_node, b);
 }
 
-static Network *network_alloc(const Model *model, const Query *query) {
-  Network *network = g_new(Network, 1);
-  *network = (Network){model, .counting = query->counting, .logs = g_new0(NetworkLogs, 1)};
-  g_mutex_init(&network->logs->lock);
+static Network *network_alloc(Arena *owner, const Model *model, const Query *query) {
+  Network *network = ARENA_CHILD(owner, Network);
+  *network = (Network){model, .counting = query->counting, .logs = ARENA_CHILD(owner, NetworkLogs)};
+  g_mutex_init(ARENA_OWN(owner, &network->logs->lock, g_mutex_clear));
   Arena *arena = &network->arena;
   network->placements = ARENA_NEW(arena, Placement, model->n_nodes);
   network->evidence = ARENA_NEW(arena, Evidence, 2 * model->n_nodes);
@@ -287,8 +287,8 @@ static Network *network_alloc(const Model *model, const Query *query) {
   return network;
 }
 
-Network *network_new(Run *run, const Model *model, const Query *query) {
-  Network *network = network_alloc(model, query);
+Network *network_new(Arena *owner, Run *run, const Model *model, const Query *query) {
+  Network *network = network_alloc(owner, model, query);
   NetworkBuilder b = {run, network, .query = query};
   choose_nodes(network, query);
   make_graph(&b);
@@ -298,17 +298,9 @@ Network *network_new(Run *run, const Model *model, const Query *query) {
   if ((network->has_schedule || !query->most_cells) && lay_out(&b) && plan_memory(&b))
     load_all(&b);
   else
-    g_clear_pointer(&network, network_free);
+    network = NULL;
   arena_free(&b.scratch);
   return network;
-}
-
-void network_free(Network *network) {
-  g_mutex_clear(&network->logs->lock);
-  arena_free(&network->logs->arena);
-  g_free(network->logs);
-  arena_free(&network->arena);
-  g_free(network);
 }
 
 void network_load(Network *network, int node, const double *frame) {

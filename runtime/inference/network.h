@@ -92,9 +92,7 @@ typedef struct {
 
 // Lays out the network and loads the model's tables. Returns NULL, with an error, if those are too
 // large. Whether it is too dense is known only of each person: see plan.h.
-Network *network_new(Run *run, const Model *model, const Query *query);
-void network_free(Network *network);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)
+Network *network_new(Arena *owner, Run *run, const Model *model, const Query *query);
 
 // Takes a used node's table anew, from a frame as table_new makes it. Different nodes may be loaded
 // at the same time.

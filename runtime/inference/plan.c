@@ -42,22 +42,18 @@ static gboolean keys_equal(const void *a, const void *b) {
   return key_length(a) == key_length(b) && bytes_equal(a, b, key_length(a) * sizeof(int));
 }
 
-Planner *planner_new(const Network *network, PlanKind kind, size_t bytes) {
+Planner *planner_new(Arena *owner, const Network *network, PlanKind kind, size_t bytes) {
   size_t n_nodes = (size_t)network->model->n_nodes;
-  Planner p = {network, kind, .plans = g_hash_table_new(hash_key, keys_equal), .most_bytes = bytes};
-  p.roles = arena_take_bytes(&p.arena, n_nodes * sizeof(int));
-  p.tables = arena_take_bytes(&p.arena, n_nodes * sizeof(Node *));
-  p.key = arena_take_bytes(&p.arena, (n_nodes + 2) * sizeof(int));
+  Planner *p = ARENA_CHILD(owner, Planner);
+  *p = (Planner){network, kind, .plans = arena_table(owner, hash_key, keys_equal),
+                 .most_bytes = bytes};
+  ARENA_OWN(owner, &p->scratch, arena_free);
+  p->roles = arena_take_bytes(&p->arena, n_nodes * sizeof(int));
+  p->tables = arena_take_bytes(&p->arena, n_nodes * sizeof(Node *));
+  p->key = arena_take_bytes(&p->arena, (n_nodes + 2) * sizeof(int));
   for (size_t i = 0; i < n_nodes; i++)
-    p.roles[i] = UNUSED;
-  return g_memdup2(&p, sizeof p);
-}
-
-void planner_free(Planner *p) {
-  g_hash_table_unref(p->plans);
-  arena_free(&p->scratch);
-  arena_free(&p->arena);
-  g_free(p);
+    p->roles[i] = UNUSED;
+  return p;
 }
 
 static void take_node(Planner *p, int node, int role) {

@@ -30,9 +30,7 @@ typedef struct Planner Planner;
 
 enum { FEW_PLANS = 1 << 20 }; // bytes
 
-Planner *planner_new(const Network *network, PlanKind kind, size_t bytes);
-void planner_free(Planner *planner);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Planner, planner_free)
+Planner *planner_new(Arena *owner, const Network *network, PlanKind kind, size_t bytes);
 
 // The plan for anyone with answers and likelihoods for the same nodes in the same order, which may
 // be any that the network uses. It lasts until the planner's next. NULL if it is too dense.

@@ -10,20 +10,18 @@ typedef double Cell;
 // Logarithms that differ by less are tied, since rounding alone can part them.
 static const double TIE = 1e-12;
 
-Posterior *posterior_new(const Network *network) {
-  Posterior p = {network, .planner = planner_new(network, ANY_ORDER, FEW_PLANS)};
-  p.bases = ARENA_NEW(&p.arena, uint32_t, network->model->n_nodes);
-  p.states = ARENA_NEW(&p.arena, int, network->model->n_nodes);
-  p.variables = ARENA_NEW(&p.arena, int, network->model->n_nodes);
-  p.answered = ARENA_NEW(&p.arena, int, network->model->n_nodes);
-  return g_memdup2(&p, sizeof p);
+static void free_cells(Posterior *p) {
+  g_free(p->cells);
 }
 
-void posterior_free(Posterior *p) {
-  g_free(p->cells);
-  planner_free(p->planner);
-  arena_free(&p->arena);
-  g_free(p);
+Posterior *posterior_new(Arena *owner, const Network *network) {
+  Posterior *p = ARENA_CHILD(owner, Posterior);
+  *p = (Posterior){network, .planner = planner_new(owner, network, ANY_ORDER, FEW_PLANS)};
+  p->bases = ARENA_NEW(&p->arena, uint32_t, network->model->n_nodes);
+  p->states = ARENA_NEW(&p->arena, int, network->model->n_nodes);
+  p->variables = ARENA_NEW(&p->arena, int, network->model->n_nodes);
+  p->answered = ARENA_NEW(&p->arena, int, network->model->n_nodes);
+  return ARENA_OWN(owner, p, free_cells);
 }
 
 static void take_person(Posterior *p, const Plan *plan, const Person *person) {

@@ -20,9 +20,7 @@ typedef struct {
   Arena arena;
 } Posterior;
 
-Posterior *posterior_new(const Network *network);
-void posterior_free(Posterior *posterior);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Posterior, posterior_free)
+Posterior *posterior_new(Arena *owner, const Network *network);
 
 // The first half of inference. Returns the log-likelihood of the responses given the groups: -inf
 // if they are impossible, NaN for a NULL plan, and otherwise finite however many there are.

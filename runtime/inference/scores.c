@@ -13,7 +13,8 @@ static const double TIE = 1e-12;
 // A mean that is so small beside its terms is what rounding has left of 0.
 static const double CANCELLED = 1e-14;
 
-Scorer *scorer_new(Run *run, const Model *model, const bool *observed, ScoreRequest request) {
+Scorer *scorer_new(Arena *owner, Run *run, const Model *model, const bool *observed,
+                   ScoreRequest request) {
   g_autofree bool *reported = g_new0(bool, (size_t)model->n_nodes);
   Scorer scorer = {.request = request, .n_numbers = 1};
   for (int i = 0; i < request.n_nodes; i++) {
@@ -22,34 +23,22 @@ Scorer *scorer_new(Run *run, const Model *model, const bool *observed, ScoreRequ
     scorer.n_states += FIRST_DRAW + (size_t)request.n_draws;
   }
   Query query = {observed, reported, .own_plans = request.profile || request.n_draws > 0};
-  scorer.network = network_new(run, model, &query);
-  return scorer.network ? g_memdup2(&scorer, sizeof scorer) : NULL;
+  scorer.network = network_new(owner, run, model, &query);
+  return scorer.network ? arena_copy(owner, &scorer, sizeof scorer) : NULL;
 }
 
-void scorer_free(Scorer *scorer) {
-  network_free(scorer->network);
-  g_free(scorer);
-}
-
-Scores *scores_new(const Scorer *scorer, size_t people) {
+Scores *scores_new(Arena *owner, const Scorer *scorer, size_t people) {
   const Network *network = scorer->network;
-  Scores s = {.scorer = scorer,
-              beliefs_new(network),
-              posterior_new(network),
-              planner_new(network, REPORTED_LAST, FEW_PLANS)};
-  s.loglik = ARENA_NEW(&s.arena, double, people);
-  s.numbers = ARENA_NEW(&s.arena, double, people * scorer->n_numbers);
-  s.states = ARENA_NEW(&s.arena, int, people * scorer->n_states);
-  s.by_node = ARENA_NEW(&s.arena, int, network->model->n_nodes);
-  return g_memdup2(&s, sizeof s);
-}
-
-void scores_free(Scores *scores) {
-  beliefs_free(scores->beliefs);
-  posterior_free(scores->posterior);
-  planner_free(scores->for_profiles);
-  arena_free(&scores->arena);
-  g_free(scores);
+  Scores *s = ARENA_NEW(owner, Scores, 1);
+  *s = (Scores){ARENA_NEW(owner, double, people),
+                ARENA_NEW(owner, double, people * scorer->n_numbers),
+                ARENA_NEW(owner, int, people * scorer->n_states),
+                scorer,
+                beliefs_new(owner, network),
+                posterior_new(owner, network),
+                planner_new(owner, network, REPORTED_LAST, FEW_PLANS),
+                ARENA_NEW(owner, int, network->model->n_nodes)};
+  return s;
 }
 
 // For values so large that their squares overflow.

@@ -21,9 +21,8 @@ typedef struct {
 
 // `observed` tells by node index whether people may have a response to it. Returns NULL, with an
 // error, if the tables are too large.
-Scorer *scorer_new(Run *run, const Model *model, const bool *observed, ScoreRequest request);
-void scorer_free(Scorer *scorer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scorer, scorer_free)
+Scorer *scorer_new(Arena *owner, Run *run, const Model *model, const bool *observed,
+                   ScoreRequest request);
 
 enum { SUMMARY_NUMBERS = 2 }; // the mean and the standard deviation of a node's values
 
@@ -51,13 +50,10 @@ typedef struct {
   Posterior *posterior;
   Planner *for_profiles;
   int *by_node; // states
-  Arena arena;
 } Scores;
 
 // For up to `people` at a time.
-Scores *scores_new(const Scorer *scorer, size_t people);
-void scores_free(Scores *scores);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scores, scores_free)
+Scores *scores_new(Arena *owner, const Scorer *scorer, size_t people);
 
 static inline double *scores_numbers(const Scores *scores, size_t person) {
   return scores->numbers + person * scores->scorer->n_numbers;

@@ -19,10 +19,9 @@ static void make_cuts(void *context, size_t index) {
   const Node *node = &sampler->model->nodes[index];
   g_autofree double *frame = table_new(sampler->run, node);
   size_t n_cuts = (size_t)node->n_states - 1;
-  double *cuts = sampler->cuts[index] = g_new(double, node->n_rows *n_cuts);
   for (size_t row = 0; row < node->n_rows; row++) {
     // Dividing by the total makes the cut exactly 1 before last states that are impossible.
-    double *own = cuts + row * n_cuts, total = 0;
+    double *own = sampler->cuts[index] + row * n_cuts, total = 0;
     for (size_t s = 0; s < n_cuts; s++)
       own[s] = total += frame[s * node->n_rows + row];
     total += frame[n_cuts * node->n_rows + row];
@@ -31,7 +30,7 @@ static void make_cuts(void *context, size_t index) {
   }
 }
 
-Sampler *sampler_new(Run *run, const Model *model) {
+Sampler *sampler_new(Arena *owner, Run *run, const Model *model) {
   if (model_cells(model) > MAX_NETWORK_NUMBERS) {
     diag_add_at(&run->diagnostics, SEVERITY_ERROR, NULL, 0, CODE_LIMIT,
                 "simulation needs the %zu cells of all tables in memory, but the limit is %d",
@@ -41,17 +40,13 @@ Sampler *sampler_new(Run *run, const Model *model) {
   // At worst, each table is held whole beside its cuts.
   if (!run_affords(run, 2 * model_cells(model) * sizeof(double), "simulation"))
     return NULL;
-  Sampler *sampler = g_new(Sampler, 1);
-  *sampler = (Sampler){run, model, g_new(double *, (size_t)model->n_nodes)};
+  Sampler *sampler = ARENA_NEW(owner, Sampler, 1);
+  *sampler = (Sampler){run, model, ARENA_NEW(owner, double *, model->n_nodes)};
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
+    sampler->cuts[node->index] =
+        arena_take_bytes(owner, (node_cells(node) - node->n_rows) * sizeof(double));
   run_each(run, (size_t)model->n_nodes, NODES_A_TURN, make_cuts, sampler);
   return sampler;
-}
-
-void sampler_free(Sampler *sampler) {
-  for (int i = 0; i < sampler->model->n_nodes; i++)
-    g_free(sampler->cuts[i]);
-  g_free(sampler->cuts);
-  g_free(sampler);
 }
 
 // In `states`, one node's people start `stride` after another's.

@@ -9,9 +9,7 @@ enum { SAMPLER_BLOCK = 256 }; // people who are drawn together
 typedef struct Sampler Sampler;
 
 // Returns NULL, with an error, if the model's tables are too large to be held together.
-Sampler *sampler_new(Run *run, const Model *model);
-void sampler_free(Sampler *sampler);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
+Sampler *sampler_new(Arena *owner, Run *run, const Model *model);
 
 // Draws `count` people, numbered from `first`, and puts person i's state of node n in
 // states[n * count + i]. It depends on the model, the seed and that person's number, and on nothing

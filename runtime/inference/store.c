@@ -126,13 +126,11 @@ size_t store_line(const Store *store, size_t case_number) {
 
 Store *store_new(const Model *model, const char *name, const Node *const *nodes, int count) {
   Store *store = g_new(Store, 1);
-  *store = (Store){model,
-                   name,
-                   .n_nodes = (size_t)count,
-                   .list = g_ptr_array_new(),
-                   .known = g_hash_table_new(hash_case, cases_equal),
-                   .packed = g_string_new(NULL),
-                   .people = g_string_new(NULL)};
+  *store = (Store){model, name, .n_nodes = (size_t)count};
+  store->list = arena_list(&store->arena);
+  store->known = arena_table(&store->arena, hash_case, cases_equal);
+  store->packed = arena_string(&store->arena);
+  store->people = arena_string(&store->arena);
   for (int i = 0; i < count; i++)
     store->n_codes += (size_t)nodes[i]->n_states;
   store->observed = ARENA_NEW(&store->arena, bool, model->n_nodes);
@@ -150,10 +148,6 @@ Store *store_new(const Model *model, const char *name, const Node *const *nodes,
 }
 
 void store_free(Store *store) {
-  g_ptr_array_unref(store->list);
-  g_hash_table_unref(store->known);
-  g_string_free(store->packed, TRUE);
-  g_string_free(store->people, TRUE);
   arena_free(&store->arena);
   g_free(store);
 }

@@ -8,21 +8,13 @@ enum {
 
 static const double SMALLEST_CHANCE = 1e-250;
 
-Testlet testlet_new(const Node *context, GPtrArray *items) {
+Testlet testlet_new(Arena *arena, const Node *context, GPtrArray *items) {
   return (Testlet){context,
-                   g_ptr_array_ref(items),
-                   g_ptr_array_new(),
+                   items,
+                   arena_list(arena),
                    .is_folded = true,
-                   g_array_new(FALSE, FALSE, sizeof(size_t)),
-                   .known = g_hash_table_new(NULL, NULL)};
-}
-
-void testlet_clear(void *data) {
-  Testlet *testlet = data;
-  g_ptr_array_unref(testlet->items);
-  g_ptr_array_unref(testlet->parents);
-  g_array_unref(testlet->patterns);
-  g_hash_table_unref(testlet->known);
+                   ARENA_ARRAY(arena, size_t),
+                   .known = arena_by_pointer(arena)};
 }
 
 static void add_parents(const Testlet *testlet, const Node *node, GPtrArray *parents) {

@@ -19,8 +19,7 @@ typedef struct {
   uint32_t *offsets; // among the numbers: each cell's for each item's first state, then the context
 } Testlet;
 
-Testlet testlet_new(const Node *context, GPtrArray *items);
-void testlet_clear(void *testlet);
+Testlet testlet_new(Arena *arena, const Node *context, GPtrArray *items);
 
 static inline const Node *testlet_item(const Testlet *testlet, size_t index) {
   return testlet->items->pdata[index];

@@ -17,7 +17,7 @@ struct Testlets {
   bool *is_inside; // likewise: whether it is an item or the context of a folded one
   Model model;
   Store *store;
-  Arena arena;
+  Arena *arena;
 
   // Of the loop in progress.
   Network *loaded;
@@ -44,11 +44,9 @@ static bool may_fold(const Testlets *t, Testlet *testlet) {
 }
 
 static void consider(Testlets *t, const Node *context, GPtrArray *children) {
-  Testlet testlet = testlet_new(context, children);
-  if (!may_fold(t, &testlet)) {
-    testlet_clear(&testlet);
+  Testlet testlet = testlet_new(t->arena, context, children);
+  if (!may_fold(t, &testlet))
     return;
-  }
   size_t place = 1;
   for (guint i = 0; i < children->len; i++) {
     const Node *item = testlet_item(&testlet, i);
@@ -62,16 +60,16 @@ static void consider(Testlets *t, const Node *context, GPtrArray *children) {
 // Children come first, so a context takes its items before the skill above it can.
 static void find_testlets(Testlets *t, const Store *store) {
   const Model *model = store->model;
-  g_autofree GPtrArray **children = g_new0(GPtrArray *, (size_t)model->n_nodes);
+  GPtrArray **children = ARENA_NEW(t->arena, GPtrArray *, model->n_nodes);
   for (int i = model->n_nodes - 1; i >= 0; i--) {
     Node *node = model->order[i];
     t->testlets[node->index] = NO_TESTLET;
-    g_autoptr(GPtrArray) own = children[node->index];
+    GPtrArray *own = children[node->index];
     if (own && node->kind != NODE_GROUP && !store->observed[node->index])
       consider(t, node, own);
     for (int k = 0; t->network->placements[node->index].used && k < node->n_parents; k++) {
       GPtrArray **list = &children[node->parents[k]->index];
-      *list = *list ? *list : g_ptr_array_new();
+      *list = *list ? *list : arena_list(t->arena);
       g_ptr_array_add(*list, node);
     }
   }
@@ -136,7 +134,7 @@ static bool choose_testlets(Testlets *t) {
     if (!testlet->is_folded)
       continue;
     all += offsets;
-    testlet_find_offsets(testlet, t->network, states, &t->arena);
+    testlet_find_offsets(testlet, t->network, states, t->arena);
     t->is_inside[testlet->context->index] = true;
     for (guint k = 0; k < testlet->items->len; k++)
       t->is_inside[testlet_item(testlet, k)->index] = true;
@@ -162,11 +160,11 @@ static void make_smaller(Testlets *t, const Store *store) {
   const Model *whole = store->model;
   Model *model = &t->model;
   *model = *whole;
-  model->nodes = arena_copy(&t->arena, whole->nodes, (size_t)whole->n_nodes * sizeof(Node));
-  model->order = ARENA_NEW(&t->arena, Node *, whole->n_nodes);
+  model->nodes = arena_copy(t->arena, whole->nodes, (size_t)whole->n_nodes * sizeof(Node));
+  model->order = ARENA_NEW(t->arena, Node *, whole->n_nodes);
   for (guint i = 0; i < t->list->len; i++)
     if (testlet_at(t, i)->is_folded)
-      model->nodes[testlet_at(t, i)->context->index] = folded_item(&t->arena, testlet_at(t, i));
+      model->nodes[testlet_at(t, i)->context->index] = folded_item(t->arena, testlet_at(t, i));
   int placed = 0;
   for (int inside = 0; inside <= 1; inside++)
     for (int i = 0; i < whole->n_nodes; i++)
@@ -178,32 +176,23 @@ static void make_smaller(Testlets *t, const Store *store) {
       g_ptr_array_add(observed, &model->nodes[i]);
   t->store =
       store_new(model, store->name, (const Node *const *)observed->pdata, (int)observed->len);
+  ARENA_OWN(t->arena, t->store, store_free);
 }
 
-Testlets *testlets_new(const Network *network, const Store *store) {
-  Testlets *t = g_new(Testlets, 1);
-  *t = (Testlets){network, .list = g_array_new(FALSE, FALSE, sizeof(Testlet))};
-  g_array_set_clear_func(t->list, testlet_clear);
-  t->testlets = ARENA_NEW(&t->arena, int, store->model->n_nodes);
-  t->places = ARENA_NEW(&t->arena, size_t, store->model->n_nodes);
-  t->is_inside = ARENA_NEW(&t->arena, bool, store->model->n_nodes);
+Testlets *testlets_new(Arena *owner, const Network *network, const Store *store) {
+  Testlets *t = ARENA_NEW(owner, Testlets, 1);
+  *t = (Testlets){network, .list = ARENA_ARRAY(owner, Testlet), .arena = owner};
+  t->testlets = ARENA_NEW(t->arena, int, store->model->n_nodes);
+  t->places = ARENA_NEW(t->arena, size_t, store->model->n_nodes);
+  t->is_inside = ARENA_NEW(t->arena, bool, store->model->n_nodes);
   find_testlets(t, store);
   if (t->list->len > 0)
     fold_people(t, store);
-  if (!choose_testlets(t)) {
-    testlets_free(t);
+  if (!choose_testlets(t))
     return NULL;
-  }
   make_smaller(t, store);
   fold_people(t, store);
   return t;
-}
-
-void testlets_free(Testlets *t) {
-  g_clear_pointer(&t->store, store_free);
-  g_array_unref(t->list);
-  arena_free(&t->arena);
-  g_free(t);
 }
 
 const Store *testlets_store(const Testlets *t) {

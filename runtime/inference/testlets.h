@@ -12,8 +12,7 @@
 typedef struct Testlets Testlets;
 
 // NULL if none is worth folding. The network and the store must outlive it.
-Testlets *testlets_new(const Network *network, const Store *store);
-void testlets_free(Testlets *testlets);
+Testlets *testlets_new(Arena *owner, const Network *network, const Store *store);
 
 // The same people, in the smaller model.
 const Store *testlets_store(const Testlets *testlets);

@@ -64,7 +64,7 @@ static void draw_sampled_groups(Chart *c, Arena *arena) {
 
 void chart_draw_top(Chart *c) {
   const Node *node = c->excerpt->node;
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   if (c->alone) {
     chart_draw_title(c, node->title ?: node->name);
     draw_note(c, arena_printf(&arena, "%s of %s %s", chart_subject(node),
@@ -77,7 +77,6 @@ void chart_draw_top(Chart *c) {
   draw_held_parents(c, &arena);
   draw_sampled_groups(c, &arena);
   c->y += c->y > 0 ? 8 : 0;
-  arena_free(&arena);
 }
 
 void chart_draw_legend(Chart *c, const char *const *names, const Shade *shades, int count) {

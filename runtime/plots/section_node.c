@@ -72,11 +72,10 @@ static void append_parameter_facts(GString *out, const Node *node) {
   if (calibrated)
     markup(out, "<div><dt>Calibrated<dd>%d of %d parameter%m</div>", calibrated, (int)found->len,
            plural(found->len));
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   if (shared->len)
     markup(out, "<div><dt>Shared<dd>%s</div>",
            text_list(&arena, (const char *const *)shared->pdata, (int)shared->len, "and"));
-  arena_free(&arena);
 }
 
 static void append_facts(GString *out, const Node *node) {

@@ -71,7 +71,7 @@ static void append_head(GString *out, const QGrid *grid) {
 }
 
 void section_qmatrix(GString *out, const Model *model) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   QGrid grid = {.q = qmatrix_new(&arena, model)};
   grid.marks = ARENA_NEW(&arena, bool, grid.q.n_skills);
   grid.totals = ARENA_NEW(&arena, int, grid.q.n_skills);
@@ -99,5 +99,4 @@ void section_qmatrix(GString *out, const Model *model) {
     markup(out, "%m<td>%d", c ? "" : "<tr class=\"totals\"><th>Items in the whole model",
            grid.totals[c]);
   markup(out, "</table></div>\n");
-  arena_free(&arena);
 }

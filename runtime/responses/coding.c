@@ -23,14 +23,8 @@ typedef struct {
   double number;      // or NAN
 } CellKey;
 
-static Spellings spellings_new(void) {
-  return (Spellings){g_hash_table_new(g_str_hash, g_str_equal),
-                     g_array_new(FALSE, FALSE, sizeof(NumberSpelling))};
-}
-
-static void spellings_free(Spellings spellings) {
-  g_hash_table_unref(spellings.texts);
-  g_array_unref(spellings.numbers);
+static Spellings spellings_new(Arena *arena) {
+  return (Spellings){arena_by_name(arena), ARENA_ARRAY(arena, NumberSpelling)};
 }
 
 // A text keeps the first meaning that it is given. Cells have no outer spaces, so neither has it.
@@ -55,35 +49,17 @@ static int look_up(Spellings spellings, CellKey key) {
   return -1;
 }
 
-static void vocabulary_free(void *data) {
-  const Vocabulary *vocabulary = data;
-  spellings_free(vocabulary->states);
-  spellings_free(vocabulary->missing);
-}
-
 void coding_init(Coding *coding, const Model *model, const Sheet *sheet,
                  const ResponseOptions *options, Diagnostics *diagnostics) {
-  *coding = (Coding){sheet,
-                     options,
-                     diagnostics,
-                     g_ptr_array_new(),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, vocabulary_free),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     .missing = spellings_new()};
+  *coding = (Coding){sheet, options, .diagnostics = diagnostics};
+  coding->sets = arena_list(&coding->arena);
+  coding->vocabularies = arena_by_name(&coding->arena);
+  coding->set_numbers = arena_by_name(&coding->arena);
+  coding->missing = spellings_new(&coding->arena);
   coding->by_node = ARENA_NEW(&coding->arena, const Vocabulary *, model->n_nodes);
   g_ptr_array_add(coding->sets, NULL);
   for (const char *const *code = options->missing; code && *code; code++)
     spell(coding, coding->missing, *code, 0);
-}
-
-void coding_free(Coding *coding) {
-  if (!coding->vocabularies)
-    return;
-  g_hash_table_unref(coding->vocabularies);
-  g_hash_table_unref(coding->set_numbers);
-  g_ptr_array_unref(coding->sets);
-  spellings_free(coding->missing);
-  arena_free(&coding->arena);
 }
 
 const char *option_text(const Coding *coding, const char *option, const char *value) {
@@ -137,7 +113,8 @@ static size_t find_set(Coding *coding, const Node *node) {
   size_t set = GPOINTER_TO_SIZE(g_hash_table_lookup(coding->set_numbers, key->str));
   if (!set) {
     set = coding->sets->len;
-    g_hash_table_insert(coding->set_numbers, g_strdup(key->str), GSIZE_TO_POINTER(set));
+    g_hash_table_insert(coding->set_numbers, arena_strdup(&coding->arena, key->str),
+                        GSIZE_TO_POINTER(set));
     g_ptr_array_add(coding->sets, (Node *)node);
   }
   return set;
@@ -145,7 +122,7 @@ static size_t find_set(Coding *coding, const Node *node) {
 
 static Vocabulary *vocabulary_new(Coding *coding, const Node *node) {
   Vocabulary *vocabulary = ARENA_NEW(&coding->arena, Vocabulary, 1);
-  *vocabulary = (Vocabulary){node, spellings_new(), spellings_new(),
+  *vocabulary = (Vocabulary){node, spellings_new(&coding->arena), spellings_new(&coding->arena),
                              .takes_scores = node_takes_scores(node) && !coding->options->netica};
   for (int s = 0; s < node->codes.count; s++)
     spell(coding, vocabulary->states, node->codes.texts[s], s);
@@ -174,7 +151,7 @@ const Vocabulary *coding_vocabulary(Coding *coding, const Node *node) {
   Vocabulary *vocabulary = g_hash_table_lookup(coding->vocabularies, key->str);
   if (!vocabulary) {
     vocabulary = vocabulary_new(coding, node);
-    g_hash_table_insert(coding->vocabularies, g_strdup(key->str), vocabulary);
+    g_hash_table_insert(coding->vocabularies, arena_strdup(&coding->arena, key->str), vocabulary);
   }
   return coding->by_node[node->index] = vocabulary;
 }

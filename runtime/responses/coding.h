@@ -51,12 +51,11 @@ typedef struct {
   GHashTable *vocabularies, *set_numbers;
   const Vocabulary **by_node; // once they are asked for
   Spellings missing;          // the option's
-  Arena arena;
+  Arena arena;                // for its owner to free
 } Coding;
 
 void coding_init(Coding *coding, const Model *model, const Sheet *sheet,
                  const ResponseOptions *options, Diagnostics *diagnostics);
-void coding_free(Coding *coding);
 const Vocabulary *coding_vocabulary(Coding *coding, const Node *node);
 
 // How the caller's users set an option, for a message. `value` may be NULL.

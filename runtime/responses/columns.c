@@ -12,12 +12,7 @@ void columns_init(Columns *columns, const Model *model, const ResponseOptions *o
   *columns = (Columns){model, options, .diagnostics = diagnostics, .weight = NO_COLUMN,
                        .long_columns = {NO_COLUMN, NO_COLUMN, NO_COLUMN}};
   columns->observed = ARENA_NEW(&columns->arena, bool, model->n_nodes);
-  node_index_init(&columns->nodes, model, options->netica);
-}
-
-void columns_free(Columns *columns) {
-  node_index_free(&columns->nodes);
-  arena_free(&columns->arena);
+  node_index_init(&columns->nodes, &columns->arena, model, options->netica);
 }
 
 // numpy writes a header as a comment: "# Q1,Q2".

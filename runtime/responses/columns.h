@@ -39,7 +39,6 @@ typedef struct {
 
 void columns_init(Columns *columns, const Model *model, const ResponseOptions *options,
                   Diagnostics *diagnostics);
-void columns_free(Columns *columns);
 
 // A HeaderScore, whose context is the Columns.
 int columns_score_header(const SheetRow *row, void *context);

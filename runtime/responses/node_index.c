@@ -8,7 +8,7 @@ static const NameRule release_0_1_names = {.longest = 30, .reserved = " INFINITY
 
 // A name that two nodes share stands for neither.
 static void add_folded(NodeIndex *index, int table, const char *name, Node *node) {
-  char *key = (char *)text_fold(&index->arena, name);
+  char *key = (char *)text_fold(index->arena, name);
   void *other;
   bool shared =
       g_hash_table_lookup_extended(index->tables[table], key, NULL, &other) && other != node;
@@ -16,7 +16,7 @@ static void add_folded(NodeIndex *index, int table, const char *name, Node *node
 }
 
 static void add_netica_names(NodeIndex *index, const Model *model, const NameRule *rule) {
-  Arena *arena = &index->arena;
+  Arena *arena = index->arena;
   const char **names = ARENA_NEW(arena, const char *, model->n_nodes);
   for (int i = 0; i < model->n_nodes; i++)
     names[i] = model->nodes[i].name;
@@ -28,10 +28,10 @@ static void add_netica_names(NodeIndex *index, const Model *model, const NameRul
   }
 }
 
-void node_index_init(NodeIndex *index, const Model *model, bool netica) {
-  *index = (NodeIndex){0};
+void node_index_init(NodeIndex *index, Arena *arena, const Model *model, bool netica) {
+  index->arena = arena;
   for (int table = 0; table < NODE_INDEX_TABLES; table++)
-    index->tables[table] = g_hash_table_new(g_str_hash, g_str_equal);
+    index->tables[table] = arena_by_name(arena);
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
     g_hash_table_insert(index->tables[BY_COLUMN], (char *)node->column, node);
     add_folded(index, BY_FOLDED_COLUMN, node->column, node);
@@ -40,12 +40,6 @@ void node_index_init(NodeIndex *index, const Model *model, bool netica) {
     add_netica_names(index, model, &netica_names);
     add_netica_names(index, model, &release_0_1_names);
   }
-}
-
-void node_index_free(NodeIndex *index) {
-  for (int table = 0; table < NODE_INDEX_TABLES; table++)
-    g_hash_table_unref(index->tables[table]);
-  arena_free(&index->arena);
 }
 
 const Node *node_index_find(const NodeIndex *index, const char *name) {

@@ -8,11 +8,10 @@ enum { BY_COLUMN, BY_FOLDED_COLUMN, BY_NETICA_NAME, BY_SPOKE_NAME, NODE_INDEX_TA
 
 typedef struct {
   GHashTable *tables[NODE_INDEX_TABLES];
-  Arena arena;
+  Arena *arena;
 } NodeIndex;
 
-void node_index_init(NodeIndex *index, const Model *model, bool netica);
-void node_index_free(NodeIndex *index);
+void node_index_init(NodeIndex *index, Arena *arena, const Model *model, bool netica);
 
 // NULL for a name of no node, or of several. Safe on any thread.
 const Node *node_index_find(const NodeIndex *index, const char *name);

@@ -16,37 +16,27 @@ struct QueryServer {
   Joints *joints;
   Candidates candidates;
   RequestReader *reader;
-  Arena arena;
 
   // Of the request in hand.
   QueryRequest request;
   GString *out;
   const Node *too_dense;
-  Arena scratch;
+  Arena arena;
 };
 
-QueryServer *query_server_new(Run *run, const Model *model, const ResponseOptions *options,
-                              int digits) {
+QueryServer *query_server_new(Arena *owner, Run *run, const Model *model,
+                              const ResponseOptions *options, int digits) {
   g_autofree bool *observed = g_new(bool, (size_t)model->n_nodes + 1);
   for (int i = 0; i < model->n_nodes; i++)
     observed[i] = true;
-  Network *network = network_new(run, model, &(Query){observed, .own_plans = true});
+  Network *network = network_new(owner, run, model, &(Query){observed, .own_plans = true});
   if (!network)
     return NULL;
-  QueryServer *s = g_new(QueryServer, 1);
-  *s = (QueryServer){model, digits, network, .joints = joints_new(network)};
-  s->candidates = candidates_find(&s->arena, network, MIN(MOST_FAMILY_BYTES, run->memory / 4));
-  s->reader = request_reader_new(model, &s->candidates, options);
+  QueryServer *s = ARENA_CHILD(owner, QueryServer);
+  *s = (QueryServer){model, digits, network, .joints = joints_new(owner, network)};
+  s->candidates = candidates_find(owner, network, MIN(MOST_FAMILY_BYTES, run->memory / 4));
+  s->reader = request_reader_new(owner, model, &s->candidates, options);
   return s;
-}
-
-void query_server_free(QueryServer *s) {
-  request_reader_free(s->reader);
-  joints_free(s->joints);
-  network_free(s->network);
-  arena_free(&s->arena);
-  arena_free(&s->scratch);
-  g_free(s);
 }
 
 static void append_number(const QueryServer *s, const char *before, double number) {
@@ -79,7 +69,7 @@ static void append_node(void *context, size_t index, double *probabilities) {
 }
 
 static void append_nodes(QueryServer *s) {
-  Joint *list = ARENA_NEW(&s->scratch, Joint, s->request.n_nodes);
+  Joint *list = ARENA_NEW(&s->arena, Joint, s->request.n_nodes);
   for (int i = 0; i < s->request.n_nodes; i++)
     list[i] = (Joint){1, &s->request.nodes[i]->index};
   s->too_dense = NULL;
@@ -89,8 +79,8 @@ static void append_nodes(QueryServer *s) {
 }
 
 static void append_next(QueryServer *s) {
-  Ranking ranking = ranking_find(&s->scratch, s->model, &s->candidates, s->joints,
-                                 &s->request.person, s->request.next);
+  Ranking ranking = ranking_find(&s->arena, s->model, &s->candidates, s->joints, &s->request.person,
+                                 s->request.next);
   g_string_append(s->out, ", \"next\": [");
   for (size_t i = 0; i < ranking.count; i++) {
     g_string_append(s->out, i ? ", {\"name\": " : "{\"name\": ");
@@ -105,17 +95,15 @@ static void append_next(QueryServer *s) {
 }
 
 static const char *describe_density(QueryServer *s) {
-  Diagnostics found = {0};
+  g_auto(Diagnostics) found = {0};
   density_report(s->network, &s->request.person, "the responses make a network that is", NULL, 0,
                  &found);
-  const char *message = arena_strdup(&s->scratch, found.items[0]->message);
-  diag_free(&found);
-  return message;
+  return arena_strdup(&s->arena, found.items[0]->message);
 }
 
 // Returns NULL, or the error that is to replace what was appended.
 static const char *append_results(QueryServer *s, json_t *json) {
-  const char *error = request_read(s->reader, json, &s->scratch, &s->request);
+  const char *error = request_read(s->reader, json, &s->arena, &s->request);
   if (error)
     return error;
   double loglik = joints_start(s->joints, &s->request.person);
@@ -124,7 +112,7 @@ static const char *append_results(QueryServer *s, json_t *json) {
   append_number(s, ", \"loglik\": ", loglik);
   append_nodes(s);
   if (s->too_dense)
-    return arena_printf(&s->scratch, "with '%s', the network is too dense for exact inference",
+    return arena_printf(&s->arena, "with '%s', the network is too dense for exact inference",
                         s->too_dense->name);
   if (s->request.wants_next)
     append_next(s);
@@ -142,13 +130,13 @@ static json_t *parse(QueryServer *s, const char *request, size_t size, const cha
   json_error_t fault;
   json_t *json = json_loadb(request, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
   if (!json)
-    *error = arena_printf(&s->scratch, "the line is not JSON: %s, at byte %d", fault.text,
-                          fault.position);
+    *error =
+        arena_printf(&s->arena, "the line is not JSON: %s, at byte %d", fault.text, fault.position);
   return json;
 }
 
 void query_answer(QueryServer *s, const char *request, size_t size, GString *out) {
-  arena_reset(&s->scratch);
+  arena_reset(&s->arena);
   const char *error = NULL;
   json_t *json = parse(s, request, size, &error), *id = json_object_get(json, "id");
   s->out = g_string_append(out, "{\"id\": ");

@@ -11,10 +11,8 @@ enum { MAX_REQUEST_BYTES = 4 << 20 };
 typedef struct QueryServer QueryServer;
 
 // The model and options must outlive it. Returns NULL, with an error, if the tables are too large.
-QueryServer *query_server_new(Run *run, const Model *model, const ResponseOptions *options,
-                              int digits);
-void query_server_free(QueryServer *server);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(QueryServer, query_server_free)
+QueryServer *query_server_new(Arena *owner, Run *run, const Model *model,
+                              const ResponseOptions *options, int digits);
 
 // Appends the answer and a line end, whatever the bytes are. Of a request that is too long, the
 // first MAX_REQUEST_BYTES + 1 will do.

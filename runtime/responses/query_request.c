@@ -21,38 +21,28 @@ struct RequestReader {
   const char *error;
 };
 
-RequestReader *request_reader_new(const Model *model, const Candidates *candidates,
+RequestReader *request_reader_new(Arena *owner, const Model *model, const Candidates *candidates,
                                   const ResponseOptions *options) {
-  RequestReader *r = g_new0(RequestReader, 1);
+  RequestReader *r = ARENA_NEW(owner, RequestReader, 1);
   r->model = model;
   r->candidates = candidates;
-  r->nodes = g_hash_table_new(g_str_hash, g_str_equal);
-  r->candidate_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+  r->nodes = arena_by_name(owner);
+  r->candidate_numbers = arena_by_name(owner);
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
     g_hash_table_insert(r->nodes, (char *)node->name, node);
   for (int i = 0; i < candidates->count; i++)
     g_hash_table_insert(r->candidate_numbers, (char *)candidates->list[i].name,
                         GINT_TO_POINTER(i + 1));
-  node_index_init(&r->columns, model, false);
+  ARENA_OWN(owner, &r->memo.scratch, arena_free);
+  node_index_init(&r->columns, owner, model, false);
+  ARENA_OWN(owner, &r->coding.arena, arena_free);
   coding_init(&r->coding, model, NULL, options, NULL);
   return r;
 }
 
-void request_reader_free(RequestReader *r) {
-  g_hash_table_unref(r->nodes);
-  g_hash_table_unref(r->candidate_numbers);
-  node_index_free(&r->columns);
-  coding_free(&r->coding);
-  arena_free(&r->memo.scratch);
-  g_free(r);
-}
-
 // All that reads returns false or NULL after this.
 G_GNUC_PRINTF(2, 3) static bool refuse(RequestReader *r, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  r->error = arena_vprintf(r->arena, format, args);
-  va_end(args);
+  r->error = ARENA_FORMATTED(r->arena, format);
   return false;
 }
 

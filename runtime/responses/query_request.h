@@ -18,9 +18,8 @@ typedef struct {
 typedef struct RequestReader RequestReader;
 
 // What is passed in must outlive the reader.
-RequestReader *request_reader_new(const Model *model, const Candidates *candidates,
+RequestReader *request_reader_new(Arena *owner, const Model *model, const Candidates *candidates,
                                   const ResponseOptions *options);
-void request_reader_free(RequestReader *reader);
 
 // Returns NULL, or what is wrong with the request. Either lasts as long as the arena.
 const char *request_read(RequestReader *reader, json_t *json, Arena *arena, QueryRequest *request);

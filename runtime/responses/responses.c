@@ -79,8 +79,8 @@ Responses *responses_open(Run *run, const Model *model, const char *path,
 
 void responses_free(Responses *responses) {
   sheet_free(responses->sheet);
-  columns_free(&responses->columns);
-  coding_free(&responses->coding);
+  arena_free(&responses->columns.arena);
+  arena_free(&responses->coding.arena);
   diag_free(&responses->sheet_diagnostics);
   g_free(responses);
 }

@@ -28,20 +28,11 @@ static void hold_header(void *context, const ScoreTable *table, const GPtrArray 
   text_append_inert_row(writer->held, (const char *const *)headings->pdata, headings->len);
 }
 
-static void *part_new(void *writer) {
+static void *part_new(void *writer, Arena *arena) {
   size_t count = ((const ScoreWriter *)writer)->table->n_numbers;
-  TextPart part = {g_string_new(NULL), g_string_new(NULL), g_new(double, count),
-                   g_new(NumberCell, count)};
-  return g_memdup2(&part, sizeof part);
-}
-
-static void part_free(void *state) {
-  TextPart *part = state;
-  g_string_free(part->text, TRUE);
-  g_string_free(part->profile, TRUE);
-  g_free(part->numbers);
-  g_free(part->cells);
-  g_free(part);
+  TextPart part = {arena_string(arena), arena_string(arena), ARENA_NEW(arena, double, count),
+                   ARENA_NEW(arena, NumberCell, count)};
+  return arena_copy(arena, &part, sizeof part);
 }
 
 static void append_cell(GString *out, const char *cell) {
@@ -146,7 +137,7 @@ bool scores_write(const Scoring *scoring, Responses *responses, OutFile *file,
                   Diagnostics *unscored) {
   g_autoptr(GString) held = g_string_new(NULL);
   ScoreWriter writer = {scoring, .file = file, held};
-  ScoreSink sink = {&writer, hold_header, part_new, append_row, put_out, part_free, release_held};
+  ScoreSink sink = {&writer, hold_header, part_new, append_row, put_out, release_held};
   bool whole = scores_make(scoring, responses, &sink, unscored);
   if (whole)
     outfile_drain(file, held);

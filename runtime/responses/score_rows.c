@@ -23,7 +23,7 @@ typedef struct {
   const ScoreSink *sink;
   Diagnostics *unscored;
   ScoreTable table;
-  Arena arena;
+  Arena *arena;
 
   size_t n_impossible, n_dense;
 } RowMaker;
@@ -35,7 +35,6 @@ typedef struct {
 
 typedef struct {
   Scores *scores; // of BLOCK_PEOPLE
-  const ScoreSink *sink;
   void *part;
   GArray *unscored; // of UnscoredPerson
 
@@ -46,21 +45,18 @@ typedef struct {
 
 static void *worker_new(const RowMaker *maker) {
   const Model *model = maker->scoring->model;
-  Worker worker = {scores_new(maker->scorer, BLOCK_PEOPLE), maker->sink,
-                   maker->sink->new_part(maker->sink->context),
-                   g_array_new(FALSE, FALSE, sizeof(UnscoredPerson)),
-                   .response = g_string_new(NULL)};
-  worker.history = maker->scoring->history ? history_new(model, &worker.arena) : NULL;
-  return g_memdup2(&worker, sizeof worker);
+  Worker *worker = g_new0(Worker, 1);
+  Arena *arena = &worker->arena;
+  worker->scores = scores_new(arena, maker->scorer, BLOCK_PEOPLE);
+  worker->part = maker->sink->new_part(maker->sink->context, arena);
+  worker->unscored = ARENA_ARRAY(arena, UnscoredPerson);
+  worker->response = arena_string(arena);
+  worker->history = maker->scoring->history ? history_new(model, arena) : NULL;
+  return worker;
 }
 
-static void worker_free(void *state) {
-  Worker *worker = state;
-  scores_free(worker->scores);
-  worker->sink->free_part(worker->part);
-  g_array_unref(worker->unscored);
-  arena_free(&worker->arena);
-  g_string_free(worker->response, TRUE);
+static void worker_free(void *worker) {
+  arena_free(&((Worker *)worker)->arena);
   g_free(worker);
 }
 
@@ -138,15 +134,15 @@ static void name_unscored(RowMaker *maker, const Batch *batch, UnscoredPerson un
   size_t length = batch->carried_at[person + 1] - batch->carried_at[person];
   size_t shown = length ? MIN(length - 1, LONGEST_SHOWN_ID) : 0;
   const char *file = maker->responses->sheet->name, *who = "this person";
-  char *cells = arena_strndup(&maker->arena, batch->carried + batch->carried_at[person], shown);
+  char *cells = arena_strndup(maker->arena, batch->carried + batch->carried_at[person], shown);
   for (size_t i = 0; i < shown; i++)
     if (!cells[i])
       cells[i] = ',';
   if (shown > 0)
-    who = arena_printf(&maker->arena, "'%s'", cells);
+    who = arena_printf(maker->arena, "'%s'", cells);
   if (unscored.is_too_dense)
     density_report(maker->scorer->network, &batch->people[person],
-                   arena_printf(&maker->arena, "%s has no scores, since their network is", who),
+                   arena_printf(maker->arena, "%s has no scores, since their network is", who),
                    file, line, maker->unscored);
   else
     diag_add_at(maker->unscored, SEVERITY_ERROR, file, line, CODE_IMPOSSIBLE,
@@ -193,7 +189,7 @@ static void make_distinct(RowMaker *maker, GPtrArray *headings, guint n_carried)
     char **heading = repeats->pdata[i], *name = *heading;
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(last_numbers, name));
     while (g_hash_table_contains(last_numbers, *heading))
-      *heading = arena_printf(&maker->arena, "%s_%u", name, ++number);
+      *heading = arena_printf(maker->arena, "%s_%u", name, ++number);
     g_hash_table_insert(last_numbers, name, GUINT_TO_POINTER(number));
     g_hash_table_insert(last_numbers, *heading, GUINT_TO_POINTER(1));
     diag_add_at(&maker->responses->run->diagnostics, SEVERITY_NOTE, maker->responses->sheet->name,
@@ -231,14 +227,15 @@ static size_t batch_rows(const RowMaker *maker) {
 
 bool scores_make(const Scoring *scoring, Responses *responses, const ScoreSink *sink,
                  Diagnostics *unscored) {
-  g_autoptr(Scorer) scorer =
-      scorer_new(responses->run, scoring->model, responses->columns.observed, scoring->request);
+  g_auto(Arena) arena = {0};
+  Scorer *scorer = scorer_new(&arena, responses->run, scoring->model, responses->columns.observed,
+                              scoring->request);
   if (!scorer)
     return false;
 
   const Network *network = scorer->network;
-  RowMaker maker = {scoring, scorer, responses, sink, .unscored = unscored};
-  maker.table = score_table_new(&maker.arena, scorer, scoring->digits);
+  RowMaker maker = {scoring, scorer, responses, sink, .unscored = unscored, .arena = &arena};
+  maker.table = score_table_new(&arena, scorer, scoring->digits);
   begin_sink(&maker);
   Consumer consumer = {&maker,
                        network->threads,
@@ -252,6 +249,5 @@ bool scores_make(const Scoring *scoring, Responses *responses, const ScoreSink *
                        pause_sink};
   bool whole = responses_read(responses, &consumer);
   count_unnamed(&maker);
-  arena_free(&maker.arena);
   return whole;
 }

@@ -36,10 +36,9 @@ typedef struct {
 
   // A part takes one batch's rows, on any thread. Parts are delivered one at a time and in order,
   // and then used again. `deliver` returns false to stop.
-  void *(*new_part)(void *context);
+  void *(*new_part)(void *context, Arena *arena);
   void (*add_row)(void *context, void *part, const ScoreRow *row);
   bool (*deliver)(void *context, void *part, const Batch *batch);
-  void (*free_part)(void *part);
 
   void (*pause)(void *context); // or NULL: see Consumer
 } ScoreSink;

@@ -17,7 +17,7 @@ typedef struct {
   GPtrArray *written;   // the nodes that have a column
   const Label **labels; // for each of those, by state
   size_t longest_row, piece_people;
-  Arena arena;
+  Arena *arena;
 } PeopleWriter;
 
 static void append_person(const PeopleWriter *writer, uint64_t id, const uint16_t *states,
@@ -70,8 +70,8 @@ GPtrArray *simulation_nodes(const Simulation *simulation) {
 static const Label *label_cells(PeopleWriter *writer, const Node *node) {
   const char *cells[MAX_STATES];
   for (int s = 0; s < node->n_states; s++)
-    cells[s] = cell_of(&writer->arena, node, s);
-  return labels_new(&writer->arena, cells, node->n_states, &writer->longest_row);
+    cells[s] = cell_of(writer->arena, node, s);
+  return labels_new(writer->arena, cells, node->n_states, &writer->longest_row);
 }
 
 static bool is_column(const Model *model, const char *name) {
@@ -99,7 +99,8 @@ static void write_header(const PeopleWriter *writer, OutFile *file) {
 bool simulation_write(Run *run, const Simulation *simulation, OutFile *file) {
   const Model *model = simulation->model;
   size_t n_nodes = (size_t)model->n_nodes;
-  g_autoptr(Sampler) sampler = sampler_new(run, model);
+  g_auto(Arena) arena = {0};
+  Sampler *sampler = sampler_new(&arena, run, model);
   if (!sampler)
     return false;
   g_autoptr(GPtrArray) written = simulation_nodes(simulation);
@@ -107,15 +108,15 @@ bool simulation_write(Run *run, const Simulation *simulation, OutFile *file) {
                          simulation,
                          sampler,
                          .written = written,
+                         .arena = &arena,
                          .longest_row = NUMBER_ROOM + LABEL_ROOM,
                          .piece_people = CLAMP(PIECE_DRAWS / (n_nodes + 1), 16, SAMPLER_BLOCK)};
-  writer.labels = ARENA_NEW(&writer.arena, const Label *, n_nodes);
+  writer.labels = ARENA_NEW(&arena, const Label *, n_nodes);
   for (guint i = 0; i < written->len; i++)
     writer.labels[i] = label_cells(&writer, written->pdata[i]);
 
   write_header(&writer, file);
   size_t pieces = (simulation->people + writer.piece_people - 1) / writer.piece_people;
   stream_pieces(run, file, pieces, write_piece, &writer);
-  arena_free(&writer.arena);
   return true;
 }

@@ -108,12 +108,13 @@ static bool has_side(const json_t *sides, const char *id, const char *side) {
 }
 
 json_t *changes_merge(Draft *theirs, const Draft *mine, json_t *sides) {
-  g_autoptr(GPtrArray) insisted = g_ptr_array_new();
+  g_auto(Arena) arena = {0};
+  GPtrArray *insisted = arena_list(&arena);
   for (void *at = json_object_iter(sides); at; at = json_object_iter_next(sides, at))
     if (has_side(sides, json_object_iter_key(at), "mine"))
       g_ptr_array_add(insisted, (char *)json_object_iter_key(at));
   g_ptr_array_add(insisted, NULL);
-  g_autoptr(GPtrArray) clashes = draft_merge(theirs, mine, (const char *const *)insisted->pdata);
+  GPtrArray *clashes = draft_merge(&arena, theirs, mine, (const char *const *)insisted->pdata);
   json_auto_t *list = json_array();
   bool is_settled = true;
   for (guint i = 0; i < clashes->len; i++) {

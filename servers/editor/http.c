@@ -20,6 +20,7 @@
   X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
 
 enum { SECRET_BYTES = 16, SECRET_LENGTH = 2 * SECRET_BYTES, HTTP_PORT = 80, TOO_LARGE = 413 };
+enum { ADDRESS_SIZE = sizeof "http://127.0.0.1:65535//" + SECRET_LENGTH };
 
 static struct {
 #define DECLARE(name) __typeof__(MHD_##name) *(name);
@@ -33,7 +34,7 @@ struct HttpServer {
   char token[SECRET_LENGTH + 1], ticket[SECRET_LENGTH + 1];
   bool ticket_used;
   char port[sizeof ":65535"]; // as it stands in a Host
-  char *address, *ticket_address;
+  char address[ADDRESS_SIZE], ticket_address[ADDRESS_SIZE];
 };
 
 typedef struct MHD_Connection Connection;
@@ -200,8 +201,9 @@ HttpServer *server_start(int port, ApiHandler handler, void *context, GError **e
     return NULL;
   if (port != HTTP_PORT)
     g_snprintf(server->port, sizeof server->port, ":%d", port);
-  server->address = g_strdup_printf("http://127.0.0.1%s/%s/", server->port, server->token);
-  server->ticket_address = g_strdup_printf("http://127.0.0.1%s/%s/", server->port, server->ticket);
+  g_snprintf(server->address, ADDRESS_SIZE, "http://127.0.0.1%s/%s/", server->port, server->token);
+  g_snprintf(server->ticket_address, ADDRESS_SIZE, "http://127.0.0.1%s/%s/", server->port,
+             server->ticket);
   server->daemon =
       mhd.start_daemon(MHD_USE_AUTO, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
                        fd, MHD_OPTION_NOTIFY_COMPLETED, on_completion, NULL,
@@ -228,7 +230,5 @@ void server_run(HttpServer *server, int milliseconds) {
 void server_stop(HttpServer *server) {
   if (server->daemon)
     mhd.stop_daemon(server->daemon);
-  g_free(server->address);
-  g_free(server->ticket_address);
   g_free(server);
 }

@@ -14,7 +14,7 @@
 enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
 
 struct Recovery {
-  char *model_path;
+  const char *model_path;
   char *home;   // of all models' folders
   char *prefix; // of this model's; the time of making follows it
   char *folder; // that is ours, or NULL
@@ -28,26 +28,18 @@ static char *find_home(void) {
   return g_build_filename(g_get_home_dir(), ".local", "state", "pnet", "unsaved", NULL);
 }
 
-Recovery *recovery_new(const char *model_path) {
-  g_autofree char *identity = file_identity(model_path);
-  Recovery *r = g_new(Recovery, 1);
-  *r = (Recovery){g_strdup(model_path), find_home(),
-                  g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1), .lock = -1};
-  return r;
-}
-
 static void let_go(Recovery *r) {
   if (r->folder)
     close(r->lock);
   g_clear_pointer(&r->folder, g_free);
 }
 
-void recovery_free(Recovery *r) {
-  let_go(r);
-  g_free(r->model_path);
-  g_free(r->home);
-  g_free(r->prefix);
-  g_free(r);
+Recovery *recovery_new(Arena *arena, const char *model_path) {
+  g_autofree char *identity = file_identity(model_path);
+  char *prefix = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+  Recovery r = {model_path, arena_take_text(arena, find_home()), arena_take_text(arena, prefix),
+                .lock = -1};
+  return ARENA_OWN(arena, arena_copy(arena, &r, sizeof r), let_go);
 }
 
 // Fails if another editor owns it. Where a file system has no locks, any folder can be had.

@@ -9,10 +9,9 @@
 
 typedef struct Recovery Recovery;
 
-Recovery *recovery_new(const char *model_path);
+Recovery *recovery_new(Arena *arena, const char *model_path);
 
 // What is kept stays on disk.
-void recovery_free(Recovery *recovery);
 
 // Takes over the latest changes that an editor of this model has left behind. Returns NULL if there
 // are none; and then sets `error` if there are some that cannot be read, which stay where they are.

@@ -9,7 +9,7 @@
 
 struct Session {
   Run *run;
-  char *path, *first_node;
+  const char *path, *first_node;
   Draft *draft;
   json_int_t revision; // counts the states that a page may have seen
   json_int_t reading;  // counts the times that the files were read
@@ -19,6 +19,7 @@ struct Session {
   Recovery *recovery;
   GError *recovery_failure;
   bool is_recovered; // the draft has changes from an earlier editor
+  Arena arena;
 };
 
 static void take_draft(Session *s, Draft *draft) {
@@ -30,8 +31,11 @@ static void take_draft(Session *s, Draft *draft) {
 }
 
 Session *session_new(Run *run, const char *path, Draft *draft, const char *node) {
-  Session *s = g_new(Session, 1);
-  *s = (Session){run, g_strdup(path), g_strdup(node), .recovery = recovery_new(path)};
+  Session *s = g_new0(Session, 1);
+  s->run = run;
+  s->path = arena_strdup(&s->arena, path);
+  s->first_node = arena_strdup(&s->arena, node);
+  s->recovery = recovery_new(&s->arena, s->path);
   take_draft(s, draft);
   Draft *recovered = recovery_take(s->recovery, run, &s->recovery_failure);
   if (recovered)
@@ -41,12 +45,10 @@ Session *session_new(Run *run, const char *path, Draft *draft, const char *node)
 }
 
 void session_free(Session *session) {
-  g_free(session->path);
-  g_free(session->first_node);
   g_free(session->unreadable);
   draft_free(session->draft);
-  recovery_free(session->recovery);
   g_clear_error(&session->recovery_failure);
+  arena_free(&session->arena);
   g_free(session);
 }
 
@@ -105,10 +107,7 @@ static void follow_files(Session *s) {
 // Each action may add `refusal`, `notes`, `clashes` or `failure` to the reply.
 
 static void G_GNUC_PRINTF(2, 3) fail(json_t *reply, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  g_autofree char *text = g_strdup_vprintf(format, args);
-  va_end(args);
+  g_autofree char *text = FORMATTED(format);
   json_object_set_new(reply, "failure", json_text(text));
 }
 

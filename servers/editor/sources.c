@@ -45,7 +45,7 @@ SiteList site_list_new(const Compilation *compilation) {
 }
 
 json_t *site_list_add(SiteList *list, const Site *site) {
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   json_t *reach = reach_new();
   bool adds = site->kind == SITE_FIELD ||
               (site->kind == SITE_CELL &&
@@ -55,7 +55,6 @@ json_t *site_list_add(SiteList *list, const Site *site) {
                 "adds", adds, "reach", reach);
   g_array_append_val(list->sites, *site);
   g_ptr_array_add(list->reaches, reach);
-  arena_free(&arena);
   return source;
 }
 

@@ -93,7 +93,7 @@ static bool add_item(json_t *by_uri, GHashTable *seen, const Analysis *analysis,
 
 static void gather(json_t *by_uri, GHashTable *seen, const Analysis *analysis, bool errors) {
   const Diagnostics *list = &analysis->compilation->diagnostics;
-  Arena arena = {0};
+  g_auto(Arena) arena = {0};
   for (size_t i = 0; i < list->count; i++) {
     const Diagnostic *d = list->items[i];
     if ((d->severity == SEVERITY_ERROR) == errors && add_item(by_uri, seen, analysis, d) &&
@@ -102,7 +102,6 @@ static void gather(json_t *by_uri, GHashTable *seen, const Analysis *analysis, b
       add_item(by_uri, seen, analysis, &echo);
     }
   }
-  arena_free(&arena);
 }
 
 static int compare_analyses(const void *a, const void *b) {

@@ -53,11 +53,8 @@ static void read_imports(Workspace *workspace, const char *key, const char *path
     enter(workspace, key, path);
     return;
   }
-  Diagnostics diagnostics = {0};
-  Arena arena = {0};
-  importers_update(workspace, key, syntax_parse(NULL, source, &arena, &diagnostics));
-  arena_free(&arena);
-  diag_free(&diagnostics);
+  g_auto(Diagnostics) diagnostics = {0};
+  importers_update(workspace, key, syntax_parse(NULL, source, &diagnostics.arena, &diagnostics));
 }
 
 static void visit_file(FolderSurvey *survey, const char *key, const char *path) {

@@ -17,19 +17,14 @@ typedef struct {
   GArray *files;        // of FileEdits
 } Rename;
 
-static void clear_file_edits(void *data) {
-  FileEdits *file = data;
-  g_array_unref(file->edits);
-  g_string_free(file->text, TRUE);
-}
-
 static FileEdits *edits_of(Rename *r, File *file) {
   guint i = 0;
   while (i < r->files->len &&
          !text_equal(g_array_index(r->files, FileEdits, i).file->key, file->key))
     i++;
   if (i == r->files->len) {
-    FileEdits fresh = {file, g_array_new(FALSE, FALSE, sizeof(TextEdit)), g_string_new(NULL)};
+    FileEdits fresh = {file, ARENA_ARRAY(&r->request->arena, TextEdit),
+                       arena_string(&r->request->arena)};
     g_array_append_val(r->files, fresh);
   }
   return &g_array_index(r->files, FileEdits, i);
@@ -82,11 +77,7 @@ static void add_edits(Rename *r, const Analysis *analysis) {
 }
 
 static const Diagnostic *first_error(const Analysis *analysis) {
-  const Diagnostics *list = &analysis->compilation->diagnostics;
-  for (size_t i = 0; i < list->count; i++)
-    if (list->items[i]->severity == SEVERITY_ERROR)
-      return list->items[i];
-  return NULL;
+  return diag_first_error(&analysis->compilation->diagnostics);
 }
 
 static bool refuse_sheet(Rename *r, Span span, bool is_calibration) {
@@ -300,9 +291,7 @@ json_t *answer_rename(Request *request) {
   const char *given = json_string_value(JSON_AT(request->params, "newName"));
   if (!given)
     return request_fail(request, RPC_INVALID_PARAMS, "newName is not a string");
-  g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(FileEdits));
-  g_array_set_clear_func(files, clear_file_edits);
-  Rename r = {request, .files = files};
+  Rename r = {request, .files = ARENA_ARRAY(&request->arena, FileEdits)};
   if (!find_name(request, &r.name) || !(r.spelling = spell(request, r.name.kind, given)))
     return NULL;
   g_autoptr(GPtrArray) analyses = name_analyses(request, &r.name);

@@ -34,11 +34,8 @@ typedef struct {
 // Makes the answer an error, and returns NULL.
 G_GNUC_PRINTF(3, 4)
 static inline json_t *request_fail(Request *request, RpcError error, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
   request->error = error;
-  request->message = arena_vprintf(&request->arena, format, args);
-  va_end(args);
+  request->message = ARENA_FORMATTED(&request->arena, format);
   return NULL;
 }
 

@@ -61,8 +61,10 @@ static Analysis *describe(const Workspace *workspace, Compilation *compilation, 
     files[i] = (File){tree->identity, arena_strdup(&compilation->arena, uri), tree,
                       .is_open = g_hash_table_contains(workspace->open, tree->identity)};
   }
-  Analysis analysis = {compilation, files, .read = g_hash_table_ref(read)};
-  return g_memdup2(&analysis, sizeof analysis);
+  Analysis analysis = {
+      compilation, files,
+      .read = ARENA_OWN(&compilation->arena, g_hash_table_ref(read), g_hash_table_unref)};
+  return arena_copy(&compilation->arena, &analysis, sizeof analysis);
 }
 
 static Analysis *analyse(const Workspace *workspace, const char *key, const char *path) {
@@ -89,11 +91,7 @@ Analysis *analysis_variant(const Workspace *workspace, const Analysis *analysis,
 }
 
 void analysis_free(Analysis *analysis) {
-  g_hash_table_unref(analysis->read);
-  g_clear_pointer(&analysis->nodes, g_hash_table_unref);
-  g_clear_pointer(&analysis->counts, g_hash_table_unref);
   compilation_free(analysis->compilation);
-  g_free(analysis);
 }
 
 File *analysis_file(const Analysis *analysis, const char *key) {
@@ -106,7 +104,7 @@ File *analysis_file(const Analysis *analysis, const char *key) {
 const Node *analysis_node(Analysis *analysis, const Stmt *stmt) {
   const Compilation *compilation = analysis->compilation;
   if (!analysis->nodes) {
-    analysis->nodes = g_hash_table_new(NULL, NULL);
+    analysis->nodes = arena_by_pointer(&analysis->compilation->arena);
     for (int i = compilation->model.n_nodes - 1; i >= 0; i--) {
       const NodeOrigins *origins = &compilation->origins[i];
       Node *node = &compilation->model.nodes[i];
@@ -124,7 +122,7 @@ const Node *analysis_node(Analysis *analysis, const Stmt *stmt) {
 int analysis_count(Analysis *analysis, const Stmt *stmt) {
   const Compilation *compilation = analysis->compilation;
   if (!analysis->counts) {
-    analysis->counts = g_hash_table_new(NULL, NULL);
+    analysis->counts = arena_by_pointer(&analysis->compilation->arena);
     for (int i = 0; compilation->is_generated && i < compilation->model.n_nodes; i++) {
       const Instance *instance = instance_of(compilation->origins[i].declaration);
       if (instance && instance->scope)

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!server) {
     compilation = compile_text("model.pnet", FUZZ_MODEL FUZZ_CODED_NODES, NULL);
     g_assert_cmpuint(compilation->diagnostics.errors, ==, 0);
-    server = query_server_new(&run, &compilation->model, &options, 15);
+    static Arena arena;
+    server = query_server_new(&arena, &run, &compilation->model, &options, 15);
   }
   g_autoptr(GString) answer = g_string_new(NULL), again = g_string_new(NULL);
   query_answer(server, (const char *)data, size, answer);

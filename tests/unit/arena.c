@@ -41,3 +41,32 @@ TEST(branches_fill_one_arena_without_overlap) {
   }
   arena_free(&arena);
 }
+
+static GString *destroyed;
+
+static void note_end(char *name) {
+  g_string_append(destroyed, name);
+}
+
+TEST(an_arena_destroys_what_it_owns_once_and_newest_first) {
+  g_autoptr(GString) names = destroyed = g_string_new(NULL);
+  Arena arena = {0}, other = {0};
+  struct {
+    int number;
+    Arena arena;
+  } *child = NULL;
+  ARENA_OWN(&arena, arena_strdup(&arena, "a"), note_end);
+  child = ARENA_CHILD(&arena, __typeof__(*child));
+  CU_ASSERT_EQUAL(child->number, 0);
+  ARENA_OWN(&child->arena, arena_strdup(&child->arena, "b"), note_end);
+  ARENA_OWN(&other, arena_strdup(&other, "c"), note_end);
+  arena_absorb(&arena, &other);
+  arena_free(&other);
+  CU_ASSERT_PTR_NULL(ARENA_OWN(&arena, NULL, note_end));
+  ASSERT_TEXT(names->str, "");
+  arena_reset(&arena);
+  ASSERT_TEXT(names->str, "cba");
+  ARENA_OWN(&arena, arena_strdup(&arena, "d"), note_end);
+  arena_free(&arena);
+  ASSERT_TEXT(names->str, "cbad");
+}

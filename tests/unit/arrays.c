@@ -16,8 +16,8 @@ static const char MODEL[] =
 TEST(scores_fill_arrays) {
   g_autoptr(Compilation) compilation = unit_compile(MODEL);
   const Node *skill = &compilation->model.nodes[SKILL];
-  g_autoptr(Scorer) scorer = scorer_new(unit_run(), &compilation->model, (bool[]){true, true, true},
-                                        (ScoreRequest){&skill, .n_nodes = 1});
+  Scorer *scorer = scorer_new(unit_arena(), unit_run(), &compilation->model,
+                              (bool[]){true, true, true}, (ScoreRequest){&skill, .n_nodes = 1});
   const Person people[] = {
       {(Answer[]){{FIRST, 1}}, .count = 1},
       {(Answer[]){{SKILL, 1}, {SECOND, 0}}, .count = 2},
@@ -26,7 +26,7 @@ TEST(scores_fill_arrays) {
       {.likelihoods = &(Likelihood){FIRST, (double[]){0.8, 0.2}}, .n_likelihoods = 1},
   };
   enum { COUNT = G_N_ELEMENTS(people) };
-  g_autoptr(Scores) scores = scores_new(scorer, COUNT);
+  Scores *scores = scores_new(unit_arena(), scorer, COUNT);
   scores_fill(scores, people, COUNT, 0);
   const double(*numbers)[2 + SUMMARY_NUMBERS + 1] = (const void *)scores->numbers,
                                                *loglik = scores->loglik;
@@ -43,7 +43,7 @@ TEST(scores_fill_arrays) {
 
 TEST(a_person_is_the_same_in_any_block) {
   g_autoptr(Compilation) compilation = unit_compile(MODEL);
-  g_autoptr(Sampler) sampler = sampler_new(unit_run(), &compilation->model);
+  Sampler *sampler = sampler_new(unit_arena(), unit_run(), &compilation->model);
   uint16_t all[NODES * PEOPLE], one[NODES];
   sampler_draw(sampler, 7, 0, PEOPLE, all);
   for (size_t i = 0; i < PEOPLE; i++) {
@@ -56,7 +56,7 @@ TEST(a_person_is_the_same_in_any_block) {
 TEST(a_fit_takes_people_from_arrays) {
   g_autoptr(Compilation) compilation = unit_compile(MODEL);
   const Model *model = &compilation->model;
-  g_autoptr(Sampler) sampler = sampler_new(unit_run(), model);
+  Sampler *sampler = sampler_new(unit_arena(), unit_run(), model);
   uint16_t states[NODES * PEOPLE];
   sampler_draw(sampler, 1, 0, PEOPLE, states);
   const Node *observed[] = {&model->nodes[SKILL], &model->nodes[FIRST]};

@@ -90,7 +90,7 @@ TEST(the_covariance_of_the_score_matches_enumeration) {
     g_autoptr(Store) store = store_of(trial);
     if (store->n_cases == 0)
       continue;
-    g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+    Expectation *e = expectation_new(unit_arena(), unit_run(), store);
     long double loglik = 0;
     for (const Person *person = trial->people; person < trial->people + TRIAL_PEOPLE; person++)
       loglik += person->weight * logl(trial_likelihood(trial, person));
@@ -114,7 +114,7 @@ TEST(the_covariance_on_a_fine_grid_matches_enumeration) {
     trial->people[i] = (Person){trial->answers[i], i < 4 ? 2 : 1, .weight = i + 0.5};
   }
   g_autoptr(Store) store = store_of(trial);
-  g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+  Expectation *e = expectation_new(unit_arena(), unit_run(), store);
   for (int n = 0; n < 30; n++)
     check_covariance(trial, e, random);
 }
@@ -157,7 +157,7 @@ static Store *store_many(const Model *model, GRand *random, bool complete) {
 }
 
 static double count_one_by_one(const Network *network, const Store *store, double *counts) {
-  g_autoptr(Beliefs) beliefs = beliefs_new(network);
+  Beliefs *beliefs = beliefs_new(unit_arena(), network);
   g_autofree StoreBlock *block = store_block_new(store);
   double loglik = 0;
   for (size_t index = 0; index < store->n_blocks; index++) {
@@ -171,11 +171,11 @@ static double count_one_by_one(const Network *network, const Store *store, doubl
 
 static void check_counts(const Store *store) {
   const Model *model = store->model;
-  g_autoptr(Network) network =
-      network_new(unit_run(), model, &(Query){store->observed, .counting = true});
+  Network *network =
+      network_new(unit_arena(), unit_run(), model, &(Query){store->observed, .counting = true});
   double *counts = lanes_new(&network->arena, network->n_numbers);
   double loglik = count_one_by_one(network, store, counts);
-  g_autoptr(Expectation) e = expectation_new(unit_run(), store);
+  Expectation *e = expectation_new(unit_arena(), unit_run(), store);
   for (int round = 0; round < 2; round++)
     CU_ASSERT_DOUBLE_EQUAL(expectation_run(unit_run(), e) / loglik, 1, 1e-12);
   for (int i = 1; i < model->n_nodes; i++) {
@@ -215,15 +215,14 @@ TEST(testlets_change_no_count) {
     g_autoptr(Compilation) compilation = unit_compile(text);
     g_autoptr(Store) store = store_many(&compilation->model, random, n % 2);
     check_counts(store);
-    g_autoptr(Network) network =
-        network_new(unit_run(), store->model, &(Query){store->observed, .counting = true});
-    Testlets *testlets = testlets_new(network, store);
+    Network *network = network_new(unit_arena(), unit_run(), store->model,
+                                   &(Query){store->observed, .counting = true});
+    Testlets *testlets = testlets_new(unit_arena(), network, store);
     CU_ASSERT_FATAL(testlets != NULL);
     const bool *is_folded = testlets_store(testlets)->observed;
     CU_ASSERT(is_folded[model_find(store->model, "Inner")->index]);
     CU_ASSERT(n % 2 || !is_folded[model_find(store->model, "C2")->index]);
     CU_ASSERT(n % 2 == is_folded[model_find(store->model, "C1")->index]);
-    testlets_free(testlets);
   }
 }
 
@@ -256,7 +255,7 @@ TEST(groups_are_given_and_equal_people_are_one_case) {
   g_autoptr(Store) store = store_with_group(&compilation->model);
   CU_ASSERT(store->n_cases == 2 && store->cases == 7);
   g_auto(Run) run = run_new(1);
-  g_autoptr(Expectation) e = expectation_new(&run, store);
+  Expectation *e = expectation_new(unit_arena(), &run, store);
   CU_ASSERT_DOUBLE_EQUAL(expectation_run(&run, e), 3 * log(0.2) + 4 * log(0.6), 1e-14);
   double counts[4];
   expectation_read_counts(e, GROUP, counts);
@@ -280,7 +279,7 @@ TEST(the_covariance_is_refused_or_cancelled) {
   g_autoptr(Compilation) compilation = compile_with_group();
   g_autoptr(Store) store = store_with_group(&compilation->model);
   g_auto(Run) run = {.threads = 1, .memory = 1 << 20, .progress = cancel};
-  g_autoptr(Expectation) e = expectation_new(&run, store);
+  Expectation *e = expectation_new(unit_arena(), &run, store);
   const CellScores none[3] = {0};
   double matrix[1];
   CU_ASSERT(!expectation_score_covariance(&run, e, none, 1000, matrix));

@@ -38,10 +38,10 @@ TEST(posteriors_match_enumeration) {
   for (int n = 0; n < NETWORKS; n++) {
     g_autoptr(Trial) trial = trial_new(random, n);
     Query query = {trial->observed, trial->reported, .counting = n % 2};
-    g_autoptr(Network) network = network_new(unit_run(), trial->model, &query);
+    Network *network = network_new(unit_arena(), unit_run(), trial->model, &query);
     for (Way way = 0; way < WAYS; way++) {
       steer(network, way);
-      g_autoptr(Beliefs) beliefs = beliefs_new(network);
+      Beliefs *beliefs = beliefs_new(unit_arena(), network);
       beliefs_start(beliefs, trial->people, TRIAL_PEOPLE);
       unsigned seen = 0;
       for (Inference next; beliefs_next(beliefs, &next); seen += 1U << next.person)
@@ -71,11 +71,11 @@ TEST(any_number_of_context_skills) {
     answers[i] = (Answer){2 + i / 2 * 3 + i % 2, 0};
     observed[answers[i].node] = true;
   }
-  g_autoptr(Network) network =
-      network_new(unit_run(), &compilation->model, &(Query){observed, .reported = reported});
+  Network *network = network_new(unit_arena(), unit_run(), &compilation->model,
+                                 &(Query){observed, .reported = reported});
   for (size_t i = 0; i < WAYS * G_N_ELEMENTS(played); i++) {
     steer(network, (Way)(i % WAYS));
-    g_autoptr(Beliefs) beliefs = beliefs_new(network);
+    Beliefs *beliefs = beliefs_new(unit_arena(), network);
     Person person = {answers, .count = 2 * played[i / WAYS]};
     beliefs_start(beliefs, &person, 1);
     Inference inference;
@@ -116,12 +116,12 @@ TEST(counts_match_enumeration) {
   for (int n = 0; n < NETWORKS; n++) {
     g_autoptr(Trial) trial = trial_new(random, n);
     Query query = {trial->observed, .counting = true};
-    g_autoptr(Network) network = network_new(unit_run(), trial->model, &query);
+    Network *network = network_new(unit_arena(), unit_run(), trial->model, &query);
     double *counts[WAYS];
     for (Way way = 0; way < WAYS; way++) {
       steer(network, way);
       counts[way] = lanes_new(&network->arena, network->n_numbers);
-      g_autoptr(Beliefs) beliefs = beliefs_new(network);
+      Beliefs *beliefs = beliefs_new(unit_arena(), network);
       beliefs_start(beliefs, trial->people, TRIAL_PEOPLE);
       for (Inference next; beliefs_next(beliefs, &next);)
         beliefs_count(beliefs, counts[way]);
@@ -191,8 +191,8 @@ TEST(profiles_and_draws_match_enumeration) {
     for (int i = 0; i < trial->model->n_nodes; i++)
       if (trial->reported[i])
         nodes[request.n_nodes++] = &trial->model->nodes[i];
-    g_autoptr(Scorer) scorer = scorer_new(unit_run(), trial->model, trial->observed, request);
-    g_autoptr(Scores) scores = scores_new(scorer, TRIAL_PEOPLE);
+    Scorer *scorer = scorer_new(unit_arena(), unit_run(), trial->model, trial->observed, request);
+    Scores *scores = scores_new(unit_arena(), scorer, TRIAL_PEOPLE);
     scores_fill(scores, trial->people, TRIAL_PEOPLE, 0);
     for (size_t person = 0; person < TRIAL_PEOPLE; person++)
       check_joint(trial, &request, scores, person);

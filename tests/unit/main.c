@@ -32,6 +32,11 @@ Run *unit_run(void) {
   return &run;
 }
 
+Arena *unit_arena(void) {
+  static Arena arena;
+  return &arena;
+}
+
 Compilation *unit_compile(const char *text) {
   Compilation *compilation = compile_text("test.pnet", text, NULL);
   if (compilation->diagnostics.errors) {
@@ -56,5 +61,6 @@ int main(int argc, char **argv) {
   CU_basic_run_tests();
   bool passed = CU_get_number_of_failures() == 0 && CU_get_number_of_tests_run() > 0;
   CU_cleanup_registry();
+  arena_free(unit_arena());
   return !passed;
 }

@@ -28,12 +28,11 @@ TEST(the_budget_sets_the_threads_of_a_network) {
   const Query query = {.observed = (bool[]){false, false, false, false, true}};
   g_auto(Run) run = {.threads = 4, .memory = 1 << 20};
   int threads = run.threads;
-  for (Network *network; (network = network_new(&run, &c->model, &query));
+  for (Network *network; (network = network_new(unit_arena(), &run, &c->model, &query));
        run.memory -= run.memory / 16) {
     CU_ASSERT(network->threads <= threads && network->threads >= threads - 1);
     CU_ASSERT(network->most_cells * sizeof(double) < run.memory);
     threads = network->threads;
-    network_free(network);
   }
   CU_ASSERT_EQUAL(threads, 1);
   CU_ASSERT(run.diagnostics.count == 1 && run.diagnostics.items[0]->code == CODE_MEMORY);

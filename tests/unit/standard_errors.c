@@ -14,7 +14,7 @@ enum { PEOPLE = 3000, MOST_NODES = 16, MOST_COLUMNS = 40 };
 
 // One response in seven is missing, and so is one group in seven.
 static Store *simulate(const Model *model) {
-  g_autoptr(Sampler) sampler = sampler_new(unit_run(), model);
+  Sampler *sampler = sampler_new(unit_arena(), unit_run(), model);
   g_autofree uint16_t *states = g_new(uint16_t, MOST_NODES * PEOPLE);
   sampler_draw(sampler, 5, 0, PEOPLE, states);
   const Node *observed[MOST_NODES];
@@ -97,7 +97,7 @@ static void check_errors(const char *text, double prior_weight, size_t n_free) {
     if (g_array_index(fit->estimates, Estimate, i).state == 0)
       columns[n++] = &g_array_index(fit->estimates, Estimate, i);
   CU_ASSERT_EQUAL_FATAL(n, n_free);
-  g_autoptr(Expectation) expectation = expectation_new(unit_run(), store);
+  Expectation *expectation = expectation_new(unit_arena(), unit_run(), store);
   Surface surface = {fit, &compilation->model, expectation, prior_weight};
   double information[MOST_COLUMNS * MOST_COLUMNS], covariance[MOST_COLUMNS * MOST_COLUMNS];
   for (size_t i = 0; i < n; i++)

@@ -23,3 +23,6 @@ Compilation *unit_compile(const char *text);
 
 // One run for all tests, with more threads than most machines that run them have cores.
 Run *unit_run(void);
+
+// Owns what tests make, until the last has ended.
+Arena *unit_arena(void);
