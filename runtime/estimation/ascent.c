@@ -79,10 +79,13 @@ double estimator_move(Estimator *e, const double *x) {
 }
 
 // With the tables as they are, a poor start on a long test could round a row's cases to 0.
-void estimator_find_possible(Estimator *e) {
+bool estimator_find_possible(Estimator *e) {
   g_autofree double *x = g_new(double, e->dimension + 1);
   estimator_start(e, x, NULL);
   evaluate(e, x, true);
+  if (!isfinite(e->fit->loglik))
+    expectation_name_impossible(e->expectation, &e->run->diagnostics);
+  return isfinite(e->fit->loglik);
 }
 
 // Clusters that `x` makes invalid go back to `safe`, which may spoil others in their parts.
@@ -111,6 +114,19 @@ void estimator_start(Estimator *e, double *x, uint64_t *stream) {
   g_autofree double *safe = g_new(double, e->dimension + 1);
   choose_start(e, safe, NULL);
   choose_start(e, x, stream);
+  make_valid(e, x, safe);
+}
+
+void estimator_resume(Estimator *e, double *x) {
+  g_autofree double *safe = g_new(double, e->dimension + 1);
+  choose_start(e, safe, NULL);
+  for (const FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
+    if (!fitted->node->link) {
+      memcpy(x + fitted->first, fitted->before, node_cells(fitted->node) * sizeof *x);
+      written_confine(fitted, x, safe);
+    }
+  for (size_t i = 0; i < e->n_clusters; i++)
+    cluster_resume(&e->clusters[i], x);
   make_valid(e, x, safe);
 }
 

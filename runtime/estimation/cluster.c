@@ -227,6 +227,18 @@ void cluster_start(const Cluster *c, double *x, uint64_t *stream) {
   }
 }
 
+void cluster_resume(const Cluster *c, double *x) {
+  for (size_t k = 0; k < c->count; k++) {
+    const Coordinate *coordinate = &c->coordinates[k];
+    double own = c->e->unknowns[coordinate->parameter].before;
+    if (coordinate->base != NO_BASE) {
+      double base = c->e->unknowns[c->coordinates[coordinate->base].parameter].before;
+      own = coordinate->sign == 0 ? own / (1 - base) : coordinate->sign * (own - base);
+    }
+    x[c->first + k] = CLAMP(own, c->ranges[k].lower, c->ranges[k].upper);
+  }
+}
+
 void cluster_set(const Cluster *c, const double *x) {
   set_own(c, x + c->first);
 }
@@ -301,7 +313,7 @@ static size_t rival_of(const Cluster *c, size_t k) {
   return k;
 }
 
-// Start 0 is the values in force. The others move one coordinate each: up, down, or level with its
+// Start 0 is the fit's own. The others move one coordinate each: up, down, or level with its
 // rival, which brings back a parent that wins in no row and so has no gradient.
 static void choose_start(const Cluster *c, size_t number, const double *own, double *start) {
   memcpy(start, number == 0 ? c->start : own, c->count * sizeof *own);

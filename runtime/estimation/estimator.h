@@ -32,8 +32,8 @@ typedef struct {
   int n_parts;
   int *parts; // that it reaches, rising
   Extent range;
-  double before, start;
-  double precision; // of the prior on its logarithm, for a slope that has one
+  double before, written, start; // the first is the value in force
+  double precision;              // of the prior on its logarithm, for a slope that has one
   size_t coordinate;
   bool is_plain; // some number is just this parameter
   bool was_r2;   // it stands for the scale until the fit ends
@@ -52,6 +52,7 @@ typedef struct {
   // The fit's model and its table of parameters, in which all that does not move counts as held.
   Model *model;
   Parameter *table;
+  Model source;      // without its calibration
   Unknown *unknowns; // by parameter
   bool *answered;    // by node index
   bool *informed;    // by node index: there is a response at or below it
@@ -92,6 +93,10 @@ static inline double part_row_cases(const Estimator *e, const Part *part, size_t
 // Returns false after an error.
 bool find_unknowns(Estimator *e);
 
+// Sets those that are not held to their start, and gives them their ranges. That is the written
+// value, unless it makes a node invalid beside calibrated ones that are held.
+void start_unknowns(Estimator *e);
+
 // Gives each `r2` its spelling back, and all nodes their numbers.
 void restore_spellings(Estimator *e);
 
@@ -112,7 +117,7 @@ SlopePrior prior_of_slope(const Estimator *e, int parameter);
 
 // written_tables.c: `x` and the like are whole points
 
-// The values in force, moved off the points that EM cannot leave. With a `stream` (see random.h)
+// The written values, moved off the points that EM cannot leave. With a `stream` (see random.h)
 // they are shaken too.
 void written_start(const FittedNode *fitted, double *x, uint64_t *stream);
 
@@ -165,8 +170,11 @@ struct Cluster {
 // Also counts their parameters as free.
 void make_clusters(Estimator *e);
 
-// The values in force; with a `stream`, shaken.
+// The start; with a `stream`, shaken.
 void cluster_start(const Cluster *cluster, double *x, uint64_t *stream);
+
+// The values in force, within the ranges.
+void cluster_resume(const Cluster *cluster, double *x);
 
 // Sets its parameters in the table.
 void cluster_set(const Cluster *cluster, const double *x);
@@ -205,8 +213,8 @@ int cluster_parameter(const Cluster *cluster, size_t coordinate);
 double estimator_move(Estimator *e, const double *x);
 
 // An E step in which all that is possible in a row is equally likely. A row then has expected cases
-// if anyone can be in it.
-void estimator_find_possible(Estimator *e);
+// if anyone can be in it. Returns false, with errors, if someone's responses are impossible.
+bool estimator_find_possible(Estimator *e);
 
 // run_each over the clusters, one stage after another.
 void estimator_each_cluster(const Estimator *e, Run *run, void (*work)(void *context, size_t index),
@@ -216,8 +224,11 @@ void estimator_each_cluster(const Estimator *e, Run *run, void (*work)(void *con
 // each iteration to `history`, and returns whether it converged.
 bool estimator_ascend(Estimator *e, double *x, GArray *history);
 
-// Sets `x` to the values in force, or with a `stream` to a valid random point near them.
+// Sets `x` to the start, or with a `stream` to a valid random point near it.
 void estimator_start(Estimator *e, double *x, uint64_t *stream);
+
+// Sets `x` to a valid point at or near the values in force.
+void estimator_resume(Estimator *e, double *x);
 
 // maxima.c
 

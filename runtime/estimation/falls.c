@@ -32,10 +32,7 @@ static double association(const FittedNode *fitted, const double *frame, int k) 
 }
 
 static bool is_meant_to_fall(const Estimator *e, const FittedNode *fitted, int parent) {
-  const Node *written = &e->store->model->nodes[fitted->node->index];
-  Node source = *written;
-  source.table = *table_as_written(&written->table);
-  g_autofree double *frame = table_new(NULL, &source);
+  g_autofree double *frame = table_new(NULL, &e->source.nodes[fitted->node->index]);
   return association(fitted, frame, parent) < -1e-6;
 }
 

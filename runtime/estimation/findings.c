@@ -20,7 +20,7 @@ typedef struct {
 
 static bool has_moved_far(const Estimator *e, size_t index) {
   const Unknown *unknown = &e->unknowns[index];
-  return fabs(e->table[index].value - unknown->before) > FAR_MOVE * unknown->range.reach;
+  return fabs(e->table[index].value - unknown->start) > FAR_MOVE * unknown->range.reach;
 }
 
 static void review_cluster(void *context, size_t index) {
@@ -42,11 +42,12 @@ static bool has_run_off(const Review *review, size_t index) {
   const Unknown *unknown = &review->e->unknowns[index];
   if (parameter->kind == PARAMETER_GUESS || parameter->kind == PARAMETER_SLIP)
     return false; // 0 is as good a chance as any
-  double moved = fabs(parameter->value - unknown->before);
+  double moved = fabs(parameter->value - unknown->start);
   if (moved > 0 && review->is_at_edge[index])
     return true;
   bool is_bounded = parameter->spelling == SPELLING_LOGARITHM || parameter->spelling == SPELLING_R2;
-  return (!is_bounded && moved > MOST_OF_THE_WAY * unknown->range.upper) ||
+  double outward = fabs(parameter->value) - fabs(unknown->start);
+  return (!is_bounded && outward > MOST_OF_THE_WAY * unknown->range.upper) ||
          (has_moved_far(review->e, index) &&
           review->weights[unknown->coordinate] * moved * moved < FLAT_BEND);
 }

@@ -14,19 +14,15 @@ static void count_shares(Estimator *e, Node *group) {
   expectation_load(e->expectation, group->index, shares);
 }
 
-// Evaluates the model as it is in force. Returns false if someone's responses are impossible.
-static bool evaluate_before(Estimator *e) {
+// Evaluates the model as it is in force.
+static void evaluate_before(Estimator *e) {
   e->fit->loglik_before = expectation_run(e->run, e->expectation);
-  if (!isfinite(e->fit->loglik_before))
-    expectation_name_impossible(e->expectation, &e->run->diagnostics);
   for (Node *node = e->model->nodes; node < e->model->nodes + e->model->n_nodes; node++)
     if (node->kind == NODE_GROUP && e->options->skills && e->options->items)
       count_shares(e, node);
-  return isfinite(e->fit->loglik_before);
 }
 
 static void hold_what_cannot_be_told(Estimator *e) {
-  estimator_find_possible(e);
   for (FittedNode *fitted = e->nodes; fitted < e->nodes + e->n_nodes; fitted++)
     if (!fitted->node->link)
       written_hold_rows(e, fitted);
@@ -60,7 +56,11 @@ static void record_calibration(Estimator *e) {
 }
 
 static bool estimate(Estimator *e) {
-  if (!find_unknowns(e) || !make_priors(e) || !evaluate_before(e))
+  if (!find_unknowns(e) || !make_priors(e))
+    return false;
+  evaluate_before(e);
+  start_unknowns(e);
+  if (!estimator_find_possible(e))
     return false;
   hold_what_cannot_be_told(e);
   make_clusters(e);
@@ -99,6 +99,7 @@ Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
   fit->model = model_copy(store->model, &fit->arena);
   Estimator e = {run,         store,       options,     fit,
                  &fit->arena, expectation, &fit->model, .table = fit->model.parameters};
+  e.source = model_as_written(store->model, &fit->arena);
   if (!estimate(&e))
     return NULL;
   fit->aic = 2 * (double)fit->n_free - 2 * fit->loglik;

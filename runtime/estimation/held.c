@@ -226,9 +226,8 @@ static bool may_come_to_matter(const Estimator *e, const Unknown *unknown) {
 
 static void hold(Estimator *e, int index, int partner) {
   Parameter *parameter = &e->table[index];
-  parameter->value = e->unknowns[index].before;
   Held held = {HELD_REDUNDANT, &e->model->nodes[parameter->node], parameter,
-               .kind = parameter->kind, .value = parameter->value};
+               .kind = parameter->kind, .value = e->unknowns[index].before};
   if (partner == index)
     held.reason = HELD_UNINFORMED;
   else if ((size_t)partner >= e->model->n_parameters)
@@ -259,7 +258,6 @@ void hold_redundant(Estimator *e) {
   g_autofree int *partners = g_new(int, n_columns);
   dependence_find(search.blocks, e->n_parts, n_columns, rank, partners);
   for (int i = 0; i < (int)e->model->n_parameters; i++) {
-    e->table[i].value = e->unknowns[i].start;
     bool is_idle = partners[i] != INDEPENDENT && !e->table[i].held;
     if (is_idle && (partners[i] != i || !may_come_to_matter(e, &e->unknowns[i])))
       hold(e, i, partners[i]);
@@ -269,4 +267,5 @@ void hold_redundant(Estimator *e) {
     g_free((double *)search.blocks[i].matrix);
   }
   g_free(search.blocks);
+  start_unknowns(e);
 }

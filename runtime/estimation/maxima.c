@@ -62,8 +62,7 @@ static void slide_along_limits(Estimator *e, Climb *climb, double *x) {
   estimator_move(e, climb->x);
 }
 
-static void climb_from_start(Estimator *e, Climb *climb, uint64_t *stream) {
-  estimator_start(e, climb->x, stream);
+static void climb_from_start(Estimator *e, Climb *climb) {
   g_autofree double *start = g_memdup2(climb->x, (e->dimension + 1) * sizeof *start);
   climb->converged = estimator_ascend(e, climb->x, climb->history);
   if ((int)climb->history->len < e->options->most_iterations)
@@ -120,13 +119,12 @@ static bool is_at_tie(const Estimator *e) {
 // Starts
 
 // A later start must be clearly better, since the same maximum may come with its labels swapped.
-static void try_random_start(Estimator *e, Climb *best) {
+static void try_start(Estimator *e, double *x, Climb *best) {
   Fit *fit = e->fit;
-  g_autofree double *x = g_new(double, e->dimension + 1);
   g_autoptr(GArray) history = g_array_new(FALSE, FALSE, sizeof(double));
   Climb climb = {x, .history = history};
-  uint64_t stream = random_stream(e->options->seed, (uint64_t)fit->starts++);
-  climb_from_start(e, &climb, &stream);
+  climb_from_start(e, &climb);
+  fit->starts++;
   double lead = height(&climb) - height(best);
   fit->starts_at_best += fabs(lead) <= SAME_MAXIMUM;
   if (lead > SAME_MAXIMUM) {
@@ -146,9 +144,19 @@ static bool wants_start(const Estimator *e, const Climb *best) {
 
 void find_maximum(Estimator *e, double *x) {
   Climb best = {x, .history = e->fit->objective};
-  climb_from_start(e, &best, NULL);
+  estimator_start(e, x, NULL);
+  climb_from_start(e, &best);
   e->fit->starts = e->fit->starts_at_best = 1;
-  while (!run_is_cancelled(e->run) && wants_start(e, &best))
-    try_random_start(e, &best);
+  g_autofree double *other = g_new(double, e->dimension + 1);
+  while (!run_is_cancelled(e->run) && wants_start(e, &best)) {
+    uint64_t stream = random_stream(e->options->seed, (uint64_t)e->fit->starts);
+    estimator_start(e, other, &stream);
+    try_start(e, other, &best);
+  }
+  // A calibration may hold a higher maximum, which an earlier fit found from other starts.
+  if (e->fit->loglik_before > e->fit->loglik + SAME_MAXIMUM) {
+    estimator_resume(e, other);
+    try_start(e, other, &best);
+  }
   e->fit->converged = best.converged;
 }

@@ -10,9 +10,7 @@ static const double SLOPE_PRECISION = 0.4; // for each made-up case
 
 typedef struct {
   Estimator *e;
-  Model source;
   double **marginals; // by node index: of the grid skills that have been asked for
-  Arena arena;
 } PriorMaker;
 
 static double weight_of(const Estimator *e, const Node *node) {
@@ -23,7 +21,7 @@ static bool find_marginals(PriorMaker *m, const Node *node) {
   for (int k = 0; k < node->n_parents; k++) {
     int index = node->parents[k]->index;
     if (node->parents[k]->span > 0 && !m->marginals[index] &&
-        !(m->marginals[index] = marginals_new(m->e->run, &m->source, index, 1)))
+        !(m->marginals[index] = marginals_new(m->e->run, &m->e->source, index, 1)))
       return false;
   }
   return true;
@@ -42,7 +40,7 @@ static double row_share(const PriorMaker *m, const Node *node, size_t row) {
 }
 
 static bool make_cases(PriorMaker *m, const FittedNode *fitted) {
-  const Node *node = &m->source.nodes[fitted->node->index];
+  const Node *node = &m->e->source.nodes[fitted->node->index];
   Fit *fit = m->e->fit;
   double weight = weight_of(m->e, node), unlearnt = 0;
   if (weight > 0 && !find_marginals(m, node))
@@ -70,7 +68,7 @@ static bool make_cases(PriorMaker *m, const FittedNode *fitted) {
 }
 
 static bool has_guess_or_slip(const PriorMaker *m, const Part *part) {
-  const Node *variant = node_variant(&m->source.nodes[part->node->index], part->variant);
+  const Node *variant = node_variant(&m->e->source.nodes[part->node->index], part->variant);
   bool any = variant->guess > 0 || variant->slip > 0;
   for (int k = 0; k < part->count; k++) {
     ParameterKind kind = part->table[part->parameters[k]].kind;
@@ -95,9 +93,8 @@ static void make_slope_priors(const PriorMaker *m, const Part *part) {
 
 bool make_priors(Estimator *e) {
   PriorMaker m = {.e = e};
-  m.source = model_as_written(e->store->model, &m.arena);
-  m.marginals = ARENA_NEW(&m.arena, double *, m.source.n_nodes);
-  g_autofree bool *moves = g_new0(bool, m.source.n_nodes);
+  m.marginals = ARENA_NEW(e->arena, double *, e->source.n_nodes);
+  g_autofree bool *moves = g_new0(bool, e->source.n_nodes);
   for (const Part *part = e->parts; part < e->parts + e->n_parts; part++) {
     moves[part->node->index] |= part->count > 0;
     make_slope_priors(&m, part);
@@ -108,9 +105,8 @@ bool make_priors(Estimator *e) {
     if (!fitted->node->link || moves[fitted->node->index])
       made = make_cases(&m, fitted);
   e->fit->least_weight = MIN(e->fit->least_weight, e->fit->most_weight);
-  for (int i = 0; i < m.source.n_nodes; i++)
+  for (int i = 0; i < e->source.n_nodes; i++)
     g_free(m.marginals[i]);
-  arena_free(&m.arena);
   return made;
 }
 

@@ -60,6 +60,7 @@ static void turn_r2_to_scale(Estimator *e, Node *node) {
         return;
   e->table[index].spelling = SPELLING_PLAIN;
   e->table[index].value = node->scale;
+  e->unknowns[index].written = e->source.nodes[node->index].scale;
   e->unknowns[index].was_r2 = true;
 }
 
@@ -167,6 +168,37 @@ static double start_of(const Estimator *e, const Parameter *parameter, const Unk
   return is_stuck ? FIRST_CHANCE * (1 - node->guess - node->slip) : parameter->value;
 }
 
+// Returns whether it took any of the part's parameters back to the value in force.
+static bool mend_start(Estimator *e, const Part *part) {
+  bool differs = false;
+  for (int k = 0; k < part->count; k++)
+    differs |= e->table[part->parameters[k]].value != e->unknowns[part->parameters[k]].before;
+  part_set(part);
+  if (!differs || part_is_valid(part))
+    return false;
+  for (int k = 0; k < part->count; k++)
+    e->table[part->parameters[k]].value = e->unknowns[part->parameters[k]].before;
+  return true;
+}
+
+// A calibration is no start: what ran off in an earlier sample lies where EM cannot leave it.
+void start_unknowns(Estimator *e) {
+  for (size_t i = 0; i < e->model->n_parameters; i++)
+    e->table[i].value = e->table[i].held ? e->unknowns[i].before : e->unknowns[i].written;
+  for (bool again = true; again;) {
+    again = false;
+    for (const Part *part = e->parts; part < e->parts + e->n_parts; part++)
+      again |= mend_start(e, part);
+  }
+  for (size_t i = 0; i < e->model->n_parameters; i++) {
+    Unknown *unknown = &e->unknowns[i];
+    if (e->table[i].held)
+      continue;
+    unknown->range = range_of(e, &e->table[i], unknown);
+    e->table[i].value = unknown->start = start_of(e, &e->table[i], unknown);
+  }
+}
+
 bool find_unknowns(Estimator *e) {
   Model *model = e->model;
   size_t n_variants = 0;
@@ -176,6 +208,8 @@ bool find_unknowns(Estimator *e) {
     n_variants += (size_t)node_variant_count(node);
   }
   e->unknowns = ARENA_NEW(e->arena, Unknown, model->n_parameters);
+  for (size_t i = 0; i < model->n_parameters; i++)
+    e->unknowns[i].written = e->table[i].source;
   e->nodes = ARENA_NEW(e->arena, FittedNode, model->n_nodes);
   e->fitted = ARENA_NEW(e->arena, FittedNode *, model->n_nodes);
   e->parts = ARENA_NEW(e->arena, Part, n_variants);
@@ -188,13 +222,8 @@ bool find_unknowns(Estimator *e) {
   for (size_t i = 0; i < e->n_parts; i++)
     mark_plain(e, &e->parts[i]);
   for (size_t i = 0; i < model->n_parameters; i++) {
-    Unknown *unknown = &e->unknowns[i];
-    unknown->before = unknown->start = e->table[i].value;
-    e->table[i].held |= unknown->n_parts == 0;
-    if (e->table[i].held)
-      continue;
-    unknown->range = range_of(e, &e->table[i], unknown);
-    e->table[i].value = unknown->start = start_of(e, &e->table[i], unknown);
+    e->unknowns[i].before = e->table[i].value;
+    e->table[i].held |= e->unknowns[i].n_parts == 0;
   }
   return e->run->diagnostics.errors == 0;
 }

@@ -7,7 +7,6 @@
 // two states, that starts at 0.8.
 static const double RISE = 1.386;
 
-static const double LEAST_START = 1e-4; // of the written probability, after a calibration
 static const double SHAKE = 3;          // the width of the random logits
 static const double MOST_SHRINK = 0.01; // what an extrapolation must leave of a probability
 
@@ -16,16 +15,20 @@ static double state_height(int state, int n_states) {
   return 1 - 2.0 * state / (n_states - 1);
 }
 
+static const double *source_row(const Node *node, size_t row) {
+  const WrittenTable *source = table_as_written(&node->table);
+  return source->lines + source->line_of_row[row] * (size_t)node->n_states;
+}
+
 // A bit for each parent whose states all have the same rows.
-static uint32_t flat_parents(const FittedNode *fitted) {
-  const Node *node = fitted->node;
+static uint32_t flat_parents(const Node *node) {
   uint32_t flat = 0;
   size_t stride = 1;
   for (int k = 0; k < node->n_parents; stride *= (size_t)node->parents[k++]->n_states) {
     bool same = true;
-    for (size_t i = 0; same && i < node_cells(node); i++)
-      same = node_parent_state(node, i % node->n_rows, k) == 0 ||
-             fitted->before[i] == fitted->before[i - stride];
+    for (size_t row = 0; same && row < node->n_rows; row++)
+      same = node_parent_state(node, row, k) == 0 ||
+             ARRAYS_EQUAL(source_row(node, row), source_row(node, row - stride), node->n_states);
     flat |= (uint32_t)same << k;
   }
   return flat;
@@ -42,28 +45,21 @@ static double row_height(const Node *node, size_t row, uint32_t parents) {
   return count ? sum / count : 0;
 }
 
-// EM cannot leave a 0, but only one that is written is meant to stay.
-static double first_probability(const FittedNode *fitted, size_t row, int state) {
-  const Node *node = fitted->node;
-  const WrittenTable *source = table_as_written(&node->table);
-  double written = source->lines[source->line_of_row[row] * (size_t)node->n_states + (size_t)state];
-  return MAX(fitted->before[(size_t)state * node->n_rows + row], LEAST_START * written);
-}
-
 // Tables that do not tell a parent's states apart are a saddle: no posterior would tell them apart
 // either. They start rising, which also makes the first state the one that means mastery.
 void written_start(const FittedNode *fitted, double *x, uint64_t *stream) {
   const Node *node = fitted->node;
-  uint32_t flat = flat_parents(fitted);
+  uint32_t flat = flat_parents(node);
   x = memcpy(x + fitted->first, fitted->before, node_cells(node) * sizeof *x);
   for (size_t row = 0; row < node->n_rows; row++) {
     if (fitted->is_held[row])
       continue;
-    double rise = RISE * row_height(node, row, table_is_unlearnt(&node->table, row) ? ~0U : flat);
+    bool is_unlearnt = table_is_unlearnt(table_as_written(&node->table), row);
+    double rise = RISE * row_height(node, row, is_unlearnt ? ~0U : flat);
     for (int s = 0; s < node->n_states; s++) {
       double logit = rise * state_height(s, node->n_states) / 2;
       logit += stream ? SHAKE * (random_uniform(stream) - 0.5) : 0;
-      x[(size_t)s * node->n_rows + row] = first_probability(fitted, row, s) * exp(logit);
+      x[(size_t)s * node->n_rows + row] = source_row(node, row)[s] * exp(logit);
     }
     normalise_row(node, x, row);
   }
@@ -85,7 +81,7 @@ void written_hold_rows(Estimator *e, FittedNode *fitted) {
     if (fitted->is_held[row])
       g_array_append_val(e->fit->held, held);
     for (int s = 0, possible = 0; !fitted->is_held[row] && s < node->n_states; s++)
-      if (first_probability(fitted, row, s) > 0 && possible++ > 0)
+      if (source_row(node, row)[s] > 0 && possible++ > 0)
         e->fit->n_free++;
   }
 }

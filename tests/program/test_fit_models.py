@@ -226,6 +226,66 @@ class Sheets(FitTest):
         self.assertIn("[calibration]", self.pnet("check", "m.pnet", status=1).stderr)
 
 
+class Refits(FitTest):
+    SHEET = 'model M { calibration = "c.csv" }\n'
+
+    def calibrate(self, model, responses, *options):
+        """Saves a sheet, and then draws other people into r.csv and fits them without it."""
+        self.write("first.csv", responses)
+        self.pnet("fit", self.write("m.pnet", model), "first.csv", *ML, "-o", "c.csv", *options)
+        return self.fit_drawn(model, 1000, *ML)
+
+    def refit(self, model, *options, **more):
+        return self.fit(self.write("m.pnet", self.SHEET + model), "r.csv", *ML, *options, **more)
+
+    def test_what_ran_off_in_a_small_sample_leaves_no_trace(self):
+        first = "Q0,Q1,Q2,Q3,Q4\n0,1,1,1,1\n0,1,1,1,0\n0,1,1,0,1\n0,1,0,0,0\n0,1,0,1,0\n"
+        for skill, fields, was_impossible in (
+            (THETA, "guess = 0.2", False),
+            ("skill T\n", "", False),
+            ("skill T\n", "ln_alpha = 0", False),
+            (CLASSES, "link = masteryLink; guess = 0.2; slip = 0.1", True),
+            (CLASSES, "table { (Yes) -> [0.8, 0.2]; (No) -> [0.3, 0.7] }", True),
+            (CLASSES, "table { () -> ? }", True),
+        ):
+            with self.subTest(fields):
+                model = skill + items(5, fields)
+                wanted, again = self.calibrate(model, first, "--force"), self.refit(model)
+                self.assertAlmostEqual(again["loglik"], wanted["loglik"], 6)
+                self.assertEqual(again["loglik_before"] is None, was_impossible)
+                self.assertEqual([p["name"] for p in again["parameters"] if p["ran_off"]], [])
+
+    def test_an_estimate_that_runs_off_again_is_named_again(self):
+        model = "skill T { fixed = all }\n" + items(2, "fixed = alpha")
+        responses = "Q0,Q1\n" + "0,1\n0,0\n" * 50
+        self.calibrate(model, responses)
+        self.write("r.csv", responses)
+        again = self.refit(model)["parameters"]
+        self.assertEqual([p["name"] for p in again if p["ran_off"]], ["Q0 beta"])
+
+    def test_one_that_comes_back_from_far_has_not_run_off(self):
+        result = self.fit_drawn(THETA + items(5), 500, *ML, start=THETA + items(5, "beta = 0"))
+        far = THETA + items(4) + "item Q4(T) { beta = 25 }\n"
+        back = self.fit(self.write("m.pnet", far), "r.csv", *ML)
+        self.assertAlmostEqual(back["loglik"], result["loglik"], 3)
+        self.assertEqual([p["name"] for p in back["parameters"] if p["ran_off"]], [])
+
+    def test_a_sheet_that_is_better_than_the_climb_from_the_source_is_climbed_from(self):
+        steps = "states = [A, B, C]; link = gradedResponse; beta = [1, -1]"
+        model = THETA + items(4, steps) + items(4, "guess = 0.2; slip = 0.1", name="R")
+        model += "item V { table { () -> [0.3, 0.7] } }\n"
+        best = self.fit_drawn(model, 500, *ML, "-o", "c.csv")
+        again = self.refit(model, "--max-iterations", 2, "--tolerance", 0.01)
+        self.assertEqual(again["starts"], 2)
+        self.assertAlmostEqual(again["loglik"], best["loglik"], 3)
+
+    def test_a_written_value_that_does_not_go_with_an_anchor_is_no_start(self):
+        model = DINA + "item Z(T) { link = masteryLink; guess = 0.1; slip = 0.6%s }\n"
+        truth = DINA + "item Z(T) { link = masteryLink; guess = 0.6; slip = 0.1 }\n"
+        first = self.fit_drawn(truth, 1000, *ML, "-o", "c.csv", start=model % "")
+        self.assertAlmostEqual(self.refit(model % "; fixed = guess")["loglik"], first["loglik"], 3)
+
+
 class Starts(FitTest):
     def test_flat_tables_start_rising(self):
         wanted = self.fit_drawn(DINA, 1000, *ML)
