@@ -78,7 +78,7 @@ DifTally *dif_tally_new(Run *run, Assessment *a, const Sample *sample, Arena *ar
 // unlikely responses in a small group would pass for a difference.
 static void add_response(DifSums *sums, const Prediction *p, double weight) {
   double residual = p->score - p->expected, place = p->theta / STRATUM_WIDTH + STRATA / 2.0;
-  Stratum *stratum = &sums->strata[(int)CLAMP(place, 0, STRATA - 1)];
+  Stratum *stratum = &sums->strata[(int)CLAMP(without_noise(place), 0, STRATA - 1)];
   sums->score += weight * p->score;
   stratum->people += weight;
   stratum->residual += weight * residual;

@@ -56,7 +56,7 @@ VECTORIZED static void add_responses(ItemSums *sums, size_t n_states, size_t n_p
   for (; next < end; next++) {
     const Prediction *p = next->prediction;
     double weight = next->examinee->weight;
-    double *slot = sums->slots + find_slot(p->expected) * 2 * n_states;
+    double *slot = sums->slots + find_slot(without_noise(p->expected)) * 2 * n_states;
     moments_add(&moments, weight, p->theta, p->score);
     if (p->state != UNCERTAIN && p->chances[p->state] < RULED_OUT)
       sums->impossible += weight;

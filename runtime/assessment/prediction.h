@@ -38,5 +38,11 @@ PredictionRoom *prediction_room_new(Arena *owner, const Predictor *predictor);
 size_t predict(PredictionRoom *room, Beliefs *beliefs, const Person *person, const int *groups,
                Arena *arena, Prediction *out);
 
+// Predictions that are equal differ by rounding, and in a way that follows the response. So people
+// are sorted into classes by this, which puts all that are near a round bound on it.
+static inline double without_noise(double x) {
+  return (float)x;
+}
+
 // A response that is predicted to be less likely is one that the model rules out.
 #define RULED_OUT 1e-13

@@ -1,11 +1,15 @@
 #include "runtime/assessment/predictor.h"
 
+#include "runtime/inference/marginals.h"
 #include "runtime/tables/table.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 // A likelihood of 0 could not be divided out again. This one can, and changes no result that shows.
 static const double LEAST_CHANCE = 1e-15;
+
+static const double LEAST_SD = 1e-3; // of its span, for a grid that has all people in one state
 
 enum {
   MOST_POINTS = 27, // an item whose parents have more combinations gets bands of theta,
@@ -114,8 +118,22 @@ static void load_item(Run *run, Predictor *p, Assessment *a, Network *network, i
     invert_chances(item, network);
 }
 
-// By node index, for the parents of items: each state's theta on the standard normal scale.
-static double **standard_thetas(const Assessment *a, Arena *arena) {
+// A grid may have any origin and unit. Returns false after an error.
+static bool standardise_grid(Run *run, const Model *model, const Node *grid, double *thetas) {
+  g_autofree double *marginal = marginals_new(run, model, grid->index, 1);
+  if (!marginal)
+    return false;
+  double mean = gsl_stats_wmean(marginal, 1, grid->values, 1, (size_t)grid->n_states);
+  double sd =
+      gsl_stats_wsd_with_fixed_mean(marginal, 1, grid->values, 1, (size_t)grid->n_states, mean);
+  for (int s = 0; s < grid->n_states; s++)
+    thetas[s] = (grid->values[s] - mean) / MAX(sd, LEAST_SD * grid->span);
+  return true;
+}
+
+// By node index, for the parents of items: each state's theta on the standard normal scale. NULL
+// after an error.
+static double **standard_thetas(Run *run, const Assessment *a, Arena *arena) {
   double **thetas = ARENA_NEW(arena, double *, a->model->n_nodes);
   for (const ItemFit *fit = a->items; fit < a->items + a->n_items; fit++)
     for (int k = 0; k < fit->node->n_parents; k++) {
@@ -124,7 +142,9 @@ static double **standard_thetas(const Assessment *a, Arena *arena) {
         continue;
       double *own = thetas[parent->index] = ARENA_NEW(arena, double, parent->n_states);
       for (int s = 0; s < parent->n_states; s++)
-        own[s] = parent->span ? parent->values[s] : effective_theta(s, parent->n_states);
+        own[s] = effective_theta(s, parent->n_states);
+      if (parent->span && !standardise_grid(run, a->model, parent, own))
+        return NULL;
     }
   return thetas;
 }
@@ -142,7 +162,9 @@ Predictor *predictor_new(Run *run, Assessment *a, const Sample *sample, Network 
     }
   if (!run_affords(run, (numbers + 4 * network->n_numbers) * sizeof(double), "judging the items"))
     return NULL;
-  double **thetas = standard_thetas(a, arena);
+  double **thetas = standard_thetas(run, a, arena);
+  if (!thetas)
+    return NULL;
   for (int i = 0; i < a->n_items; i++)
     if (p->items[i].node)
       load_item(run, p, a, network, i, thetas, arena);

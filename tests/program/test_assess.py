@@ -122,6 +122,38 @@ class PlantedFaults(AssessTest):
         found = json.loads(self.pnet("assess", model, "r.csv", "--json").stdout)
         self.assertEqual((len(found["items"]), flags(found)), (554, set()))
 
+    def simulated(self, model, people, seed=1):
+        self.pnet(
+            "simulate", self.write("m.pnet", model), "-n", people, "--seed", seed, "-o", "r.csv"
+        )
+        return json.loads(self.pnet("assess", "m.pnet", "r.csv", "--json").stdout)
+
+    def test_nor_does_an_item_that_is_the_only_evidence(self):
+        for skill in ("skill T", "skill T { grid = 21 }", "skill T { states = [Yes, No] }"):
+            for states in ("A, B", "A, B, C", "A, B, C, D", "A, B, C, D, E"):
+                found = self.simulated(
+                    f"{GROUP}{skill}\nitem Q(T) {{ states = [{states}] }}\n", 2000
+                )
+                self.assertEqual(flags(found), set(), (skill, states))
+                self.assertLess(found["items"][0]["misfit"], 0.03)
+
+    def test_a_grids_origin_and_unit_change_nothing(self):
+        def judge(mean, unit):
+            skill = f"grid = 81; span = {8 * unit}; scale = {unit}; intercept = {mean * unit}"
+            model = f"{GROUP}skill T {{ {skill} }}\n" + "".join(
+                f"item Q{i}(T) {{ alpha = {1 / unit}; beta = {beta + mean:.2f} }}\n"
+                for i, beta in enumerate(BETAS)
+            )
+            self.write("m.pnet", model)
+            found = json.loads(self.pnet("assess", "m.pnet", "r.csv", "--json").stdout)
+            return [item["curve"] for item in found["items"]], found["dif"]
+
+        self.write("r.csv", as_csv(draw(1000, favour)))
+        curves, difs = judge(0, 1)
+        self.assertEqual([len(curve) for curve in curves], [9] * 20)
+        for mean, unit in ((0, 100), (0, 0.1), (2, 1), (-2, 10)):
+            self.assertClose(list(judge(mean, unit)), [curves, difs], 1e-3)
+
     def test_flat_item(self):
         found = self.assess(GROUP + TEST, draw(300, flatten, seed=2))
         self.assertEqual(flags(found), {("misfit", "Q4")})
