@@ -101,8 +101,9 @@ void resolve_states(Checker *c, NodeDecl *decl) {
   Resolver r = resolver_for(c, decl);
   resolve_attributes(&r);
   set_states(&r);
-  decl->node->unranked = decl->states.look_lowest_first || decl->node->kind == NODE_GROUP ||
-                         origins->allowed >> CODE_STATE_ORDER & 1;
+  bool is_meant = decl->node->kind == NODE_GROUP || origins->allowed >> CODE_STATE_ORDER & 1;
+  decl->node->unranked = decl->states.look_lowest_first || is_meant;
+  decl->node->lowest_first = decl->states.look_lowest_first && !is_meant;
   decl->failed |=
       !decl->states.count || block->failed || (decl->rubric && decl->rubric->block->failed);
   if (decl->states.count)

@@ -10,14 +10,21 @@ static const double BEYOND_CHANCE = 2.5;
 
 static const double SMALL_FALL = 0.01; // in a probability
 
-// Of a parent's value and the node's score, over the rows in which that value lies from `least` to
-// below `most`, each with its cases and the shares of `frame`.
+// Its value, unless the states' names say that the last is the best.
+static double parent_height(const Node *node, size_t row, int k) {
+  const Node *parent = node->parents[k];
+  int state = node_parent_state(node, row, k);
+  return parent->lowest_first ? -effective_theta(state, parent->n_states) : parent->values[state];
+}
+
+// Of a parent's height and the node's score, over the rows in which that height lies from `least`
+// to below `most`, each with its cases and the shares of `frame`.
 static Moments moments_of(const FittedNode *fitted, const double *frame, int k, double least,
                           double most) {
   const Node *node = fitted->node;
   Moments m = {0};
   for (size_t row = 0; row < node->n_rows; row++) {
-    double x = node->parents[k]->values[node_parent_state(node, row, k)];
+    double x = parent_height(node, row, k);
     double total = row_total(node, frame, row), cases = row_total(node, fitted->expected, row);
     for (int s = 0; x >= least && x < most && total > 0 && s < node->n_states; s++)
       moments_add(&m, cases * frame[(size_t)s * node->n_rows + row] / total, x,
@@ -74,9 +81,12 @@ static bool find_largest_fall(const FittedNode *fitted, Fall *fall) {
   const WrittenTable *source = table_as_written(&node->table);
   size_t stride = 1;
   for (int k = 0; source->unlearnt && k < node->n_parents; k++) {
+    size_t turn = node->parents[k]->lowest_first ? stride : 0;
     for (size_t row = 0; node->parents[k]->kind != NODE_GROUP && row < node->n_rows; row++)
       if (node_parent_state(node, row, k) > 0)
-        compare_rows(fitted, (Fall){node, k, .higher_row = row - stride, .lower_row = row}, fall);
+        compare_rows(fitted,
+                     (Fall){node, k, .higher_row = row - stride + turn, .lower_row = row - turn},
+                     fall);
     stride *= (size_t)node->parents[k]->n_states;
   }
   return fall->lower - fall->higher > SMALL_FALL;

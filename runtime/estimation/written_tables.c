@@ -34,19 +34,25 @@ static uint32_t flat_parents(const Node *node) {
   return flat;
 }
 
+// Whether one lists its states lowest first, and the other highest first.
+static bool are_opposed(const Node *a, const Node *b) {
+  return (a->lowest_first && !b->unranked) || (b->lowest_first && !a->unranked);
+}
+
 static double row_height(const Node *node, size_t row, uint32_t parents) {
   double sum = 0;
   int count = 0;
   for (int k = 0; k < node->n_parents; k++)
     if (parents >> k & 1 && node->parents[k]->kind != NODE_GROUP) {
-      sum += state_height(node_parent_state(node, row, k), node->parents[k]->n_states);
+      double height = state_height(node_parent_state(node, row, k), node->parents[k]->n_states);
+      sum += are_opposed(node, node->parents[k]) ? -height : height;
       count++;
     }
   return count ? sum / count : 0;
 }
 
 // Tables that do not tell a parent's states apart are a saddle: no posterior would tell them apart
-// either. They start rising, which also makes the first state the one that means mastery.
+// either. They start rising, which also decides the state that means mastery.
 void written_start(const FittedNode *fitted, double *x, uint64_t *stream) {
   const Node *node = fitted->node;
   uint32_t flat = flat_parents(node);

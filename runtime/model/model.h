@@ -96,8 +96,9 @@ typedef struct Node {
   const char *const *labels;
   int n_labels;
 
-  bool has_values; // false where `values` are the effective thetas
-  bool unranked;   // known not to run highest first, so a state's position is no score
+  bool has_values;   // false where `values` are the effective thetas
+  bool unranked;     // known not to run highest first, so a state's position is no score
+  bool lowest_first; // as its states' names say, and no `allow = state_order` overrules them
   const char *const *states;
   const char *const *level_descriptions; // NULL, or a text or NULL for each state
   const double *values;                  // the theta that children see, for each state

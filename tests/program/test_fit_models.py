@@ -295,6 +295,24 @@ class Starts(FitTest):
             self.assertAlmostEqual(result["loglik"], wanted["loglik"], 3)
             self.assertEqual(warned(result, "falling") + warned(result, "uncalibrated"), [])
 
+    def test_they_rise_the_way_that_the_states_names_say(self):
+        self.fit_drawn(DINA.replace("guess", "states = [Yes, No]; guess"), 1000)
+        for skill, item, able in (
+            ("[No, Yes]", "[Yes, No]", "Yes"),
+            ("[Yes, No]", "[No, Yes]", "Yes"),
+            ("[No, Yes]", "[No, Yes]", "Yes"),
+            ("[No, Yes]; allow = state_order", "[Yes, No]", "No"),
+        ):
+            for row in ("?", "[0.5, 0.5]"):
+                model = f"skill T {{ states = {skill}; table {{ () -> ? }} }}\n"
+                model += items(6, f"states = {item}; table {{ () -> {row} }}")
+                result = self.fit(self.write("m.pnet", model), "r.csv")
+                likely = [
+                    p for p in result["parameters"] if p["state"] == "Yes" and p["after"] > 0.7
+                ]
+                self.assertEqual([str(p["row"]).count(able) for p in likely], [1] * 6, model)
+                self.assertEqual(warned(result, "falling") + warned(result, "reversed"), [])
+
     def test_skills_that_start_alike_are_parted(self):
         skills = "for S in [T, U] { skill S { states = [Yes, No]; fixed = all } }\n"
         truth = skills + items(4, "alpha = 3") + items(4, "alpha = 3", "U", "R")
