@@ -24,6 +24,15 @@ static double *cell(const Matrix *m, int i, int j) {
   return &m->r[i * m->n + j];
 }
 
+// What follows the number in "2. Algebra", "(2)" or R's "X2"; NULL if that number does not lead.
+static const char *after_number(const char *text, int number) {
+  char *end;
+  if (strtol(text + (*text && strchr("(XV", *text)), &end, 10) != number)
+    return NULL;
+  const char *rest = end + strspn(end, ".): ");
+  return rest > end || !*rest ? rest : NULL;
+}
+
 // Rows may stand in any order if they are named.
 static bool match_rows(Matrix *m) {
   const Worksheet *ws = m->ws;
@@ -40,16 +49,58 @@ static bool match_rows(Matrix *m) {
   return true;
 }
 
-// The rows' names may stand in any column, and other text is remarks.
+// A printed table has stars after its significant correlations.
+static void remove_stars(const Worksheet *ws) {
+  for (guint i = 0; i < ws->rows->len; i++) {
+    const char **cells = worksheet_row(ws, i)->cells;
+    for (const char **text = cells; text < cells + ws->n_columns; text++) {
+      const char *stars = strchr(*text, '*');
+      if (stars && stars > *text && !stars[strspn(stars, "*")] && worksheet_column(ws, *text) < 0)
+        *text = arena_strndup(ws->arena, *text, (size_t)(stars - *text));
+    }
+  }
+}
+
+// It also has a dash for each 1 of the diagonal.
+static bool is_dash(const char *text) {
+  static const char *const dashes[] = {"-", "--", "–", "—"};
+  return text_find(dashes, G_N_ELEMENTS(dashes), text) >= 0;
+}
+
+// Under a header such as Variable,1,2,3 the rows give the columns their names.
+static void name_numbered_columns(Worksheet *ws) {
+  int n = (int)ws->rows->len, first = ws->n_columns - 1, names = 0;
+  while (first > 0 && g_strcmp0(after_number(ws->header.cells[first], 1), "") != 0)
+    first--;
+  while (names < first && !worksheet_holds_words(ws, names))
+    names++;
+  if (names == first || first + n > ws->n_columns ||
+      worksheet_column(ws, worksheet_row(ws, 0)->cells[names]) >= 0)
+    return;
+  for (int i = 0; i < n; i++) {
+    const char **name = &worksheet_row(ws, (guint)i)->cells[names];
+    const char *bare = after_number(*name, i + 1);
+    *name = text_or_null(bare) ? bare : *name;
+    if (**name && g_strcmp0(after_number(ws->header.cells[first + i], i + 1), "") == 0)
+      worksheet_rename(ws, first + i, *name);
+  }
+}
+
+// The rows' names may stand in any column, or after their numbers. Other text is remarks.
 static void arrange_columns(Worksheet *ws) {
   ColumnPlace *places = ARENA_NEW(ws->arena, ColumnPlace, ws->n_columns);
+  int n_kept = 0;
   for (int column = 0; column < ws->n_columns; column++) {
     const char *first = ws->rows->len ? worksheet_row(ws, 0)->cells[column] : "";
     places[column] =
         column > 0 && worksheet_holds_words(ws, column) ? COLUMN_DROPPED : COLUMN_STAYS;
     if (*first && isnan(cell_number(first)) && worksheet_column(ws, first) >= 0)
       places[column] = COLUMN_FIRST;
+    n_kept += places[column] != COLUMN_DROPPED;
   }
+  if (n_kept == (int)ws->rows->len + 2 && places[1] == COLUMN_FIRST &&
+      worksheet_numbers_rows(ws, 0))
+    places[0] = COLUMN_DROPPED;
   worksheet_arrange(ws, places);
 }
 
@@ -95,7 +146,9 @@ static void standardise_pair(const Matrix *m, int i, int j) {
 static bool read_correlations_of(const Matrix *m) {
   for (int i = 0; i < m->n; i++)
     for (int j = 0; j < m->n; j++)
-      *cell(m, i, j) = worksheet_number(m->ws, m->rows[i], m->first_column + j);
+      *cell(m, i, j) = i == j && is_dash(m->rows[i]->cells[m->first_column + j])
+                           ? 1
+                           : worksheet_number(m->ws, m->rows[i], m->first_column + j);
   for (int i = 0; i < m->n && !sketch_failed(m->sketch); i++)
     if (!(*cell(m, i, i) > 0 && isfinite(*cell(m, i, i))))
       worksheet_error(m->ws, m->rows[i], m->first_column + i, "a variance is above 0");
@@ -164,9 +217,13 @@ static void report_chain(const Matrix *m, const Chain *chain) {
 }
 
 void read_correlations(Sketch *sketch) {
-  g_autoptr(Worksheet) ws = worksheet_read(sketch, sketch->request->files[0], NULL, &sketch->arena);
+  const Source *source = sketch->request->files[0];
+  g_autoptr(Worksheet) ws = worksheet_read(sketch, source, NULL, &sketch->arena);
   if (!ws)
     return;
+  if (memchr(source->text, '*', source->length))
+    remove_stars(ws);
+  name_numbered_columns(ws);
   arrange_columns(ws);
   Matrix m = {sketch, .ws = ws};
   int root;

@@ -92,6 +92,19 @@ static void arrange_columns(const FrameReader *r, const SketchNode *node, Worksh
     worksheet_arrange(ws, places);
 }
 
+// Such as the X that R's row names become when a file is read and saved again.
+static bool may_be_row_numbers(const FrameReader *r, const Frame *frame, int column) {
+  return !find_parent(r, frame->node, frame->ws->header.cells[column]) &&
+         worksheet_numbers_rows(frame->ws, column);
+}
+
+// A parent with a state for each row is the only one, and a single row has none.
+static void skip_row_numbers(const FrameReader *r, Frame *frame) {
+  int end = frame->ws->rows->len > 1 ? frame->first_state - 1 : frame->first_state;
+  while (frame->first_parent < end && may_be_row_numbers(r, frame, frame->first_parent))
+    worksheet_drop_column(frame->ws, frame->first_parent++);
+}
+
 // Parents' columns come first. They end where the rest are probabilities, or where they have
 // accounted for all rows; so states may be numbers, or be called like nodes.
 static int find_first_state(const FrameReader *r, const Frame *frame) {
@@ -102,6 +115,8 @@ static int find_first_state(const FrameReader *r, const Frame *frame) {
     if (sums_to_one(ws, column) || (!is_node && has_number(ws, column, 0, 1)) ||
         (!is_node && combinations >= ws->rows->len && !sums_to_one(ws, column + 1)))
       break;
+    if (may_be_row_numbers(r, frame, column))
+      continue;
     g_autoptr(GPtrArray) states = worksheet_distinct(ws, column);
     combinations = MIN(combinations * states->len, ws->rows->len);
   }
@@ -148,8 +163,11 @@ static Frame open_frame(const FrameReader *r, SketchNode *node, const Source *so
     return (Frame){0};
   }
   arrange_columns(r, node, ws);
-  Frame frame = {ws, node, .first_parent = *ws->header.cells[0] ? 0 : 1};
+  Frame frame = {ws, .node = node};
+  while (frame.first_parent < ws->n_columns && !*ws->header.cells[frame.first_parent])
+    frame.first_parent++;
   frame.first_state = is_first ? find_first_state(r, &frame) : ws->n_columns - node->n_states;
+  skip_row_numbers(r, &frame);
   frame.ws = !is_first || read_states(r, &frame) ? g_steal_pointer(&ws) : NULL;
   return frame;
 }
@@ -176,6 +194,15 @@ static SketchNode *add_missing_parent(const FrameReader *r, const Worksheet *ws,
 
 static bool read_parents(const FrameReader *r, const Frame *frame) {
   SketchNode *node = frame->node;
+  if (frame->first_parent == frame->first_state && frame->ws->rows->len > 1) {
+    SKETCH_HINT(
+        r->sketch,
+        sketch_error(r->sketch, node->where, CODE_DAMAGED,
+                     "the frame has %u rows, but no parent's column before its probabilities",
+                     frame->ws->rows->len),
+        "if the row names are a parent's states, put its name above them");
+    return false;
+  }
   node->parents = ARENA_NEW(&r->sketch->arena, SketchNode *, frame->first_state);
   for (int column = frame->first_parent; column < frame->first_state; column++) {
     SketchNode *parent = find_parent(r, node, frame->ws->header.cells[column]);
@@ -193,7 +220,10 @@ static bool read_parents(const FrameReader *r, const Frame *frame) {
 
 static int state_of(const SketchNode *node, const char *cell) {
   for (int s = 0; s < node->n_states; s++)
-    if (!g_ascii_strcasecmp(node->states[s].name, cell))
+    if (text_equal(node->states[s].name, cell))
+      return s;
+  for (int s = 0; s < node->n_states; s++)
+    if (cells_match(node->states[s].name, cell))
       return s;
   return -1;
 }

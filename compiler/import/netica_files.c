@@ -188,6 +188,8 @@ bool nets_open(Nets *nets, Sketch *sketch) {
   if (nets->n_nets == 0 || sketch_failed(sketch) || !choose_hub(nets))
     return false;
   name_nets(nets);
+  if (nets->listing)
+    sketch_drop(sketch, "the Nets sheet's titles and descriptions");
   return true;
 }
 

@@ -1,6 +1,7 @@
 // A Q-matrix: a row for each item, a column for each skill, and 1 where the item needs the skill.
 #include "compiler/import/worksheet.h"
 
+#include "compiler/load/source_sheet.h"
 #include "runtime/export/names.h"
 
 // Without them DINA and DINO call most responses impossible, and `fit` has nothing to move.
@@ -17,7 +18,7 @@ enum {
 typedef struct {
   Sketch *sketch;
   const Worksheet *ws;
-  int names;           // the column of the items' names, or -1
+  int names;           // the column of the items' names: 0, or -1 for none
   SketchNode **skills; // by column; NULL for the others
   const Rule *rule;
   const Link *link; // NULL for `?` rows
@@ -25,51 +26,93 @@ typedef struct {
   size_t blanks;
 } QReader;
 
-static bool holds_names(const Worksheet *ws, int column) {
-  guint others = 0;
-  for (guint i = 0; i < ws->rows->len; i++) {
-    const char *cell = worksheet_row(ws, i)->cells[column];
-    if (*cell && worksheet_truth(ws, cell) < 0)
-      others++;
+// Whether half of a column's cells or more are neither 0, 1 nor missing.
+static bool holds_text(const Worksheet *ws, int column) {
+  guint texts = 0, marks = 0;
+  for (guint i = 0; i < ws->rows->len && 2 * marks <= ws->rows->len; i++) {
+    const char *cell = worksheet_text(worksheet_row(ws, i), column);
+    if (cell && worksheet_truth(ws, cell) < 0)
+      texts++;
+    else
+      marks++;
   }
-  return 2 * others >= ws->rows->len;
+  return texts >= marks;
 }
 
-// R's row numbers may stand before the items' names.
-static int find_names(const Worksheet *ws) {
+// Whether a column tells the rows apart, as names and running numbers do. So do two rows of a skill
+// with a mistyped mark.
+static bool is_label(const Worksheet *ws, int column) {
+  if (!holds_text(ws, column) ||
+      (ws->rows->len <= 2 && column > 0 && !worksheet_holds_words(ws, column)))
+    return false;
+  g_autoptr(GPtrArray) distinct = worksheet_distinct(ws, column);
+  return distinct->len == ws->rows->len;
+}
+
+// Item settles it. Name gives way to ID if it does not tell the rows apart.
+static int find_names_by_header(const Worksheet *ws) {
   static const char *const headers[] = {"item", "items", "name", "id"};
-  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-    if (worksheet_column(ws, headers[i]) >= 0)
-      return worksheet_column(ws, headers[i]);
-  if (!*ws->header.cells[0])
-    return ws->n_columns > 2 && holds_names(ws, 1) ? 1 : 0;
-  return holds_names(ws, 0) ? 0 : -1;
-}
-
-// Columns of text are remarks, but one of them may name the items.
-static void arrange_columns(Worksheet *ws) {
-  ColumnPlace *places = ARENA_NEW(ws->arena, ColumnPlace, ws->n_columns);
-  int names = find_names(ws);
-  for (int column = 0; column < ws->n_columns; column++) {
-    places[column] = COLUMN_STAYS;
-    if (column == names || !worksheet_holds_words(ws, column))
-      continue;
-    g_autoptr(GPtrArray) distinct = worksheet_distinct(ws, column);
-    bool has_names = names < 0 && distinct->len == ws->rows->len;
-    places[column] = has_names ? COLUMN_FIRST : COLUMN_DROPPED;
-    names = has_names ? column : names;
+  int first = -1;
+  for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+    int column = worksheet_column(ws, headers[i]);
+    if (column >= 0 && (i == 0 || is_label(ws, column)))
+      return column;
+    first = first < 0 ? column : first;
   }
-  worksheet_arrange(ws, places);
+  return first;
 }
 
-static bool is_skill(const QReader *r, int column) {
-  return column != r->names && (column > 0 || *r->ws->header.cells[0]);
+// Of the columns before the skills, names go before running numbers, and those before the rest.
+static int find_names(const Worksheet *ws) {
+  int names = find_names_by_header(ws), column = 0;
+  if (names >= 0)
+    return names;
+  for (; column < ws->n_columns && (!*ws->header.cells[column] || holds_text(ws, column));
+       column++) {
+    bool is_number = worksheet_numbers_rows(ws, column);
+    if (!is_number && is_label(ws, column))
+      return column;
+    names = is_number || names < 0 ? column : names;
+  }
+  for (; names < 0 && column < ws->n_columns; column++)
+    if (worksheet_holds_words(ws, column) && is_label(ws, column))
+      return column;
+  return names;
+}
+
+// Leaves the skills' columns, after that of the items' names. Returns whether there is such a one.
+// Where no skill would be left, the words are marks that are not known, and stay to be reported.
+static bool arrange_columns(Worksheet *ws) {
+  ColumnPlace *places = ARENA_NEW(ws->arena, ColumnPlace, ws->n_columns);
+  int names = find_names(ws), n_skills = 0;
+  bool has_choice = false;
+  for (int column = 0; column < ws->n_columns; column++) {
+    bool is_named = *ws->header.cells[column],
+         is_other_label = column != names && is_label(ws, column);
+    has_choice |= is_other_label && is_named;
+    if (column == names)
+      places[column] = COLUMN_FIRST;
+    else if (is_other_label || worksheet_holds_words(ws, column) || (column == 0 && !is_named))
+      places[column] = COLUMN_DROPPED;
+    else
+      places[column] = COLUMN_STAYS;
+    n_skills += places[column] == COLUMN_STAYS;
+  }
+  for (int column = names + 1; n_skills == 0 && column < ws->n_columns; column++)
+    places[column] = COLUMN_STAYS;
+  if (has_choice && names >= 0 && names != worksheet_column(ws, "Item"))
+    sketch_remark(ws->sketch, SEVERITY_NOTE, ws->header.where, CODE_ASSUMED, NULL,
+                  "the items are named by column %d, '%s'; if responses go by another, head that "
+                  "one Item",
+                  names + 1, ws->header.cells[names]);
+  worksheet_arrange(ws, places);
+  return names >= 0;
 }
 
 // A file that begins with an item's row has only 0 and 1 where the skills' names should be.
 static bool names_skills(const QReader *r) {
-  for (int column = 0; column < r->ws->n_columns; column++)
-    if (is_skill(r, column) && worksheet_truth(r->ws, r->ws->header.cells[column]) < 0)
+  for (int column = r->names + 1; column < r->ws->n_columns; column++)
+    if (worksheet_truth(r->ws, r->ws->header.cells[column]) < 0)
       return true;
   return false;
 }
@@ -89,14 +132,10 @@ static SketchNode *add_skill(const QReader *r, int column) {
 
 static void read_parents(QReader *r, const WorksheetRow *row, SketchNode *item) {
   g_autoptr(GPtrArray) parents = g_ptr_array_new();
-  for (int column = 0; column < r->ws->n_columns; column++) {
-    if (!r->skills[column])
-      continue;
-    if (!*row->cells[column])
+  for (int column = r->names + 1; column < r->ws->n_columns; column++) {
+    if (!worksheet_is_filled(row, column))
       r->blanks++;
-    else if (worksheet_truth(r->ws, row->cells[column]) < 0)
-      worksheet_error(r->ws, row, column, "a Q-matrix holds 0, 1, TRUE or FALSE");
-    else if (worksheet_truth(r->ws, row->cells[column]) > 0)
+    else if (worksheet_flag(r->ws, row, column))
       g_ptr_array_add(parents, r->skills[column]);
   }
   item->n_parents = (int)parents->len;
@@ -108,7 +147,7 @@ static void add_item(QReader *r, guint index, GHashTable *seen) {
   const WorksheetRow *row = worksheet_row(r->ws, index);
   const char *name =
       r->names < 0 ? arena_printf(&r->sketch->arena, "Item%u", index + 1) : row->cells[r->names];
-  if (!*name || !g_hash_table_add(seen, (char *)name))
+  if (cell_is_empty(name) || !g_hash_table_add(seen, (char *)name))
     worksheet_error(r->ws, row, r->names, "each item needs a name of its own");
   SketchNode *item = sketch_add_node(r->sketch, row->where, name, NULL);
   sketch_make_usual(r->sketch, item, NODE_ITEM);
@@ -161,10 +200,8 @@ static SketchNode *add_general_skill(const QReader *r) {
 // The general skill starts by explaining half of each skill's variance.
 static void add_higher_order(const QReader *r) {
   SketchNode *general = add_general_skill(r);
-  for (int column = 0; column < r->ws->n_columns; column++) {
+  for (int column = r->names + 1; column < r->ws->n_columns; column++) {
     SketchNode *skill = r->skills[column];
-    if (!skill)
-      continue;
     skill->parents = arena_copy(&r->sketch->arena, &general, sizeof(SketchNode *));
     skill->n_parents = 1;
     sketch_make_usual(r->sketch, skill, NODE_SKILL);
@@ -194,7 +231,7 @@ static void note_assumptions(const QReader *r, const char *structure) {
                   "no column names the items, so they are Item1 to Item%u", r->ws->rows->len);
   if (r->blanks > 0)
     sketch_remark(r->sketch, SEVERITY_NOTE, where, CODE_ASSUMED, NULL,
-                  "%zu empty cell%s taken as 0", r->blanks, r->blanks == 1 ? " is" : "s are");
+                  "%zu empty or NA cell%s taken as 0", r->blanks, r->blanks == 1 ? " is" : "s are");
   sketch_remark(r->sketch, SEVERITY_NOTE, where, CODE_ASSUMED, NULL,
                 "a Q-matrix has no parameters: the skills have %s states and %s, and all numbers "
                 "are only a start for pnet fit",
@@ -214,12 +251,11 @@ void read_qmatrix(Sketch *sketch) {
   g_autoptr(Worksheet) ws = worksheet_read(sketch, request->files[0], NULL, &sketch->arena);
   if (!ws)
     return;
-  if (ws->rows->len > 0)
-    arrange_columns(ws);
+  bool has_names = ws->rows->len > 0 && arrange_columns(ws);
   const Node *usual = usual_node(sketch, NODE_ITEM);
   QReader r = {sketch,
                ws,
-               ws->rows->len ? find_names(ws) : -1,
+               has_names ? 0 : -1,
                ARENA_NEW(&sketch->arena, SketchNode *, ws->n_columns),
                request->rule ? request->rule : usual->steps->rule,
                .link = request->link ? request->link : usual->link};
@@ -232,8 +268,8 @@ void read_qmatrix(Sketch *sketch) {
   }
   if (!worksheet_check_headers(ws))
     return;
-  for (int column = 0; column < ws->n_columns; column++)
-    r.skills[column] = is_skill(&r, column) ? add_skill(&r, column) : NULL;
+  for (int column = r.names + 1; column < ws->n_columns; column++)
+    r.skills[column] = add_skill(&r, column);
   int n_skills = (int)sketch->nodes->len;
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < ws->rows->len; i++)

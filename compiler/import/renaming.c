@@ -6,7 +6,8 @@
 #include "runtime/export/names.h"
 
 const char *name_of_file(Arena *arena, const char *path) {
-  g_autofree char *base = g_path_get_basename(path), *name = g_utf8_make_valid(base, -1);
+  g_autofree char *base = g_path_get_basename(path), *valid = g_utf8_make_valid(base, -1);
+  g_autofree char *name = g_utf8_normalize(valid, -1, G_NORMALIZE_NFC);
   char *dot = strrchr(name, '.');
   return arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
 }
@@ -53,12 +54,33 @@ static void settle_labels(Sketch *sketch, SketchNode *node) {
 static void settle_node(Sketch *sketch, SketchNode *node, GHashTable *set, GHashTable *avoid) {
   for (SketchState *state = node->states; state < node->states + node->n_states; state++)
     state->title = g_strcmp0(state->title, state->name) ? state->title : NULL;
-  const char *old = node->name;
-  bool changed = settle(sketch, node->where, node_kind_name(node->kind), &node->name, &node->title,
-                        set, avoid);
-  // Response files still call it by its old name.
-  if (changed && node->kind == NODE_ITEM && !node->task && !syntax_is_name(old))
-    node->column = old;
+  SketchNode old = *node;
+  if (settle(sketch, node->where, node_kind_name(node->kind), &node->name, &node->title, set,
+             avoid) &&
+      node->kind != NODE_SKILL)
+    node->old_name = sketch_full_name(sketch, &old);
+}
+
+// Response files still call a renamed item by its old name. A skill of that name is seldom
+// observed, and gives up the column; another item does not.
+static void keep_columns(Sketch *sketch) {
+  g_autoptr(GHashTable) heirs = name_set_new();
+  for (guint i = 0; i < sketch->nodes->len; i++) {
+    SketchNode *node = sketch_node(sketch, i);
+    if (node->old_name && !node->column && !g_hash_table_contains(heirs, node->old_name)) {
+      node->column = node->old_name;
+      g_hash_table_insert(heirs, (char *)node->column, node);
+    }
+  }
+  for (guint i = 0; i < sketch->nodes->len && g_hash_table_size(heirs) > 0; i++) {
+    SketchNode *node = sketch_node(sketch, i);
+    const char *column = node->column ? node->column : sketch_full_name(sketch, node);
+    SketchNode *heir = g_hash_table_lookup(heirs, column);
+    if (heir && node->kind == NODE_SKILL)
+      node->column = arena_printf(&sketch->arena, "%s (skill)", column);
+    else if (heir && heir != node)
+      heir->column = NULL;
+  }
 }
 
 static void settle_nodes(Sketch *sketch, const GPtrArray *nodes, GHashTable *set,
@@ -115,5 +137,6 @@ void settle_names(Sketch *sketch) {
   for (guint i = 0; i < sketch->nodes->len; i++)
     if (sketch_node(sketch, i)->labels)
       settle_labels(sketch, sketch_node(sketch, i));
+  keep_columns(sketch);
   gather_tasks(sketch);
 }

@@ -4,16 +4,19 @@
 static const struct {
   const char *name;
   const char *columns[6]; // that it is known by
+  const char *idle[2];    // that say nothing about the model
 } kinds[] = {
-    [SHEET_NODES] = {"Nodes", {"Model", "NodeName", "StateName"}},
-    [SHEET_Q] = {"Q", {"Model", "Node", "State", "Link", "Rules"}},
-    [SHEET_OMEGA] = {"Omega", {"Node", "Link", "Rules", "Intercept"}},
-    [SHEET_NETS] = {"Nets", {"Name", "Title", "Hub"}},
+    [SHEET_NODES] = {"Nodes", {"Model", "NodeName", "StateName"}, {"ModelHub"}},
+    [SHEET_Q] = {"Q", {"Model", "Node", "State", "Link", "Rules"}, {0}},
+    [SHEET_OMEGA] = {"Omega", {"Node", "Link", "Rules", "Intercept"}, {0}},
+    [SHEET_NETS] = {"Nets", {"Name", "Title", "Hub"}, {"Hub", "Pathname"}},
 };
 
 static bool has_cell(const SheetRow *row, const char *name) {
+  g_auto(Arena) arena = {0};
   for (int i = 0; i < row->count; i++)
-    if (!g_ascii_strcasecmp(row->cells[i], name))
+    if (g_ascii_tolower(row->cells[i][0]) == g_ascii_tolower(*name) &&
+        !g_ascii_strcasecmp(header_key(&arena, row->cells[i]), name))
       return true;
   return false;
 }
@@ -63,6 +66,7 @@ static void add_file(Sheets *sheets, const Source *source) {
       worksheet_read(sheets->sketch, source, header_score, &sheets->sketch->arena);
   if (!ws)
     return;
+  worksheet_track_use(ws);
   SheetKind kind = kind_of(&ws->sheet->header);
   if (kind == SHEET_KIND_COUNT)
     report_unknown(ws);
@@ -93,7 +97,7 @@ static bool find_hub(Sheets *sheets) {
   for (guint i = 0; i < omega->rows->len && !skill; i++)
     skill = worksheet_text(worksheet_row(omega, i), skills);
   for (guint i = 0; skill && i < nodes->rows->len && !sheets->hub; i++)
-    if (!g_ascii_strcasecmp(worksheet_row(nodes, i)->cells[names], skill))
+    if (cells_match(worksheet_row(nodes, i)->cells[names], skill))
       sheets->hub = worksheet_text(worksheet_row(nodes, i), models);
   if (!sheets->hub)
     sketch_error(sheets->sketch, omega->header.where, CODE_DAMAGED,
@@ -120,11 +124,11 @@ static void read_nets(const Sheets *sheets) {
   for (guint i = 0; i < nets->rows->len; i++) {
     const WorksheetRow *row = worksheet_row(nets, i);
     const char *name = worksheet_text(row, names), *title = worksheet_text(row, titles);
+    const char *description = worksheet_text(row, descriptions);
     SketchTask *task = name ? g_hash_table_lookup(sheets->sketch->tasks, name) : NULL;
     if (task || g_strcmp0(name, sheets->hub) == 0) {
       *(task ? &task->title : &sheets->sketch->title) = title;
-      *(task ? &task->description : &sheets->sketch->description) =
-          worksheet_text(row, descriptions);
+      *(task ? &task->description : &sheets->sketch->description) = description;
     } else if (name) {
       sketch_remark(sheets->sketch, SEVERITY_NOTE, row->where, CODE_DROPPED, name,
                     "the net '%s' has no nodes in the Nodes sheet, and is left out", name);
@@ -159,6 +163,15 @@ const char *sheets_net_of_file(const Worksheet *nets, const char *path) {
   return count == 1 ? name : NULL;
 }
 
+static void report_unused(const Worksheet *ws, SheetKind kind) {
+  for (size_t k = 0; k < G_N_ELEMENTS(kinds[kind].idle) && kinds[kind].idle[k]; k++) {
+    int column = worksheet_column(ws, kinds[kind].idle[k]);
+    for (guint i = 0; i < ws->rows->len; i++)
+      worksheet_text(worksheet_row(ws, i), column);
+  }
+  worksheet_report_unused(ws);
+}
+
 static void read_parameters(Sheets *sheets) {
   Sketch *sketch = sheets->sketch;
   index_nodes(sheets);
@@ -176,6 +189,9 @@ static void read_parameters(Sheets *sheets) {
                    sketch_full_name(sketch, node));
   }
   sketch_value_intervals(sketch);
+  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++)
+    if (sheets->worksheets[kind])
+      report_unused(sheets->worksheets[kind], kind);
 }
 
 static void read_worksheets(Sheets *sheets) {

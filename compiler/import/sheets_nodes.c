@@ -22,6 +22,7 @@ static void read_states(const Worksheet *ws, const NodeRows *rows, SketchNode *n
   for (int s = 0; s < node->n_states; s++) {
     const WorksheetRow *row = rows->rows[s];
     const char *name = row->cells[names], *title = worksheet_text(row, titles);
+    row->used[names] = true; // a state may be called NA
     if (!*name)
       worksheet_error(ws, row, names, "each row names a state");
     node->states[s] = (SketchState){name, title, worksheet_text(row, descriptions)};
@@ -97,8 +98,6 @@ static void read_node(Sheets *sheets, const Worksheet *ws, const NodeRows *rows)
   node->values = read_column(ws, rows, "StateValue");
   if (worksheet_flag(ws, sheets_row_with(ws, rows, continuous), continuous))
     node->bounds = read_bounds(ws, rows);
-  else if (worksheet_text(rows->rows[0], worksheet_column(ws, "LowerBound")))
-    sketch_drop(sketch, "the bounds of nodes that are not continuous");
 }
 
 void sheets_read_nodes(Sheets *sheets) {

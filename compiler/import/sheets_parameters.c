@@ -15,7 +15,7 @@ typedef struct {
   Sketch *sketch;
   const Worksheet *ws;
   GArray *skills; // of SkillColumns
-  int rules;      // that column
+  int rules, a;   // those columns
 
   // The node that is being read.
   const NodeRows *rows;
@@ -27,13 +27,25 @@ static bool is_parameter_header(const char *header) {
   return *header && strchr("AaBb", header[0]) && header[1] == '.';
 }
 
+// A.SKILL, as Peanut spells it, or A_SKILL and the like where that is no node's name.
+static int find_parameter(const Sheets *sheets, const Worksheet *ws, char letter,
+                          const char *skill) {
+  for (const char *joint = "._ -"; *joint; joint++) {
+    const char *header = arena_printf(ws->arena, "%c%c%s", letter, *joint, skill);
+    int column = worksheet_column(ws, header);
+    if (column >= 0 && !sheets_find(sheets, sheets->hub, header))
+      return column;
+  }
+  return -1;
+}
+
 // A column is a skill's if it has a parameter's column or a node's name.
 static GArray *find_skills(const Sheets *sheets, const Worksheet *ws) {
   GArray *skills = g_array_new(FALSE, FALSE, sizeof(SkillColumns));
   for (int i = 0; i < ws->n_columns; i++) {
     const char *name = ws->header.cells[i];
-    SkillColumns skill = {name, i, worksheet_column(ws, arena_printf(ws->arena, "A.%s", name)),
-                          worksheet_column(ws, arena_printf(ws->arena, "B.%s", name)),
+    SkillColumns skill = {name, i, find_parameter(sheets, ws, 'A', name),
+                          find_parameter(sheets, ws, 'B', name),
                           sheets_find(sheets, sheets->hub, name)};
     if (*name && (skill.a >= 0 || skill.b >= 0 || skill.in_hub))
       g_array_append_val(skills, skill);
@@ -103,6 +115,8 @@ static bool read_parents(ParameterReader *r, const char *model, const SkillColum
     const SkillColumns *skill = &g_array_index(r->skills, SkillColumns, i);
     if (own && skill->in_hub == node)
       *own = skill;
+    if (own && *own == skill)
+      first->used[skill->mark] = true;
     if ((own && *own == skill) || !is_marked(r, skill))
       continue;
     SketchNode *parent = sheets_find(r->sheets, model, skill->name);
@@ -172,7 +186,7 @@ static void read_skill(ParameterReader *r, const NodeRows *rows) {
   if (!own || own->a < 0)
     sketch_error(r->sketch, row->where, CODE_DAMAGED, "the skill '%s' has no column 'A.%s'",
                  node->name, node->name);
-  else
+  else if (node->link->one_step)
     read_optional(r, row, own->a, &node->scale);
   node->shares_beta = true;
   for (int s = 1; s < node->n_steps; s++)
@@ -191,7 +205,8 @@ static bool check_states(const ParameterReader *r) {
                        node->n_states);
   for (int s = 0; s < steps; s++) {
     const WorksheetRow *row = r->rows->rows[s];
-    if (*row->cells[states] && g_ascii_strcasecmp(row->cells[states], node->states[s].name) != 0) {
+    const char *state = worksheet_text(row, states);
+    if (state && !cells_match(state, node->states[s].name)) {
       worksheet_error(r->ws, row, states, "by the Nodes sheet this row is for '%s'",
                       node->states[s].name);
       return false;
@@ -205,17 +220,41 @@ static bool has_one_rule(const ParameterReader *r) {
   int steps = r->rows->count;
   bool later = false;
   for (int s = 1; s < steps; s++)
-    later |= worksheet_text(r->rows->rows[s], r->rules) != NULL;
+    later |= worksheet_is_filled(r->rows->rows[s], r->rules);
   for (int s = 0; later && s < steps; s++)
-    if (!worksheet_text(r->rows->rows[s], r->rules))
+    if (!worksheet_is_filled(r->rows->rows[s], r->rules))
       worksheet_error(r->ws, r->rows->rows[s], r->rules,
                       "a rule stands on a node's first row alone, or on all of its rows");
   return !later;
 }
 
-static bool has_slopes(const ParameterReader *r, int step) {
-  for (int k = 0; k < r->node->n_parents; k++)
-    if (worksheet_text(r->rows->rows[step], r->parents[k].a))
+// Offset rules have their slope in A, and the others in A.SKILL. With one parent the two mean the
+// same, so either may stand in for the other, unless it only holds a 0 for "not used".
+static int slope_column(const ParameterReader *r, int index, int slot) {
+  const WorksheetRow *row = r->rows->rows[index];
+  const Step *step = &r->node->steps[index];
+  int of_skill = step->n_parents > 0 ? r->parents[step->parents[slot]].a : -1;
+  bool is_offset = step->rule->alpha == SHAPE_SCALAR;
+  int own = is_offset ? r->a : of_skill, other = is_offset ? of_skill : r->a;
+  bool stands_in = step->n_parents == 1 && !worksheet_is_filled(row, own) &&
+                   worksheet_is_filled(row, other) &&
+                   worksheet_truth(r->ws, row->cells[other]) != 0;
+  return stands_in ? other : own;
+}
+
+static void read_slope(const ParameterReader *r, int index, int slot) {
+  Step *step = &r->node->steps[index];
+  int column = slope_column(r, index, slot);
+  read_optional(r, r->rows->rows[index], column, &step->alpha[slot]);
+  if (step->alpha[slot] != 1 && (column == r->a) != (step->rule->alpha == SHAPE_SCALAR))
+    node_remark(r->sketch, SEVERITY_WARNING, r->node, CODE_ASSUMED,
+                "takes its slope from the column '%s', which Peanut passes over under the rule %s",
+                r->ws->header.cells[column], step->rule->name);
+}
+
+static bool has_slopes(const ParameterReader *r, int index) {
+  for (int slot = 0; slot < r->node->steps[index].n_parents; slot++)
+    if (worksheet_is_filled(r->rows->rows[index], slope_column(r, index, slot)))
       return true;
   return false;
 }
@@ -247,7 +286,7 @@ static void read_step_numbers(const ParameterReader *r, int index, bool one_row_
   Step *step = &r->node->steps[index];
   bool is_offset = step->rule->alpha == SHAPE_SCALAR;
   if (is_offset)
-    read_optional(r, row, worksheet_column(r->ws, "A"), step->alpha);
+    read_slope(r, index, 0);
   else
     read_required(r, row, worksheet_column(r->ws, "B"), "B", "", step->beta);
   r->node->shares_alpha = one_row_of_slopes;
@@ -258,8 +297,17 @@ static void read_step_numbers(const ParameterReader *r, int index, bool one_row_
     else if (one_row_of_slopes && index > 0)
       step->alpha[slot] = r->node->steps->alpha[slot];
     else
-      read_optional(r, row, skill->a, &step->alpha[slot]);
+      read_slope(r, index, slot);
   }
+}
+
+// A link with one step reads the first row alone, which Peanut writes again for each state.
+static void pass_over_repeats(const ParameterReader *r) {
+  const WorksheetRow *first = r->rows->rows[0];
+  for (int s = 1; s < r->rows->count; s++)
+    for (int column = 0; column < r->ws->n_columns; column++)
+      if (text_equal(r->rows->rows[s]->cells[column], first->cells[column]))
+        r->rows->rows[s]->used[column] = true;
 }
 
 static void read_item(ParameterReader *r, const NodeRows *rows) {
@@ -279,16 +327,22 @@ static void read_item(ParameterReader *r, const NodeRows *rows) {
                 "has a rule on every row, so as in Peanut its blank slopes are 1, and not those of "
                 "its first row");
   int scales = worksheet_column(r->ws, "LinkScale");
-  if (node->link->one_step)
+  if (node->link->one_step) {
     read_required(r, sheets_row_with(r->ws, rows, scales), scales, "LinkScale", "", &node->scale);
+    pass_over_repeats(r);
+  }
 }
 
 void sheets_read_parameters(const Sheets *sheets, SheetKind kind) {
   const Worksheet *ws = sheets->worksheets[kind];
   g_autoptr(GArray) skills = find_skills(sheets, ws);
   g_autoptr(GArray) nodes = sheets_rows_by_node(ws, "Node");
-  ParameterReader reader = {sheets, sheets->sketch, ws, skills,
-                            .rules = worksheet_column(ws, "Rules")};
+  ParameterReader reader = {sheets,
+                            sheets->sketch,
+                            ws,
+                            skills,
+                            .rules = worksheet_column(ws, "Rules"),
+                            .a = worksheet_column(ws, "A")};
   for (guint i = 0; i < nodes->len; i++)
     if (kind == SHEET_OMEGA)
       read_skill(&reader, &g_array_index(nodes, NodeRows, i));

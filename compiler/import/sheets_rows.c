@@ -13,7 +13,7 @@ SketchNode *sheets_find(const Sheets *sheets, const char *model, const char *nam
 
 static bool is_blank(const Worksheet *ws, const WorksheetRow *row) {
   for (int column = 0; column < ws->n_columns; column++)
-    if (*ws->header.cells[column] && worksheet_text(row, column))
+    if (*ws->header.cells[column] && worksheet_is_filled(row, column))
       return false;
   return true;
 }
@@ -52,7 +52,7 @@ const WorksheetRow *sheets_row_with(const Worksheet *ws, const NodeRows *node, i
                *text = worksheet_text(node->rows[i], column);
     if (text && !first)
       found = node->rows[i];
-    else if (text && g_ascii_strcasecmp(text, first) != 0)
+    else if (text && !cells_match(text, first))
       worksheet_error(ws, node->rows[i], column, "line %zu has '%s' for the same node",
                       found->where.line, first);
   }

@@ -69,6 +69,7 @@ typedef struct SketchNode {
   unsigned fixed;      // bit 1 << ParameterKind
   unsigned allowed;    // bit 1 << Code
   bool kind_is_guessed;
+  const char *old_name; // private to renaming.c: the full name that a renamed item had
 } SketchNode;
 
 struct Sketch {
@@ -220,7 +221,7 @@ void settle_scores(Sketch *sketch);
 // Makes all names valid and distinct, and brings each task's nodes together.
 void settle_names(Sketch *sketch);
 
-// A file's name without its folder and its ending.
+// A file's name without its folder and its ending, in NFC.
 const char *name_of_file(Arena *arena, const char *path);
 
 // The readers. Each fills a sketch from the files of its request, or reports errors to it.

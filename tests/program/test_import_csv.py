@@ -120,6 +120,61 @@ class Sheets(ImportTest):
         nodes = nodes.replace("Yes,1", "Yes,").replace("No,-1", "No,")
         self.refused("'Add' has an interval without a middle", *self.sheets(nodes=nodes))
 
+    def test_headers_with_other_punctuation(self):
+        nodes = NODES.replace("StateValue", "State Value").replace("NodeName", "node_name")
+        q = Q.replace("A.", "A_").replace("B.", "B ").replace("PriorWeight", "Prior.Weight")
+        result = self.imported(*self.sheets(nodes=nodes, q=q, omega=OMEGA.replace("A.", "a-")))
+        self.assertEqual(result.source, SOURCE)
+        self.assertNotIn("[dropped]", result.stderr)
+
+    def test_the_slope_of_one_parent_in_the_other_column(self):
+        result = self.imported(*self.sheets(q=Q.replace(",,1.2,,", ",,,1.2,")))
+        self.assertEqual(result.source, SOURCE)
+        self.assertRegex(result.stderr, "q.csv:2: warning: .* its slope from the column 'A',")
+        q = Q.replace("1,1,“OffsetConjunctive”,,,0.9,-0.5,0", "1,0,OffsetConjunctive,0.9,,,-0.5,")
+        self.assertIn(
+            "level Partial(Add) { rule = OffsetConjunctive; alpha = 0.9; beta = -0.5 }",
+            self.imported(*self.sheets(q=q)).source,
+        )
+        q = Q.replace("1,1,Conjunctive,0.7,1.1,", "0,1,Conjunctive,,,1.1")
+        q = q.replace("1,1,,NA", "0,1,,NA")
+        self.assertIn("alpha = 1.1\n", self.imported(*self.sheets(q=q)).source)
+
+    def test_a_filled_cell_that_is_not_used_is_named(self):
+        texts = {"q": Q, "omega": OMEGA, "nodes": NODES, "nets": NETS}
+        for sheet, old, new, message in [
+            ("q", "”,,,0.9", "”,1.5,,0.9", "q.csv:3: warning: column 'A.Add' holds '1.5'"),
+            ("q", "0.7,1.1,", "0.7,1.1,2", "q.csv:4: warning: column 'A' holds '2'"),
+            ("q", ",,1.2,", ",0.4,1.2,", "q.csv:2: warning: column 'A.Add' holds '0.4'"),
+            ("q", "-0.5,0,", "-0.5,0,3", "q.csv:3: warning: column 'B' holds '3'"),
+            ("q", "Credit,,", "Credit,0.3,", "q.csv:2: warning: column 'LinkScale' holds '0.3'"),
+            ("q", "PriorWeight", "Weight", "note: left behind.* the column 'Weight'"),
+            ("omega", "ory,0,1", "ory,0.2,1", "omega.csv:2: warning: column 'A.Carry'"),
+            ("omega", "PriorWeight", "Prior", "omega.csv:3: warning: column 'Prior' holds '20'"),
+            ("nodes", "StateValue", "Theta", r"nodes.csv:2: warning: column 'Theta' .*3 more"),
+            ("nodes", "-1,NA,NA", "-1,NA,7", "nodes.csv:3: warning: column 'UpperBound'"),
+            ("nets", "Description", "Notes", "note: left behind.* the column 'Notes'"),
+        ]:
+            with self.subTest(new):
+                result = self.imported(*self.sheets(**{sheet: texts[sheet].replace(old, new)}))
+                self.assertRegex(result.stderr, message)
+
+    def test_a_normal_link_takes_one_row_and_its_repeats(self):
+        q = Q.replace("gradedResponse,", "normalLink,0.5")
+        self.assertIn("column 'B' holds '-1'", self.imported(*self.sheets(q=q)).stderr)
+        q = q.replace("NA,NA,,,,-1", "0.7,1.1,,,,1")
+        self.assertNotIn("[dropped]", self.imported(*self.sheets(q=q)).stderr)
+
+    def test_accents_match_however_they_are_encoded(self):
+        nodes = NODES.replace("Full", "\u00c9lev\u00e9")
+        for spelling in "E\u0301leve\u0301", "\u00e9lev\u00e9":
+            result = self.imported(*self.sheets(nodes=nodes, q=Q.replace("Full", spelling)))
+            self.assertEqual(result.source, SOURCE.replace("Full", "\u00c9lev\u00e9"))
+
+    def test_a_renamed_item_in_a_task_keeps_its_column(self):
+        sheets = self.sheets(nodes=NODES.replace("Time", "Time 1"), q=Q.replace("Time", "Time 1"))
+        self.assertIn('column = "Two_step.Time 1"', self.imported(*sheets).source)
+
     def test_errors_name_sheet_and_row(self):
         texts = {"q": Q, "omega": OMEGA, "nodes": NODES}
         for sheet, old, new, message in [
@@ -147,7 +202,9 @@ class Sheets(ImportTest):
     @needs_data
     def test_physics_playground(self):
         files = sorted((DATA / "physics-playground").glob("*.csv"))
-        source = self.imported(*files).source
+        result = self.imported(*files)
+        source = result.source
+        self.assertNotIn("[dropped]", result.stderr)
         wanted = read_tables(CASES / "tables/physics.tables")
         self.assertEqual(len(wanted), 568)
         self.assertFrames(self.build("imported.pnet"), wanted, 1e-9)
@@ -255,6 +312,30 @@ class Frames(ImportTest):
         self.assertEqual(result.stderr.count("row names"), 1)
         self.assertRegex(result.stderr, r"likewise \S*Skill.csv and \S*Tell.csv \[csv]")
 
+    def test_row_names_that_were_read_and_saved_again(self):
+        clean = self.imported(*self.frames(Skill=self.SKILL, Ask=self.ITEM)).source
+        for header, first, second in [
+            ('""', '"1"', '"2"'),
+            ('"X"', "1", "2"),
+            ('"","X"', '"1",1', '"2",2'),
+            ("...1", "1", "2"),
+            (",Unnamed: 0", "0,0", "1,1"),
+        ]:
+            skill = f"{header},High,Low\n{first},0.6,0.4\n"
+            item = f"{header},Skill,Yes,No\n{first},High,0.9,0.1\n{second},Low,0.2,0.8\n"
+            self.assertEqual(self.imported(*self.frames(Skill=skill, Ask=item)).source, clean)
+
+    def test_a_lone_column_of_numbers_is_a_parent(self):
+        source = self.imported(*self.frames(Ask="X,Yes,No\n1,0.9,0.1\n2,0.2,0.8\n")).source
+        self.assertIn("item Ask(X)", source)
+
+    def test_accents_match_however_they_are_encoded(self):
+        skill = self.SKILL.replace("High", "\u00c9lev\u00e9")
+        for spelling in "E\u0301leve\u0301", "\u00e9lev\u00e9":
+            self.imported(*self.frames(Skill=skill, Ask=self.ITEM.replace("High", spelling)))
+            rows = self.build("imported.pnet")["Ask"]
+            self.assertEqual(rows[1], ["\u00c9lev\u00e9", "0.9", "0.1"])
+
     def test_a_parent_without_a_frame(self):
         result = self.imported(*self.frames(Ask=self.ITEM))
         self.assertIn("warning: the parent 'Skill' has no frame", result.stderr)
@@ -270,6 +351,7 @@ class Frames(ImportTest):
             ("Low,", "High,", "Ask.csv:3: .*line 2 is for the same states"),
             ("Low,", "Lo,", "Ask.csv:3: .*'Lo', but that is no state of 'Skill'"),
             ("Low,0.2,0.8\n", "", r"Ask.csv:1: .*no row for \(Skill: Low\)"),
+            ("Skill,", '"",', "Ask.csv:1: .*no parent.*\n.*if the row names are a parent's states"),
             ("Yes", "=Yes", r"Ask.csv:1: .*\[state]"),
         ]:
             with self.subTest(new):
@@ -294,6 +376,16 @@ class QMatrix(ImportTest):
             ",Question,Add,Carry\n1,Item1,1.0,0\n2,Item2,1,1\n",
             "Add,Carry,Question,Remarks\n1,0,Item1,checked\n1,1,Item2,\n",
             "Add\tCarry\n1\t0\n1\t1\n",
+            '"","Add","Carry"\n"Item1",1,NA\n"Item2",1,1\n',
+            '"","Item","Add","Carry"\n"1","Item1",1,NA\n"2",NA,NA,NA\n"3","Item2",1,1\n',
+            "Add,Carry\n1,NA\n1,1\n",
+            "ID,Name,Add,Carry\n1,Item1,1,0\n2,Item2,1,1\n",
+            "ID,Name,Add,Carry\na1,Item1,1,0\na2,Item2,1,1\n",
+            "ID,Name,Add,Carry\nItem1,Sum,1,0\nItem2,Sum,1,1\n",
+            "No.,Question,Add,Carry\n1,Item1,1,0\n2,Item2,1,1\n",
+            "Item,Type,Add,Carry,Key\nItem1,MC,1,0,B\nItem2,CR,1,1,NA\n",
+            "Type,Question,Add,Carry\nMC,Item1,1,0\nMC,Item2,1,1\n",
+            "Item;Add;Carry\nItem1;WAHR;FALSCH\nItem2;WAHR;WAHR\n",
         ]:
             source = self.imported(*self.matrix(text), "--structure", "independent").source
             self.assertEqual(source, wanted, text)
@@ -303,6 +395,25 @@ class QMatrix(ImportTest):
         self.assertIn('skill Place_value "Place value"\n', source)
         self.assertIn('item Item1(Place_value) "1" { column = "1" }\n', source)
         self.assertIn('item Q_2_2(Place_value) "Q 2" { column = "Q 2" }\nitem Q_2(', source)
+
+    def test_an_item_named_like_another_node_keeps_its_column(self):
+        self.imported(*self.matrix("Item,Add\nAdd,1\nq,1\nQ,1\n"))
+        source = self.read("imported.pnet")
+        self.assertIn('skill Add { column = "Add (skill)" }', source)
+        self.assertIn('item Add_2(Add) "Add" { column = "Add" }', source)
+        self.assertIn('item Q_2(Add) "Q" { column = "Q" }', source)
+        self.write("plain.pnet", "skill Add; item X(Add); item Y(Add); item Z(Add)")
+        got = self.pnet("score", "imported.pnet", "-", input="Add,q,Q\n1,1,0\n")
+        wanted = self.pnet("score", "plain.pnet", "-", input="X,Y,Z\n1,1,0\n")
+        self.assertEqual(got.stdout, wanted.stdout)
+
+    def test_what_was_chosen_and_left_is_told(self):
+        text = "Name,ID,Type,Add,Carry\nA,1,MC,NA,1\nB,2,CR,NA,1\nC,3,MC,1,\n"
+        result = self.imported(*self.matrix(text))
+        self.assertIn("item A(Carry)\nitem B(Carry)\nitem C(Add)\n", result.source)
+        self.assertIn("the items are named by column 1, 'Name'", result.stderr)
+        self.assertIn("the column 'ID' and the column 'Type' [dropped]", result.stderr)
+        self.assertIn("3 empty or NA cells are taken as 0", result.stderr)
 
     def test_dina(self):
         matrix = self.matrix("Item,Add,Carry\nA,1,0\nB,1,1\n")
@@ -350,8 +461,11 @@ class QMatrix(ImportTest):
         for text, message in [
             ("Item,A\nX,1\nY,2\n", "q.csv:3: .*holds '2'"),
             ("Item,A,B\nX,1,yes\nY,1,\n", "q.csv:2: .*holds 'yes'"),
-            ("Item,A\nX,1\nY,NA\n", "q.csv:3: .*holds 'NA'"),
+            ("Item,A,B\nX,1,x\nY,1,-\n", "q.csv:2: .*'B' holds 'x'"),
+            ("Item,A,B\nX,PRAWDA,PRAWDA\nY,PRAWDA,\n", "q.csv:2: .*'A' holds 'PRAWDA'"),
+            ("Item,A\nX,1\nNA,1\n", "q.csv:3: .*a name of its own"),
             ("Item,A\nX,1\nX,1\n", "q.csv:3: .*a name of its own"),
+            ("ID,Item,A\n1,X,1\n2,X,1\n", "q.csv:3: .*a name of its own"),
             ("Item,A,a\nX,1,0\n", "q.csv:1: .*two columns"),
             ("1,0\n0,1\n", "q.csv:1: .*a header that names the skills"),
         ]:
@@ -377,6 +491,10 @@ class Correlations(ImportTest):
             self.CHAIN,
             "A,B,C\n4,3.6,0.6\n3.6,9,1.5\n0.6,1.5,1\n",
             "A,B,C,Skill,Remarks\n1,0.6,0.3,A,checked\n0.6,1,0.5,B,\n0.3,0.5,1,C,\n",
+            "Variable,1,2,3\nA,1,0.6,0.3\nB,0.6,1,0.5\nC,0.3,0.5,1\n",
+            "Variable,1,2,3\n1. A,—,,\n2. B,.60**,—,\n3. C,.30*,.50**,—\n",
+            ",,(1),(2),(3)\n1,A,-,.6*,.3*\n2,B,,-,.5*\n3,C,,,-\n",
+            '"","Variable","X1","X2","X3"\n"1","A",1,NA,NA\n"2","B",0.6,1,NA\n"3","C",0.3,0.5,1\n',
             "Skill;A;B;C\nA;1\nB;0,6;1\nC;0,3;0,5;1\n",
             ",A,B,C\nC,0.3,0.5,1\nA,1,0.6,0.3\nB,0.6,1,0.5\n",
         ]:
