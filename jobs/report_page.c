@@ -10,10 +10,6 @@ static bool keeps_levels(const Block *own) {
          !own->given[SETTING_LINK] && !own->given[SETTING_THRESHOLD];
 }
 
-static void clear_rubric(gpointer rubric) {
-  g_ptr_array_unref(((ReportRubric *)rubric)->users);
-}
-
 static const Node *bare_levels(Arena *arena, const Block *block) {
   const char **descriptions = ARENA_NEW(arena, const char *, block->states.count);
   Node *node = ARENA_NEW(arena, Node, 1);
@@ -36,7 +32,7 @@ static ReportRubric *describe_rubric(Arena *arena, const Rubric *written) {
                            .description = given_text(block->given[SETTING_DESCRIPTION]),
                            .placeholders = written->placeholders,
                            .n_placeholders = written->n_placeholders,
-                           .users = g_ptr_array_new(),
+                           .users = arena_list(arena),
                            .sample = block->states.count ? bare_levels(arena, block) : NULL,
                            .as_written = true};
   return rubric;
@@ -52,7 +48,7 @@ static void add_user(ReportRubric *rubric, Node *node, const Block *own) {
 
 // All rubrics, as they are declared.
 static GPtrArray *find_rubrics(Arena *arena, const Compilation *compilation) {
-  GPtrArray *rubrics = g_ptr_array_new_with_free_func(clear_rubric);
+  GPtrArray *rubrics = arena_list(arena);
   g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < compilation->instances->len; i++) {
     const Stmt *stmt = compilation->instances->pdata[i];
@@ -89,7 +85,7 @@ const char *job_write_page(Job *job, OutFile *file, const Compilation *compilati
   g_autoptr(GString) network = g_string_new(NULL);
   g_autoptr(GError) lack = NULL;
   network_append(network, &compilation->model, colour, false, &lack);
-  g_autoptr(GPtrArray) rubrics = find_rubrics(&job->arena, compilation);
+  GPtrArray *rubrics = find_rubrics(&job->arena, compilation);
   g_autofree const Node **warned = compilation_blame(compilation);
   Report report = {.model = &compilation->model,
                    .colour = colour,

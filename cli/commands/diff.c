@@ -70,7 +70,8 @@ static Status run(char **arguments) {
   const Compilation *now = usable(sides[NEW].compilation, sides[NEW].path, NULL);
   if (!old || !now)
     return STATUS_TROUBLE;
-  g_autoptr(Diff) diff = diff_models(cli_run(), old, now);
+  g_auto(Arena) arena = {0};
+  Diff *diff = diff_models(&arena, cli_run(), old, now);
   g_autoptr(GString) text = g_string_new(NULL);
   if (options.json)
     diff_render_json(diff, text);

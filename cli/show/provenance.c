@@ -8,14 +8,14 @@
 static const char *printable(Provenance *p, const char *text) {
   GString *out = g_string_new(NULL);
   text_append_printable(out, text, strlen(text));
-  return arena_take(&p->arena, out);
+  return arena_take(p->arena, out);
 }
 
 // "line 3" in the main file, else "line 3 of bank.csv".
 static const char *line_of(Provenance *p, Span span) {
   if (span.source == compilation_source(p->compilation, 0))
-    return arena_printf(&p->arena, "line %u", span_line(span));
-  return arena_printf(&p->arena, "line %u of %s", span_line(span), printable(p, span.source->path));
+    return arena_printf(p->arena, "line %u", span_line(span));
+  return arena_printf(p->arena, "line %u of %s", span_line(span), printable(p, span.source->path));
 }
 
 static const char *line_of_row(Provenance *p, const SourceSheet *sheet, int row) {
@@ -24,9 +24,9 @@ static const char *line_of_row(Provenance *p, const SourceSheet *sheet, int row)
 
 // A clause is said once, however many entries lead to it.
 static void G_GNUC_PRINTF(2, 3) add_clause(Provenance *p, const char *format, ...) {
-  const char *clause = ARENA_FORMATTED(&p->arena, format);
-  const char *said = arena_printf(&p->arena, "%s;", p->text->str);
-  if (!strstr(said, arena_printf(&p->arena, "; %s;", clause)))
+  const char *clause = ARENA_FORMATTED(p->arena, format);
+  const char *said = arena_printf(p->arena, "%s;", p->text->str);
+  if (!strstr(said, arena_printf(p->arena, "; %s;", clause)))
     g_string_append_printf(p->text, "%s%s", p->text->len ? "; " : "", clause);
 }
 
@@ -41,7 +41,7 @@ static const char *place_of(Provenance *p, const Stmt *stmt) {
   const Stmt *owner = stmt_rubric(stmt) ?: template_of(stmt);
   if (!owner)
     return line_of(p, stmt->span);
-  return arena_printf(&p->arena, "%s (%s %s)", line_of(p, stmt->span), stmt_keyword(owner->kind),
+  return arena_printf(p->arena, "%s (%s %s)", line_of(p, stmt->span), stmt_keyword(owner->kind),
                       owner->name->text);
 }
 
@@ -60,7 +60,7 @@ static const Expr *picked_entry(Provenance *p, const Expr *expr) {
         !(group->task == node->task && text_equal(name, group->short_name)))
       continue;
     FOR_CHILDREN (entry, unwrap(expr->first))
-      if (entry->label && !g_strcmp0(expr_state(&p->arena, entry->label), group->states[states[g]]))
+      if (entry->label && !g_strcmp0(expr_state(p->arena, entry->label), group->states[states[g]]))
         return entry;
   }
   return NULL;
@@ -115,17 +115,17 @@ void provenance_add_instance(Provenance *p) {
 // The calibration
 
 static const char *calibration_line(Provenance *p, const CalibrationRow *row) {
-  gpointer found = g_hash_table_lookup(p->rows, calibration_key(&p->arena, row));
+  gpointer found = g_hash_table_lookup(p->rows, calibration_key(p->arena, row));
   return line_of_row(p, p->compilation->calibration, GPOINTER_TO_INT(found) - 1);
 }
 
 static void add_calibration(Provenance *p, const Parameter *parameter) {
   CalibrationRow row = {0};
-  calibration_name_row(&p->arena, &row, p->compilation, parameter);
+  calibration_name_row(p->arena, &row, p->compilation, parameter);
   // The numbers are those of the sheet, so they need their spelling where the view has another.
   const char *name = parameter->spelling ? parameter_name(parameter) : "";
   const char *se = isnan(parameter->se) ? ""
-                                        : arena_printf(&p->arena, ", se %s",
+                                        : arena_printf(p->arena, ", se %s",
                                                        number_text(parameter->se, p->digits).text);
   add_clause(p, "calibrated on %s (%s%swritten %s%s)", calibration_line(p, &row), name,
              *name ? " " : "", number_text(parameter->source, p->digits).text, se);
@@ -149,20 +149,15 @@ void provenance_add_table_calibration(Provenance *p) {
   while (!node->table.calibrated[first])
     first++;
   CalibrationRow row = {0};
-  calibration_name_row(&p->arena, &row, p->compilation, node_parameter(node, PARAMETER_TABLE));
-  calibration_name_cell(&p->arena, &row, node, first, 0);
+  calibration_name_row(p->arena, &row, p->compilation, node_parameter(node, PARAMETER_TABLE));
+  calibration_name_cell(p->arena, &row, node, first, 0);
   add_clause(p, "the first on %s", calibration_line(p, &row));
 }
 
-Provenance provenance_new(const Compilation *compilation, const Node *node, int digits) {
-  Provenance p = {compilation, node, .digits = digits, .text = g_string_new(NULL)};
+Provenance provenance_new(Arena *arena, const Compilation *compilation, const Node *node,
+                          int digits) {
+  Provenance p = {compilation, node, .digits = digits, .text = arena_string(arena), .arena = arena};
   if (compilation->calibration)
-    p.rows = calibration_index(&p.arena, compilation->calibration);
+    p.rows = calibration_index(arena, compilation->calibration);
   return p;
-}
-
-void provenance_clear(Provenance *p) {
-  g_string_free(p->text, TRUE);
-  g_clear_pointer(&p->rows, g_hash_table_unref);
-  arena_free(&p->arena);
 }

@@ -12,12 +12,11 @@ typedef struct {
   int digits;
   GString *text;
   GHashTable *rows; // of the calibration sheet, by key: the row's number + 1
-  Arena arena;
+  Arena *arena;
 } Provenance;
 
-Provenance provenance_new(const Compilation *compilation, const Node *node, int digits);
-void provenance_clear(Provenance *p);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Provenance, provenance_clear)
+Provenance provenance_new(Arena *arena, const Compilation *compilation, const Node *node,
+                          int digits);
 
 // The line of a statement, or "default" for NULL; then the cells and arguments in `value`, which
 // may be NULL.

@@ -133,7 +133,8 @@ static void add_step(StepsView *v, int s) {
 void view_steps(Grid *grid, const void *context) {
   const Showing *showing = context;
   const Node *node = showing->node;
-  g_auto(Provenance) from = provenance_new(showing->compilation, node, showing->digits);
+  g_auto(Arena) arena = {0};
+  Provenance from = provenance_new(&arena, showing->compilation, node, showing->digits);
   g_autoptr(GString) value = g_string_new(NULL);
   StepsView v = {grid, node, &showing->compilation->origins[node->index], &from, .value = value};
   grid_texts(grid, (const char *[]){"step", "setting", "group"}, node->n_groups ? 3 : 2);

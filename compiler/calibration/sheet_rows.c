@@ -217,7 +217,7 @@ CalibrationRow calibration_read_row(const CalibrationSheet *sheet, int row) {
 }
 
 GHashTable *calibration_index(Arena *arena, const SourceSheet *sheet) {
-  GHashTable *rows = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *rows = arena_by_name(arena);
   CalibrationSheet own = calibration_sheet(sheet);
   for (int row = sheet->n_rows; row-- > 0;) {
     CalibrationRow cells = calibration_read_row(&own, row);
@@ -303,6 +303,5 @@ void calibration_append_sheet(GString *out, const Compilation *compilation, cons
       append_row(&w, parameter->source, parameter->value, is_kept ? NUMBER_EXACT : digits,
                  parameter->se);
   }
-  g_clear_pointer(&w.old_rows, g_hash_table_unref);
   arena_free(&w.arena);
 }

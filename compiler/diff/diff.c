@@ -181,18 +181,17 @@ static void sort_findings(GPtrArray *findings) {
   g_ptr_array_sort(findings, compare_findings);
 }
 
-static void free_finding(void *finding) {
-  g_ptr_array_unref(((Finding *)finding)->moves);
-}
-
-Diff *diff_models(Run *run, const Compilation *old, const Compilation *now) {
-  Diff *diff = g_new0(Diff, 1);
-  diff->findings = g_ptr_array_new_with_free_func(free_finding);
-  Comparison c = {.sides = {old, now}, diff, &diff->arena};
-  GHashTable **tables[] = {&c.changed_under, &c.rubrics, &c.shared, &c.told};
-  for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-    *tables[i] = g_hash_table_new(g_str_hash, g_str_equal);
-
+Diff *diff_models(Arena *owner, Run *run, const Compilation *old, const Compilation *now) {
+  Diff *diff = ARENA_CHILD(owner, Diff);
+  diff->findings = arena_list(owner);
+  g_auto(Arena) tables = {0};
+  Comparison c = {.sides = {old, now},
+                  diff,
+                  &diff->arena,
+                  .changed_under = arena_by_name(&tables),
+                  .rubrics = arena_by_name(&tables),
+                  .shared = arena_by_name(&tables),
+                  .told = arena_by_name(&tables)};
   compare_heads(&c);
   compare_tasks(&c);
   pair_nodes(&c);
@@ -202,16 +201,5 @@ Diff *diff_models(Run *run, const Compilation *old, const Compilation *now) {
   find_moves(run, &c);
   for_pairs(&c, compare_outcome);
   sort_findings(diff->findings);
-
-  for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-    g_hash_table_unref(*tables[i]);
   return diff;
-}
-
-void diff_free(Diff *diff) {
-  if (!diff)
-    return;
-  g_ptr_array_unref(diff->findings);
-  arena_free(&diff->arena);
-  g_free(diff);
 }

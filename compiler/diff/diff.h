@@ -71,9 +71,7 @@ typedef struct {
 } Diff;
 
 // Neither compilation may have errors, and both must outlive the result.
-Diff *diff_models(Run *run, const Compilation *old, const Compilation *now);
-void diff_free(Diff *diff);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+Diff *diff_models(Arena *owner, Run *run, const Compilation *old, const Compilation *now);
 
 // Of the nodes that one finding reaches, the text shows the first few unless `all`; and it only
 // names repeats.

@@ -28,7 +28,7 @@ Datum sorted_names(Comparison *c, const char *const *names, int count) {
 
 Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const char *name) {
   Finding *finding = ARENA_NEW(c->arena, Finding, 1);
-  *finding = (Finding){kind, what, name, .moves = g_ptr_array_new()};
+  *finding = (Finding){kind, what, name, .moves = arena_list(c->arena)};
   g_ptr_array_add(c->diff->findings, finding);
   return finding;
 }

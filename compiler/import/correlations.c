@@ -218,7 +218,7 @@ static void report_chain(const Matrix *m, const Chain *chain) {
 
 void read_correlations(Sketch *sketch) {
   const Source *source = sketch->request->files[0];
-  g_autoptr(Worksheet) ws = worksheet_read(sketch, source, NULL, &sketch->arena);
+  Worksheet *ws = worksheet_read(sketch, source, NULL, &sketch->arena);
   if (!ws)
     return;
   if (memchr(source->text, '*', source->length))

@@ -152,7 +152,7 @@ static bool read_states(const FrameReader *r, const Frame *frame) {
 // The first time, this gives the node its states. The frame has no worksheet after an error.
 static Frame open_frame(const FrameReader *r, SketchNode *node, const Source *source) {
   bool is_first = g_hash_table_remove(r->unread, node);
-  g_autoptr(Worksheet) ws =
+  Worksheet *ws =
       is_first || node->n_states > 0 ? worksheet_read(r->sketch, source, NULL, r->scratch) : NULL;
   if (!ws)
     return (Frame){0};
@@ -168,7 +168,7 @@ static Frame open_frame(const FrameReader *r, SketchNode *node, const Source *so
     frame.first_parent++;
   frame.first_state = is_first ? find_first_state(r, &frame) : ws->n_columns - node->n_states;
   skip_row_numbers(r, &frame);
-  frame.ws = !is_first || read_states(r, &frame) ? g_steal_pointer(&ws) : NULL;
+  frame.ws = !is_first || read_states(r, &frame) ? ws : NULL;
   return frame;
 }
 
@@ -210,7 +210,7 @@ static bool read_parents(const FrameReader *r, const Frame *frame) {
       return false;
     const Source *unread = g_hash_table_lookup(r->unread, parent);
     if (unread)
-      worksheet_free(open_frame(r, parent, unread).ws);
+      open_frame(r, parent, unread);
     if (parent->n_states == 0)
       return false;
     node->parents[node->n_parents++] = parent;
@@ -316,10 +316,9 @@ static int compare_sections(gconstpointer a, gconstpointer b) {
 
 // One frame is held at a time, so that of a parent may be read twice.
 void read_frames(Sketch *sketch) {
-  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) unread = g_hash_table_new(NULL, NULL);
-  Arena scratch = {0};
-  FrameReader r = {sketch, nodes, unread, &scratch};
+  g_auto(Arena) scratch = {0};
+  FrameReader r = {sketch, arena_by_name(&sketch->arena), arena_by_pointer(&sketch->arena),
+                   &scratch};
   const ImportRequest *request = sketch->request;
   for (int i = 0; i < request->n_files; i++)
     add_file(&r, request->files[i]);
@@ -327,10 +326,8 @@ void read_frames(Sketch *sketch) {
     Frame frame = open_frame(&r, sketch_node(sketch, (guint)i), request->files[i]);
     if (frame.ws && read_parents(&r, &frame))
       read_table(sketch, &frame);
-    worksheet_free(frame.ws);
     arena_reset(&scratch);
   }
-  arena_free(&scratch);
   if (!sketch_failed(sketch)) {
     sketch_guess_kinds(sketch);
     g_ptr_array_sort(sketch->nodes, compare_sections);

@@ -18,18 +18,17 @@ static const ImportKind *kind_by_content(const ImportRequest *request) {
 }
 
 bool import_model(Run *run, const ImportRequest *request, GString *out) {
-  Sketch sketch;
-  sketch_init(&sketch, run, request);
-  (request->kind ? request->kind : kind_by_content(request))->read(&sketch);
-  if (!sketch_failed(&sketch) && sketch.nodes->len == 0)
-    sketch_error(&sketch, sketch.where, CODE_DAMAGED, "there is no node to import");
-  if (!sketch_failed(&sketch)) {
-    settle_names(&sketch);
-    settle_scores(&sketch);
+  g_auto(Arena) arena = {0};
+  Sketch *sketch = sketch_new(&arena, run, request);
+  (request->kind ? request->kind : kind_by_content(request))->read(sketch);
+  if (!sketch_failed(sketch) && sketch->nodes->len == 0)
+    sketch_error(sketch, sketch->where, CODE_DAMAGED, "there is no node to import");
+  if (!sketch_failed(sketch)) {
+    settle_names(sketch);
+    settle_scores(sketch);
   }
-  bool written = !sketch_failed(&sketch) && write_proven(&sketch, out);
+  bool written = !sketch_failed(sketch) && write_proven(sketch, out);
   if (written)
-    sketch_hand_over_remarks(&sketch);
-  sketch_free(&sketch);
+    sketch_hand_over_remarks(sketch);
   return written;
 }

@@ -21,7 +21,8 @@ Diagnostic *sketch_error(Sketch *sketch, Where where, Code code, const char *for
 // `format` only tells the kind.
 static void add_remark(Sketch *sketch, Remark remark, const char *format, const char *subject) {
   g_autofree char *kind = g_strconcat(explanations[remark.code].name, format, NULL);
-  if (subject && !g_hash_table_add(sketch->remarked, g_strconcat(kind, subject, NULL)))
+  if (subject &&
+      !g_hash_table_add(sketch->remarked, arena_printf(&sketch->arena, "%s%s", kind, subject)))
     return;
   const GPtrArray *subjects = buckets_add(&sketch->subjects, kind, subject);
   if (subject && subjects->len > most_alike[remark.severity])

@@ -101,7 +101,6 @@ typedef struct {
 // Parses the request's files, finds the hub and names the spokes. False after an error; the nets
 // are to be freed either way.
 bool nets_open(Nets *nets, Sketch *sketch);
-void nets_free(Nets *nets);
 
 // read_peanut.c
 

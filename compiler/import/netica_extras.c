@@ -90,9 +90,9 @@ static void read_coding(const Netica *in, SketchNode *node) {
 void netica_read_extras(const Netica *in, SketchNode *node) {
   g_auto(GStrv) labels = user_list(in, "pnetLabels");
   if (labels)
-    g_clear_pointer(&node->labels, g_ptr_array_unref);
+    node->labels = NULL;
   for (char **label = labels; label && *label; label++)
-    sketch_add_label(node, arena_strdup(&in->sketch->arena, *label));
+    sketch_add_label(in->sketch, node, *label);
   const char *kind = netica_user_text(in, "pnetKind");
   if (kind) {
     node->kind = text_equal(kind, node_kind_name(NODE_SKILL)) ? NODE_SKILL : NODE_ITEM;

@@ -81,8 +81,8 @@ static bool has_stub_as_parent(const Net *net) {
 
 static void open_net(Sketch *sketch, const Source *source, Net *net) {
   *net = (Net){{sketch, source->path, find_network(sketch, source)},
-               .entries = g_hash_table_new(g_str_hash, g_str_equal),
-               .nodes = g_ptr_array_new()};
+               .entries = arena_by_name(&sketch->arena),
+               .nodes = arena_list(&sketch->arena)};
   if (!net->in.block)
     return;
   net->name = netica_true_name(&net->in);
@@ -182,7 +182,7 @@ static void open_file(Nets *r, const Source *source) {
 bool nets_open(Nets *nets, Sketch *sketch) {
   int count = sketch->request->n_files;
   *nets = (Nets){sketch, .nets = ARENA_NEW(&sketch->arena, Net, count),
-                 .shared = g_hash_table_new(g_str_hash, g_str_equal)};
+                 .shared = arena_by_name(&sketch->arena)};
   for (int i = 0; i < count; i++)
     open_file(nets, sketch->request->files[i]);
   if (nets->n_nets == 0 || sketch_failed(sketch) || !choose_hub(nets))
@@ -191,13 +191,4 @@ bool nets_open(Nets *nets, Sketch *sketch) {
   if (nets->listing)
     sketch_drop(sketch, "the Nets sheet's titles and descriptions");
   return true;
-}
-
-void nets_free(Nets *nets) {
-  for (int i = 0; i < nets->n_nets; i++) {
-    g_hash_table_unref(nets->nets[i].entries);
-    g_ptr_array_unref(nets->nets[i].nodes);
-  }
-  g_hash_table_unref(nets->shared);
-  worksheet_free(nets->listing);
 }

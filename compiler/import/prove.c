@@ -250,13 +250,12 @@ static bool for_all(Proof *p, const GPtrArray *batches, bool (*step)(Proof *, co
 static bool write_script(const Proof *p, GString *out) {
   Sketch *sketch = p->sketch;
   size_t before = out->len;
-  Diagnostics faults = {0};
+  g_auto(Diagnostics) faults = {0};
   bool formatted = p->batch && p->batch->len == sketch->nodes->len
                        ? format_tree(p->compilation->trees->pdata[0], out, &faults)
                        : append_formatted(out, sketch, &p->script, &faults);
   bool written = formatted ? is_within_limit(sketch, out->len - before)
                            : report_fault(sketch, faults.items[0]->message);
-  diag_free(&faults);
   if (!written)
     g_string_truncate(out, before);
   return written;

@@ -44,7 +44,7 @@ static void add_to_set(const Net *net, const DneBlock *set) {
     if (!entry)
       netica_error(&in, members, CODE_DAMAGED, "holds '%s', which is no node", name ? name : "?");
     else if (entry->node)
-      sketch_add_label(entry->node, set->name);
+      sketch_add_label(net->in.sketch, entry->node, set->name);
   }
 }
 
@@ -161,5 +161,4 @@ void read_netica(Sketch *sketch) {
   Nets nets;
   if (nets_open(&nets, sketch))
     read_nets(&nets);
-  nets_free(&nets);
 }

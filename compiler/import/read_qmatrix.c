@@ -248,7 +248,7 @@ static void name_model(Sketch *sketch) {
 
 void read_qmatrix(Sketch *sketch) {
   const ImportRequest *request = sketch->request;
-  g_autoptr(Worksheet) ws = worksheet_read(sketch, request->files[0], NULL, &sketch->arena);
+  Worksheet *ws = worksheet_read(sketch, request->files[0], NULL, &sketch->arena);
   if (!ws)
     return;
   bool has_names = ws->rows->len > 0 && arrange_columns(ws);

@@ -103,7 +103,7 @@ static void settle_tasks(Sketch *sketch, const GPtrArray *tasks) {
 
 // Each task stands where its first node stood.
 static void gather_tasks(Sketch *sketch) {
-  GPtrArray *ordered = g_ptr_array_sized_new(sketch->nodes->len);
+  GPtrArray *ordered = arena_list(&sketch->arena);
   for (guint i = 0; i < sketch->nodes->len; i++) {
     SketchNode *node = sketch_node(sketch, i);
     if (!node->task)
@@ -111,7 +111,6 @@ static void gather_tasks(Sketch *sketch) {
     else if (node->task->nodes)
       g_ptr_array_extend_and_steal(ordered, g_steal_pointer(&node->task->nodes));
   }
-  g_ptr_array_unref(sketch->nodes);
   sketch->nodes = ordered;
 }
 

@@ -62,8 +62,7 @@ static void add_file(Sheets *sheets, const Source *source) {
                  "Netica's binary format is not read; save the network as .dne");
     return;
   }
-  g_autoptr(Worksheet) ws =
-      worksheet_read(sheets->sketch, source, header_score, &sheets->sketch->arena);
+  Worksheet *ws = worksheet_read(sheets->sketch, source, header_score, &sheets->sketch->arena);
   if (!ws)
     return;
   worksheet_track_use(ws);
@@ -75,7 +74,7 @@ static void add_file(Sheets *sheets, const Source *source) {
                  "this is a second %s sheet, after %s", kinds[kind].name,
                  sheets->worksheets[kind]->header.where.file);
   else if (worksheet_check_headers(ws))
-    sheets->worksheets[kind] = g_steal_pointer(&ws);
+    sheets->worksheets[kind] = ws;
 }
 
 static bool require(const Sheets *sheets, SheetKind kind) {
@@ -137,18 +136,17 @@ static void read_nets(const Sheets *sheets) {
 }
 
 Worksheet *sheets_open_nets(Sketch *sketch, const Source *source) {
-  Diagnostics unheard = {0};
+  g_auto(Diagnostics) unheard = {0};
   SheetOptions options = {sketch->request->encoding, .score = header_score};
-  Sheet *sheet = sheet_open(source->path, source->text, source->length, &options, &unheard);
+  g_autoptr(Sheet) sheet =
+      sheet_open(source->path, source->text, source->length, &options, &unheard);
   bool is_nets = sheet->recognised && kind_of(&sheet->header) == SHEET_NETS;
-  sheet_free(sheet);
-  diag_free(&unheard);
   return is_nets ? worksheet_read(sketch, source, header_score, &sketch->arena) : NULL;
 }
 
 const char *sheets_net_of_file(const Worksheet *nets, const char *path) {
   int names = worksheet_column(nets, "Name"), paths = worksheet_column(nets, "Pathname");
-  Arena scratch = {0};
+  g_auto(Arena) scratch = {0};
   const char *wanted = name_of_file(&scratch, path), *name = NULL;
   int count = 0;
   for (guint i = 0; i < nets->rows->len; i++) {
@@ -159,7 +157,6 @@ const char *sheets_net_of_file(const Worksheet *nets, const char *path) {
       count++;
     }
   }
-  arena_free(&scratch);
   return count == 1 ? name : NULL;
 }
 
@@ -209,13 +206,10 @@ static void read_worksheets(Sheets *sheets) {
 }
 
 void read_sheets(Sketch *sketch) {
-  g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) folded = g_hash_table_new(g_str_hash, g_str_equal);
-  Sheets sheets = {sketch, .nodes = nodes, .folded = folded};
+  Sheets sheets = {sketch, .nodes = arena_by_name(&sketch->arena),
+                   .folded = arena_by_name(&sketch->arena)};
   for (int i = 0; i < sketch->request->n_files; i++)
     add_file(&sheets, sketch->request->files[i]);
   if (!sketch_failed(sketch))
     read_worksheets(&sheets);
-  for (SheetKind kind = 0; kind < SHEET_KIND_COUNT; kind++)
-    worksheet_free(sheets.worksheets[kind]);
 }

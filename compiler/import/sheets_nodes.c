@@ -12,7 +12,7 @@ static const char *node_text(const Worksheet *ws, const NodeRows *rows, const ch
 static void read_labels(Sketch *sketch, SketchNode *node, const char *list) {
   g_auto(GStrv) labels = g_strsplit_set(list ? list : "", ",;", -1);
   for (char **label = labels; *label; label++)
-    sketch_add_label(node, arena_strdup(&sketch->arena, g_strstrip(*label)));
+    sketch_add_label(sketch, node, g_strstrip(*label));
 }
 
 static void read_states(const Worksheet *ws, const NodeRows *rows, SketchNode *node) {

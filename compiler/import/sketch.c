@@ -4,34 +4,25 @@
 
 enum { TABLES_CHUNK_BYTES = 256 << 10 };
 
-void sketch_init(Sketch *sketch, Run *run, const ImportRequest *request) {
-  *sketch = (Sketch){run,
-                     request,
-                     .where = {request->files[0]->path, 1},
-                     .prior_weight = DEFAULT_PRIOR_WEIGHT,
-                     .nodes = g_ptr_array_new(),
-                     .tasks = g_hash_table_new(g_str_hash, g_str_equal),
-                     .tables = g_string_chunk_new(TABLES_CHUNK_BYTES),
-                     .usual = compile_text("usual.pnet", "skill Skill; item Item(Skill)", NULL),
-                     .diagnostics = &run->diagnostics,
-                     .remarks = g_ptr_array_new(),
-                     .subjects = buckets_new(),
-                     .remarked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     .dropped = g_ptr_array_new()};
-}
-
-void sketch_free(Sketch *sketch) {
-  for (guint i = 0; i < sketch->nodes->len; i++)
-    g_clear_pointer(&sketch_node(sketch, i)->labels, g_ptr_array_unref);
-  g_ptr_array_unref(sketch->nodes);
-  g_hash_table_unref(sketch->tasks);
-  g_ptr_array_unref(sketch->dropped);
-  g_ptr_array_unref(sketch->remarks);
-  buckets_clear(&sketch->subjects);
-  g_hash_table_unref(sketch->remarked);
-  g_string_chunk_free(sketch->tables);
-  compilation_free(sketch->usual);
-  arena_free(&sketch->arena);
+Sketch *sketch_new(Arena *owner, Run *run, const ImportRequest *request) {
+  Sketch *sketch = ARENA_CHILD(owner, Sketch);
+  *sketch = (Sketch){
+      run,
+      request,
+      .where = {request->files[0]->path, 1},
+      .prior_weight = DEFAULT_PRIOR_WEIGHT,
+      .nodes = arena_list(owner),
+      .tasks = arena_by_name(owner),
+      .tables = ARENA_OWN(owner, g_string_chunk_new(TABLES_CHUNK_BYTES), g_string_chunk_free),
+      .usual = compile_text("usual.pnet", "skill Skill; item Item(Skill)", NULL),
+      .diagnostics = &run->diagnostics,
+      .remarks = arena_list(owner),
+      .subjects = buckets_new(),
+      .remarked = arena_by_name(owner),
+      .dropped = arena_list(owner)};
+  ARENA_OWN(owner, &sketch->subjects, buckets_clear);
+  ARENA_OWN(owner, sketch->usual, compilation_free);
+  return sketch;
 }
 
 SketchNode *sketch_add_node(Sketch *sketch, Where where, const char *name, SketchTask *task) {
@@ -76,13 +67,13 @@ static void take_kind_from_label(SketchNode *node, const char *label) {
     }
 }
 
-void sketch_add_label(SketchNode *node, const char *label) {
+void sketch_add_label(Sketch *sketch, SketchNode *node, const char *label) {
   take_kind_from_label(node, label);
   if (!*label || text_equal(label, "pnodes") || text_equal(label, "onodes"))
     return;
   if (!node->labels)
-    node->labels = g_ptr_array_new();
-  g_ptr_array_add(node->labels, (char *)label);
+    node->labels = arena_list(&sketch->arena);
+  g_ptr_array_add(node->labels, arena_strdup(&sketch->arena, label));
 }
 
 void sketch_set_states(Sketch *sketch, SketchNode *node, const char *const *names, int count) {

@@ -97,8 +97,7 @@ struct Sketch {
   GPtrArray *dropped;
 };
 
-void sketch_init(Sketch *sketch, Run *run, const ImportRequest *request);
-void sketch_free(Sketch *sketch);
+Sketch *sketch_new(Arena *owner, Run *run, const ImportRequest *request);
 
 static inline SketchNode *sketch_node(const Sketch *sketch, guint index) {
   return sketch->nodes->pdata[index];
@@ -114,7 +113,7 @@ void sketch_find_task_in_name(Sketch *sketch, SketchNode *node);
 
 // Peanut's own sets, pnodes and onodes, are not labels. One such as onodes or Proficiency settles a
 // kind that would have to be guessed.
-void sketch_add_label(SketchNode *node, const char *label);
+void sketch_add_label(Sketch *sketch, SketchNode *node, const char *label);
 
 // Copies the names.
 void sketch_set_states(Sketch *sketch, SketchNode *node, const char *const *names, int count);

@@ -92,23 +92,16 @@ static void pass_on_messages(const Worksheet *ws, const char *file) {
 
 Worksheet *worksheet_read(Sketch *sketch, const Source *source, HeaderScore score, Arena *arena) {
   SheetOptions options = {sketch->request->encoding, .score = score};
-  g_autoptr(Worksheet) ws = g_new(Worksheet, 1);
-  *ws = (Worksheet){sketch, .arena = arena, .rows = g_array_new(FALSE, FALSE, sizeof(WorksheetRow)),
-                    .columns = g_hash_table_new(g_str_hash, g_str_equal)};
-  ws->sheet = sheet_open(source->path, source->text, source->length, &options, &ws->messages);
+  Worksheet *ws = ARENA_NEW(arena, Worksheet, 1);
+  *ws = (Worksheet){sketch, .arena = arena, .rows = ARENA_ARRAY(arena, WorksheetRow),
+                    .columns = arena_by_name(arena)};
+  Diagnostics *messages = ARENA_OWN(arena, &ws->messages, diag_free);
+  ws->sheet =
+      ARENA_OWN(arena, sheet_open(source->path, source->text, source->length, &options, messages),
+                sheet_free);
   bool is_whole = !ws->sheet->failed && read_rows(ws, source->path);
   pass_on_messages(ws, source->path);
-  return is_whole ? g_steal_pointer(&ws) : NULL;
-}
-
-void worksheet_free(Worksheet *ws) {
-  if (!ws)
-    return;
-  sheet_free(ws->sheet);
-  diag_free(&ws->messages);
-  g_array_unref(ws->rows);
-  g_hash_table_unref(ws->columns);
-  g_free(ws);
+  return is_whole ? ws : NULL;
 }
 
 int worksheet_column(const Worksheet *ws, const char *name) {

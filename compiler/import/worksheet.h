@@ -23,12 +23,9 @@ typedef struct {
   Diagnostics messages; // the sheet's
 } Worksheet;
 
-// Returns NULL after an error. `score` picks the header, and may be NULL. `arena` takes the cells,
-// which are in NFC.
+// Returns NULL after an error. `score` picks the header, and may be NULL. It lives in `arena`, and
+// its cells are in NFC.
 Worksheet *worksheet_read(Sketch *sketch, const Source *source, HeaderScore score, Arena *arena);
-
-void worksheet_free(Worksheet *ws);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worksheet, worksheet_free)
 
 static inline const WorksheetRow *worksheet_row(const Worksheet *ws, guint index) {
   return &g_array_index(ws->rows, WorksheetRow, index);

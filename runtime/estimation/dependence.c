@@ -112,9 +112,9 @@ static void subtract(double *dense, const GArray *entries, double factor) {
   }
 }
 
-static void append_entry(GArray **entries, int index, double value) {
+static void append_entry(Elimination *e, GArray **entries, int index, double value) {
   if (!*entries)
-    *entries = g_array_new(FALSE, FALSE, sizeof(SparseEntry));
+    *entries = ARENA_ARRAY(&e->arena, SparseEntry);
   g_array_append_val(*entries, ((SparseEntry){index, value}));
 }
 
@@ -129,7 +129,7 @@ static void factor_row(Elimination *e, int k) {
     if (column->pivot == 0)
       continue;
     subtract(e->dense, column->below, value);
-    append_entry(&column->below, k, value / column->pivot);
+    append_entry(e, &column->below, k, value / column->pivot);
     pivot -= value * value / column->pivot;
   }
   e->columns[k].pivot = pivot > NO_PIVOT ? pivot : 0;
@@ -190,7 +190,7 @@ static void add_null_vector(Elimination *e, int k, int *partners) {
   int highest = lowest;
   for (const int *i = e->list; i < e->list + count; i++)
     if (e->dense[*i] != 0) {
-      append_entry(&e->columns[lowest].null_vector, *i, e->dense[*i] / e->dense[lowest]);
+      append_entry(e, &e->columns[lowest].null_vector, *i, e->dense[*i] / e->dense[lowest]);
       highest = rank_at(e, *i) > rank_at(e, highest) ? *i : highest;
     }
   if (lowest != NONE)
@@ -215,10 +215,6 @@ void dependence_find(const GramBlock *blocks, size_t n_blocks, int n_columns, co
     factor_row(&e, k);
     if (e.columns[k].pivot == 0)
       add_null_vector(&e, k, partners);
-  }
-  for (int k = 0; k < n_columns; k++) {
-    g_clear_pointer(&e.columns[k].below, g_array_unref);
-    g_clear_pointer(&e.columns[k].null_vector, g_array_unref);
   }
   arena_free(&e.arena);
 }

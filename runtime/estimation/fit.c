@@ -79,23 +79,19 @@ static bool estimate(Estimator *e) {
   return true;
 }
 
-static GArray *list_of(size_t size) {
-  return g_array_new(FALSE, FALSE, (guint)size);
-}
-
 Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
   g_auto(Arena) arena = {0};
   Expectation *expectation = expectation_new(&arena, run, store);
   if (!expectation)
     return NULL;
-  g_autoptr(Fit) fit = g_new(Fit, 1);
-  *fit = (Fit){.objective = list_of(sizeof(double)),
-               .cases = store->cases,
-               .estimates = list_of(sizeof(Estimate)),
-               .held = list_of(sizeof(Held)),
-               .unreached = list_of(sizeof(Answer)),
-               .thin_rows = list_of(sizeof(ThinRow)),
-               .falls = list_of(sizeof(Fall))};
+  g_autoptr(Fit) fit = g_new0(Fit, 1);
+  fit->cases = store->cases;
+  fit->objective = ARENA_ARRAY(&fit->arena, double);
+  fit->estimates = ARENA_ARRAY(&fit->arena, Estimate);
+  fit->held = ARENA_ARRAY(&fit->arena, Held);
+  fit->unreached = ARENA_ARRAY(&fit->arena, Answer);
+  fit->thin_rows = ARENA_ARRAY(&fit->arena, ThinRow);
+  fit->falls = ARENA_ARRAY(&fit->arena, Fall);
   fit->model = model_copy(store->model, &fit->arena);
   Estimator e = {run,         store,       options,     fit,
                  &fit->arena, expectation, &fit->model, .table = fit->model.parameters};
@@ -108,10 +104,6 @@ Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
 }
 
 void fit_free(Fit *fit) {
-  GArray *lists[] = {fit->objective, fit->estimates, fit->held,
-                     fit->unreached, fit->thin_rows, fit->falls};
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    g_array_unref(lists[i]);
   arena_free(&fit->arena);
   g_free(fit);
 }

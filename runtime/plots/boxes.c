@@ -18,8 +18,8 @@ static int by_index(const void *a, const void *b) {
 }
 
 // The parents that the nodes from `first` up to `end` have elsewhere, each once, as declared.
-static GPtrArray *outer_parents(const Node *first, const Node *end) {
-  GPtrArray *parents = g_ptr_array_new();
+static GPtrArray *outer_parents(Arena *arena, const Node *first, const Node *end) {
+  GPtrArray *parents = arena_list(arena);
   for (const Node *node = first; node < end; node++)
     for (int k = 0; k < node->n_parents; k++)
       if (node->parents[k] < first || node->parents[k] >= end)
@@ -31,14 +31,13 @@ static GPtrArray *outer_parents(const Node *first, const Node *end) {
 
 // Puts one item or one task into the box of those with the same parents.
 static int join_bundle(Boxes *boxes, GHashTable *bundles, const Node *first, const Node *end) {
-  g_autoptr(GPtrArray) parents = outer_parents(first, end);
+  GPtrArray *parents = outer_parents(boxes->arena, first, end);
   GString *key = g_string_new(first->task ? "tasks" : "items");
   for (guint i = 0; i < parents->len; i++)
     g_string_append_printf(key, " %d", ((const Node *)parents->pdata[i])->index);
   int index = GPOINTER_TO_INT(g_hash_table_lookup(bundles, key->str)) - 1;
   if (index == NO_BOX)
-    index =
-        add_box(boxes, (Box){.members = g_ptr_array_new(), .parents = g_ptr_array_ref(parents)});
+    index = add_box(boxes, (Box){.members = arena_list(boxes->arena), .parents = parents});
   g_hash_table_replace(bundles, g_string_free(key, FALSE), GINT_TO_POINTER(index + 1));
   g_ptr_array_add(box_at(boxes, index)->members, (Node *)first);
   for (const Node *node = first; node < end; node++)
@@ -87,20 +86,11 @@ static void add_arrows(Boxes *boxes, const Model *model, const int *box_of) {
     }
 }
 
-static void clear_box(gpointer data) {
-  Box *box = data;
-  g_clear_pointer(&box->members, g_ptr_array_unref);
-  g_clear_pointer(&box->parents, g_ptr_array_unref);
-}
-
-bool boxes_choose(Boxes *boxes, const Model *model) {
+bool boxes_choose(Boxes *boxes, Arena *arena, const Model *model) {
   g_autofree int *box_of = g_new(int, (size_t)model->n_nodes);
   Detail most = model->n_nodes <= MAX_SINGLE_NODES ? DETAIL_NODES : DETAIL_BUNDLES;
   for (Detail detail = most; detail < DETAIL_COUNT; detail++) {
-    boxes_clear(boxes);
-    *boxes = (Boxes){detail, g_array_new(FALSE, FALSE, sizeof(Box)),
-                     g_array_new(FALSE, FALSE, sizeof(LayoutArrow))};
-    g_array_set_clear_func(boxes->boxes, clear_box);
+    *boxes = (Boxes){detail, ARENA_ARRAY(arena, Box), ARENA_ARRAY(arena, LayoutArrow), arena};
     assign_boxes(boxes, model, box_of);
     if (boxes->boxes->len > MAX_BOXES)
       continue;
@@ -109,9 +99,4 @@ bool boxes_choose(Boxes *boxes, const Model *model) {
       return true;
   }
   return false;
-}
-
-void boxes_clear(Boxes *boxes) {
-  g_clear_pointer(&boxes->boxes, g_array_unref);
-  g_clear_pointer(&boxes->arrows, g_array_unref);
 }

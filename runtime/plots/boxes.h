@@ -25,8 +25,8 @@ typedef struct {
   Detail detail;
   GArray *boxes;  // of Box
   GArray *arrows; // of LayoutArrow
+  Arena *arena;
 } Boxes;
 
 // Returns false if even the least detail passes MAX_BOXES or MAX_ARROWS.
-bool boxes_choose(Boxes *boxes, const Model *model);
-void boxes_clear(Boxes *boxes);
+bool boxes_choose(Boxes *boxes, Arena *arena, const Model *model);

@@ -309,7 +309,7 @@ bool network_append(GString *out, const Model *model, Colour colour, bool alone,
                .dark = colour_shade(colour, 0, 2),
                .light = colour_shade(colour, 1, 2),
                .alone = alone};
-  bool done = boxes_choose(&p.boxes, model);
+  bool done = boxes_choose(&p.boxes, &p.arena, model);
   if (done) {
     measure(&p);
     done = layout_run(&p.layout, &p.arena, error);
@@ -321,7 +321,6 @@ bool network_append(GString *out, const Model *model, Colour colour, bool alone,
   }
   if (done)
     draw(&p, out);
-  boxes_clear(&p.boxes);
   arena_free(&p.arena);
   return done;
 }

@@ -44,6 +44,7 @@ typedef struct {
   GPtrArray **items;  // for each node: the items that depend on it, or NULL
   int n_items, n_groups;
   bool packed;
+  Arena *arena;
 } Page;
 
 static void open_section(GString *out, const char *id, const char *heading, bool searched) {
@@ -139,7 +140,7 @@ static void append_warning(GString *out, const Diagnostic *warning, const Node *
 
 static GString *messages_at(const Page *page, const Node *node) {
   GString **messages = &page->warnings[node->index];
-  return *messages = *messages ?: g_string_new(NULL);
+  return *messages = *messages ?: arena_string(page->arena);
 }
 
 // Each finding stands again at its node.
@@ -246,25 +247,25 @@ static void sort_into_chapters(Page *page) {
       [NODE_SKILL] = CHAPTER_SKILLS, [NODE_ITEM] = CHAPTER_ITEMS, [NODE_GROUP] = CHAPTER_GROUPS};
   const Model *model = page->report->model;
   for (Chapter chapter = 0; chapter < CHAPTER_COUNT; chapter++)
-    page->nodes[chapter] = g_ptr_array_new();
+    page->nodes[chapter] = arena_list(page->arena);
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
     g_ptr_array_add(page->nodes[node->task ? CHAPTER_TASKS : by_kind[node->kind]], node);
     page->n_groups += node->kind == NODE_GROUP;
     page->n_items += node->kind == NODE_ITEM;
     for (int k = 0; node->kind == NODE_ITEM && k < node->n_parents; k++) {
       GPtrArray **items = &page->items[node->parents[k]->index];
-      g_ptr_array_add(*items = *items ?: g_ptr_array_new(), node);
+      g_ptr_array_add(*items = *items ?: arena_list(page->arena), node);
     }
   }
 }
 
 void report_write(Run *run, const Report *report, OutFile *file) {
   int n_nodes = report->model->n_nodes;
-  g_autofree GString **warnings = g_new0(GString *, (size_t)n_nodes);
-  g_autofree GPtrArray **items = g_new0(GPtrArray *, (size_t)n_nodes);
-  g_autoptr(GString) out = g_string_new(NULL);
-  Page page = {
-      .report = report, .warnings = warnings, .items = items, .packed = n_nodes > MOST_PLAIN_NODES};
+  g_auto(Arena) arena = {0};
+  GString *out = arena_string(&arena);
+  Page page = {report, .warnings = ARENA_NEW(&arena, GString *, n_nodes),
+               .items = ARENA_NEW(&arena, GPtrArray *, n_nodes),
+               .packed = n_nodes > MOST_PLAIN_NODES, .arena = &arena};
   sort_into_chapters(&page);
   append_top(out, &page);
   if (report->findings)
@@ -273,7 +274,7 @@ void report_write(Run *run, const Report *report, OutFile *file) {
   append_warnings(out, &page);
   append_structure(out, &page);
   for (page.chapter = 0; page.chapter < CHAPTER_COUNT; page.chapter++) {
-    g_autoptr(GPtrArray) nodes = page.nodes[page.chapter];
+    const GPtrArray *nodes = page.nodes[page.chapter];
     if (!nodes->len)
       continue;
     open_section(out, chapters[page.chapter].id, chapters[page.chapter].heading, true);
@@ -283,9 +284,4 @@ void report_write(Run *run, const Report *report, OutFile *file) {
   }
   markup(out, "</main><script>\n%m%m</script></body></html>\n", report_script, network_script);
   outfile_drain(file, out);
-  for (int i = 0; i < n_nodes; i++) {
-    if (warnings[i])
-      g_string_free(warnings[i], TRUE);
-    g_clear_pointer(&items[i], g_ptr_array_unref);
-  }
 }

@@ -282,7 +282,8 @@ static bool keeps_style(const Compilation *old, const Compilation *now) {
 
 // The diff lays a change to one node at that node's door.
 static bool is_blamed(const Change *c, const Compilation *old, const Compilation *now) {
-  g_autoptr(Diff) diff = diff_models(NULL, old, now);
+  g_auto(Arena) arena = {0};
+  Diff *diff = diff_models(&arena, NULL, old, now);
   g_autoptr(GString) text = g_string_new(NULL);
   diff_render(diff, true, false, text);
   diff_render_json(diff, text);
