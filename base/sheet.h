@@ -37,7 +37,7 @@ typedef struct {
   const char *encoding; // a name that iconv knows, from --encoding; NULL for UTF-8
   HeaderScore score;    // or NULL: the header is the first row that is about as wide as most
   void *context;
-  bool first_wins;     // the header is the first row with any score, whatever later ones have
+  bool first_wins;     // the first row with any score wins, unless it is a title just over another
   bool keep_blank;     // hand out blank rows of the body too
   const char *comment; // lines that start with this are skipped ("//" in .cas files), or NULL
   bool spaced; // as in .cas files: runs of blanks may separate cells, and braces hold one together

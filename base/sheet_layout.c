@@ -83,6 +83,13 @@ static void score_row(Sample *sample, guint index, char separator, const SheetOp
   }
 }
 
+// A header may be one cell short of the next row, which then has R's row name, but no more.
+static bool is_too_short(Sample *sample, int place, char separator, char next_separator) {
+  int end = split(sample, sample->top[place], separator)->end;
+  return place + 1 < sample->n_top &&
+         split(sample, sample->top[place + 1], next_separator)->end > end + 1;
+}
+
 static void find_header(Sample *sample, const char *separators, const SheetOptions *options,
                         SheetLayout *layout) {
   char likeliest = likeliest_separator(sample, separators);
@@ -94,8 +101,11 @@ static void find_header(Sample *sample, const char *separators, const SheetOptio
         score_row(sample, sample->top[i], *separator, options, layout, &best);
     if (options->spaced)
       score_row(sample, sample->top[i], ' ', options, layout, &best);
-    if (best > 0 && options->first_wins)
+    if (!layout->recognised || !options->first_wins)
+      continue;
+    if (best == 0 || !is_too_short(sample, i, layout->separator, likeliest))
       return;
+    best = 0; // so that the next row wins if it has any score
   }
 }
 

@@ -239,16 +239,28 @@ static double take_weight(char *entry) {
   return weight;
 }
 
-const char *coding_read_likelihood(const Coding *coding, const Vocabulary *vocabulary,
-                                   const char *cell, double *weights, Arena *scratch) {
-  size_t length = strlen(cell);
-  if (cell[length - 1] != '}')
-    return "the brace is never closed; a cell that holds the separator needs quotes round it";
-  arena_reset(scratch);
+// The entries as they are written with decimal points: "A 0,8; B 0,2" becomes "A 0.8, B 0.2". A
+// comma is decimal between the digits that end an entry.
+static char *with_decimal_points(char *entries) {
+  g_strdelimit(entries, ";", ',');
+  for (char *space = entries; (space = strchr(space, ' ')); space++) {
+    char *mark = space + 1 + strspn(space + 1, "+-" G_CSET_DIGITS);
+    if (!g_ascii_isdigit(mark[-1]) || *mark != ',' || !g_ascii_isdigit(mark[1]))
+      continue;
+    const char *end = mark + 1 + strspn(mark + 1, "+-eE" G_CSET_DIGITS);
+    end += strspn(end, " ");
+    if (!*end || *end == ',')
+      *mark = '.';
+  }
+  return entries;
+}
+
+static const char *read_entries(const Coding *coding, const Vocabulary *vocabulary, char *entries,
+                                double *weights, Arena *scratch) {
   int n_states = vocabulary->node->n_states;
   bool *named = ARENA_NEW(scratch, bool, n_states), weighted = false, plain = false, any = false;
   memset(weights, 0, (size_t)n_states * sizeof *weights);
-  for (char *rest = arena_strndup(scratch, cell + 1, length - 2); rest;) {
+  for (char *rest = entries; rest;) {
     char *entry = rest;
     if ((rest = strchr(entry, ',')))
       *rest++ = '\0';
@@ -262,12 +274,26 @@ const char *coding_read_likelihood(const Coding *coding, const Vocabulary *vocab
       return arena_printf(scratch, "this likelihood names %s twice",
                           vocabulary->node->states[state]);
     if (!(weight >= 0 && weight <= 1) || (plain && weighted))
-      return "in a likelihood each state has a number from 0 to 1, with a decimal point";
+      return "in a likelihood each state has a number from 0 to 1";
     named[state] = true;
     weights[state] = weight;
     any |= weight > 0;
   }
   return any ? NULL : "a likelihood needs a number above 0";
+}
+
+// Points are tried first, since {Level 1,2} may name two states.
+const char *coding_read_likelihood(const Coding *coding, const Vocabulary *vocabulary,
+                                   const char *cell, double *weights, Arena *scratch) {
+  size_t length = strlen(cell);
+  if (cell[length - 1] != '}')
+    return "the brace is never closed; a cell that holds the separator needs quotes round it";
+  arena_reset(scratch);
+  char *entries = arena_strndup(scratch, cell + 1, length - 2);
+  if (!read_entries(coding, vocabulary, entries, weights, scratch))
+    return NULL;
+  entries = with_decimal_points(arena_strndup(scratch, cell + 1, length - 2));
+  return read_entries(coding, vocabulary, entries, weights, scratch);
 }
 
 const char *coding_write(const Node *node, int state) {

@@ -49,6 +49,17 @@ bool columns_is_group(const Columns *columns, int column) {
   return node && node->kind == NODE_GROUP;
 }
 
+const char *column_label(Arena *arena, const char *const *names, int column) {
+  return *names[column] ? names[column] : arena_printf(arena, "column %d", column + 1);
+}
+
+const char *column_labels(Arena *arena, const char *const *names, int count) {
+  g_autofree const char **labels = g_new(const char *, (size_t)count);
+  for (int i = 0; i < count; i++)
+    labels[i] = column_label(arena, names, i);
+  return text_list(arena, labels, count, "and");
+}
+
 // The column that an option names: by its exact name, or else in any letter case.
 static int find_named(const SheetRow *row, const char *name) {
   int column = text_find(row->cells, row->count, name);
@@ -79,7 +90,7 @@ static void report_absent(Columns *columns, const char *option, const char *name
   diag_hint(columns->diagnostics,
             COLUMN_ERROR(columns, "%s names '%s', but there is no such column",
                          option_text(columns->coding, option, NULL), name),
-            "the header has %s", text_list(&columns->arena, header->cells, header->count, "and"));
+            "the header has %s", column_labels(&columns->arena, header->cells, header->count));
 }
 
 static bool has_role(const Columns *columns, int column) {
@@ -208,7 +219,7 @@ static void report_absent_group(const Columns *columns, const Node *group, const
                          group->column),
             "the header has %s; add the column, blank where the group is not known, or set the "
             "group's 'column' to the one that holds it",
-            text_list(&columns->diagnostics->arena, header->cells, header->count, "and"));
+            column_labels(&columns->diagnostics->arena, header->cells, header->count));
 }
 
 // Summing a group out for everyone would give other results without a word.

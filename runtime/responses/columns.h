@@ -54,6 +54,11 @@ const Node *columns_find_evidence(const Columns *columns, const SheetRow *row, i
 
 bool columns_is_group(const Columns *columns, int column);
 
+// For messages: a column's name, or "column 1" if it has none, as over R's row names; and a list of
+// all `count` columns.
+const char *column_label(Arena *arena, const char *const *names, int column);
+const char *column_labels(Arena *arena, const char *const *names, int count);
+
 // The items and skills whose responses count, but are not in the file.
 GPtrArray *columns_find_wanting(const Columns *columns);
 
@@ -66,8 +71,8 @@ bool columns_read_weight(const Columns *columns, const SheetRow *row, double *we
 
 // header.c: the header is the first row that names items. These find where that was the wrong row.
 
-// Refuses a file with a row for each response, whose first such row was taken for the header.
-// Returns false if it does.
+// Refuses a file where a title was taken for the header, or the first row of a long file. Returns
+// false if it does.
 bool header_check_wide(const Columns *columns);
 
 // Refuses a row above the header that holds responses, and notes that any others are skipped.

@@ -63,10 +63,10 @@ static const char *guess_long_columns(Arena *arena, const char *const *names, in
 static bool refuse_long(const Columns *columns, const char *const *names, size_t line, int item) {
   Arena *arena = &columns->diagnostics->arena;
   int count = columns->sheet->header.count;
-  Diagnostic *error = diag_add_at(
-      columns->diagnostics, SEVERITY_ERROR, columns->sheet->name, line, CODE_COLUMN,
-      "this looks like a long file, with a row for each response; its header %s%s",
-      names ? "has " : "is missing", names ? text_list(arena, names, count, "and") : "");
+  Diagnostic *error =
+      diag_add_at(columns->diagnostics, SEVERITY_ERROR, columns->sheet->name, line, CODE_COLUMN,
+                  "this looks like a long file, with a row for each response; its header %s%s",
+                  names ? "has " : "is missing", names ? column_labels(arena, names, count) : "");
   diag_hint(
       columns->diagnostics, error, "name the columns of the person, the item and the response: %s",
       option_text(columns->coding, "long",
@@ -86,6 +86,27 @@ static bool check_wide_table(const Columns *columns) {
   return true;
 }
 
+// The line of the true header, if what was taken for one is a title; or 0. That is the only row
+// near the top to name more items, and it cannot be a person's.
+static size_t find_header_below(const Columns *columns, int items) {
+  const SheetRow *title = &columns->sheet->header;
+  int column = 0;
+  while (!columns_find_item(columns, title, column))
+    column++;
+  const Node *node = columns_find_item(columns, title, column);
+  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
+  sheet_peek(columns->sheet, chunk, SAMPLE_ROWS);
+  size_t line = 0;
+  for (SheetRow row; sheet_chunk_next(chunk, &row);) {
+    if (columns_score_header(&row, (void *)columns) <= items)
+      continue;
+    if (line || read_cell(columns->coding, node, row.cells[column]).kind != READ_FAULT)
+      return 0;
+    line = row.line;
+  }
+  return line;
+}
+
 bool header_check_wide(const Columns *columns) {
   const SheetRow *header = &columns->sheet->header;
   // Numbered items can make ids and responses look like names too, but hardly more cells.
@@ -94,6 +115,11 @@ bool header_check_wide(const Columns *columns) {
     return true;
   if (columns->sheet->is_table)
     return items > 0 || check_wide_table(columns);
+  size_t below = items > 0 ? find_header_below(columns, items) : 0;
+  if (below) {
+    header_report_repeated(columns, below);
+    return false;
+  }
   Arena *arena = &columns->diagnostics->arena;
   size_t line = header->line;
   const char **names = find_true_header(columns->sheet, arena, &line);
@@ -177,5 +203,7 @@ void header_report_repeated(const Columns *columns, size_t line) {
                         CODE_COLUMN,
                         "this row names items, but the header is line %zu, the first that does",
                         columns->sheet->header.line),
-            "a file has one header: remove the other, and put each item's responses in one column");
+            "if line %zu is a title, remove it or the item's name in it; otherwise keep one "
+            "header, and put each item's responses in one column",
+            columns->sheet->header.line);
 }

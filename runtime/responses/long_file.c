@@ -25,9 +25,10 @@ typedef struct {
 
   GPtrArray *respondents;
   GHashTable *by_id, *by_likeness;
-  GHashTable *passed_over; // the names in the item column that are no items
-  GArray *own_columns;     // of int: the carried ones, then those of evidence
-  bool *varies;            // for each of those: whether it differs between someone's rows
+  GHashTable *passed_over;      // the names in the item column that are no items
+  GArray *own_columns;          // of int: the carried ones, then those of evidence
+  bool *varies;                 // for each of those: whether it differs between someone's rows
+  const char *exact_ids_option; // for hints: how to have ids taken as written; NULL if they are
   Tally *tallies;
   Memo memo;
   Arena arena;
@@ -39,6 +40,14 @@ typedef struct {
 
 static const char *long_cell(const Gatherer *g, const SheetRow *row, int role) {
   return row->cells[g->columns->long_columns[role]];
+}
+
+// How programs write a value that they lack. Letter case counts here, since Nan and Na are names.
+static bool is_no_value(const char *cell) {
+  static const char *const marks[] = {"",    "NA",   "na",   "N/A",  "n/a",  "#N/A", "NaN",
+                                      "nan", "-nan", "NULL", "null", "None", "<NA>", "\\N",
+                                      "*",   "?",    ".",    "-",    NULL};
+  return g_strv_contains(marks, cell);
 }
 
 static void add_response(Gatherer *g, Respondent *who, const Node *node, const SheetRow *row,
@@ -73,9 +82,6 @@ static char *id_likeness(Arena *arena, const char *id) {
 
 // One person under two spellings would be scored as two, each on some of their responses.
 static void check_id(Gatherer *g, Respondent *who) {
-  const char *heading = long_cell(g, &g->columns->sheet->header, LONG_PERSON);
-  if (option_carries(g->columns->options, heading))
-    return;
   char *likeness = id_likeness(&g->arena, who->id);
   const Respondent *other = g_hash_table_lookup(g->by_likeness, likeness);
   if (other)
@@ -83,7 +89,7 @@ static void check_id(Gatherer *g, Respondent *who) {
               ROW_ERROR(g, who->line, "'%s' is nearly the same id as '%s' in line %zu", who->id,
                         other->id, other->line),
               "if they are one person, spell them alike; %s takes ids exactly as they are written",
-              option_text(g->columns->coding, "carry", heading));
+              g->exact_ids_option);
   else
     g_hash_table_insert(g->by_likeness, likeness, who);
 }
@@ -97,7 +103,8 @@ static Respondent *add_respondent(Gatherer *g, const SheetRow *row, const char *
     who->cells[i] = arena_strdup(&g->arena, row->cells[g_array_index(g->own_columns, int, i)]);
   g_hash_table_insert(g->by_id, (char *)who->id, who);
   g_ptr_array_add(g->respondents, who);
-  check_id(g, who);
+  if (g->exact_ids_option)
+    check_id(g, who);
   for (int i = 0; i < g->columns->n_evidence; i++)
     add_response(g, who, g->columns->evidence[i].node, row, g->columns->evidence[i].column);
   return who;
@@ -115,7 +122,16 @@ static void report_varying(const Gatherer *g, const Respondent *who, const Sheet
               "each task a group of its own, with a column or with a row as for an item");
 }
 
-static void compare_own_cells(const Gatherer *g, const Respondent *who, const SheetRow *row,
+static bool mean_the_same(Gatherer *g, const Vocabulary *vocabulary, const char *a, const char *b) {
+  Reading one = coding_read(g->columns->coding, vocabulary, a, (uint32_t)strlen(a), &g->memo);
+  Reading other = coding_read(g->columns->coding, vocabulary, b, (uint32_t)strlen(b), &g->memo);
+  if (reading_has_state(one) && reading_has_state(other))
+    return one.state == other.state;
+  return one.kind == READ_MISSING && other.kind == READ_MISSING;
+}
+
+// A group's column is both carried and evidence, and is judged as evidence.
+static void compare_own_cells(Gatherer *g, const Respondent *who, const SheetRow *row,
                               double weight) {
   const Columns *columns = g->columns;
   if (weight != who->weight)
@@ -125,11 +141,14 @@ static void compare_own_cells(const Gatherer *g, const Respondent *who, const Sh
     if (g->varies[i] || column == columns->long_columns[LONG_PERSON] ||
         text_equal(who->cells[i], row->cells[column]))
       continue;
-    g->varies[i] = true;
-    const SheetRow *header = &columns->sheet->header;
-    bool is_asked_for = option_carries(columns->options, header->cells[column]) &&
-                        !columns_is_group(columns, column);
-    if (i >= columns->n_carried || is_asked_for)
+    bool is_evidence = i >= columns->n_carried;
+    if (is_evidence)
+      g->varies[i] = !mean_the_same(g, columns->evidence[i - columns->n_carried].vocabulary,
+                                    who->cells[i], row->cells[column]);
+    else
+      g->varies[i] = !columns_is_group(columns, column);
+    if (g->varies[i] &&
+        (is_evidence || option_carries(columns->options, columns->sheet->header.cells[column])))
       report_varying(g, who, row, column);
   }
 }
@@ -153,7 +172,7 @@ static void report_unknown_item(const Gatherer *g, const SheetRow *row, const ch
               "give an item column = \"%s\", or leave its rows out with %s", name, carry);
 }
 
-// A row with neither item nor response only says that the person is there.
+// A row with neither item nor response only says that the person is there. R writes NA for both.
 static void read_item(Gatherer *g, Respondent *who, const SheetRow *row) {
   const Columns *columns = g->columns;
   const char *name = long_cell(g, row, LONG_ITEM);
@@ -162,12 +181,23 @@ static void read_item(Gatherer *g, Respondent *who, const SheetRow *row) {
       left_out ? NULL : columns_find_evidence(columns, row, columns->long_columns[LONG_ITEM]);
   if (node) {
     add_response(g, who, node, row, columns->long_columns[LONG_RESPONSE]);
-  } else if (!*name) {
-    if (*long_cell(g, row, LONG_RESPONSE))
+  } else if (!*name || (!left_out && is_no_value(name))) {
+    const char *response = long_cell(g, row, LONG_RESPONSE);
+    if (*response && !text_equal(response, name))
       ROW_ERROR(g, row->line, "this row has a response, but names no item");
   } else if (g_hash_table_add(g->passed_over, g_strdup(name)) && !left_out) {
     report_unknown_item(g, row, name);
   }
+}
+
+static void report_no_person(const Gatherer *g, const SheetRow *row, const char *id) {
+  Diagnostic *error = ROW_ERROR(g, row->line, "this row names no person in column '%s'",
+                                long_cell(g, &g->columns->sheet->header, LONG_PERSON));
+  if (*id)
+    diag_hint(g->columns->diagnostics, error,
+              "'%s' stands for a missing value, so fill in the id or remove the row; if it is "
+              "someone's id, %s takes ids exactly as they are written",
+              id, g->exact_ids_option);
 }
 
 static void read_row(Gatherer *g, const SheetRow *row) {
@@ -176,18 +206,17 @@ static void read_row(Gatherer *g, const SheetRow *row) {
   // An accent may be part of its letter or follow it, and the text is the same.
   g_autofree char *composed = g_str_is_ascii(id) ? NULL : g_utf8_normalize(id, -1, G_NORMALIZE_NFC);
   id = composed ? composed : id;
+  Respondent *who = g_hash_table_lookup(g->by_id, id);
   double weight;
   if (text_equal(long_cell(g, row, LONG_ITEM),
                  long_cell(g, &g->columns->sheet->header, LONG_ITEM))) {
     ROW_ERROR(g, row->line, "this row is a second header; a file has only one");
-  } else if (!*id) {
-    ROW_ERROR(g, row->line, "this row names no person in column '%s'",
-              long_cell(g, &g->columns->sheet->header, LONG_PERSON));
+  } else if (!*id || (!who && g->exact_ids_option && is_no_value(id))) {
+    report_no_person(g, row, id);
   } else if (!columns_read_weight(columns, row, &weight)) {
     Fault fault = {row->line, columns->weight, .cell = row->cells[columns->weight]};
     fault_report(g->columns->coding, &fault);
   } else {
-    Respondent *who = g_hash_table_lookup(g->by_id, id);
     if (who)
       compare_own_cells(g, who, row, weight);
     read_item(g, who ? who : add_respondent(g, row, id, weight), row);
@@ -285,7 +314,7 @@ static void drop_varying_columns(Gatherer *g) {
   int kept = 0, dropped = 0;
   for (int i = 0; i < columns->n_carried; i++)
     if (g->varies[i])
-      names[dropped++] = g->columns->sheet->header.cells[columns->carried[i]];
+      names[dropped++] = column_label(&g->arena, columns->sheet->header.cells, columns->carried[i]);
     else
       columns->carried[kept++] = columns->carried[i];
   columns->n_carried = kept;
@@ -335,6 +364,9 @@ Batch long_file_read(const Run *run, Columns *columns) {
                 by_id,       by_likeness,
                 passed_over, .own_columns = own_columns};
   g.varies = ARENA_NEW(&g.arena, bool, own_columns->len);
+  const char *heading = long_cell(&g, &columns->sheet->header, LONG_PERSON);
+  if (!option_carries(columns->options, heading))
+    g.exact_ids_option = option_text(columns->coding, "carry", heading);
   g.tallies = ARENA_NEW(&g.arena, Tally, columns->model->n_nodes + 1);
   Batch all = gather(run, &g);
   g_ptr_array_unref(g.respondents);

@@ -128,19 +128,50 @@ static json_t *parse(QueryServer *s, const char *request, size_t size, const cha
     return NULL;
   }
   json_error_t fault;
-  json_t *json = json_loadb(request, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+  size_t flags = JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL;
+  json_t *json = json_loadb(request, size, flags, &fault);
   if (!json)
     *error =
         arena_printf(&s->arena, "the line is not JSON: %s, at byte %d", fault.text, fault.position);
   return json;
 }
 
+// The mark that ends a key or a value of an object, in valid JSON.
+static const char *skip_part(const char *at) {
+  for (int depth = 0; depth > 0 || (*at != ':' && *at != ',' && *at != '}'); at++)
+    if (*at == '[' || *at == '{')
+      depth++;
+    else if (*at == ']' || *at == '}')
+      depth--;
+    else if (*at == '"')
+      for (at++; *at != '"';)
+        at += *at == '\\' ? 2 : 1;
+  return at;
+}
+
+// Copies the id from a valid request that has one. Parsed, its numbers would lose their digits.
+static void append_id(GString *out, const char *request, size_t size) {
+  const char *start, *end = memchr(request, '{', size);
+  for (bool is_id = false; !is_id; end = skip_part(start)) {
+    start = skip_part(end + 1) + 1;
+    json_t *key = json_loadb(end + 1, (size_t)(start - end - 2), JSON_DECODE_ANY, NULL);
+    is_id = g_strcmp0(json_string_value(key), "id") == 0;
+    json_decref(key);
+  }
+  for (start += strspn(start, " \t\r\n"); start < end; start++)
+    if ((guchar)*start >= ' ') // the answer is one line
+      g_string_append_c(out, *start);
+}
+
 void query_answer(QueryServer *s, const char *request, size_t size, GString *out) {
   arena_reset(&s->arena);
   const char *error = NULL;
-  json_t *json = parse(s, request, size, &error), *id = json_object_get(json, "id");
+  json_t *json = parse(s, request, size, &error);
   s->out = g_string_append(out, "{\"id\": ");
-  json_append(out, id ? json_incref(id) : json_null(), JSON_ENCODE_ANY);
+  if (json_object_get(json, "id"))
+    append_id(out, request, size);
+  else
+    g_string_append(out, "null");
   size_t after_id = out->len;
   if (json)
     error = append_results(s, json);

@@ -241,7 +241,7 @@ static void report_no_evidence(const Survey *s) {
   diag_hint(
       s->columns->diagnostics,
       COLUMN_ERROR(s->columns, "no column is an item of the model; the header has %s",
-                   text_list(&s->columns->diagnostics->arena, header->cells, header->count, "and")),
+                   column_labels(&s->columns->diagnostics->arena, header->cells, header->count)),
       "%s%s; a skill's column counts only with %s; for people who have answered nothing, "
       "name their id with %s",
       s->wanting->len ? "the first row must name the items, such as " : "the model has no items",
@@ -308,7 +308,7 @@ void strangers_note_unused(const Columns *columns) {
       continue;
     if (columns_find_evidence(columns, &sheet->header, column))
       continue;
-    names[count++] = *name ? name : arena_printf(arena, "column %d", column + 1);
+    names[count++] = column_label(arena, sheet->header.cells, column);
     const Node *node = node_index_find(&columns->nodes, name);
     if (node && !skill)
       skill = node->name;

@@ -248,6 +248,14 @@ class BadRequests(QueryTest):
             self.assertIn(words, answer["error"])
         self.assertEqual(answers[-1]["loglik"], 0)
 
+    def test_an_id_is_repeated_as_it_was_written(self):
+        self.ask({})
+        for text in ("1" * 30, "0.1", "1.0", "-0", "1E3", '"a\\"},:\\\\"', '{"id": [0.1, {}]}'):
+            lines = ['{"id": %s}', '{"nodes": ["A", "B"], "responses": {},"\\u0069d" :\t%s\r}']
+            run = self.pnet("query", "m.pnet", input="\n".join(line % text for line in lines))
+            starts = [answer.split(', "loglik"')[0] for answer in run.stdout.splitlines()]
+            self.assertEqual(starts, ['{"id": ' + text] * 2)
+
     def test_lines_that_are_no_requests(self):
         lines = ["{", "[]", '{"id": 1, "id": 2}', "[" * 9999, " " * (4 << 20) + "{}", "\ufeff{}\r"]
         *bad, good = self.ask(*lines)

@@ -146,6 +146,26 @@ class Likelihoods(ResponsesTest):
         self.assertEqual(self.column("T.Yes", "Q1,Q2\n{Correct 0.5},0\n"), ["0.36"])
         self.assertEqual(self.column("T.Yes", 'Q1\n"{Correct, Incorrect}"\n'), ["0.5"])
 
+    def test_decimal_commas(self):
+        for cell in (
+            "{Correct 0,8, Incorrect 0,2}",
+            "{Correct 0,8,Incorrect 2,0e-1 }",
+            '"{Correct 0,8; Incorrect 0,2}"',
+        ):
+            self.assertEqual(self.column("T.Yes", f"id;Q1\na;{cell}\n"), ["0.698113"])
+        self.assertRefused("id;Q1\na;{Correct 1,5}\n", "r.csv:2:", "from 0 to 1")
+        self.assertRefused("id;Q1\na;{Correct 0,8, Wrong 0,2}\n", "'Wrong' is no state")
+
+    def test_decimal_commas_among_states_that_are_numbers(self):
+        model = 'skill S\nitem I(S) { states = ["Top 2", 1, 0] }\n'
+        for commas, points in (
+            ("{1 0,8,0 0,2}", "{1 0.8, 0 0.2}"),
+            ("{1 1,0 0,5}", "{1 1, 0 0.5}"),
+            ("{Top 2,1}", "{Top 2 1, 1 1}"),
+        ):
+            got, wanted = self.column("loglik", f"id;I\na;{commas}\nb;{points}\n", model=model)
+            self.assertEqual(got, wanted)
+
     def test_bad_likelihoods(self):
         for cell, words in (
             ("{Right 0.5}", "'Right' is no state"),
@@ -191,6 +211,19 @@ class Headers(ResponsesTest):
         self.assertRefused("a,1,0\nid,Q1,Q2\nz,1,1\n", "r.csv:1:", "above the header in line 2")
         run = self.score("Spring,T,T\n\nid,Q1,Q2\na,1,0\n")
         self.assertIn("r.csv:1: note: 1 row above the header in line 3 is skipped", run.stderr)
+
+    def test_a_title_that_names_an_item(self):
+        clean = "id,Q1,Q2,Q3\na,1,0,1\n"
+        wanted = self.score(clean).stdout
+        for title in ("Q1", "Q1,,,", "Results,Q1", "School,North,Year,9\nResults,Q1,,"):
+            self.assertEqual(self.score(f"{title}\n{clean}").stdout, wanted)
+        self.assertEqual(self.score("Results, Q1\n" + clean.replace(",", ";")).stdout, wanted)
+        for title in ("Results,Q1,2024,9", "Q1,a,b,c", "Q1,,,\nSpring,,,", "Items Q1, Q2, Q3"):
+            self.assertRefused(f"{title}\n{clean}", "names items", "if line 1 is a title")
+
+    def test_cells_that_name_items_make_no_header(self):
+        responses = "id,first,last,Q1\na,Q2,Q3,1\n"
+        self.assertEqual(self.column("first", responses), ["Q2"])
 
     def test_a_header_that_numpy_wrote(self):
         self.assertEqual(self.column("T.Yes", "# Q1,Q2\n1.000e+00,0.000e+00\n"), ["0.36"])
@@ -326,6 +359,37 @@ class LongFiles(ResponsesTest):
         self.assertRefused(ones, "--lowest", options=self.LONG)
         other = "who,item,score\na,Q9,1\n"
         self.assertEqual(self.column("answered", other, *self.LONG, "--carry", "Q9"), ["0"])
+
+    def test_a_missing_id_is_no_person(self):
+        for mark in ("NA", "nan", "#N/A", ".", "NULL", "None", "<NA>"):
+            long = f"who,item,score\na,Q1,1\n{mark},Q1,1\n{mark},Q2,0\n"
+            self.assertRefused(long, "r.csv:3:", "no person", "--carry who", options=self.LONG)
+            self.assertEqual(self.column("who", long, *self.LONG, "--carry", "who"), ["a", mark])
+        long = "who,item,score\nNan,Q1,1\n9,Q1,9\n"
+        self.assertEqual(self.column("who", long, *self.LONG, "--missing", 9), ["Nan", "9"])
+
+    def test_a_missing_item(self):
+        long = "who,item,score\na,Q1,1\nb,NA,NA\nc,,\n"
+        self.assertEqual(self.column("answered", long, *self.LONG), ["1", "0", "0"])
+        self.assertRefused(long + "c,NA,1\n", "r.csv:5:", "names no item", options=self.LONG)
+
+    def test_a_persons_cells_are_compared_by_what_they_mean(self):
+        model = "group G { states = [A, B]; codes = [1, 2] }\n" + self.model
+        options = [*self.LONG, "--observe", "T"]
+        head = "who,G,T,item,score\n"
+        clean = head + "a,A,Yes,Q1,1\na,A,Yes,Q2,0\nb,2,,Q1,1\nb,2,,Q2,1\n"
+        mixed = head + "a,A,Yes,Q1,1\na,a,1,Q2,0\nb,2,,Q1,1\nb,2.0,NA,Q2,1\n"
+        got, wanted = (self.score(text, *options, model=model) for text in (mixed, clean))
+        self.assertEqual((got.stdout, got.stderr), (wanted.stdout, wanted.stderr))
+        for cell in ("2", "", "C"):
+            long = mixed + f"a,{cell},Yes,Q3,1\n"
+            self.assertRefused(long, "r.csv:6:", "'G', must be", options=options, model=model)
+
+    def test_row_names_are_called_by_their_column(self):
+        long = '"",who,item,score\n1,a,Q1,1\n2,a,Q2,0\n'
+        self.assertIn("left out: column 1 [", self.score(long, *self.LONG).stderr)
+        self.assertRefused(long, "has column 1, who, item and score")
+        self.assertRefused(long, "has column 1, who,", options=["--long", "who,item,x"])
 
     def test_ids_that_are_nearly_the_same(self):
         for one, other in (("bo", "BO"), ("7", "007"), ("7", "7.0"), ("b", "\uff42")):
