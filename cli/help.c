@@ -41,8 +41,11 @@ Status print_overview(const Command *const *all, int count) {
   g_autoptr(GString) out =
       g_string_new("pnet compiles assessment models written as text into probability tables.\n\n"
                    "Usage: pnet COMMAND [ARGUMENT...] [OPTION...]\n\nCommands:\n");
+  int width = 0;
   for (int i = 0; i < count; i++)
-    g_string_append_printf(out, "  %-10s%s\n", all[i]->name, all[i]->summary);
+    width = MAX(width, text_width(all[i]->name));
+  for (int i = 0; i < count; i++)
+    g_string_append_printf(out, "  %-*s  %s\n", width, all[i]->name, all[i]->summary);
   g_string_append(
       out, "\n'pnet COMMAND --help' shows a command's options, and 'pnet --version' the version.\n"
            "\nExample:\n  pnet build model.pnet -o tables\n"

@@ -20,16 +20,19 @@ static Status explain(const Explanation *code) {
   return cli_print(out);
 }
 
+static void list_codes(Grid *grid, G_GNUC_UNUSED const void *context) {
+  for (const Explanation *code = explanations; code < explanations + CODE_COUNT; code++) {
+    grid_texts(grid, (const char *[]){code->name, severity_name(code->severity), code->summary}, 3);
+    grid_end_row(grid);
+  }
+}
+
 static Status run(char **arguments) {
   if (arguments[0]) {
     const char *name = g_strstrip(g_strdelimit(arguments[0], "[]", ' '));
     return explain(&explanations[cli_choose("", "code", name, strcmp)]);
   }
-  g_autoptr(GString) list = g_string_new(NULL);
-  for (const Explanation *code = explanations; code < explanations + CODE_COUNT; code++)
-    g_string_append_printf(list, "%-16s%-9s%s\n", code->name, severity_name(code->severity),
-                           code->summary);
-  return cli_print(list);
+  return cli_print_grid(list_codes, NULL, false, 0);
 }
 
 static const char *choice(const char *option, int index) {
