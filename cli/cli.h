@@ -55,6 +55,9 @@ Job *cli_job(void);
 extern const GOptionEntry common_options[];
 Status run_command(const Command *command, char **argv);
 
+// Whether -o was given as "-". The option's own value is then NULL, which is standard output.
+extern bool output_is_dash;
+
 // The command's own options, then the common ones, then G_OPTION_ENTRY_NULL. g_free frees it.
 GOptionEntry *command_options(const Command *command);
 

@@ -10,6 +10,8 @@ static int threads = G_MININT;
 static gboolean wants_help;
 static GOptionEntry *options; // all of the current command's
 
+bool output_is_dash;
+
 const GOptionEntry common_options[] = {
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &threads, "Use N threads (default: all cores)", "N"},
     {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL},
@@ -77,6 +79,14 @@ static char **split_attached_values(char **argv) {
   return (char **)g_ptr_array_free(words, FALSE);
 }
 
+static void read_dash_as_standard_output(void) {
+  for (const GOptionEntry *entry = options; entry->long_name; entry++)
+    if (entry->short_name == 'o' && g_strcmp0(*(char **)entry->arg_data, "-") == 0) {
+      g_clear_pointer((char **)entry->arg_data, g_free);
+      output_is_dash = true;
+    }
+}
+
 Status run_command(const Command *command, char **argv) {
   static char **arguments;
   const GOptionEntry rest[] = {
@@ -104,6 +114,7 @@ Status run_command(const Command *command, char **argv) {
     cli_usage_error("'%s' is one argument too many", arguments[command->max_arguments]);
   if (threads != G_MININT && (threads < 1 || threads > MOST_THREADS))
     cli_usage_error("-j takes a number from 1 to %d", MOST_THREADS);
+  read_dash_as_standard_output();
   *cli_run() = run_new(threads);
   return command->run(arguments);
 }

@@ -9,7 +9,7 @@
 // A file whose name promises another format would only fail later, in another program.
 static void check_name(const char *path, const char *format) {
   static const char *const others[] = {"svg", "html", "png", "pdf", "jpg", "jpeg", "eps", "docx"};
-  if (!path && isatty(STDOUT_FILENO))
+  if (!path && !output_is_dash && isatty(STDOUT_FILENO))
     cli_usage_error("name the file to write, with -o FILE.%s", format);
   const char *dot = path ? strrchr(path, '.') : NULL;
   g_autofree char *ending = g_ascii_strdown(dot ? dot + 1 : format, -1);

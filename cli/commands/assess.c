@@ -41,8 +41,11 @@ static Status print_results(const Results *results) {
 static Status run(char **arguments) {
   DesignTrial trial = job_design_trial(cli_job(), &flags, &response_flags, arguments[1]);
   cli_check_job();
-  Compilation *compilation = page.output ? picture_begin(&page, arguments[0], "html")
-                                         : cli_load(arguments[0], LOAD_QUIET | LOAD_TABLES_ONLY);
+  if (output_is_dash && json)
+    cli_usage_error("-o - and --json would both write to standard output");
+  bool has_page = page.output || output_is_dash;
+  Compilation *compilation = has_page ? picture_begin(&page, arguments[0], "html")
+                                      : cli_load(arguments[0], LOAD_QUIET | LOAD_TABLES_ONLY);
   job_check_label(cli_job(), &compilation->model, flags.label);
   cli_check_job();
   Status status;
@@ -53,8 +56,8 @@ static Status run(char **arguments) {
     return status;
   g_autoptr(GArray) findings = findings_new(assessment);
   Results results = {compilation, assessment, findings};
-  Status saved = page.output ? save_report(compilation, &page, &results) : STATUS_DONE;
-  Status printed = print_results(&results);
+  Status saved = has_page ? save_report(compilation, &page, &results) : STATUS_DONE;
+  Status printed = output_is_dash ? STATUS_DONE : print_results(&results);
   return MAX(saved, printed);
 }
 

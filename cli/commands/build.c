@@ -42,6 +42,9 @@ static Status write_folder(Compilation *compilation, Export *export) {
 
 static Status run(char **arguments) {
   cli_check_digits(options.digits);
+  if (output_is_dash)
+    cli_usage_error("build writes a folder, so -o cannot be '-', which is standard output; 'pnet "
+                    "show MODEL NODE --csv' prints one table");
   g_autoptr(GPtrArray) chosen = choose_formats();
   LoadFlags flags = LOAD_TABLES_ONLY | (options.strict ? LOAD_STRICT : 0);
   for (guint i = 0; i < chosen->len; i++)

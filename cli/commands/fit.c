@@ -26,7 +26,11 @@ static Compilation *load(const char *path) {
 
 static Status save(const Compilation *compilation, const Fit *fit) {
   g_autoptr(GPtrArray) notes = g_ptr_array_new();
-  job_save_fit(cli_job(), compilation, &fit->model, options.output, notes);
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (!output_is_dash)
+    job_save_fit(cli_job(), compilation, &fit->model, options.output, notes);
+  else if (job_append_fit(cli_job(), compilation, &fit->model, false, text))
+    return cli_print(text);
   for (guint i = 0; i < notes->len; i++)
     fprintf(stderr, "pnet: %s\n", (const char *)notes->pdata[i]);
   return cli_report_job();
@@ -47,10 +51,10 @@ static Status print(const Fit *fit, const FitOptions *fit_options, const Diagnos
 // Saving comes first, so that a reader who closes the pipe early does not cost the result.
 static Status conclude(const Compilation *compilation, const Fit *fit,
                        const FitOptions *fit_options, const Diagnostics *warnings) {
-  bool wanted = options.write || options.output,
+  bool wanted = options.write || options.output || output_is_dash,
        saves = wanted && (fit->converged || options.force);
   Status saved = saves ? save(compilation, fit) : STATUS_DONE;
-  Status printed = print(fit, fit_options, warnings);
+  Status printed = output_is_dash ? STATUS_DONE : print(fit, fit_options, warnings);
   if (!fit->converged)
     fprintf(stderr, "pnet: the fit did not converge%s; --max-iterations allows more\n",
             wanted && !saves ? ", so nothing was saved (--force saves it as it is)" : "");
@@ -59,8 +63,10 @@ static Status conclude(const Compilation *compilation, const Fit *fit,
 
 static Status run(char **arguments) {
   FitOptions fit_options = job_fit_options(cli_job(), &flags);
-  if (options.output && options.write)
+  if ((options.output || output_is_dash) && options.write)
     cli_usage_error("-o and --write cannot be used together");
+  if (output_is_dash && options.json)
+    cli_usage_error("-o - and --json would both write to standard output");
   cli_check_job();
   Compilation *compilation = load(arguments[0]);
   g_auto(Diagnostics) warnings = {0};

@@ -43,7 +43,7 @@ static void read_qmatrix_options(ImportRequest *request) {
     cli_usage_error("--rule, --link and --structure go with --from qmatrix");
   if (request->rule && request->free_tables)
     cli_usage_error("--link table takes no --rule, since each row of such a table is free");
-  request->output = options.output && !text_equal(options.output, "-") ? options.output : NULL;
+  request->output = options.output;
 }
 
 static double read_threshold(void) {

@@ -46,16 +46,22 @@ static bool write_in_place(Job *job, const FitSaver *saver, GPtrArray *notes) {
   return true;
 }
 
+bool job_append_fit(Job *job, const Compilation *compilation, const Model *fitted, bool as_sheet,
+                    GString *text) {
+  g_autoptr(GString) refusal = g_string_new(NULL);
+  FitSaver saver = {job->run, compilation, fitted, FIT_DIGITS, refusal};
+  bool made = as_sheet ? fitted_append_sheet(&saver, text) : fitted_append_source(&saver, text);
+  return made || report_refusal(job, refusal);
+}
+
 bool job_save_fit(Job *job, const Compilation *compilation, const Model *fitted, const char *output,
                   GPtrArray *notes) {
   g_autoptr(GString) refusal = g_string_new(NULL), text = g_string_new(NULL);
-  FitSaver saver = {job->run, compilation, fitted, FIT_DIGITS, refusal};
   if (!output)
-    return write_in_place(job, &saver, notes);
-  bool made =
-      names_sheet(output) ? fitted_append_sheet(&saver, text) : fitted_append_source(&saver, text);
-  if (!made)
-    return report_refusal(job, refusal);
+    return write_in_place(job, &(FitSaver){job->run, compilation, fitted, FIT_DIGITS, refusal},
+                          notes);
+  if (!job_append_fit(job, compilation, fitted, names_sheet(output), text))
+    return false;
   GError *error = NULL;
   return outfile_save(output, text->str, text->len, OUTFILE_DURABLE, &error) ||
          job_fail_file(job, error);

@@ -18,5 +18,9 @@ bool job_check_fit_write(Job *job, const Compilation *compilation);
 bool job_save_fit(Job *job, const Compilation *compilation, const Model *fitted, const char *output,
                   GPtrArray *notes);
 
+// The text that it would save in an `output`.
+bool job_append_fit(Job *job, const Compilation *compilation, const Model *fitted, bool as_sheet,
+                    GString *text);
+
 // The fitted model in full precision, with a calibration sheet that is in memory only; or NULL.
 Compilation *job_compile_fit(Job *job, const Compilation *compilation, const Model *fitted);

@@ -53,6 +53,29 @@ class Usage(ProgramTest):
         self.pnet("simulate", "m.pnet", "-o", "--", "-n1")
         self.assertEqual(sorted(p.name for p in self.folder.iterdir()), ["--", "m.pnet", "r.csv"])
 
+    def test_a_dash_is_standard_output(self):
+        self.write("r.csv", self.pnet("simulate", FIRST, "-n", 40).stdout)
+        self.write("q.csv", "Item,A\nQ1,1\nQ2,1\n")
+        for command in (
+            ["simulate", FIRST, "-n", 3],
+            ["score", FIRST, "r.csv"],
+            ["fit", FIRST, "r.csv"],
+            ["assess", FIRST, "r.csv"],
+            ["report", FIRST],
+            ["plot", FIRST, "Algebra"],
+            ["import", "--from", "qmatrix", "q.csv"],
+        ):
+            self.pnet(*command, "-o", "q")  # an import names its model after a file
+            self.assertEqual(self.pnet(*command, "-o", "-").stdout, self.read("q"), command)
+        for command, words in (
+            (["build", FIRST], "writes a folder"),
+            (["fit", FIRST, "r.csv", "--json"], "both write"),
+            (["fit", FIRST, "r.csv", "--write"], "together"),
+            (["assess", FIRST, "--json"], "both write"),
+        ):
+            self.assertIn(words, self.pnet(*command, "--output=-", status=2).stderr)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["q", "q.csv", "r.csv"])
+
     def test_a_full_standard_output_is_reported(self):
         with open("/dev/full", "w") as full:
             self.assertIn("No space left", self.pnet("show", FIRST, status=2, stdout=full).stderr)
@@ -102,6 +125,11 @@ class Check(ProgramTest):
             os.close(terminal)
             self.assertEqual(b"\x1b[" in shown, coloured)
             self.assertNotIn(b"\x1b[2J", shown)
+
+    def test_the_list_of_codes_is_aligned(self):
+        lines = self.pnet("explain").stdout.splitlines()
+        starts = {re.match(r"\w+  +(error|warning|note)  +", line).start(1) for line in lines}
+        self.assertEqual(len(starts), 1)
 
     def test_explain(self):
         self.assertRegex(
