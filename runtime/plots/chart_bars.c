@@ -70,8 +70,8 @@ static void choose_columns(Bars *c) {
     for (int place = 0; place < kept_count(c, k); place++)
       column->width = fmax(column->width, markup_width(kept_state(c, k, place), FONT));
     column->width = fmin(column->width, states_room(c, k, WIDEST_LABEL));
-    c->stairs |=
-        markup_width(node_parent_name(c->node, k), FONT + 1) > fmax(column->width, WIDEST_HEADING);
+    c->stairs |= markup_width(node_parent_name(c->node, k), FONT * MARKUP_BOLD) >
+                 fmax(column->width, WIDEST_HEADING);
   }
 }
 
@@ -80,8 +80,8 @@ static void lay_out(Bars *c) {
   double x = c->chart->left;
   for (LabelColumn *column = c->columns; column < c->columns + c->n_columns; column++) {
     if (!c->stairs)
-      column->width =
-          fmax(column->width, markup_width(node_parent_name(c->node, column->parent), FONT + 1));
+      column->width = fmax(column->width, markup_width(node_parent_name(c->node, column->parent),
+                                                       FONT * MARKUP_BOLD));
     column->x = x;
     x += ceil(column->width) + PADDING;
   }
@@ -113,7 +113,8 @@ static double line_top(const Bars *c, size_t line) {
 // The panels' parent is named once, above the states that head its panels.
 static void draw_panel_headings(Bars *c, double bottom) {
   markup_text(c->out, c->bars_left, bottom - LINE - 6, " font-weight=\"bold\"",
-              node_parent_name(c->node, c->across), FONT + 1, c->chart->right - c->bars_left);
+              node_parent_name(c->node, c->across), FONT * MARKUP_BOLD,
+              c->chart->right - c->bars_left);
   for (int panel = 0; panel < c->n_panels; panel++)
     markup_text(c->out, panel_left(c, panel), bottom - 6, "", kept_state(c, c->across, panel), FONT,
                 c->bar_width);
@@ -128,7 +129,8 @@ static void draw_headings(Bars *c) {
     const LabelColumn *column = &c->columns[i];
     double baseline = (c->stairs ? c->chart->y + (i + 1) * LINE : bottom) - 6;
     markup_text(c->out, column->x, baseline, " font-weight=\"bold\"",
-                node_parent_name(c->node, column->parent), FONT + 1, c->chart->right - column->x);
+                node_parent_name(c->node, column->parent), FONT * MARKUP_BOLD,
+                c->chart->right - column->x);
     if (bottom - baseline > LINE)
       markup(c->out, "<path d=\"M%f %fV%f\" stroke=\"currentColor\" opacity=\".35\"/>",
              column->x + 4.5, baseline + 5, bottom - 1);

@@ -100,7 +100,7 @@ static void widen_for_headings(Curves *c, int parent) {
   const char **texts = ARENA_NEW(&c->arena, const char *, kept->count);
   for (int i = 0; i < kept->count; i++)
     texts[i] = given_text(c, parent, kept->states[i]);
-  c->width = markup_telling_room(texts, kept->count, FONT * 1.08, c->width);
+  c->width = markup_telling_room(texts, kept->count, FONT * MARKUP_BOLD, c->width);
 }
 
 static void lay_out(Curves *c) {
@@ -211,7 +211,7 @@ static void draw_heading(Curves *c, Panel panel) {
   for (int i = 0; i < c->n_headed; i++, y += HEADING_LINE)
     markup_text(c->chart->out, panel.x, y, " font-weight=\"bold\"",
                 given_text(c, c->headed[i], excerpt_state(c->excerpt, row, c->headed[i])),
-                FONT * 1.08, c->width);
+                FONT * MARKUP_BOLD, c->width);
   if (!shows_moments(c))
     return;
   RowMoments moments = excerpt_moments(c->excerpt, row);
@@ -235,8 +235,8 @@ static void draw_panels(Curves *c) {
   double left = column_left(c, 0);
   markup_text(chart->out, (left + chart->right) / 2, chart->y + FONT + 2,
               " font-weight=\"bold\" text-anchor=\"middle\"",
-              c->is_density ? c->axis->short_name : node_parent_name(e->node, e->along), FONT + 1,
-              chart->right - left);
+              c->is_density ? c->axis->short_name : node_parent_name(e->node, e->along),
+              FONT * MARKUP_BOLD, chart->right - left);
   chart->y += LINE + 2;
 }
 

@@ -32,12 +32,11 @@ static void draw_paragraph(Chart *c, const char *attributes, const char *text, i
 }
 
 static void draw_note(Chart *c, const char *text) {
-  draw_paragraph(c, " opacity=\".75\"", text, FONT, 1.06);
+  draw_paragraph(c, " opacity=\".75\"", text, FONT, 1);
 }
 
-// The bold of DejaVu, which is what many Linux machines fall back on, is a fifth wider.
 void chart_draw_title(Chart *c, const char *title) {
-  draw_paragraph(c, " font-weight=\"bold\"", title, TITLE_FONT, 1.2);
+  draw_paragraph(c, " font-weight=\"bold\"", title, TITLE_FONT, MARKUP_BOLD);
 }
 
 // Says which parents the slice holds to one state, since they get no labels.

@@ -19,7 +19,7 @@ enum {
   MAX_LISTED = 24,
 };
 
-static const double SKILL_SIZE = SKILL_FONT * 1.06; // as bold letters measure
+static const double SKILL_SIZE = SKILL_FONT * MARKUP_BOLD;
 
 // A box is drawn about its own corner before it has a place, since that is what gives its size.
 typedef struct {
@@ -73,8 +73,7 @@ static void draw_node(Picture *p, GString *out, const Box *box, Rectangle *place
   const char *note = box_note(p, box);
   double size = is_skill ? SKILL_SIZE : FONT;
   double width = fmax(name_width(p, node->short_name, size), note ? name_width(p, note, FONT) : 0);
-  // Some fonts' bold is wider still, and white letters outside their box would be lost.
-  place->width = width + (is_skill ? fmax(28, 0.14 * width) : 2 * INSET);
+  place->width = width + (is_skill ? 28 : 2 * INSET);
   place->height = (is_skill ? 32 : 26) + (note ? LINE : 0);
   open_link(p, out, "", node->name);
   markup(out, "<title>%s</title>", node->title ?: node->name);
@@ -121,7 +120,7 @@ static void flow_make_room(Flow *flow, const char *separator, double width,
 }
 
 static void flow_plain(Flow *flow, const char *separator, const char *text, bool bold) {
-  double size = bold ? FONT * 1.08 : FONT;
+  double size = bold ? FONT * MARKUP_BOLD : FONT;
   flow_make_room(flow, separator, name_width(flow->picture, text, size),
                  bold ? " font-weight=\"bold\"" : "");
   markup_fitted(flow->out, text, size, flow->picture->name_room);
@@ -175,7 +174,7 @@ static int frame_for(Picture *p, const Node *node) {
   if (!layout->n_frames || p->framed[layout->n_frames - 1] != node->task) {
     p->framed[layout->n_frames] = node->task;
     layout->frames[layout->n_frames++] =
-        (Rectangle){.width = name_width(p, node->task->name, FONT * 1.08) + 4, .height = 10};
+        (Rectangle){.width = name_width(p, node->task->name, FONT * MARKUP_BOLD) + 4, .height = 10};
   }
   return layout->n_frames - 1;
 }
@@ -229,7 +228,7 @@ static void draw_frame(const Picture *p, GString *out, int index) {
          frame->corner.x, frame->corner.y, frame->width, frame->height);
   open_link(p, out, "task-", p->framed[index]->name);
   markup_text(out, frame->corner.x + 10, frame->corner.y + 17, " font-weight=\"bold\"",
-              p->framed[index]->name, FONT * 1.08, p->name_room);
+              p->framed[index]->name, FONT * MARKUP_BOLD, p->name_room);
   close_link(p, out);
 }
 

@@ -90,19 +90,23 @@ void markup(GString *out, const char *format, ...) {
   va_end(args);
 }
 
-// In ems.
+// In ems: the most in each class of DejaVu Sans, which many Linux machines fall back on, and which
+// is wider than Helvetica and Arial.
 static double character_width(const char *at) {
-  if (strchr(" .,:;!|'()[]ijlftrI", *at))
-    return 0.34;
-  if (strchr("mwMW@%", *at))
-    return 0.92;
+  if (strchr(" .,:;|'/ijlI", *at))
+    return 0.33;
+  if (strchr("!-()[]ftr", *at))
+    return 0.42;
+  if (strchr("mwMW@%&#+<=>^~", *at))
+    return 0.98;
   if ((guchar)*at < 0x80)
-    return g_ascii_isupper(*at) ? 0.74 : 0.58;
+    return g_ascii_isupper(*at) ? 0.78 : 0.63;
   gunichar c = g_utf8_get_char(at);
   if (g_unichar_iszerowidth(c))
     return 0;
-  if (g_unichar_iswide(c))
-    return 1.04;
+  if (g_unichar_iswide(c) || !g_unichar_isalnum(c) ||
+      g_utf8_strchr("æœωжмфшщыюљњ", -1, g_unichar_tolower(c)))
+    return g_unichar_isupper(c) ? 1.14 : 1.04;
   return g_unichar_isupper(c) ? 0.8 : 0.66;
 }
 

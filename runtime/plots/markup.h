@@ -26,6 +26,9 @@ void markup(GString *out, const char *format, ...);
 // the reader's machine picks the font.
 double markup_width(const char *text, double size);
 
+// Bold text measures as if its size were so many times as large.
+#define MARKUP_BOLD 1.15
+
 // Appends a text for an SVG <text>. One wider than `room` loses its middle, since long names tend
 // to differ at their ends, and gets the whole as its tooltip.
 void markup_fitted(GString *out, const char *text, double size, double room);

@@ -66,6 +66,22 @@ class Report(ReportTest):
         self.assertEqual(self.browser.execute_script(MISPLACED), [])
         self.assertEqual(self.select("img"), [])
 
+    def test_pictures_hold_their_text_in_a_wide_font(self):
+        overflowing = """
+        const svg = document.documentElement, right = (e) => e.getBoundingClientRect().right;
+        svg.style.fontFamily = "DejaVu Sans";
+        const frame = (text) => text.closest(".box")?.querySelector("rect") ?? svg;
+        return [...svg.querySelectorAll("text")].filter((text) => right(text) > right(frame(text)))
+                                                .map((text) => text.textContent);
+        """
+        for words in ("hundepengebund", "rrrtttfff", "a+b—c ", "ЖЮЩШ"):
+            name = "_".join(re.findall(r"\w+", words) * 5)
+            self.write("m.pnet", f'skill {name}\nitem I({name}) "{words * 12}"\n')
+            for node in (["I"], [name], []):
+                self.pnet("plot", "m.pnet", *node, "-o", "plot.svg")
+                self.browser.get((self.folder / "plot.svg").as_uri())
+                self.assertEqual(self.browser.execute_script(overflowing), [])
+
     def test_dark_on_screen_and_light_in_print(self):
         self.open("tables/rubric.pnet")
         self.emulate(scheme="dark")
