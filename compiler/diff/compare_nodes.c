@@ -191,12 +191,17 @@ static void compare_level_descriptions(Comparison *c, Pair *pair) {
   }
 }
 
-// A group that comes or goes is told with the number that it picks.
+// A group that comes or goes is told with the number that it picks. One that a table lists is the
+// same parent as one that picks.
 static bool has_same_parents(const Pair *pair) {
-  bool same = listed_parents(pair->nodes[OLD]) == listed_parents(pair->nodes[NEW]);
-  for (int k = 0; same && k < listed_parents(pair->nodes[NEW]); k++)
-    same = pair->old_parents[k] != UNMATCHED;
-  return same;
+  const Node *old = pair->nodes[OLD], *now = pair->nodes[NEW];
+  int kept = 0;
+  for (int k = 0; k < now->n_parents; k++)
+    if (pair->old_parents[k] == UNMATCHED && k < listed_parents(now))
+      return false;
+    else if (pair->old_parents[k] != UNMATCHED && pair->old_parents[k] < listed_parents(old))
+      kept++;
+  return kept == listed_parents(old);
 }
 
 static void compare_head(Comparison *c, Pair *pair) {

@@ -192,6 +192,14 @@ class Diff(ProgramTest):
         item = "item X(A) { table { () -> [%s, 1] } }"
         self.assertAlmostEqual(self.only(item % "1e-13", item % "0")["largest"], 1e-13, places=20)
 
+    def test_a_group_is_one_parent_whether_it_picks_or_is_listed(self):
+        start = SKILLS + "group G { states = [U, V] }\n"
+        picked = "item X(A) { beta = [U: 0, V: 1][G] }"
+        listed, without = (f"item X({p}) {{ table {{ () -> ? }} }}" for p in ("A, G", "A"))
+        for old, new, is_told in (picked, listed, 0), (listed, picked, 0), (listed, without, 1):
+            told = [field[0] for field in fields(self.only(old, new, start=start))]
+            self.assertEqual(told.count("parents"), is_told, told)
+
     def test_added_and_removed(self):
         changes = self.changes("item X(A)", "task T { item X(A) }")
         self.assertEqual(
