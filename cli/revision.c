@@ -171,12 +171,13 @@ static bool find_revision(RevisionReader *r, const char *path, GError **error) {
   return r->outermost != NULL;
 }
 
-Compilation *revision_compile(const char *revision, const char *path, GError **error) {
+Compilation *revision_compile(const char *revision, const char *path, CompileOptions options,
+                              GError **error) {
   g_autoptr(GHashTable) listings =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
   g_autoptr(GHashTable) submodules = g_hash_table_new(g_str_hash, g_str_equal);
   RevisionReader r = {revision, .listings = listings, .submodules = submodules};
-  CompileOptions options = {.reader = {identify_file, read_file, &r}};
+  options.reader = (FileReader){identify_file, read_file, &r};
   Compilation *compilation = find_revision(&r, path, error) ? compile(path, &options, error) : NULL;
   arena_free(&r.arena);
   return compilation;

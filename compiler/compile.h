@@ -14,6 +14,10 @@ typedef struct {
   // messages, and not where each setting is.
   bool tables_only; // it is passed by for a model with a calibration
 
+  // With `tables_only`, keeps each node's `fields` and `steps` all the same, which is what a diff
+  // needs. Both are then passed by for a model that has groups or shared numbers too.
+  bool keeps_origins;
+
   // A fit is about to replace the calibration sheet. So it may be missing, and rows that no longer
   // fit are dropped with a note.
   bool recalibrating;
@@ -34,6 +38,14 @@ typedef struct {
   const Stmt *parents; // the `q` field or `level` line that gives the step's parents, or NULL
 } StepOrigins;
 
+// Whether a step's alphas or betas come from a value for all steps. The default betas differ.
+static inline bool is_for_all_steps(const Node *node, const StepOrigins *step, ParameterKind kind) {
+  const Origin *origin = &step->settings[setting_of_parameter(kind)];
+  if (kind == PARAMETER_ALPHA && (!origin->field || node->link->parallel))
+    return true;
+  return origin->field && origin->once;
+}
+
 // One of a node's numbers (see parameters.h) as it is spelt, and a beta without the shift.
 typedef struct {
   double number;
@@ -46,7 +58,7 @@ static inline Spelling written_spelling(const WrittenNumber *number) {
 }
 
 // Where a node and its settings were written. Under `tables_only`, all from `blocks` to `lines` is
-// NULL.
+// NULL, but for what `keeps_origins` keeps.
 typedef struct {
   const Stmt *declaration; // it may be an instance. Its `owner` is the task, if it has one.
   const Stmt *rubric;      // or NULL

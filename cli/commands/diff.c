@@ -31,11 +31,13 @@ static struct {
   GError *error;
 } sides[SIDES];
 
+static const CompileOptions LEAN = {.tables_only = true, .keeps_origins = true};
+
 static void compile_side(G_GNUC_UNUSED void *nothing, size_t side) {
   sides[side].compilation =
       side == OLD && options.revision
-          ? revision_compile(options.revision, sides[side].path, &sides[side].error)
-          : compile(sides[side].path, NULL, &sides[side].error);
+          ? revision_compile(options.revision, sides[side].path, LEAN, &sides[side].error)
+          : compile(sides[side].path, &LEAN, &sides[side].error);
 }
 
 // As in git's own diff, a file that the revision lacks has been added whole.
@@ -44,7 +46,7 @@ static void take_old_as_empty(void) {
               "%s, so all of the model is new", sides[OLD].error->message);
   cli_report_run();
   g_clear_error(&sides[OLD].error);
-  sides[OLD].compilation = compile_text(sides[OLD].path, "", NULL);
+  sides[OLD].compilation = compile_text(sides[OLD].path, "", &LEAN);
 }
 
 static void compile_both(void) {
@@ -55,6 +57,15 @@ static void compile_both(void) {
     take_old_as_empty();
   if (sides[OLD].error)
     cli_failure(sides[OLD].error);
+}
+
+// A calibration, a group or a shared number is compared with the other side's parameters.
+static Compilation *with_parameters(Compilation *compilation) {
+  if (compilation->model.parameters)
+    return compilation;
+  g_autoptr(Compilation) lean = compilation;
+  g_autofree GString **texts = g_new0(GString *, lean->trees->len);
+  return compile_again(lean, texts, NULL, &(CompileOptions){.run = cli_run()});
 }
 
 static Status run(char **arguments) {
@@ -70,6 +81,10 @@ static Status run(char **arguments) {
   const Compilation *now = usable(sides[NEW].compilation, sides[NEW].path, NULL);
   if (!old || !now)
     return STATUS_TROUBLE;
+  if (old->model.parameters || now->model.parameters) {
+    old = sides[OLD].compilation = with_parameters(sides[OLD].compilation);
+    now = sides[NEW].compilation = with_parameters(sides[NEW].compilation);
+  }
   g_auto(Arena) arena = {0};
   Diff *diff = diff_models(&arena, cli_run(), old, now);
   g_autoptr(GString) text = g_string_new(NULL);

@@ -65,6 +65,10 @@ static bool check_total_size(Checker *c) {
 
 // Nodes
 
+static void *kept_origins(Checker *c, const void *origins, size_t size) {
+  return c->keeps_origins && origins ? arena_copy(c->arena, origins, size) : NULL;
+}
+
 // Works out what is left of a node at one go, while its text is in the cache.
 static void finish_node(Checker *c, NodeDecl *decl) {
   NodeOrigins *origins = decl->origins;
@@ -75,8 +79,9 @@ static void finish_node(Checker *c, NodeDecl *decl) {
   check_node(c, decl);
   if (c->tables_only) {
     origins->blocks[OWN] = NULL;
-    origins->fields = NULL;
-    origins->steps = NULL;
+    origins->fields = kept_origins(c, origins->fields, SETTING_COUNT * sizeof(Stmt *));
+    origins->steps =
+        kept_origins(c, origins->steps, (size_t)decl->node->n_steps * sizeof(StepOrigins));
     origins->numbers = NULL;
     origins->lines = NULL;
     decl->node->terms = NULL;
@@ -187,9 +192,27 @@ static void check_columns(Checker *c) {
   }
 }
 
+static bool calls_shared(const Expr *first) {
+  for (const Expr *expr = first; expr; expr = expr->next)
+    if (expr->count && (expr_is_shared_call(expr) || calls_shared(expr->first)))
+      return true;
+  return false;
+}
+
+// Whether it is or holds a group or a shared number. That must be known before a node is worked
+// out.
+static bool brings_terms(const Stmt *stmt) {
+  FOR_STATEMENTS (member, stmt)
+    if (brings_terms(member))
+      return true;
+  return stmt->kind == STMT_GROUP || calls_shared(stmt->value);
+}
+
 static void run_passes(Checker *c) {
   declare_all(c);
   c->tables_only &= !c->calibration;
+  for (guint i = 0; c->keeps_origins && c->tables_only && i < c->compilation->instances->len; i++)
+    c->tables_only = !brings_terms(c->compilation->instances->pdata[i]);
   for (guint i = 0; i < c->all_rubrics->len; i++)
     read_rubric(c, c->all_rubrics->pdata[i]);
   for (int i = 0; i < c->model->n_nodes; i++)
@@ -216,6 +239,7 @@ void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions 
   Checker c = {.compilation = compilation,
                .run = options->run,
                .tables_only = options->tables_only,
+               .keeps_origins = options->keeps_origins,
                .model = &compilation->model,
                .diagnostics = &compilation->diagnostics,
                .uses = compilation->uses,

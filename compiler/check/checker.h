@@ -40,7 +40,7 @@ typedef struct {
   Compilation *compilation;
   Loader *loader;
   Run *run;
-  bool tables_only, recalibrating;
+  bool tables_only, keeps_origins, recalibrating;
   Model *model;
   GArray *uses; // or NULL
   Diagnostics *diagnostics;

@@ -147,12 +147,6 @@ static void list_term(Lister *l, Round round, Term *term, const char *group, boo
 
 // Numbers
 
-static bool can_move(const Node *node, const Rule *rule, ParameterKind kind) {
-  return node->link->derive &&
-         (!rule->formula ||
-          formula_uses(rule->formula, kind == PARAMETER_ALPHA ? OP_ALPHA : OP_BETA));
-}
-
 static bool has_term(const Lister *l, int at) {
   return l->node->terms && l->node->terms[at];
 }
@@ -190,16 +184,13 @@ static void list_step(Lister *l, Round round, ParameterKind kind, int s,
                       int for_all[2][MAX_PARENTS + 1]) {
   const Node *node = l->node;
   const Step *step = &node->steps[s];
-  const Origin *origin = &l->origins->steps[s].settings[setting_of_parameter(kind)];
   bool is_alpha = kind == PARAMETER_ALPHA;
-  bool once = (origin->field ? origin->once : is_alpha) || // the default betas differ
-              (is_alpha && node->link->parallel);
+  bool once = is_for_all_steps(node, &l->origins->steps[s], kind);
   for (int slot = 0; slot < step_number_count(step, kind); slot++) {
     if (is_alpha && step->rule->alpha == SHAPE_VECTOR && step_is_gate(step, slot))
       continue;
     int at = step_first_number(step, kind) + slot, parent = step_number_parent(step, kind, slot);
-    bool is_out = is_alpha ? step->alpha[slot] == 0 : !isfinite(step->beta[slot]);
-    bool moves = can_move(node, step->rule, kind) && (!is_out || has_term(l, at));
+    bool moves = step_number_moves(node, step, kind, slot);
     begin_number(l, at, (Parameter){kind, .step = once ? ALL_STEPS : s, parent, .held = !moves});
     // Under one parent, a scalar and a vector are the same.
     int *known = &for_all[moves][node->n_parents - node->n_groups == 1 ? 0 : parent + 1];

@@ -165,11 +165,11 @@ static void compare_scale(Comparison *c, Pair *pair) {
 }
 
 // The level in the node's own block that describes a state, or NULL.
-static const Stmt *describing_level(const NodeOrigins *origins, const char *state) {
-  const Block *own = origins->blocks[OWN];
-  for (const Level *level = own->levels; level < own->levels + own->n_levels; level++)
-    if (level->description && text_equal(level->state, state))
-      return level->stmt;
+static const Stmt *describing_level(Comparison *c, const NodeOrigins *origins, const char *state) {
+  FOR_STATEMENTS (level, origins->declaration)
+    if (level->kind == STMT_LEVEL && (level->title || stmt_field(level, "description")) &&
+        text_equal(expr_state(c->arena, level->name), state))
+      return level;
   return NULL;
 }
 
@@ -184,7 +184,7 @@ static void compare_level_descriptions(Comparison *c, Pair *pair) {
       if (states[side] == UNMATCHED || !node->level_descriptions)
         continue;
       d.values[side] = text_datum(DATUM_TEXT, node->level_descriptions[states[side]]);
-      wording.stmts[side] = describing_level(pair->origins[side], node->states[states[side]]);
+      wording.stmts[side] = describing_level(c, pair->origins[side], node->states[states[side]]);
     }
     if (differs(&d))
       tell(c, pair, wording, d);

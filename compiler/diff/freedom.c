@@ -6,10 +6,9 @@
 static void compare_presence(Comparison *c, Pair *pair, ParameterKind kind) {
   Difference d = {.field = parameter_names[kind]};
   for (Side side = OLD; side < SIDES && !is_varied(pair, kind); side++) {
-    const Parameter *parameter = node_parameter(pair->nodes[side], kind);
-    if (parameter && !same_number(parameter->source, 0))
+    if (!same_number(pair->nodes[side]->link_numbers[kind - PARAMETER_SCALE], 0))
       return; // it has been compared as a number
-    if (parameter)
+    if (pair->origins[side]->fields[setting_of_parameter(kind)])
       d.values[side] = number_datum(0);
   }
   if (differs(&d))
@@ -30,36 +29,44 @@ static const Parameter *picked_parameter(const Node *node, const Term *term) {
   return found;
 }
 
-static const Parameter *own_parameter(const Node *node, const Step *step, ParameterKind kind,
-                                      int slot) {
-  const Term *term = step_operand(node, step, kind, slot).term;
-  return term ? picked_parameter(node, term) : step_parameter(node, step, kind, slot);
-}
-
-static bool is_written_once(const Node *node, const Step *step, ParameterKind kind) {
+// A bit for each parent that the step has a parameter of its own for, after one for a scalar. Plain
+// numbers that cannot move are other parameters, and have the upper half.
+static uint64_t own_numbers(const Node *node, const Step *step, ParameterKind kind) {
+  uint64_t parents = 0;
   for (int slot = 0; slot < step_number_count(step, kind); slot++) {
-    const Parameter *parameter = own_parameter(node, step, kind, slot);
-    if (parameter)
-      return parameter->step == ALL_STEPS;
+    const Term *term = step_operand(node, step, kind, slot).term;
+    bool is_gate =
+        kind == PARAMETER_ALPHA && step->rule->alpha == SHAPE_VECTOR && step_is_gate(step, slot);
+    if (is_gate || (term && !picked_parameter(node, term)))
+      continue;
+    int bit = listed_parents(node) == 1 ? 0 : step_number_parent(step, kind, slot) + 1;
+    parents |= UINT64_C(1) << (term || step_number_moves(node, step, kind, slot) ? bit : bit + 32);
   }
-  return true;
+  return parents;
 }
 
-// Whether the step has a parameter of that kind together with another step.
-static bool is_tied(const Node *node, const Step *step, ParameterKind kind) {
-  for (int slot = 0; slot < step_number_count(step, kind); slot++) {
-    const Parameter *parameter = own_parameter(node, step, kind, slot);
-    if (parameter && parameter->n_numbers > 1)
-      return true;
-  }
-  return false;
+static bool is_written_once(const Pair *pair, const StepPair *p, Side side, ParameterKind kind) {
+  return is_for_all_steps(pair->nodes[side], p->origins[side], kind) ||
+         !own_numbers(pair->nodes[side], p->steps[side], kind);
 }
 
-static Datum tied_steps(Comparison *c, const Node *node, ParameterKind kind) {
+// Whether the step has a parameter of that kind together with another step. The origins tell, since
+// a large model's table of parameters would take a quarter of the memory.
+static bool is_tied(const Pair *pair, Side side, const Step *step, ParameterKind kind) {
+  const Node *node = pair->nodes[side];
+  uint64_t own = 0, others = 0;
+  for (int s = 0; s < node->n_steps; s++)
+    if (is_for_all_steps(node, &pair->origins[side]->steps[s], kind))
+      *(&node->steps[s] == step ? &own : &others) |= own_numbers(node, &node->steps[s], kind);
+  return own & others;
+}
+
+static Datum tied_steps(Comparison *c, const Pair *pair, Side side, ParameterKind kind) {
+  const Node *node = pair->nodes[side];
   const char **names = ARENA_NEW(c->arena, const char *, node->n_steps);
   int count = 0;
   for (int s = 0; s < node->n_steps; s++)
-    if (is_tied(node, &node->steps[s], kind))
+    if (is_tied(pair, side, &node->steps[s], kind))
       names[count++] = node_step_name(node, s);
   return names_datum(names, count);
 }
@@ -73,17 +80,16 @@ static void compare_ties(Comparison *c, Pair *pair, ParameterKind kind) {
     StepPair p = step_pair(pair, s);
     if (!p.steps[OLD])
       continue;
-    bool was_shared = is_written_once(nodes[OLD], p.steps[OLD], kind);
+    bool was_shared = is_written_once(pair, &p, OLD, kind);
     Side shared = was_shared ? OLD : NEW;
-    if (was_shared == is_written_once(nodes[NEW], p.steps[NEW], kind) ||
-        !is_tied(nodes[shared], p.steps[shared], kind))
+    if (was_shared == is_written_once(pair, &p, NEW, kind) ||
+        !is_tied(pair, shared, p.steps[shared], kind))
       continue;
     Wording wording = step_wording(&p, setting_of_parameter(kind));
     wording.values[OLD] = wording.values[NEW] = NULL; // the step's own entry may well be the same
-    tell(
-        c, pair, wording,
-        (Difference){kind == PARAMETER_ALPHA ? "tied_alpha" : "tied_beta",
-                     .values = {tied_steps(c, nodes[OLD], kind), tied_steps(c, nodes[NEW], kind)}});
+    tell(c, pair, wording,
+         (Difference){kind == PARAMETER_ALPHA ? "tied_alpha" : "tied_beta",
+                      .values = {tied_steps(c, pair, OLD, kind), tied_steps(c, pair, NEW, kind)}});
     return;
   }
 }

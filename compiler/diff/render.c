@@ -160,9 +160,9 @@ static void append_alike(GString *out, const Finding *const *alike, guint count)
   g_string_append_c(out, '\n');
 }
 
-// The first of `alike` in full, and the names of the others.
-static void append_finding(GString *out, const GPtrArray *alike, bool all, bool colour) {
-  const Finding *finding = alike->pdata[0];
+// `alike` is NULL, or begins with the finding; the others in it are only named.
+static void append_finding(GString *out, const Finding *finding, const GPtrArray *alike, bool all,
+                           bool colour) {
   static const char *const colours[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
   g_string_append(out, colour ? colours[finding->kind] : "");
   g_string_append_c(g_string_append(out, kind_names[finding->kind]), ' ');
@@ -175,7 +175,7 @@ static void append_finding(GString *out, const GPtrArray *alike, bool all, bool 
   g_string_append_c(out, '\n');
   for (const Difference *d = finding->differences; d; d = d->next)
     append_difference(out, d, finding->kind);
-  if (alike->len > 1)
+  if (alike && alike->len > 1)
     append_alike(out, (const Finding *const *)alike->pdata + 1, alike->len - 1);
   guint others = finding->moves->len;
   for (guint i = 0; i < finding->moves->len; i++) {
@@ -188,16 +188,21 @@ static void append_finding(GString *out, const GPtrArray *alike, bool all, bool 
 }
 
 void diff_render(const Diff *diff, bool all, bool colour, GString *out) {
-  g_auto(Buckets) alike = buckets_new();
+  g_auto(Buckets) buckets = buckets_new();
+  g_autofree const GPtrArray **alike = g_new0(const GPtrArray *, diff->findings->len);
   for (guint i = 0; i < diff->findings->len; i++) {
     const Finding *f = diff->findings->pdata[i];
-    g_autofree char *key = f->template && !all ? g_strdup_printf("%u %s %s%s", f->kind, f->what,
-                                                                 f->template, strchr(f->name, '.'))
-                                               : g_strdup_printf("%u", i);
-    buckets_add(&alike, key, f);
+    if (all || !f->template)
+      continue;
+    g_autofree char *key =
+        g_strdup_printf("%u %s %s%s", f->kind, f->what, f->template, strchr(f->name, '.'));
+    alike[i] = buckets_add(&buckets, key, f);
   }
-  for (guint i = 0; i < alike.lists->len; i++)
-    append_finding(g_string_append(out, i ? "\n" : ""), alike.lists->pdata[i], all, colour);
+  for (guint i = 0; i < diff->findings->len; i++) {
+    const Finding *f = diff->findings->pdata[i];
+    if (!alike[i] || alike[i]->pdata[0] == f)
+      append_finding(g_string_append(out, i ? "\n" : ""), f, alike[i], all, colour);
+  }
 }
 
 // The summary

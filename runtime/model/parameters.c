@@ -1,5 +1,8 @@
 #include "runtime/model/parameters.h"
 
+#include "runtime/tables/formula.h"
+#include "runtime/tables/links.h"
+
 #include <math.h>
 
 double spelling_to_setting(Spelling spelling, double written) {
@@ -46,6 +49,16 @@ ParameterKind node_number_kind(const Node *node, int number) {
   while (step->first_number > number)
     step--;
   return number < step_first_number(step, PARAMETER_BETA) ? PARAMETER_ALPHA : PARAMETER_BETA;
+}
+
+bool step_number_moves(const Node *node, const Step *step, ParameterKind kind, int slot) {
+  bool is_alpha = kind == PARAMETER_ALPHA;
+  const Formula *formula = step->rule->formula;
+  if (!node->link->derive || (formula && !formula_uses(formula, is_alpha ? OP_ALPHA : OP_BETA)))
+    return false;
+  if (node->terms && node->terms[step_first_number(step, kind) + slot])
+    return true;
+  return is_alpha ? step->alpha[slot] != 0 : isfinite(step->beta[slot]);
 }
 
 static const Parameter *own_parameter(const Node *node, int number) {

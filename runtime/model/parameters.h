@@ -84,6 +84,9 @@ static inline int step_number_parent(const Step *step, ParameterKind kind, int s
   return shape == SHAPE_VECTOR ? step->parents[slot] : NO_PARENT;
 }
 
+// Whether a fit could move it. A plain alpha of 0 or infinite beta says that the parent is out.
+bool step_number_moves(const Node *node, const Step *step, ParameterKind kind, int slot);
+
 // The node's own parameter that is one of a step's alphas or betas. NULL for the alpha of a gate,
 // and for a number that has a term.
 const Parameter *step_parameter(const Node *node, const Step *step, ParameterKind kind, int slot);

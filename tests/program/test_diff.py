@@ -200,6 +200,17 @@ class Diff(ProgramTest):
             told = [field[0] for field in fields(self.only(old, new, start=start))]
             self.assertEqual(told.count("parents"), is_told, told)
 
+    def test_a_group_elsewhere_changes_no_finding(self):
+        """With a group on either side, both are compiled with their tables of parameters."""
+        group = "group G { states = [U, V] }\n"
+        old = 'item X(A) { level F "Full"; level P; level N; alpha = 1 }\nitem Y(A) { guess = 0 }\n'
+        new = 'item X(A) { level F "All"; level P; level N; alpha = [1, 1] }\nitem Y(A)\n'
+        wanted = self.changes(old, new)
+        told = [[field[0] for field in fields(change)] for change in wanted]
+        self.assertEqual(told, [["tied_alpha", "description"], ["guess"]])
+        for pair in (group + old, group + new), (group + old, new), (old, group + new):
+            self.assertEqual([c for c in self.changes(*pair) if c["name"] != "G"], wanted)
+
     def test_added_and_removed(self):
         changes = self.changes("item X(A)", "task T { item X(A) }")
         self.assertEqual(
