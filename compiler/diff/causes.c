@@ -197,6 +197,14 @@ void tell(Comparison *c, Pair *pair, Wording wording, Difference difference) {
     tell_node(c, pair, &difference);
 }
 
+void tell_rule(Comparison *c, Pair *pair, Wording wording, Difference difference) {
+  const Cause *definitions = changed_under(c, difference.values[NEW].text, 0);
+  for (const Cause *cause = definitions; cause; cause = cause->next)
+    reach(c, pair, definition_finding(c, cause->item), difference.field);
+  if (!definitions)
+    tell(c, pair, wording, difference);
+}
+
 void tell_shared(Comparison *c, Pair *pair, Wording wording, Difference difference) {
   const Instance *site = instance_of(wording.stmts[NEW]);
   if (changed_definitions(c, &wording) || (site && site->scope && sources_of(c, pair))) {

@@ -211,6 +211,12 @@ class Diff(ProgramTest):
         for pair in (group + old, group + new), (group + old, new), (old, group + new):
             self.assertEqual([c for c in self.changes(*pair) if c["name"] != "G"], wanted)
 
+    def test_a_rules_new_body_is_told_though_the_node_names_it_otherwise(self):
+        rule = "rule My(alpha: scalar, beta: scalar) = %s * sum(theta) - beta\n"
+        old = rule % 1 + "let Usual = My\nitem X(A) { rule = Usual }"
+        change = self.only(old, rule % 2 + "item X(A) { rule = My }")
+        self.assertEqual((change["kind"], change["name"], reached(change)), ("rule", "My", ["X"]))
+
     def test_added_and_removed(self):
         changes = self.changes("item X(A)", "task T { item X(A) }")
         self.assertEqual(
