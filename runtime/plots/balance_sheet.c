@@ -10,8 +10,8 @@ enum {
   GAP = 14,
   BAR = 12,           // in height
   HEADINGS = 30,      // the height of those of the columns
-  LONGEST_NAME = 260, // these two, unless two would then look the same
-  LONGEST_RESPONSE = 130,
+  LONGEST_NAME = 285, // these two, unless two would then look the same
+  LONGEST_RESPONSE = 145,
   POSTERIOR = 190, // the widths of the bars' columns,
   WEIGHT = 160,
   FIGURE = 52,    // and of the numbers after them

@@ -8,8 +8,8 @@
 enum {
   VALUE_FONT = 11,
   GROUP_GAP = 6,
-  WIDEST_LABEL = 200,  // a state's
-  WIDEST_HEADING = 84, // a parent's name, if it is to stand right above its states
+  WIDEST_LABEL = 220,  // a state's
+  WIDEST_HEADING = 96, // a parent's name, if it is to stand right above its states
   TALL_ROWS = 36,
   MAX_PANELS = 5,
 };

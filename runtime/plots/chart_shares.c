@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_BARS = 24, WIDEST_LABEL = 200, BAR_WIDTH = 340, BAR_HEIGHT = 14, VALUE_WIDTH = 60 };
+enum { MAX_BARS = 24, WIDEST_LABEL = 220, BAR_WIDTH = 340, BAR_HEIGHT = 14, VALUE_WIDTH = 60 };
 
 static void draw_share(Chart *c, const char *state, double share, double left, double width) {
   markup_text(c->out, c->left, c->y + FONT, "", state, FONT, left - c->left);

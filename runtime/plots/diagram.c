@@ -14,8 +14,8 @@ enum {
   MARGIN = 16,
   KEY_HEIGHT = 34,
   GROUP_KEY_WIDTH = 90,
-  WIDEST_NAME = 380, // unless two would then look the same
-  BUNDLE_SLACK = 60, // what a bundle's text is wider than that
+  WIDEST_NAME = 450, // unless two would then look the same
+  BUNDLE_SLACK = 20, // what a bundle's text is wider than that
   MAX_LISTED = 24,
 };
 

@@ -195,7 +195,7 @@ void precision_chart_append(GString *out, const SkillQuality *skill) {
 
 // The map of pairs
 
-enum { MOST_MAPPED = 64, NOT_MAPPED = -1, LONGEST_NAME = 170 };
+enum { MOST_MAPPED = 64, NOT_MAPPED = -1, LONGEST_NAME = 185 };
 
 static const double FULL_MARK = 0.3; // the residual whose mark fills a cell
 

@@ -91,6 +91,13 @@ class LikeTheCommands(PackageTest):
         with self.assertRaisesRegex(pnet.Error, 'long = "id,variable,value"'):
             self.model.score(long[columns])
 
+    def test_a_long_frame_with_missing_ids(self):
+        long = self.model.simulate(3).melt("id")
+        ids = long["id"].where(long["id"] != 2)
+        for column in ids, ids.astype(str), ids.astype("Int64").astype(str):
+            with self.assertRaisesRegex(pnet.Error, "names no person"):
+                self.model.score(long.assign(id=column), long=["id", "variable", "value"])
+
     def test_fit(self):
         for path in MODELS:
             with self.subTest(path.name):
