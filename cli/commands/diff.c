@@ -59,7 +59,7 @@ static void compile_both(void) {
     cli_failure(sides[OLD].error);
 }
 
-// A calibration, a group or a shared number is compared with the other side's parameters.
+// A calibration is compared with the other side's parameters.
 static Compilation *with_parameters(Compilation *compilation) {
   if (compilation->model.parameters)
     return compilation;
@@ -81,7 +81,7 @@ static Status run(char **arguments) {
   const Compilation *now = usable(sides[NEW].compilation, sides[NEW].path, NULL);
   if (!old || !now)
     return STATUS_TROUBLE;
-  if (old->model.parameters || now->model.parameters) {
+  if (old->calibration || now->calibration) {
     old = sides[OLD].compilation = with_parameters(sides[OLD].compilation);
     now = sides[NEW].compilation = with_parameters(sides[NEW].compilation);
   }

@@ -70,8 +70,8 @@ typedef struct {
   Arena arena;
 } Diff;
 
-// Neither compilation may have errors, and both must outlive the result. Either both have a table
-// of parameters, or both were made with `keeps_origins` and have none.
+// Neither compilation may have errors, and both must outlive the result. Each needs its origins,
+// and its table of parameters too if either has a calibration.
 Diff *diff_models(Arena *owner, Run *run, const Compilation *old, const Compilation *now);
 
 // Of the nodes that one finding reaches, the text shows the first few unless `all`; and it only

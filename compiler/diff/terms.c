@@ -59,9 +59,9 @@ void match_shared(Comparison *c) {
   c->is_kept = ARENA_NEW(c->arena, bool, old->n_parameters);
   c->old_shared = ARENA_NEW(c->arena, int, now->n_parameters);
   g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-  for (Parameter *p = old->parameters; p < old->parameters + old->n_parameters; p++)
-    if (p->shared)
-      g_hash_table_insert(by_name, (char *)p->shared, p);
+  for (size_t i = 0; i < old->n_parameters; i++)
+    if (old->parameters[i].shared)
+      g_hash_table_insert(by_name, (char *)old->parameters[i].shared, &old->parameters[i]);
   bool is_any_new = false;
   for (size_t i = 0; i < now->n_parameters; i++) {
     const char *name = now->parameters[i].shared;
@@ -100,9 +100,12 @@ Operand step_operand(const Node *node, const Step *step, ParameterKind kind, int
   return (Operand){.plain = number_datum(fabs(number) < DIFF_TOLERANCE ? 0 : number)};
 }
 
-static Operand whole_operand(const Node *node, ParameterKind kind) {
+static Operand whole_operand(const Pair *pair, Side side, ParameterKind kind) {
+  const Node *node = pair->nodes[side];
+  bool is_there = pair->origins[side]->fields[setting_of_parameter(kind)] ||
+                  (kind == PARAMETER_SCALE && node->link && node->link->one_step);
   const Term *term = node->terms ? node->terms[node_whole_number(node, kind)] : NULL;
-  if (term || !node_parameter(node, kind))
+  if (term || !is_there)
     return (Operand){.term = term};
   return (Operand){.plain = number_datum(variant_whole_value(node, kind))};
 }
@@ -317,8 +320,7 @@ void compare_terms(Comparison *c, Pair *pair) {
     if (is_varied(pair, kind))
       compare_operands(c, pair, field_wording(pair, setting_of_parameter(kind)),
                        (Difference){.field = parameter_names[kind]},
-                       (Operand[]){whole_operand(pair->nodes[OLD], kind),
-                                   whole_operand(pair->nodes[NEW], kind)});
+                       (Operand[]){whole_operand(pair, OLD, kind), whole_operand(pair, NEW, kind)});
   g_autoptr(GArray) shared = shared_in(c, pair, NEW);
   for (guint i = 0; i < shared->len; i++)
     compare_shared(c, pair, g_array_index(shared, int, i));

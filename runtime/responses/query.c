@@ -149,14 +149,16 @@ static const char *skip_part(const char *at) {
   return at;
 }
 
-// Copies the id from a valid request that has one. Parsed, its numbers would lose their digits.
-static void append_id(GString *out, const char *request, size_t size) {
-  const char *start, *end = memchr(request, '{', size);
-  for (bool is_id = false; !is_id; end = skip_part(start)) {
+// Copies the id from a request that has one. Parsed, its numbers would lose their digits. Jansson
+// keeps the keys in the order of the text.
+static void append_id(GString *out, json_t *json, const char *request, size_t size) {
+  const char *start = request, *end = memchr(request, '{', size), *key;
+  json_t *value;
+  json_object_foreach(json, key, value) {
     start = skip_part(end + 1) + 1;
-    json_t *key = json_loadb(end + 1, (size_t)(start - end - 2), JSON_DECODE_ANY, NULL);
-    is_id = g_strcmp0(json_string_value(key), "id") == 0;
-    json_decref(key);
+    end = skip_part(start);
+    if (strcmp(key, "id") == 0)
+      break;
   }
   for (start += strspn(start, " \t\r\n"); start < end; start++)
     if ((guchar)*start >= ' ') // the answer is one line
@@ -169,7 +171,7 @@ void query_answer(QueryServer *s, const char *request, size_t size, GString *out
   json_t *json = parse(s, request, size, &error);
   s->out = g_string_append(out, "{\"id\": ");
   if (json_object_get(json, "id"))
-    append_id(out, request, size);
+    append_id(out, json, request, size);
   else
     g_string_append(out, "null");
   size_t after_id = out->len;

@@ -201,7 +201,7 @@ class Diff(ProgramTest):
             self.assertEqual(told.count("parents"), is_told, told)
 
     def test_a_group_elsewhere_changes_no_finding(self):
-        """With a group on either side, both are compiled with their tables of parameters."""
+        """Only a side with a group is compiled with its table of parameters."""
         group = "group G { states = [U, V] }\n"
         old = 'item X(A) { level F "Full"; level P; level N; alpha = 1 }\nitem Y(A) { guess = 0 }\n'
         new = 'item X(A) { level F "All"; level P; level N; alpha = [1, 1] }\nitem Y(A)\n'
