@@ -60,8 +60,25 @@ static void compare_own(Comparison *c, Pair *pair, const Parameter *old, const P
     add_difference(c, reach_calibration(c, pair), &d);
 }
 
+// The usual case, which needs no keys.
+static bool parameters_line_up(const Comparison *c, const Node *old, const Node *now) {
+  bool same = old->n_parameters == now->n_parameters;
+  for (int i = 0; same && i < now->n_parameters; i++) {
+    Difference a = place_of(&c->sides[OLD]->model, &old->parameters[i]),
+               b = place_of(&c->sides[NEW]->model, &now->parameters[i]);
+    same = text_equal(a.field, b.field) && !g_strcmp0(a.step, b.step) &&
+           !g_strcmp0(a.parent, b.parent) && !g_strcmp0(a.group, b.group);
+  }
+  return same;
+}
+
 static void compare_own_parameters(Comparison *c, Pair *pair) {
   const Node *old = pair->move.nodes[OLD], *now = pair->move.nodes[NEW];
+  if (parameters_line_up(c, old, now)) {
+    for (int i = 0; i < now->n_parameters; i++)
+      compare_own(c, pair, &old->parameters[i], &now->parameters[i]);
+    return;
+  }
   g_autofree bool *kept = g_new0(bool, old->n_parameters + 1);
   g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
   for (const Parameter *p = old->parameters; p < old->parameters + old->n_parameters; p++)
