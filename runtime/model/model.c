@@ -72,10 +72,15 @@ const char *node_step_name(const Node *node, int step) {
   return node->link->one_step ? NULL : node->states[step];
 }
 
-int node_parent_state(const Node *node, size_t row, int parent) {
+size_t node_stride(const Node *node, int parent) {
+  size_t stride = 1;
   for (int k = 0; k < parent; k++)
-    row /= (size_t)node->parents[k]->n_states;
-  return (int)(row % (size_t)node->parents[parent]->n_states);
+    stride *= (size_t)node->parents[k]->n_states;
+  return stride;
+}
+
+int node_parent_state(const Node *node, size_t row, int parent) {
+  return (int)(row / node_stride(node, parent) % (size_t)node->parents[parent]->n_states);
 }
 
 void node_row_states(const Node *node, size_t row, int *states) {

@@ -178,7 +178,10 @@ const char *node_parent_name(const Node *node, int parent);
 // The state that a step leads into, or NULL for the one unnamed step of normalLink.
 const char *node_step_name(const Node *node, int step);
 
-// The state of a parent in a row of the frame, where the first parent varies fastest.
+// For how many rows of the frame a parent keeps its state. The first parent varies fastest.
+size_t node_stride(const Node *node, int parent);
+
+// The state of a parent in a row of the frame.
 int node_parent_state(const Node *node, size_t row, int parent);
 
 // The same for all parents at once.

@@ -61,13 +61,6 @@ static void sample_grids(Excerpt *e) {
   }
 }
 
-static size_t frame_stride(const Node *node, int parent) {
-  size_t stride = 1;
-  for (int k = 0; k < parent; k++)
-    stride *= (size_t)node->parents[k]->n_states;
-  return stride;
-}
-
 static gint by_key(gconstpointer first, gconstpointer second, gpointer keys) {
   double a = ((const double *)keys)[*(const int *)first],
          b = ((const double *)keys)[*(const int *)second];
@@ -89,11 +82,10 @@ static void rank_group(Excerpt *e, int parent) {
   size_t row = 0;
   for (int k = 0; k < node->n_parents; k++)
     if (k != parent)
-      row += frame_stride(node, k) * (size_t)middle_state(&e->kept[k]);
+      row += node_stride(node, k) * (size_t)middle_state(&e->kept[k]);
   double heights[MAX_STATES] = {0}, p[MAX_STATES];
   for (int state = 0; state < e->kept[parent].count; state++) {
-    table_probabilities(FRAME_ROWS(node, row + frame_stride(node, parent) * (size_t)state, 1), p,
-                        1);
+    table_probabilities(FRAME_ROWS(node, row + node_stride(node, parent) * (size_t)state, 1), p, 1);
     for (int s = 1; s < node->n_states; s++)
       heights[state] -= s * p[s];
   }
@@ -172,7 +164,7 @@ static void list_rows(Excerpt *e) {
   e->rows = ARENA_NEW(&e->arena, size_t, e->count);
   for (int k = 0; k < node->n_parents; k++) {
     e->kept[k].stride = k ? e->kept[k - 1].stride * (size_t)e->kept[k - 1].count : 1;
-    for (size_t i = 0, stride = frame_stride(node, k); i < e->count; i++)
+    for (size_t i = 0, stride = node_stride(node, k); i < e->count; i++)
       e->rows[i] += stride * (size_t)excerpt_state(e, i, k);
   }
 }
@@ -200,7 +192,7 @@ size_t excerpt_row(const Excerpt *e, int parent, int place, size_t rest) {
 
 double *excerpt_curves(const Excerpt *e, size_t i) {
   size_t rows[MAX_CURVE_POINTS], count = (size_t)e->points.count;
-  size_t stride = frame_stride(e->node, e->along);
+  size_t stride = node_stride(e->node, e->along);
   size_t first = e->rows[i] - stride * (size_t)excerpt_state(e, i, e->along);
   for (size_t point = 0; point < count; point++)
     rows[point] = first + stride * (size_t)e->points.states[point];

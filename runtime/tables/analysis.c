@@ -198,13 +198,6 @@ static bool next_slabs(Slabs *slabs) {
   return true;
 }
 
-static size_t parent_stride(const Node *node, int parent) {
-  size_t stride = 1;
-  for (int k = 0; k < parent; k++)
-    stride *= (size_t)node->parents[k]->n_states;
-  return stride;
-}
-
 static double chance_of_at_least(const Node *node, size_t row, int state) {
   double cells[MAX_STATES];
   table_probabilities(FRAME_ROWS(node, row, 1), cells, 1);
@@ -215,7 +208,7 @@ static double chance_of_at_least(const Node *node, size_t row, int state) {
 static Dip dip_at(const Node *node, size_t place) {
   int parent = (int)(place / node_cells(node)),
       state = (int)(place % node_cells(node) / node->n_rows);
-  size_t higher = place % node->n_rows, lower = higher + parent_stride(node, parent);
+  size_t higher = place % node->n_rows, lower = higher + node_stride(node, parent);
   return (Dip){parent,
                state,
                higher,
@@ -227,13 +220,13 @@ static Dip dip_at(const Node *node, size_t place) {
 // Whether the parent shows in a quick look: its two ends, with all others at their top, middle or
 // bottom. That settles nearly every large table without making it.
 static bool shows_at_once(const Node *node, int parent) {
-  size_t reach = (size_t)(node->parents[parent]->n_states - 1) * parent_stride(node, parent);
+  size_t reach = (size_t)(node->parents[parent]->n_states - 1) * node_stride(node, parent);
   double ends[2 * MAX_STATES];
   for (size_t halves = 0; halves <= 2; halves++) {
     size_t row = 0;
     for (int k = 0; k < node->n_parents; k++)
       if (k != parent)
-        row += (size_t)(node->parents[k]->n_states - 1) * halves / 2 * parent_stride(node, k);
+        row += (size_t)(node->parents[k]->n_states - 1) * halves / 2 * node_stride(node, k);
     table_probabilities(FRAME_ROWS(node, row, 1), ends, 2);
     table_probabilities(FRAME_ROWS(node, row + reach, 1), ends + 1, 2);
     if (changes(ends, 2 * (size_t)node->n_states, 1, 2))

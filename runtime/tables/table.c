@@ -8,9 +8,7 @@ enum { BLOCK_CELLS = 16 << 10, PARALLEL_CELLS = 64 << 10 };
 // Each parent's share of the row's number in the frame.
 static bool frame_row_terms(G_GNUC_UNUSED const void *context, const Node *node, int parent,
                             double *terms) {
-  double stride = 1;
-  for (int k = 0; k < parent; k++)
-    stride *= node->parents[k]->n_states;
+  double stride = (double)node_stride(node, parent);
   for (int s = 0; s < node->parents[parent]->n_states; s++)
     terms[s] = s * stride;
   return true;
