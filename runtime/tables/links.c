@@ -278,11 +278,6 @@ bool link_hides_step_order(const Link *link, const double *betas, int count) {
   return rising;
 }
 
-void link_apply(const Node *node, size_t count, double *columns, size_t stride) {
-  node->link->apply(node, count, columns, stride);
-  link_guess_and_slip(node, count, columns, stride);
-}
-
 void link_guess_and_slip(const Node *node, size_t count, double *columns, size_t stride) {
   if (node->guess == 0 && node->slip == 0)
     return;

@@ -67,11 +67,8 @@ bool link_hides_step_order(const Link *link, const double *betas, int count);
 // The lower edge of a state, where a standard normal variable gives all states the same share.
 double normal_cut(int state, int n_states);
 
-// The node's link, then its guess and slip.
-void link_apply(const Node *node, size_t count, double *columns, size_t stride);
-
-// The second of those alone.
+// What follows the link's `apply`, on the same columns.
 void link_guess_and_slip(const Node *node, size_t count, double *columns, size_t stride);
 
-// The derivative of link_apply.
+// The derivative of both together.
 void link_derive(const Node *node, const LinkBlock *block, LinkGradient *gradient);

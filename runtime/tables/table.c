@@ -35,27 +35,20 @@ static void z_block(const Rows *rows, double *out, size_t stride) {
 
 static void linked_block(const Rows *rows, double *out, size_t stride) {
   z_block(rows, out, stride);
-  link_apply(rows->node, rows->count, out, stride);
+  rows->node->link->apply(rows->node, rows->count, out, stride);
+  link_guess_and_slip(rows->node, rows->count, out, stride);
 }
 
 typedef void (*BlockMaker)(const Rows *rows, double *out, size_t stride);
 
-static void in_plain_blocks(BlockMaker make, const Rows *rows, double *out, size_t stride) {
-  size_t size = table_block_rows(rows->node);
-  for (size_t done = 0; done < rows->count; done += size) {
-    Rows block = {rows->node, rows->first + done, MIN(size, rows->count - done), rows->order};
-    make(&block, out + done, stride);
-  }
-}
-
-// The groups vary slowest, so each variant has a run of rows.
+// For a node without groups, and where the groups vary slowest: each variant has a run of rows.
 static void variants_in_runs(BlockMaker make, const Rows *rows, double *out, size_t stride) {
-  size_t run = rows->node->variants->n_rows;
+  size_t run = node_variant(rows->node, 0)->n_rows, size = table_block_rows(rows->node);
   for (size_t done = 0, count; done < rows->count; done += count) {
-    size_t row = rows->first + done;
-    count = MIN(run - row % run, rows->count - done);
-    in_plain_blocks(make, FRAME_ROWS(&rows->node->variants[row / run], row % run, count),
-                    out + done, stride);
+    size_t row = rows->first + done, variant = row < run ? 0 : row / run;
+    Rows block = {node_variant(rows->node, (int)variant), row - variant * run, 0, rows->order};
+    block.count = count = MIN(MIN(size, run - block.first), rows->count - done);
+    make(&block, out + done, stride);
   }
 }
 
@@ -78,7 +71,7 @@ static void variants_in_turns(BlockMaker make, int columns, const Rows *rows, do
   for (size_t at = 0; at < MIN(period, rows->count); at++) {
     size_t row = rows->first + at, count = (rows->count - at - 1) / period + 1;
     Rows part = {variant_in_turn(rows->node, row % period), row / period, count, rows->order};
-    in_plain_blocks(make, &part, own, count);
+    variants_in_runs(make, &part, own, count);
     for (size_t s = 0; s < (size_t)columns; s++)
       for (size_t i = 0; i < count; i++)
         out[s * stride + at + i * period] = own[s * count + i];
@@ -86,9 +79,7 @@ static void variants_in_turns(BlockMaker make, int columns, const Rows *rows, do
 }
 
 static void in_blocks(BlockMaker make, int columns, const Rows *rows, double *out, size_t stride) {
-  if (!rows->node->variants || rows->count == 0)
-    in_plain_blocks(make, rows, out, stride);
-  else if (rows->order == FIRST_PARENT_FASTEST)
+  if (!rows->node->variants || rows->count == 0 || rows->order == FIRST_PARENT_FASTEST)
     variants_in_runs(make, rows, out, stride);
   else
     variants_in_turns(make, columns, rows, out, stride);
