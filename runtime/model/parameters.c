@@ -66,13 +66,9 @@ static const Parameter *own_parameter(const Node *node, int number) {
   return index == NO_PARAMETER ? NULL : &node->parameters[index];
 }
 
-const Parameter *step_parameter(const Node *node, const Step *step, ParameterKind kind, int slot) {
-  return own_parameter(node, step_first_number(step, kind) + slot);
-}
-
 bool step_shares(const Node *node, const Step *step, ParameterKind kind) {
   for (int slot = 0; slot < step_number_count(step, kind); slot++) {
-    const Parameter *parameter = step_parameter(node, step, kind, slot);
+    const Parameter *parameter = own_parameter(node, step_first_number(step, kind) + slot);
     if (parameter)
       return parameter->step == ALL_STEPS;
   }

@@ -87,12 +87,9 @@ static inline int step_number_parent(const Step *step, ParameterKind kind, int s
 // Whether a fit could move it. A plain alpha of 0 or infinite beta says that the parent is out.
 bool step_number_moves(const Node *node, const Step *step, ParameterKind kind, int slot);
 
-// The node's own parameter that is one of a step's alphas or betas. NULL for the alpha of a gate,
-// and for a number that has a term.
-const Parameter *step_parameter(const Node *node, const Step *step, ParameterKind kind, int slot);
-
 // Whether the step takes its alpha or beta from a value for all steps.
 bool step_shares(const Node *node, const Step *step, ParameterKind kind);
 
-// Likewise the node's scale, guess, slip, shift or table; NULL also if it has none.
+// The node's own parameter for its scale, guess, slip, shift or table. NULL if it has none, and for
+// a number that has a term.
 const Parameter *node_parameter(const Node *node, ParameterKind kind);

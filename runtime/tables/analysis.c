@@ -29,8 +29,7 @@ static void keep_least(atomic_size_t *least, size_t place) {
 
 typedef struct {
   const Node *node;
-  const Link *link;    // looks for a Z that this does not take,
-  bool crossing;       // or for curves that cross
+  const Link *link;    // looks for a Z that this does not take, or if NULL for curves that cross
   atomic_size_t place; // row * n_steps + step
 } ZScan;
 
@@ -43,14 +42,14 @@ static void scan_block(void *context, size_t block) {
     return;
   g_autofree double *z = g_new(double, count *steps);
   table_z(FRAME_ROWS(node, first, count), z, count);
-  for (size_t s = 0; s + scan->crossing < steps; s++)
+  for (size_t s = 0; s < (scan->link ? steps : steps - 1); s++)
     for (size_t i = 0, at = s * count; i < count; i++, at++)
-      if (scan->crossing ? z[at] >= z[at + count] : !link_takes_z(scan->link, z[at]))
+      if (scan->link ? !link_takes_z(scan->link, z[at]) : z[at] >= z[at + count])
         keep_least(&scan->place, (first + i) * steps + s);
 }
 
 static bool scan_z(Run *run, const Node *node, const Link *link, StepRow *found) {
-  ZScan scan = {node, link, !link, NOWHERE};
+  ZScan scan = {node, link, NOWHERE};
   size_t steps = (size_t)node->n_steps;
   run_each(run, (node->n_rows - 1) / table_block_rows(node) + 1, BLOCKS_A_TURN, scan_block, &scan);
   *found = (StepRow){(int)(scan.place % steps), scan.place / steps};
