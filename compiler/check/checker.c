@@ -248,6 +248,7 @@ void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions 
                .rubrics = compilation->rubrics,
                .definitions = compilation->definitions,
                .templates = arena_by_name(&tables),
+               .tasks = arena_by_name(&tables),
                .broken_names = arena_by_name(&tables),
                .all_rubrics = arena_list(&tables),
                .all_definitions = arena_list(&tables),

@@ -1,12 +1,6 @@
 // The four sets of names: nodes, tasks, rubrics and values.
 #include "compiler/check/checker.h"
 
-typedef struct {
-  Checker *c;
-  GHashTable *folded_tasks; // statements, by their names without letter case
-  const Stmt *model;
-} Declarer;
-
 static bool have_one_origin(const Expr *a, const Expr *b) {
   Span x = expr_origin(a), y = expr_origin(b);
   return x.source == y.source && x.start == y.start;
@@ -47,12 +41,13 @@ static void report_duplicate(Checker *c, const Stmt *stmt, const Stmt *first) {
   c->current = NULL;
 }
 
-// Enters a statement under `key`, and returns the one that has the key already, or NULL.
-static const Stmt *claim(GHashTable *table, const char *key, const Stmt *stmt) {
+// Enters a statement under `key`, unless another has that already.
+static void claim(Checker *c, GHashTable *table, const char *key, const Stmt *stmt) {
   const Stmt *first = g_hash_table_lookup(table, key);
-  if (!first)
+  if (first)
+    report_duplicate(c, stmt, first);
+  else
     g_hash_table_insert(table, (char *)key, (Stmt *)stmt);
-  return first;
 }
 
 static void declare_node(Checker *c, const Stmt *stmt, const Task *task) {
@@ -85,16 +80,13 @@ static void declare_node(Checker *c, const Stmt *stmt, const Task *task) {
   decl->failed = first != NULL;
 }
 
-static void declare_task(Declarer *d, const Stmt *stmt) {
-  Checker *c = d->c;
+static void declare_task(Checker *c, const Stmt *stmt) {
   Task *task = &c->model->tasks[c->model->n_tasks++];
   task->name = stmt->name->text;
   task->title = stmt->title ? stmt->title->text : NULL;
   const Instance *instance = instance_of(stmt);
   task->template = instance && instance->template ? instance->template->name->text : NULL;
-  const Stmt *first = claim(d->folded_tasks, text_fold(&c->scratch, task->name), stmt);
-  if (first)
-    report_duplicate(c, stmt, first);
+  claim(c, c->tasks, text_fold(&c->scratch, task->name), stmt);
   if (stmt->broken && !stmt->brace)
     g_hash_table_add(c->broken_names, (char *)task->name);
   FOR_STATEMENTS (member, stmt)
@@ -102,23 +94,16 @@ static void declare_task(Declarer *d, const Stmt *stmt) {
       declare_node(c, member, task);
 }
 
-static void declare_template(Declarer *d, const Stmt *stmt) {
-  const Stmt *first = claim(d->c->templates, stmt->name->text, stmt);
-  if (first)
-    report_duplicate(d->c, stmt, first);
-}
-
-static void declare_model(Declarer *d, const Stmt *stmt) {
-  Checker *c = d->c;
-  if (d->model) {
-    if (!stmt->broken && !d->model->broken)
+static void declare_model(Checker *c, const Stmt *stmt) {
+  if (c->model_stmt) {
+    if (!stmt->broken && !c->model_stmt->broken)
       HINT(c,
            report(c, stmt->name->span, CODE_DUPLICATE, "there is a 'model' already, '%s' on %s",
-                  d->model->name->text, line_of(c, d->model->span, stmt->span)),
+                  c->model_stmt->name->text, line_of(c, c->model_stmt->span, stmt->span)),
            "a model has one such line; files that others import usually have none");
     return;
   }
-  d->model = stmt;
+  c->model_stmt = stmt;
   c->model->name = stmt->name->text;
   c->model->title = stmt->title ? stmt->title->text : NULL;
 }
@@ -145,8 +130,7 @@ static void note_broken_names(Checker *c, const Stmt *stmt) {
       note_broken_names(c, member);
 }
 
-static void declare(Declarer *d, const Stmt *stmt) {
-  Checker *c = d->c;
+static void declare(Checker *c, const Stmt *stmt) {
   if (stmt->broken)
     note_broken_names(c, stmt);
   if (!stmt->name)
@@ -154,11 +138,11 @@ static void declare(Declarer *d, const Stmt *stmt) {
   if (stmt_is_node(stmt))
     declare_node(c, stmt, NULL);
   else if (stmt->kind == STMT_TASK)
-    declare_task(d, stmt);
+    declare_task(c, stmt);
   else if (stmt->kind == STMT_MODEL)
-    declare_model(d, stmt);
+    declare_model(c, stmt);
   else if (stmt->kind == STMT_TEMPLATE)
-    declare_template(d, stmt);
+    claim(c, c->templates, stmt->name->text, stmt);
   else if (stmt->kind == STMT_RUBRIC)
     declare_in(c, c->rubrics, c->all_rubrics, sizeof(Rubric), stmt);
   else if (stmt->kind == STMT_LET || stmt->kind == STMT_RULE)
@@ -195,8 +179,7 @@ static void check_task_nodes(Checker *c) {
   }
 }
 
-static void read_model_and_tasks(Declarer *d) {
-  Checker *c = d->c;
+static void read_model_and_tasks(Checker *c) {
   Task *task = c->model->tasks;
   c->model->prior_weight = DEFAULT_PRIOR_WEIGHT;
   for (guint i = 0; i < c->compilation->instances->len; i++) {
@@ -210,7 +193,7 @@ static void read_model_and_tasks(Declarer *d) {
       task->description = given_text(block->given[SETTING_DESCRIPTION]);
       task->labels = given_names(c, block->given[SETTING_LABELS], &task->n_labels);
       task++;
-    } else if (stmt == d->model) {
+    } else if (stmt == c->model_stmt) {
       c->model->description = given_text(block->given[SETTING_DESCRIPTION]);
       c->calibration =
           given_text(block->given[SETTING_CALIBRATION]) ? block->given[SETTING_CALIBRATION] : NULL;
@@ -223,13 +206,11 @@ static void read_model_and_tasks(Declarer *d) {
 }
 
 void declare_all(Checker *c) {
-  g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
-  Declarer d = {c, .folded_tasks = tasks};
   make_room(c);
   for (guint i = 0; i < c->compilation->instances->len; i++)
-    declare(&d, c->compilation->instances->pdata[i]);
+    declare(c, c->compilation->instances->pdata[i]);
   check_task_nodes(c);
   compile_own_rules(c);
   check_lets(c);
-  read_model_and_tasks(&d);
+  read_model_and_tasks(c);
 }
