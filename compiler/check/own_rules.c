@@ -9,9 +9,9 @@ typedef struct {
   Checker *c;
   const Stmt *stmt;
   Rule *rule;
-  Formula *formula;
   GArray *operations;
   int inputs[OP_K + 1]; // the operation that loads theta, alpha, beta or K, once there is one
+  int parents_needed;
 } RuleCompiler;
 
 static int compile_expr(RuleCompiler *rc, const Expr *expr);
@@ -124,7 +124,7 @@ static int compile_index(RuleCompiler *rc, const Expr *expr) {
   if (shape_of(rc, vector) != SHAPE_VECTOR)
     return fail(rc, expr, "a scalar has an index",
                 "only a vector has entries; see how alpha and beta are declared");
-  rc->formula->parents_needed = MAX(rc->formula->parents_needed, (int)index->number);
+  rc->parents_needed = MAX(rc->parents_needed, (int)index->number);
   return emit(rc,
               (Operation){.op = OP_INDEX, .operands = {vector}, .index = (int)index->number - 1});
 }
@@ -164,53 +164,45 @@ static bool read_shape(const Expr *entry, const char *parameter, Shape *shape) {
   return *shape == SHAPE_VECTOR || text_equal(entry->text, "scalar");
 }
 
-static bool compile_rule(RuleCompiler *rc) {
+// Returns the operation that gives Z.
+static int compile_rule(RuleCompiler *rc) {
   const Expr *head = rc->stmt->parents;
   if (head->kind == EXPR_ERROR)
-    return false;
+    return FAILED;
   if (head->count != 2 || !read_shape(head->first, "alpha", &rc->rule->alpha) ||
       !read_shape(head->first->next, "beta", &rc->rule->beta))
-    return FAILED != fail(rc, head, "the parentheses must give the shapes of alpha and beta",
-                          "write (alpha: vector, beta: scalar), with scalar or vector for each");
+    return fail(rc, head, "the parentheses must give the shapes of alpha and beta",
+                "write (alpha: vector, beta: scalar), with scalar or vector for each");
   int result = compile_expr(rc, rc->stmt->value);
-  if (result != FAILED && shape_of(rc, result) == SHAPE_VECTOR)
-    result = fail(rc, rc->stmt->value,
-                  "the body is a vector, with one number for each parent, but Z is one number",
-                  "join the parents with sum, mean, prod, min or max");
-  rc->formula->count = result + 1;
-  rc->formula->operations =
-      arena_copy(rc->c->arena, rc->operations->data, sizeof(Operation) * (size_t)(result + 1));
-  return result != FAILED;
+  if (result == FAILED || shape_of(rc, result) == SHAPE_SCALAR)
+    return result;
+  return fail(rc, rc->stmt->value,
+              "the body is a vector, with one number for each parent, but Z is one number",
+              "join the parents with sum, mean, prod, min or max");
 }
 
 void compile_own_rules(Checker *c) {
   // A let can name a rule and a rule can use a let, so all rules exist before any is compiled.
-  g_autoptr(GPtrArray) rules = g_ptr_array_new();
+  GPtrArray *own = arena_list(&c->scratch);
   for (int i = 0; i < RULE_COUNT; i++)
     g_ptr_array_add(c->compilation->rules, (Rule *)&builtin_rules[i]);
   for (guint i = 0; i < c->all_definitions->len; i++) {
     Definition *definition = c->all_definitions->pdata[i];
     if (definition->stmt->kind != STMT_RULE || definition->stmt->broken)
       continue;
-    Rule rule = {.name = definition->stmt->name->text,
-                 .evaluate = formula_evaluate,
-                 .derive = formula_derive};
-    settle(definition,
-           (Value){.kind = VALUE_RULE, .rule = arena_copy(c->arena, &rule, sizeof rule)});
-    g_ptr_array_add(rules, definition);
+    Rule *rule = ARENA_NEW(c->arena, Rule, 1);
+    *rule = (Rule){definition->stmt->name->text, .evaluate = formula_evaluate, formula_derive};
+    settle(definition, (Value){.kind = VALUE_RULE, .rule = rule});
+    g_ptr_array_add(c->compilation->rules, rule);
+    g_ptr_array_add(own, (Stmt *)definition->stmt);
   }
-  for (guint i = 0; i < rules->len; i++) {
-    const Definition *definition = rules->pdata[i];
-    g_autoptr(GArray) operations = g_array_new(FALSE, FALSE, sizeof(Operation));
-    RuleCompiler rc = {c,
-                       definition->stmt,
-                       (Rule *)definition->as[0].value.rule,
-                       ARENA_NEW(c->arena, Formula, 1),
-                       operations,
-                       {FAILED, FAILED, FAILED, FAILED, FAILED}};
-    g_ptr_array_add(c->compilation->rules, rc.rule);
-    if (compile_rule(&rc))
-      rc.rule->formula = rc.formula;
+  for (guint i = 0; i < own->len; i++) {
+    RuleCompiler rc = {c, own->pdata[i], c->compilation->rules->pdata[RULE_COUNT + i],
+                       ARENA_ARRAY(c->arena, Operation),
+                       .inputs = {FAILED, FAILED, FAILED, FAILED, FAILED}};
+    int last = compile_rule(&rc);
+    Formula formula = {last + 1, ARRAY_ITEMS(rc.operations, Operation), rc.parents_needed};
+    rc.rule->formula = last == FAILED ? NULL : arena_copy(c->arena, &formula, sizeof formula);
   }
 }
 
