@@ -76,7 +76,12 @@ static bool are_in_order(Checker *c, const Stmt *site, States states) {
   return true;
 }
 
+// Gives the states the names that their `exprs` stand for.
 static States checked(Checker *c, const Stmt *site, States states) {
+  const char **names = ARENA_NEW(&c->node_scratch, const char *, states.count);
+  for (int i = 0; i < states.count; i++)
+    names[i] = expr_state(c->arena, states.exprs[i]);
+  states.names = names;
   States *known = g_hash_table_lookup(c->state_lists, &states);
   if (!known) {
     if (!are_in_order(c, site, states))
@@ -107,26 +112,19 @@ States states_of_field(Checker *c, const Given *given) {
          "list the states alone; their numbers go in 'values'");
     return (States){0};
   }
-  const char **names = ARENA_NEW(&c->node_scratch, const char *, list->count);
   const Expr **exprs = new_exprs(c, list->count);
-  for (int i = 0; i < list->count; i++) {
+  for (int i = 0; i < list->count; i++)
     exprs[i] = unwrap(list->entries[i].expr);
-    names[i] = expr_state(c->arena, exprs[i]);
-  }
-  return checked(c, given->stmt, (States){list->count, .names = names, exprs, given->stmt});
+  return checked(c, given->stmt, (States){list->count, .exprs = exprs, given->stmt});
 }
 
 States states_of_levels(Checker *c, const Block *block) {
   if (block->opaque)
     return (States){0};
-  const char **names = ARENA_NEW(&c->node_scratch, const char *, block->n_levels);
   const Expr **exprs = new_exprs(c, block->n_levels);
-  for (int i = 0; i < block->n_levels; i++) {
-    names[i] = block->levels[i].state;
+  for (int i = 0; i < block->n_levels; i++)
     exprs[i] = block->levels[i].stmt->name;
-  }
-  return checked(c, block->stmt,
-                 (States){block->n_levels, .names = names, exprs, block->levels[0].stmt});
+  return checked(c, block->stmt, (States){block->n_levels, .exprs = exprs, block->levels[0].stmt});
 }
 
 States default_states(NodeKind kind) {

@@ -1,25 +1,24 @@
 // Which parents each step uses: all of them, its row of `q`, or those that its level lists.
 #include "compiler/check/resolver.h"
 
-static void set_parents(Resolver *r, int s, const int *parents, int count, const Stmt *origin) {
-  r->node->steps[s].n_parents = count;
-  r->node->steps[s].parents = arena_copy(r->c->arena, parents, sizeof *parents * (size_t)count);
-  r->decl->origins->steps[s].parents = origin;
-}
-
-// Whether `stmt` is the first to give the step its parents.
-static bool is_first(Resolver *r, int s, const Stmt *stmt) {
+// Returns false if something else than `stmt` has given the step its parents already.
+static bool set_parents(Resolver *r, int s, const int *parents, int count, const Stmt *stmt) {
   const Stmt *first = r->decl->origins->steps[s].parents;
-  if (first && layer_of(first) != layer_of(stmt))
+  if (first && layer_of(first) != layer_of(stmt)) {
     HINT(r->c,
          fault(r, stmt, NULL, CODE_RUBRIC, "cannot choose the parents of %s, because %s does",
                describe_step(r, s), subject(r->c, first)),
          "a node with another inner Q-matrix needs a rubric of its own");
-  else if (first)
+  } else if (first) {
     HINT(r->c,
          fault(r, stmt, NULL, CODE_DUPLICATE, "gives the steps their parents, and so does %s",
                subject(r->c, first)),
          "a block uses 'q' or parents on levels, not both");
+  } else {
+    r->node->steps[s].n_parents = count;
+    r->node->steps[s].parents = arena_copy(r->c->arena, parents, sizeof *parents * (size_t)count);
+    r->decl->origins->steps[s].parents = stmt;
+  }
   return !first;
 }
 
@@ -35,10 +34,7 @@ static bool read_level(Resolver *r, int s, const Stmt *level) {
     seen |= 1U << k;
     parents[count++] = k;
   }
-  if (!is_first(r, s, level))
-    return false;
-  set_parents(r, s, parents, count, level);
-  return true;
+  return set_parents(r, s, parents, count, level);
 }
 
 static bool read_q(Resolver *r, const Given *given) {
@@ -63,13 +59,13 @@ static bool read_q(Resolver *r, const Given *given) {
     return false;
   for (int s = 0; s < node->n_steps; s++) {
     int parents[MAX_PARENTS], count = 0;
-    if (!match_vector(r, given->stmt, rows[s], all_parents, node->n_parents, -1, marks) ||
-        !is_first(r, s, given->stmt))
+    if (!match_vector(r, given->stmt, rows[s], all_parents, node->n_parents, -1, marks))
       return false;
     for (int k = 0; k < node->n_parents; k++)
       if (marks[k]->number != 0)
         parents[count++] = k;
-    set_parents(r, s, parents, count, given->stmt);
+    if (!set_parents(r, s, parents, count, given->stmt))
+      return false;
   }
   r->decl->origins->fields[SETTING_Q] = given->stmt;
   return true;

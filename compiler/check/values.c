@@ -216,25 +216,21 @@ static void evaluate_brackets(Checker *c, const Stmt *site, const Expr *expr, St
     *value = (Value){0};
 }
 
-static Value evaluate_pick(Checker *c, const Stmt *site, const Expr *expr) {
-  Value list;
-  evaluate(c, site, expr->first, STATES_NOWHERE, &list);
-  return list.kind == VALUE_UNKNOWN ? list : apply_pick(c, site, expr, &list);
-}
-
 static Value evaluate_operation(Checker *c, const Stmt *site, const Expr *expr) {
   const Function *function = expr->kind == EXPR_CALL ? check_call(c, site, expr, false) : NULL;
   const Expr *first = function ? expr->first->next : expr->first;
   if (expr->kind == EXPR_CALL && !function)
     return (Value){0};
-  if (expr->kind == EXPR_INDEX && first->next->kind == EXPR_NAME)
-    return evaluate_pick(c, site, expr);
+  Value a, b;
+  if (expr->kind == EXPR_INDEX && first->next->kind == EXPR_NAME) {
+    evaluate(c, site, first, STATES_NOWHERE, &a);
+    return a.kind == VALUE_UNKNOWN ? a : apply_pick(c, site, expr, &a);
+  }
   if (!function && expr->op >= OP_LESS) {
     report(c, expr->span, CODE_ARITHMETIC, "%s has %s, which only the body of a rule may have",
            subject(c, site), expr->op == OP_INDEX ? "an index that is no group" : "a comparison");
     return (Value){0};
   }
-  Value a, b;
   evaluate(c, site, first, STATES_NOWHERE, &a);
   if (first->next)
     evaluate(c, site, first->next, STATES_NOWHERE, &b);
