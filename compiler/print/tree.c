@@ -126,16 +126,22 @@ static void print_broken(Printer *p, const Expr *expr, bool rows) {
   put(p, b.square ? "]" : ")");
 }
 
-static void print_on_one_line(Printer *p, const Brackets *b) {
+// With `widths`, it pads the entries to those columns, and widens those that are too narrow.
+static void print_on_one_line(Printer *p, Brackets b, int *widths) {
   bool was_flat = p->flat;
   p->flat = true;
-  put(p, b->square ? "[" : "(");
-  for (const Expr *entry = b->first; entry && !trial_has_failed(p); entry = entry->next) {
+  put(p, b.square ? "[" : "(");
+  for (const Expr *entry = b.first; entry && !trial_has_failed(p); entry = entry->next) {
+    size_t mark = p->out->len;
     print_entry(p, entry, 0);
     if (entry->next)
       put(p, ", ");
+    if (entry->next && widths) {
+      *widths = widen(*widths, width_from(p, mark));
+      pad(p, mark, *widths++);
+    }
   }
-  put(p, b->square ? "]" : ")");
+  put(p, b.square ? "]" : ")");
   p->flat = was_flat;
 }
 
@@ -146,7 +152,7 @@ static void print_brackets(Printer *p, const Expr *expr) {
       (!p->flat && b.first && (are_rows(b.first) || has_line_end(p, b.after, b.closer))))
     print_broken(p, expr, are_rows(b.first));
   else
-    print_on_one_line(p, &b);
+    print_on_one_line(p, b, NULL);
 }
 
 static void print_number(Printer *p, const char *sign, const Expr *number) {
@@ -254,26 +260,12 @@ static bool is_regular(const Printer *p, const Stmt *line) {
   return pattern->count <= MAX_PARENTS && !stays_broken(p, pattern);
 }
 
-// Pads the choices to their columns, and widens those that are too narrow.
 static void print_pattern(Printer *p, const Expr *pattern, TableWidths *columns) {
-  bool was_flat = p->flat;
-  p->flat = true;
   size_t start = p->out->len;
-  int *width = columns->choices[pattern->count > 0 && pattern->first->label];
-  put(p, "(");
-  FOR_CHILDREN (choice, pattern) {
-    size_t mark = p->out->len;
-    print_entry(p, choice, 0);
-    if (!choice->next)
-      break;
-    put(p, ", ");
-    *width = widen(*width, width_from(p, mark));
-    pad(p, mark, *width++);
-  }
-  put(p, ")");
+  bool is_named = pattern->count > 0 && pattern->first->label;
+  print_on_one_line(p, brackets_of(pattern), columns->choices[is_named]);
   columns->pattern = widen(columns->pattern, width_from(p, start));
   pad(p, start, columns->pattern);
-  p->flat = was_flat;
 }
 
 // The first round finds the choices' widths, and the second that of the padded patterns.
