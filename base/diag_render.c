@@ -85,6 +85,10 @@ static void append_safely(GString *out, const char *text) {
   text_append_printable(out, text, strlen(text));
 }
 
+static Diagnostic note_of(const Diagnostic *d) {
+  return (Diagnostic){.severity = SEVERITY_NOTE, .message = d->note, .span = d->note_span};
+}
+
 static void render_message(GString *out, const Diagnostic *d, const char *code, bool colour) {
   Palette p = palette_for(d->severity, colour);
   Whereabouts place = place_of(d);
@@ -108,15 +112,7 @@ static void render_message(GString *out, const Diagnostic *d, const char *code, 
     append_safely(out, d->hint);
     g_string_append_c(out, '\n');
   }
-}
-
-static Diagnostic note_of(const Diagnostic *d) {
-  return (Diagnostic){.severity = SEVERITY_NOTE, .message = d->note, .span = d->note_span};
-}
-
-static void render_one(GString *out, const Diagnostic *d, bool colour) {
   Diagnostic note = note_of(d);
-  render_message(out, d, explanations[d->code].name, colour);
   if (d->note)
     render_message(out, &note, NULL, colour);
 }
@@ -127,7 +123,7 @@ void diag_render(GString *out, const Diagnostics *list, bool colour) {
   for (size_t i = 0; i < list->count; i++) {
     size_t *room = list->items[i]->severity == SEVERITY_ERROR ? &room_for_errors : &room_for_others;
     if (*room > 0) {
-      render_one(out, list->items[i], colour);
+      render_message(out, list->items[i], explanations[list->items[i]->code].name, colour);
       --*room;
     }
   }

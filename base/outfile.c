@@ -49,24 +49,20 @@ static bool same_inode(const struct stat *a, const struct stat *b) {
 }
 
 // With `-o /dev/stdout >> log`, the log is to be added to and not replaced.
-static bool is_standard_output(const OutFile *file, const struct stat *status) {
+static bool is_standard_output(const OutFile *file) {
   struct stat out;
-  return file->folder == AT_FDCWD && fstat(STDOUT_FILENO, &out) == 0 && same_inode(&out, status);
+  return file->folder == AT_FDCWD && fstat(STDOUT_FILENO, &out) == 0 &&
+         same_inode(&out, &file->old);
 }
 
 static void open_existing(OutFile *file) {
-  struct stat status;
-  if (fstatat(file->folder, file->path, &status, 0) < 0) {
+  if (fstatat(file->folder, file->path, &file->old, 0) < 0) {
     file->cause = errno == ENOENT ? 0 : errno;
-  } else if (is_standard_output(file, &status)) {
+  } else if (is_standard_output(file)) {
     file->direct = true;
     succeeded(file, file->fd = dup(STDOUT_FILENO));
-  } else if (S_ISREG(status.st_mode)) {
-    file->owner = status.st_uid;
-    file->group = status.st_gid;
+  } else if (S_ISREG(file->old.st_mode)) {
     file->replaces = true;
-    file->mode = status.st_mode & PERMISSION_BITS;
-    file->old_size = status.st_size;
     file->old_fd = openat(file->folder, file->path, O_RDONLY | O_CLOEXEC);
   } else {
     file->direct = true;
@@ -100,9 +96,9 @@ static void choose_temp_name(OutFile *file) {
 
 // As far as they can be kept: only root can give a file away, and FAT has no permissions.
 static void keep_permissions(const OutFile *file) {
-  if (fchown(file->fd, file->owner, file->group) < 0)
-    (void)!fchown(file->fd, (uid_t)-1, file->group);
-  (void)fchmod(file->fd, file->mode);
+  if (fchown(file->fd, file->old.st_uid, file->old.st_gid) < 0)
+    (void)!fchown(file->fd, (uid_t)-1, file->old.st_gid);
+  (void)fchmod(file->fd, file->old.st_mode & PERMISSION_BITS);
 }
 
 // A rename would get round a file's being read-only, which is how people protect one. The mode
@@ -119,11 +115,11 @@ int outfile_check_access(int folder, const char *path) {
 }
 
 static void create(OutFile *file) {
-  if (file->replaces && (file->cause = check_access(file->folder, file->path, file->mode)))
+  if (file->replaces && (file->cause = check_access(file->folder, file->path, file->old.st_mode)))
     return;
   if (!(file->flags & OUTFILE_NEW))
     follow_links(file);
-  mode_t mode = file->replaces ? file->mode : NEW_FILE_MODE;
+  mode_t mode = file->replaces ? file->old.st_mode & PERMISSION_BITS : NEW_FILE_MODE;
   g_autofree char *folder = beside_target(file, ".");
   file->fd = platform_open_nameless(file->folder, folder, mode);
   if (file->fd < 0) { // only Linux has nameless files, and not on network file systems
@@ -161,7 +157,7 @@ static void diverge(OutFile *file) {
 }
 
 static bool matches_old(const OutFile *file, const char *bytes, size_t size) {
-  if (file->old_fd < 0 || (off_t)size > file->old_size - file->matched)
+  if (file->old_fd < 0 || (off_t)size > file->old.st_size - file->matched)
     return false;
   char chunk[COMPARE_SIZE];
   for (size_t done = 0; done < size; done += COMPARE_SIZE) {
@@ -220,7 +216,7 @@ static void take_name(OutFile *file) {
 }
 
 bool outfile_commit(OutFile *file, GError **error) {
-  bool unchanged = file->fd < 0 && file->old_fd >= 0 && file->matched == file->old_size;
+  bool unchanged = file->fd < 0 && file->old_fd >= 0 && file->matched == file->old.st_size;
   if (!file->cause && !file->direct && !unchanged) {
     if (file->fd < 0)
       diverge(file);

@@ -10,7 +10,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 // What a killed run can leave behind begins with this.
 #define OUTFILE_TEMP_PREFIX ".pnet-tmp-"
@@ -31,10 +31,8 @@ typedef struct {
   char *resolved, *temp;
   unsigned flags;
   bool direct, replaces;
-  mode_t mode;
-  uid_t owner;
-  gid_t group;
-  off_t matched, old_size;
+  struct stat old; // of the file that it replaces
+  off_t matched;
 } OutFile;
 
 // `path` must outlive the file; NULL means standard output. Failures show when it is committed.

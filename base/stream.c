@@ -28,8 +28,6 @@ static bool take(void *context, size_t slot) {
 static void make(void *context, size_t index) {
   const Stream *stream = context;
   Slot *slot = &stream->slots[index];
-  if (!slot->text)
-    slot->text = g_string_sized_new(FIRST_BUFFER_SIZE);
   stream->writer(stream->context, slot->piece, slot->text);
 }
 
@@ -45,9 +43,10 @@ void stream_pieces(Run *run, OutFile *file, size_t count, PieceWriter writer, co
   int threads = count <= FEW_PIECES ? 1 : run_threads(run);
   int spare = threads > 1 ? threads : 0;
   Stream stream = {run, file, writer, context, count, 0, g_new0(Slot, (size_t)(threads + spare))};
+  for (int i = 0; i < threads + spare; i++)
+    stream.slots[i].text = g_string_sized_new(FIRST_BUFFER_SIZE);
   pipeline_run(run, &(Pipeline){&stream, threads, spare, take, make, deliver});
   for (int i = 0; i < threads + spare; i++)
-    if (stream.slots[i].text)
-      g_string_free(stream.slots[i].text, TRUE);
+    g_string_free(stream.slots[i].text, TRUE);
   g_free(stream.slots);
 }

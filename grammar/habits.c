@@ -107,15 +107,11 @@ static void report_in(Parser *parser, Stmt *stmt, const Expr *value) {
     stmt->broken = true;
 }
 
-static void report_among(Parser *parser, Stmt *first) {
+void report_habits(Parser *parser, Stmt *first) {
   for (Stmt *stmt = first; stmt; stmt = stmt->next) {
     report_in(parser, stmt, stmt->parents);
     for (const Expr *value = stmt->value; value; value = value->next)
       report_in(parser, stmt, value);
-    report_among(parser, stmt->first);
+    report_habits(parser, stmt->first);
   }
-}
-
-void report_habits(Parser *parser) {
-  report_among(parser, parser->tree->first);
 }

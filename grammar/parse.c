@@ -67,7 +67,7 @@ static void parse_part(void *parts, size_t index) {
   part.tree.incomplete |= !finished;
   part.tree.first = stmts_open(part.last = parser.declarations);
   if (parser.saw_habit)
-    report_habits(&parser);
+    report_habits(&parser, part.tree.first);
   *shared = part;
 }
 

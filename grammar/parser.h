@@ -159,4 +159,4 @@ void parser_abandon_statement(Parser *parser);
 
 // habits.c
 bool is_habit_function(const char *name);
-void report_habits(Parser *parser);
+void report_habits(Parser *parser, Stmt *first); // and in its later siblings
