@@ -13,16 +13,9 @@
 
 enum { BLOCK = 64 };
 
-static bool is_plain_ascii(const char *text, size_t length) {
-  uint8_t odd = 0;
-  for (size_t i = 0; i < length; i++)
-    odd |= (signed char)text[i] <= 0;
-  return !odd;
-}
-
 Damage row_damage(const char *text, const RawRow *row) {
   const char *at = text + row->start, *bad;
-  if (is_plain_ascii(at, row->length) || g_utf8_validate(at, row->length, &bad))
+  if (text_is_plain_ascii(at, row->length) || g_utf8_validate(at, row->length, &bad))
     return (Damage){.kind = row->damage, .line = row->line};
   size_t line = row->line;
   for (; at < bad; at++)

@@ -29,6 +29,14 @@ static inline void text_append(GString *out, const char *bytes, size_t size) {
   text_commit(out, text_put(text_reserve(out, size), bytes, size));
 }
 
+// Whether it is ASCII without NUL. That is much faster than validating, and enough for most files.
+static inline bool text_is_plain_ascii(const char *text, size_t length) {
+  unsigned char odd = 0;
+  for (size_t i = 0; i < length; i++)
+    odd |= (signed char)text[i] <= 0;
+  return !odd;
+}
+
 // These append text for an element or attribute of XML or HTML. What XML 1.0 cannot hold becomes
 // U+FFFD.
 void text_append_xml(GString *out, const char *text);

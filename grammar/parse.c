@@ -1,4 +1,5 @@
 // The parser's entry point: the checks of the file as a whole, and its parts for the threads.
+#include "base/text.h"
 #include "grammar/parser.h"
 #include "grammar/pnet.tab.h"
 
@@ -21,20 +22,13 @@ static bool refuse(Source *source, const char *at, Diagnostics *diagnostics, con
   return false;
 }
 
-// Much faster than looking at each character, and enough for most files.
-static bool is_ascii(const Source *source) {
-  unsigned char bits = 0;
-  for (size_t i = 0, length = source->length; i < length; i++)
-    bits |= (unsigned char)source->text[i];
-  return !(bits & 0x80);
-}
-
 static bool is_plain_text(Source *source, Diagnostics *diagnostics) {
   const char *fault = memchr(source->text, 0, source->length);
   if (fault)
     return refuse(source, fault, diagnostics, "the file holds a NUL byte, so it is not UTF-8 text",
                   "if it was saved as UTF-16 (\"Unicode\" in Windows), save it as UTF-8");
-  if (!is_ascii(source) && !g_utf8_validate_len(source->text, source->length, &fault))
+  if (!text_is_plain_ascii(source->text, source->length) &&
+      !g_utf8_validate_len(source->text, source->length, &fault))
     return refuse(source, fault, diagnostics, "the file is not UTF-8 text",
                   "save it with the encoding UTF-8");
   fault = find_bare_cr(source);
