@@ -73,8 +73,7 @@ const char *text_fold(Arena *arena, const char *text) {
     return key;
   }
   g_autofree char *folded = g_utf8_casefold(text, -1);
-  g_autofree char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
-  return arena_strdup(arena, key);
+  return arena_take_text(arena, g_utf8_normalize(folded, -1, G_NORMALIZE_NFC));
 }
 
 const char *text_list(Arena *arena, const char *const *names, int count, const char *conjunction) {

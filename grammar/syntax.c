@@ -102,10 +102,8 @@ static size_t leading_digits(const char *text) {
 const char *expr_state(Arena *arena, const Expr *expr) {
   if (expr->kind == EXPR_NAME)
     return strchr(expr->text, '.') ? NULL : expr->text;
-  if (expr->kind == EXPR_STRING) {
-    g_autofree char *normal = g_utf8_normalize(expr->text, -1, G_NORMALIZE_NFC);
-    return arena_strdup(arena, normal);
-  }
+  if (expr->kind == EXPR_STRING)
+    return arena_take_text(arena, g_utf8_normalize(expr->text, -1, G_NORMALIZE_NFC));
   if (expr->kind == EXPR_NUMBER && expr->is_bound) { // its span holds a placeholder
     bool is_whole = expr->number >= 0 && expr->number < 1e15 && expr->number == floor(expr->number);
     return is_whole ? arena_printf(arena, "%.0f", expr->number) : NULL;

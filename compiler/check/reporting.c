@@ -157,13 +157,9 @@ const char *line_of(Checker *c, Span span, Span seen_from) {
   return arena_printf(&c->scratch, "line %u of %s", span_line(span), span.source->path);
 }
 
-static void add_use(Checker *c, Span at, const Expr *declared) {
-  g_array_append_val(c->uses, ((Use){at, declared}));
-}
-
 void note_use(Checker *c, const Expr *at, const Expr *declared) {
   if (c->uses && declared)
-    add_use(c, expr_origin(at), declared);
+    g_array_append_val(c->uses, ((Use){expr_origin(at), declared}));
 }
 
 void note_node_use(Checker *c, const Expr *path, const Node *node) {
@@ -176,8 +172,8 @@ void note_node_use(Checker *c, const Expr *path, const Node *node) {
       at = path->span;
     const char *text = span_text(at), *dot = memchr(text, '.', (size_t)span_length(at));
     task.end = MIN(task.end, task.start + (uint32_t)strcspn(span_text(task), ". \t\r\n#"));
-    add_use(c, task, declaration->owner->name);
+    g_array_append_val(c->uses, ((Use){task, declaration->owner->name}));
     at.start += dot ? (uint32_t)(dot + 1 + strspn(dot + 1, " \t\r\n") - text) : 0;
   }
-  add_use(c, at, declaration->name);
+  g_array_append_val(c->uses, ((Use){at, declaration->name}));
 }
