@@ -23,12 +23,12 @@ static bool refuse(Source *source, const char *at, Diagnostics *diagnostics, con
 }
 
 static bool is_plain_text(Source *source, Diagnostics *diagnostics) {
-  const char *fault = memchr(source->text, 0, source->length);
+  bool is_ascii = text_is_plain_ascii(source->text, source->length);
+  const char *fault = is_ascii ? NULL : memchr(source->text, 0, source->length);
   if (fault)
     return refuse(source, fault, diagnostics, "the file holds a NUL byte, so it is not UTF-8 text",
                   "if it was saved as UTF-16 (\"Unicode\" in Windows), save it as UTF-8");
-  if (!text_is_plain_ascii(source->text, source->length) &&
-      !g_utf8_validate_len(source->text, source->length, &fault))
+  if (!is_ascii && !g_utf8_validate_len(source->text, source->length, &fault))
     return refuse(source, fault, diagnostics, "the file is not UTF-8 text",
                   "save it with the encoding UTF-8");
   fault = find_bare_cr(source);

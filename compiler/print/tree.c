@@ -127,7 +127,7 @@ static void print_broken(Printer *p, const Expr *expr, bool rows) {
 }
 
 // With `widths`, it pads the entries to those columns, and widens those that are too narrow.
-static void print_on_one_line(Printer *p, Brackets b, int *widths) {
+static inline void print_on_one_line(Printer *p, Brackets b, int *widths) {
   bool was_flat = p->flat;
   p->flat = true;
   put(p, b.square ? "[" : "(");
