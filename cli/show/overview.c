@@ -4,38 +4,28 @@
 #include "runtime/model/describe.h"
 #include "runtime/model/qmatrix.h"
 
-typedef struct {
-  size_t kinds[NODE_GROUP + 1], grids;
-  size_t unlearnt; // rows
-} NodeCounts;
-
-static NodeCounts count_nodes(const Model *model) {
-  NodeCounts counts = {0};
-  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
-    counts.kinds[node->kind]++;
-    counts.grids += node->span > 0;
-    counts.unlearnt += count_rows(node).unlearnt;
-  }
-  return counts;
-}
-
 static void append_count(GString *out, const char *before, size_t count, const char *noun) {
   g_string_append_printf(out, "%s%zu %s%s", before, count, noun, plural(count));
 }
 
 static void append_counts(GString *out, const Model *model) {
-  NodeCounts counts = count_nodes(model);
-  append_count(out, "\n", counts.kinds[NODE_SKILL], "skill");
-  if (counts.grids)
-    g_string_append_printf(out, " (%zu continuous)", counts.grids);
-  if (counts.kinds[NODE_GROUP])
-    append_count(out, ", ", counts.kinds[NODE_GROUP], "group");
-  append_count(out, ", ", counts.kinds[NODE_ITEM], "item");
+  size_t kinds[NODE_GROUP + 1] = {0}, grids = 0, unlearnt = 0;
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    kinds[node->kind]++;
+    grids += node->span > 0;
+    unlearnt += count_rows(node).unlearnt;
+  }
+  append_count(out, "\n", kinds[NODE_SKILL], "skill");
+  if (grids)
+    g_string_append_printf(out, " (%zu continuous)", grids);
+  if (kinds[NODE_GROUP])
+    append_count(out, ", ", kinds[NODE_GROUP], "group");
+  append_count(out, ", ", kinds[NODE_ITEM], "item");
   if (model->n_tasks > 0)
     append_count(out, " in ", (size_t)model->n_tasks, "task");
   g_string_append_printf(out, "; %zu probabilities", model_cells(model));
-  if (counts.unlearnt) {
-    append_count(out, ", with ", counts.unlearnt, "row");
+  if (unlearnt) {
+    append_count(out, ", with ", unlearnt, "row");
     g_string_append(out, " still to be learnt");
   }
 }
