@@ -179,7 +179,7 @@ GHashTable *git_list(Arena *arena, const GitRevision *revision, const char *obje
       run(revision, WORDS("git", "ls-tree", "-z", "--full-tree", object), revision->top, error);
   if (!list)
     return NULL;
-  GHashTable *entries = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *entries = arena_by_name(arena);
   for (size_t at = 0; at < list->length; at += strlen(list->text + at) + 1) {
     char *line = arena_strdup(arena, list->text + at), *tab = strchr(line, '\t');
     if (!tab)

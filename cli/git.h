@@ -27,7 +27,7 @@ const GitRevision *git_find_revision(Arena *arena, const char *folder, const cha
 const GitRevision *git_find_submodule(Arena *arena, const GitRevision *outer, const char *top,
                                       const char *commit, GError **error);
 
-// A folder's GitEntry by name. Free the table; the entries are the arena's.
+// A folder's GitEntry by name.
 GHashTable *git_list(Arena *arena, const GitRevision *revision, const char *object, GError **error);
 
 // A file's bytes or a link's target, as a source called `path`.

@@ -25,7 +25,7 @@ typedef struct {
   GHashTable *listings;   // by a folder's object: its entries
   GHashTable *submodules; // by path: its GitRevision
   int links;              // that the present path has led through
-  Arena arena;
+  Arena *arena;
 } RevisionReader;
 
 static const GitEntry *find_entry(RevisionReader *r, const GitPath *folder, const char *name,
@@ -34,7 +34,7 @@ static const GitEntry *find_entry(RevisionReader *r, const GitPath *folder, cons
   if (folder->entry.kind == GIT_FOLDER) {
     GHashTable *entries = g_hash_table_lookup(r->listings, folder->entry.object);
     if (!entries) {
-      if (!(entries = git_list(&r->arena, folder->revision, folder->entry.object, error)))
+      if (!(entries = git_list(r->arena, folder->revision, folder->entry.object, error)))
         return NULL;
       g_hash_table_insert(r->listings, (char *)folder->entry.object, entries);
     }
@@ -53,7 +53,7 @@ static void enter_revision(GitPath *at, const GitRevision *revision) {
 static bool enter_submodule(RevisionReader *r, GitPath *at, GError **error) {
   const GitRevision *inner = g_hash_table_lookup(r->submodules, at->path);
   if (!inner)
-    inner = git_find_submodule(&r->arena, at->revision, at->path, at->entry.object, error);
+    inner = git_find_submodule(r->arena, at->revision, at->path, at->entry.object, error);
   if (!inner)
     return false;
   g_hash_table_insert(r->submodules, (char *)at->path, (GitRevision *)inner);
@@ -101,8 +101,8 @@ static const GitPath *step(RevisionReader *r, const GitPath *from, const char *n
     return from;
   if (text_equal(name, ".."))
     return from->parent;
-  GitPath *next = ARENA_NEW(&r->arena, GitPath, 1);
-  const char *path = arena_printf(&r->arena, "%s/%s", from == &r->root ? "" : from->path, name);
+  GitPath *next = ARENA_NEW(r->arena, GitPath, 1);
+  const char *path = arena_printf(r->arena, "%s/%s", from == &r->root ? "" : from->path, name);
   *next = (GitPath){from, path, .revision = from->revision};
   return from->revision ? step_in_revision(r, next, name, error) : step_on_disk(r, next, error);
 }
@@ -164,7 +164,7 @@ static bool find_revision(RevisionReader *r, const char *path, GError **error) {
                 g_strerror(errno));
     return false;
   }
-  r->outermost = git_find_revision(&r->arena, folder, r->name, error);
+  r->outermost = git_find_revision(r->arena, folder, r->name, error);
   r->root = (GitPath){&r->root, .path = "/"};
   if (r->outermost && text_equal(r->outermost->top, "/"))
     enter_revision(&r->root, r->outermost);
@@ -173,12 +173,9 @@ static bool find_revision(RevisionReader *r, const char *path, GError **error) {
 
 Compilation *revision_compile(const char *revision, const char *path, CompileOptions options,
                               GError **error) {
-  g_autoptr(GHashTable) listings =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
-  g_autoptr(GHashTable) submodules = g_hash_table_new(g_str_hash, g_str_equal);
-  RevisionReader r = {revision, .listings = listings, .submodules = submodules};
+  g_auto(Arena) arena = {0};
+  RevisionReader r = {revision, .listings = arena_by_name(&arena),
+                      .submodules = arena_by_name(&arena), .arena = &arena};
   options.reader = (FileReader){identify_file, read_file, &r};
-  Compilation *compilation = find_revision(&r, path, error) ? compile(path, &options, error) : NULL;
-  arena_free(&r.arena);
-  return compilation;
+  return find_revision(&r, path, error) ? compile(path, &options, error) : NULL;
 }

@@ -28,16 +28,12 @@ static Status format_file(const char *path) {
   if (!source)
     return cli_failure(error);
   g_autoptr(GString) text = g_string_new(NULL);
-  Diagnostics diagnostics = {0};
-  Status status = STATUS_ERRORS;
-  if (format_source(source, text, &diagnostics)) {
-    status = deliver(source, text, text_equal(path, "-"));
-  } else {
-    diag_sort(&diagnostics);
-    cli_report(&diagnostics);
-  }
-  diag_free(&diagnostics);
-  return status;
+  g_auto(Diagnostics) diagnostics = {0};
+  if (format_source(source, text, &diagnostics))
+    return deliver(source, text, text_equal(path, "-"));
+  diag_sort(&diagnostics);
+  cli_report(&diagnostics);
+  return STATUS_ERRORS;
 }
 
 static Status run(char **arguments) {

@@ -11,7 +11,7 @@ static struct {
 static Status write_scores(const Scoring *scoring, Responses *responses) {
   OutFile file;
   outfile_open(&file, options.output, 0);
-  Diagnostics unscored = {0};
+  g_auto(Diagnostics) unscored = {0};
   bool whole = !file.cause && scores_write(scoring, responses, &file, &unscored);
   cli_progress_end();
   Status status = cli_report_responses(responses);
@@ -19,10 +19,7 @@ static Status write_scores(const Scoring *scoring, Responses *responses) {
     status = cli_commit(&file);
   else
     outfile_abandon(&file);
-  if (status == STATUS_DONE)
-    status = cli_report(&unscored);
-  diag_free(&unscored);
-  return status;
+  return status == STATUS_DONE ? cli_report(&unscored) : status;
 }
 
 static Status run(char **arguments) {

@@ -110,14 +110,13 @@ bool cursor_read(Cursor *cursor, const Tree *tree, uint32_t offset, Arena *arena
   cut->text[length] = 'x';
 
   g_autoptr(GArray) comments = g_array_new(FALSE, FALSE, sizeof(Span));
-  Diagnostics unheard = {0};
+  g_auto(Diagnostics) unheard = {0};
   const Token *token;
   Parser parser = {cut, arena, arena, &unheard, &(Tree){0}, .comments = comments, .skipping = true};
   scanner_open(&parser, (Location){source_bom(cut), cut->length});
   while ((token = tokens_next(&parser))->kind != TOKEN_YYEOF && token->span.end <= length)
     follow(cursor, token, base, arena);
   scanner_close(&parser);
-  diag_free(&unheard);
   if (token->kind == TOKEN_YYEOF)
     return false;
   cursor->word.start = base + token->span.start;

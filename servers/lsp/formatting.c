@@ -29,12 +29,10 @@ static json_t *difference(File *file, const GString *new) {
 // A file with syntax errors is left alone without a word: editors ask on every save.
 json_t *answer_formatting(Request *request) {
   g_autoptr(GString) text = g_string_new(NULL);
-  Diagnostics diagnostics = {0};
-  json_t *edits = NULL;
+  g_auto(Diagnostics) diagnostics = {0};
   if (!request->file->tree->is_sheet && format_tree(request->file->tree, text, &diagnostics))
-    edits = difference(request->file, text);
-  else if (diagnostics.count > 0)
+    return difference(request->file, text);
+  if (diagnostics.count > 0)
     request_fail(request, RPC_FAILED, "%s", diagnostics.items[0]->message);
-  diag_free(&diagnostics);
-  return edits;
+  return NULL;
 }
