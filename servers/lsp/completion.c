@@ -140,10 +140,6 @@ static void complete_entry(Offers *offers, const Field *field, const Bracket *br
 
 static void complete_value(Offers *offers, const Field *field) {
   const Bracket *bracket = inner_bracket(&offers->cursor);
-  if (bracket && bracket->is_index) {
-    offer_groups(offers);
-    return;
-  }
   bool may_be_picked = bracket && bracket->open == '[' && field_may_vary(field);
   bool is_picked = may_be_picked && offer_group_states(offers, bracket);
   if (bracket && !bracket->is_call && !is_picked)
@@ -272,13 +268,7 @@ static void complete_rule(Offers *offers) {
 }
 
 static void complete_let(Offers *offers) {
-  if (!offers->cursor.after_equals)
-    return;
   const Bracket *bracket = inner_bracket(&offers->cursor);
-  if (bracket && bracket->is_index) {
-    offer_groups(offers);
-    return;
-  }
   if (bracket && bracket->open == '[')
     offer_group_states(offers, bracket);
   offer_numbers(offers);
@@ -298,9 +288,9 @@ static bool is_cell_of(const Offers *offers, const Stmt *loop) {
 
 static void complete(Offers *offers) {
   static void (*const by_keyword[STMT_LINE + 1])(Offers *) = {
-      [STMT_LET] = complete_let,    [STMT_RULE] = complete_rule, [STMT_RUBRIC] = complete_node,
-      [STMT_SKILL] = complete_node, [STMT_ITEM] = complete_node, [STMT_LEVEL] = complete_level,
-      [STMT_TASK] = complete_task,  [STMT_FOR] = complete_loop};
+      [STMT_RULE] = complete_rule, [STMT_RUBRIC] = complete_node, [STMT_SKILL] = complete_node,
+      [STMT_ITEM] = complete_node, [STMT_LEVEL] = complete_level, [STMT_TASK] = complete_task,
+      [STMT_FOR] = complete_loop};
   const Cursor *cursor = &offers->cursor;
   const char *first = cursor->head[0].text;
   const Stmt *loop = cursor->n_tokens > 0 ? offer_all_bindings(offers) : NULL;
@@ -311,14 +301,21 @@ static void complete(Offers *offers) {
     offer_name(offers, OFFER_FUNCTION,
                arena_printf(&offers->request->arena, "marked(%s)", loop->name->text), "",
                "the skills that the row marks");
+  StmtKind kind = first ? stmt_kind_of(first) : STMT_UNKNOWN;
+  bool is_field = first && cursor->n_blocks > 0 && cursor->head[1].sign == '=' && field_find(first);
+  bool in_value = is_field || (kind == STMT_LET && cursor->after_equals);
   if (owner_kind(cursor) == STMT_TABLE)
     complete_line(offers);
   else if (cursor->n_tokens == 0)
     complete_first_word(offers);
-  else if (first && cursor->n_blocks > 0 && cursor->head[1].sign == '=' && field_find(first))
+  else if (in_value && inner_bracket(cursor) && inner_bracket(cursor)->is_index)
+    offer_groups(offers);
+  else if (is_field)
     complete_value(offers, field_find(first));
-  else if (first && by_keyword[stmt_kind_of(first)])
-    by_keyword[stmt_kind_of(first)](offers);
+  else if (in_value)
+    complete_let(offers);
+  else if (by_keyword[kind])
+    by_keyword[kind](offers);
 }
 
 // Of all that is offered, only a state in quotes can go on from an open string.

@@ -104,19 +104,15 @@ static void gather(json_t *by_uri, GHashTable *seen, const Analysis *analysis, b
   }
 }
 
-static int compare_analyses(const void *a, const void *b) {
-  return strcmp(((const Analysis *)a)->files->key, ((const Analysis *)b)->files->key);
-}
-
 // Errors come first, so that the limit drops warnings.
 static json_t *gather_all(const Workspace *workspace) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GList) analyses =
-      g_list_sort(g_hash_table_get_values(workspace->analyses), compare_analyses);
+  g_autoptr(GList) keys =
+      g_list_sort(g_hash_table_get_keys(workspace->analyses), (GCompareFunc)strcmp);
   json_t *by_uri = json_object();
   for (int errors = 1; errors >= 0; errors--)
-    for (const GList *link = analyses; link; link = link->next)
-      gather(by_uri, seen, link->data, errors);
+    for (const GList *link = keys; link; link = link->next)
+      gather(by_uri, seen, g_hash_table_lookup(workspace->analyses, link->data), errors);
   return by_uri;
 }
 

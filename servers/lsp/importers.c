@@ -23,20 +23,15 @@ GHashTable *importers_new(void) {
   return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, importer_free);
 }
 
-static Importer *enter(Workspace *workspace, const char *key, const char *path) {
+void importers_update(Workspace *workspace, const char *key, const char *path, const Tree *tree) {
   Importer *importer = g_new(Importer, 1);
   *importer = (Importer){g_strdup(path), file_stamp(workspace, key),
                          g_ptr_array_new_with_free_func(g_free)};
   g_hash_table_replace(workspace->importers, g_strdup(key), importer);
-  return importer;
-}
-
-void importers_update(Workspace *workspace, const char *key, const Tree *tree) {
-  Importer *importer = enter(workspace, key, tree->source->path);
   FOR_STATEMENTS (stmt, tree)
     if (stmt->kind == STMT_IMPORT && !stmt->broken) {
-      g_autofree char *path = named_path(stmt->value);
-      g_ptr_array_add(importer->imports, key_of_path(workspace, path));
+      g_autofree char *imported = named_path(stmt->value);
+      g_ptr_array_add(importer->imports, key_of_path(workspace, imported));
     }
 }
 
@@ -45,16 +40,16 @@ typedef struct {
   GHashTable *earlier; // the last survey's findings
   GHashTable *visited; // folders
   int entries;
+  Arena *arena;
 } FolderSurvey;
 
 static void read_imports(Workspace *workspace, const char *key, const char *path) {
   g_autoptr(Source) source = file_read(workspace, key, path, NULL);
-  if (!source || !strstr(source->text, "import")) {
-    enter(workspace, key, path);
-    return;
-  }
   g_auto(Diagnostics) diagnostics = {0};
-  importers_update(workspace, key, syntax_parse(NULL, source, &diagnostics.arena, &diagnostics));
+  bool may_import = source && strstr(source->text, "import");
+  importers_update(workspace, key, path,
+                   may_import ? syntax_parse(NULL, source, &diagnostics.arena, &diagnostics)
+                              : &(Tree){0});
 }
 
 static void visit_file(FolderSurvey *survey, const char *key, const char *path) {
@@ -71,7 +66,7 @@ static void visit_file(FolderSurvey *survey, const char *key, const char *path) 
 }
 
 // Adds the folders inside to `deeper`, unless that is NULL. Links to folders are not followed.
-static void visit_folder(FolderSurvey *survey, const char *folder, GQueue *deeper) {
+static void visit_folder(FolderSurvey *survey, const char *folder, GPtrArray *deeper) {
   DIR *dir = opendir(folder);
   if (!dir)
     return;
@@ -87,41 +82,36 @@ static void visit_folder(FolderSurvey *survey, const char *folder, GQueue *deepe
     if (key)
       visit_file(survey, key, path);
     else if (may_be_folder && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-      g_queue_push_tail(deeper, g_steal_pointer(&path));
+      g_ptr_array_add(deeper, arena_strdup(survey->arena, path));
   }
   closedir(dir);
 }
 
-static void visit_neighbours(FolderSurvey *survey, const Document *document) {
-  g_autofree char *folder = g_strdup(document->path);
-  for (int up = 0; up <= SURVEYED_PARENT_FOLDERS && g_path_is_absolute(folder); up++) {
-    char *parent = g_path_get_dirname(folder);
-    g_free(folder);
-    folder = parent;
-    if (g_hash_table_add(survey->visited, g_strdup(folder)))
-      visit_folder(survey, folder, NULL);
+static void visit_neighbours(FolderSurvey *survey, char *path) {
+  for (int up = 0; up <= SURVEYED_PARENT_FOLDERS && g_path_is_absolute(path); up++) {
+    path = arena_take_text(survey->arena, g_path_get_dirname(path));
+    if (g_hash_table_add(survey->visited, path))
+      visit_folder(survey, path, NULL);
   }
 }
 
 // The nearest come first, in case the limit is reached.
 void importers_survey(Workspace *workspace) {
   g_autoptr(GHashTable) earlier = workspace->importers;
-  g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_auto(Arena) arena = {0};
   g_autoptr(GList) documents = g_hash_table_get_values(workspace->documents);
-  FolderSurvey survey = {workspace, earlier, visited, 0};
+  FolderSurvey survey = {workspace, earlier, arena_by_name(&arena), .arena = &arena};
   workspace->importers = importers_new();
   workspace->survey_due = false;
   for (const GList *link = documents; link; link = link->next)
     visit_file(&survey, ((Document *)link->data)->key, ((Document *)link->data)->path);
   for (const GList *link = documents; link; link = link->next)
-    visit_neighbours(&survey, link->data);
+    visit_neighbours(&survey, ((Document *)link->data)->path);
 
-  GQueue folders = G_QUEUE_INIT;
-  for (guint i = 0; i < workspace->folders->len; i++)
-    g_queue_push_tail(&folders, g_strdup(workspace->folders->pdata[i]));
-  for (char *folder; (folder = g_queue_pop_head(&folders)); g_free(folder))
-    if (survey.entries < MAX_SURVEYED_ENTRIES)
-      visit_folder(&survey, folder, &folders);
+  GPtrArray *folders = arena_list(&arena);
+  g_ptr_array_extend(folders, workspace->folders, NULL, NULL);
+  for (guint i = 0; i < folders->len && survey.entries < MAX_SURVEYED_ENTRIES; i++)
+    visit_folder(&survey, folders->pdata[i], folders);
 }
 
 // Adds the direct importers that are new to `found`, and returns whether there are any at all.

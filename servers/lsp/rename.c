@@ -7,7 +7,6 @@
 typedef struct {
   File *file;    // as the first model with an edit there has it
   GArray *edits; // of TextEdit
-  GString *text; // after them
 } FileEdits;
 
 typedef struct {
@@ -22,11 +21,8 @@ static FileEdits *edits_of(Rename *r, File *file) {
   while (i < r->files->len &&
          !text_equal(g_array_index(r->files, FileEdits, i).file->key, file->key))
     i++;
-  if (i == r->files->len) {
-    FileEdits fresh = {file, ARENA_ARRAY(&r->request->arena, TextEdit),
-                       arena_string(&r->request->arena)};
-    g_array_append_val(r->files, fresh);
-  }
+  if (i == r->files->len)
+    g_array_append_val(r->files, ((FileEdits){file, ARENA_ARRAY(&r->request->arena, TextEdit)}));
   return &g_array_index(r->files, FileEdits, i);
 }
 
@@ -74,10 +70,6 @@ static void add_edits(Rename *r, const Analysis *analysis) {
   const Model *model = &analysis->compilation->model;
   for (int i = 0; i < model->n_nodes; i++)
     spell_out_binding(r, analysis, &model->nodes[i]);
-}
-
-static const Diagnostic *first_error(const Analysis *analysis) {
-  return diag_first_error(&analysis->compilation->diagnostics);
 }
 
 static bool refuse_sheet(Rename *r, Span span, bool is_calibration) {
@@ -144,11 +136,12 @@ static bool has_no_strays(Rename *r, Analysis *analysis) {
 
 static bool are_free_of_errors(Request *request, const GPtrArray *analyses) {
   for (guint i = 0; i < analyses->len; i++) {
-    const Diagnostic *error = first_error(analyses->pdata[i]);
+    const Analysis *analysis = analyses->pdata[i];
+    const Diagnostic *error = diag_first_error(&analysis->compilation->diagnostics);
     if (error)
       return request_fail(
           request, RPC_FAILED, "a model with errors may hide uses of the name; first fix %s: %s",
-          place_text(&request->arena, diagnostic_span(analyses->pdata[i], error)), error->message);
+          place_text(&request->arena, diagnostic_span(analysis, error)), error->message);
   }
   return true;
 }
@@ -180,7 +173,7 @@ static guint count_bound_names(const Analysis *analysis) {
 static bool keeps_meaning(Rename *r, const Analysis *before, GHashTable *texts) {
   Request *request = r->request;
   g_autoptr(Analysis) after = analysis_variant(request->workspace, before, texts);
-  const Diagnostic *error = first_error(after);
+  const Diagnostic *error = diag_first_error(&after->compilation->diagnostics);
   const SourceSheet *calibration = after->compilation->calibration;
   if (error && calibration && error->span.source == calibration->source)
     return refuse_sheet(r, error->span, true);
@@ -214,8 +207,9 @@ static bool try_edits(Rename *r) {
     if (!text_edits_sort(target->edits))
       return request_fail(r->request, RPC_FAILED,
                           "the models or tasks that share %s need different edits", source->path);
-    text_edits_apply(target->edits, source_span(source), target->text);
-    g_hash_table_insert(texts, (char *)target->file->key, target->text);
+    GString *text = arena_string(&r->request->arena);
+    text_edits_apply(target->edits, source_span(source), text);
+    g_hash_table_insert(texts, (char *)target->file->key, text);
     g_autoptr(GPtrArray) analyses =
         workspace_analyses(r->request->workspace, target->file->key, source->path);
     for (guint k = 0; k < analyses->len; k++)

@@ -2,17 +2,13 @@
 
 #include "base/text.h"
 
-static bool covers(Span span, uint32_t offset) {
-  return span.start <= offset && offset <= span.end;
-}
-
-static const Expr *leaf_at(const Expr *expr, uint32_t offset) {
-  if (expr->label && covers(expr->label->span, offset))
+static const Expr *leaf_at(const Expr *expr, Span at) {
+  if (expr->label && span_touches(expr->label->span, at))
     return expr->label;
-  if (!covers(expr->span, offset))
+  if (!span_touches(expr->span, at))
     return NULL;
   FOR_CHILDREN (child, expr) {
-    const Expr *leaf = leaf_at(child, offset);
+    const Expr *leaf = leaf_at(child, at);
     if (leaf)
       return leaf;
   }
@@ -20,22 +16,23 @@ static const Expr *leaf_at(const Expr *expr, uint32_t offset) {
   return is_leaf ? expr : NULL;
 }
 
-static const Stmt *statement_at(const Stmt *first, uint32_t offset) {
+static const Stmt *statement_at(const Stmt *first, Span at) {
   const Stmt *found = NULL;
-  for (const Stmt *stmt = first; stmt && stmt->span.start <= offset; stmt = stmt->next)
-    found = covers(stmt->span, offset) ? stmt : found;
-  const Stmt *inner = found ? statement_at(found->first, offset) : NULL;
+  for (const Stmt *stmt = first; stmt && stmt->span.start <= at.start; stmt = stmt->next)
+    found = span_touches(stmt->span, at) ? stmt : found;
+  const Stmt *inner = found ? statement_at(found->first, at) : NULL;
   return inner ? inner : found;
 }
 
 Spot spot_at(const Tree *tree, uint32_t offset) {
-  const Stmt *stmt = statement_at(tree->first, offset);
+  Span at = {tree->source, offset, offset};
+  const Stmt *stmt = statement_at(tree->first, at);
   if (!stmt)
     return (Spot){0};
   const Expr *parts[] = {stmt->name, stmt->value, stmt->parents, stmt->title};
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
     for (const Expr *part = parts[i], *leaf; part; part = part->next)
-      if ((leaf = leaf_at(part, offset)))
+      if ((leaf = leaf_at(part, at)))
         return (Spot){stmt, leaf, part};
   return (Spot){.stmt = stmt};
 }
@@ -107,7 +104,7 @@ static void add_name(GArray *names, Analysis *analysis, const Expr *declared, Sp
 static void add_generated(GArray *names, Analysis *analysis, const Stmt *stmt, Span at) {
   const BoundExpr *bound = bound_of(stmt->name);
   if (bound && (bound->sheet ? bound->sheet->source : bound->given->span.source) == at.source &&
-      covers(expr_origin(stmt->name), at.start))
+      span_touches(expr_origin(stmt->name), at))
     add_name(names, analysis, stmt->name, expr_origin(stmt->name));
   for (const Stmt *member = stmt->kind == STMT_TASK ? stmt->first : NULL; member;
        member = member->next)
@@ -116,23 +113,23 @@ static void add_generated(GArray *names, Analysis *analysis, const Stmt *stmt, S
 
 GArray *names_at(Request *request) {
   GArray *names = g_array_new(FALSE, FALSE, sizeof(Name));
-  uint32_t offset = request->at.start;
   for (guint i = 0; i < request->analyses->len; i++) {
     Analysis *analysis = request->analyses->pdata[i];
     const Tree *tree = analysis_file(analysis, request->file->key)->tree;
+    Span at = {tree->source, request->at.start, request->at.start};
     const GArray *uses = analysis->compilation->uses;
     bool is_use = false;
     for (guint k = 0; k < uses->len && names->len < MAX_MEANINGS; k++) {
       const Use *use = &g_array_index(uses, Use, k);
-      if (use->at.source != tree->source || !covers(use->at, offset))
+      if (!span_touches(use->at, at))
         continue;
       add_name(names, analysis, use->declared, use->at);
       is_use = true;
     }
     const GPtrArray *instances = analysis->compilation->instances;
     for (guint k = 0; analysis->compilation->is_generated && k < instances->len; k++)
-      add_generated(names, analysis, instances->pdata[k], (Span){tree->source, offset, offset});
-    Spot spot = spot_at(tree, offset);
+      add_generated(names, analysis, instances->pdata[k], at);
+    Spot spot = spot_at(tree, at.start);
     if (!is_use && declares(analysis, spot, &request->arena))
       add_name(names, analysis, spot.leaf, spot.leaf->span);
   }

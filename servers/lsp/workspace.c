@@ -144,7 +144,8 @@ static Analysis *load(Workspace *workspace, const char *key, const char *path) {
     return analysis;
   g_hash_table_insert(workspace->analyses, (char *)analysis->files->key, analysis);
   for (guint i = 0; i < analysis->compilation->trees->len; i++)
-    importers_update(workspace, analysis->files[i].key, analysis->files[i].tree);
+    importers_update(workspace, analysis->files[i].key,
+                     compilation_source(analysis->compilation, i)->path, analysis->files[i].tree);
   return analysis;
 }
 

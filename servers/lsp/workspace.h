@@ -77,7 +77,7 @@ GHashTable *importers_new(void);
 void importers_survey(Workspace *workspace);
 
 // Takes a file's imports from a tree that has just been parsed.
-void importers_update(Workspace *workspace, const char *key, const Tree *tree);
+void importers_update(Workspace *workspace, const char *key, const char *path, const Tree *tree);
 
 // The paths of the main files that import this one, directly or not, sorted. The caller frees it.
 GPtrArray *importers_find(const Workspace *workspace, const char *key);
