@@ -42,10 +42,6 @@ static bool next_variant(StepsView *v, unsigned groups) {
   return v->from->variant > 0;
 }
 
-static const Node *current(const StepsView *v) {
-  return node_variant(v->node, v->from->variant);
-}
-
 static void add_table(StepsView *v) {
   const Node *node = v->node;
   add_field(v, "table", v->origins->table ? "written" : "equal shares", v->origins->table);
@@ -121,7 +117,8 @@ static void add_step(StepsView *v, int s) {
   v->step = node_step_name(v->node, s);
   for (StepPart part = 0; part < PART_COUNT; part++) {
     unsigned groups = step_part_groups(v->node, s, part);
-    while (describe_step_part(v->value, current(v), s, part, v->from->digits)) {
+    while (describe_step_part(v->value, node_variant(v->node, v->from->variant), s, part,
+                              v->from->digits)) {
       add_step_origin(v, s, part);
       end_row(v, step_part_names[part], groups);
       if (!next_variant(v, groups))

@@ -129,16 +129,12 @@ static json_t *add_site(Panel *p, const Slider *plain, int parent, const Site *s
   return control;
 }
 
-static const Parameter *parameter_at(const Panel *p, int at) {
-  int index = node_number_parameter(p->node, at);
-  return index == NO_PARAMETER ? NULL : &p->compilation->model.parameters[index];
-}
-
 // Adds the controls of the node's number `at`, whose value in a Change is `value`.
 static void add_number(Panel *p, const Slider *slider, int at, int parent, double value) {
   if (!number_has_sites(p->compilation, p->node, at)) {
     json_t *control = add_slider(p, slider, parent, value);
-    const Parameter *own = parameter_at(p, at);
+    int index = node_number_parameter(p->node, at);
+    const Parameter *own = index == NO_PARAMETER ? NULL : &p->compilation->model.parameters[index];
     double shift = slider == &BETA ? change_shift(p->node) : 0;
     Spelling shown = slider == &R2 ? SPELLING_R2 : SPELLING_PLAIN;
     if (own && own->calibrated)
@@ -213,14 +209,13 @@ static void add_shape(Panel *p, const Step *step) {
   for (int slot = 0; slot < step_alpha_count(step); slot++)
     if (!step_is_gate(step, slot))
       add_number(p, &ALPHA, step_first_number(step, PARAMETER_ALPHA) + slot,
-                 step->rule->alpha == SHAPE_VECTOR ? step->parents[slot] : EVERY,
-                 step->alpha[slot]);
+                 step_number_parent(step, PARAMETER_ALPHA, slot), step->alpha[slot]);
 }
 
 static void add_difficulties(Panel *p, const Step *step) {
   for (int slot = 0; slot < step_beta_count(step); slot++)
     add_number(p, &BETA, step_first_number(step, PARAMETER_BETA) + slot,
-               step->rule->beta == SHAPE_VECTOR ? step->parents[slot] : EVERY,
+               step_number_parent(step, PARAMETER_BETA, slot),
                step->beta[slot] - (p->node->shift - change_shift(p->node)));
 }
 
@@ -290,17 +285,33 @@ static json_t *describe_grid(const Panel *p) {
   return json_pack("{sb so}", "in_rubric", in_rubric || goes_to_rubric(p, own, true), "rows", rows);
 }
 
-void controls_describe_table(json_t *out, const Compilation *compilation, const Node *node) {
-  if (!node_can_switch(compilation, node))
-    return;
-  Panel p = {compilation, node, &compilation->origins[node->index], .groups = json_array()};
-  open_group(&p, "", NULL, EVERY);
-  add_link(&p);
-  json_object_set_new(out, "groups", p.groups);
+// All that follows the link.
+static void add_settings(Panel *p, json_t *out, bool apart) {
+  const Node *node = p->node;
+  bool agree = steps_agree(p), can_tie = agree && !node->link->parallel && !p->keeps_shape;
+  if (step_beta_count(&node->steps[0]) > 1 || node->n_steps > 1 ||
+      p->origins->fields[SETTING_SHIFT])
+    add_whole(p, &SHIFT, PARAMETER_SHIFT, node->shift);
+  add_steps(p, agree && !(can_tie && apart));
+  if (node->link->one_step) {
+    add_spread(p);
+  } else if (node->n_states == 2) {
+    open_group(p, "Luck", NULL, EVERY);
+    add_whole(p, &GUESS, PARAMETER_GUESS, node->guess);
+    add_whole(p, &SLIP, PARAMETER_SLIP, node->slip);
+  }
+  json_object_set_new(out, "keeps_shape", json_boolean(p->keeps_shape));
+  json_object_set_new(out, "steps_differ", json_boolean(node->n_steps > 1 && !agree));
+  json_object_set_new(out, "can_tie", json_boolean(can_tie));
+  if (!p->keeps_shape && !node->link->one_step && node->n_parents > 0 &&
+      (node->n_parents > 1 || node->n_steps > 1 || !node->steps[0].n_parents))
+    json_object_set_new(out, "grid", describe_grid(p));
 }
 
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,
                        const json_t *request) {
+  if (!node->link && !node_can_switch(compilation, node))
+    return;
   Panel p = {compilation,
              node,
              &compilation->origins[node->index],
@@ -308,27 +319,10 @@ void controls_describe(json_t *out, const Compilation *compilation, const Node *
              .groups = json_array(),
              .sites = site_list_new(compilation)};
   p.keeps_shape = node->terms || p.origins->declaration->is_instance;
-  bool agree = steps_agree(&p);
+  json_object_set_new(out, "groups", p.groups);
   open_group(&p, "", NULL, EVERY);
   add_link(&p);
-  if (step_beta_count(&node->steps[0]) > 1 || node->n_steps > 1 || p.origins->fields[SETTING_SHIFT])
-    add_whole(&p, &SHIFT, PARAMETER_SHIFT, node->shift);
-  add_steps(&p, agree && (node->link->parallel ||
-                          !json_is_true(json_object_get(request, "apart")) || p.keeps_shape));
-  if (node->link->one_step) {
-    add_spread(&p);
-  } else if (node->n_states == 2) {
-    open_group(&p, "Luck", NULL, EVERY);
-    add_whole(&p, &GUESS, PARAMETER_GUESS, node->guess);
-    add_whole(&p, &SLIP, PARAMETER_SLIP, node->slip);
-  }
+  if (node->link)
+    add_settings(&p, out, json_is_true(json_object_get(request, "apart")));
   site_list_finish(&p.sites);
-  json_object_set_new(out, "groups", p.groups);
-  json_object_set_new(out, "keeps_shape", json_boolean(p.keeps_shape));
-  json_object_set_new(out, "steps_differ", json_boolean(node->n_steps > 1 && !agree));
-  json_object_set_new(out, "can_tie",
-                      json_boolean(agree && !node->link->parallel && !p.keeps_shape));
-  if (!p.keeps_shape && !node->link->one_step && node->n_parents > 0 &&
-      (node->n_parents > 1 || node->n_steps > 1 || !node->steps[0].n_parents))
-    json_object_set_new(out, "grid", describe_grid(&p));
 }

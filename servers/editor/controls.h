@@ -15,8 +15,6 @@
 // A control's `change` is what the page sends back with a new value: see changes.h.
 // The request may ask for `apart`: slopes and rules for each step, even where all steps agree; and
 // for `in_rubric`: to change the rubric wherever the node has no value of its own.
+// A node with a written table gets `groups` with the link's menu alone, if it can be given a link.
 void controls_describe(json_t *out, const Compilation *compilation, const Node *node,
                        const json_t *request);
-
-// For a node with a written table: `groups` with the link's menu alone, if it can be given a link.
-void controls_describe_table(json_t *out, const Compilation *compilation, const Node *node);

@@ -118,11 +118,8 @@ json_t *describe_node(const Compilation *compilation, const Node *node, const js
                 "n_rows", (json_int_t)node->n_rows, "rubric", describe_rubric(compilation, node),
                 "chart", chart->str, "table", table->str);
   bool in_rubric = json_is_true(json_object_get(request, "in_rubric"));
-  if (node->link) {
-    controls_describe(out, compilation, node, request);
-  } else {
-    controls_describe_table(out, compilation, node);
+  controls_describe(out, compilation, node, request);
+  if (!node->link)
     json_object_set_new(out, "cells", describe_cells(compilation, &excerpt, in_rubric));
-  }
   return out;
 }
