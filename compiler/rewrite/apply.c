@@ -198,53 +198,48 @@ static bool change_link(Target *t, const char *name) {
 
 // Steps
 
-typedef enum { APPLIED, PASSED_OVER, REFUSED } Outcome;
-
 static bool refuse_formula(const Target *t, Setting setting) {
   return refuse(
       t, "has a '%s' that is shared or picked by a group, and is changed where it is written",
       setting_name(setting));
 }
 
-static Outcome change_parameter(Target *t, const Change *change, StepValues *step) {
+static bool change_parameter(Target *t, const Change *change, StepValues *step) {
   uint32_t places = needed_places(t, change->setting, step);
   if (change->parent != EVERY)
     places &= takes_vector(t, change->setting, step) ? 1U << change->parent : 0;
   double shift = change->setting == SETTING_BETA ? t->values.shift + t->unwritten_shift : 0;
   FOR_BITS (k, places) {
-    if (is_stand_in(t, step->numbers[change->setting][k])) {
-      refuse_formula(t, change->setting);
-      return REFUSED;
-    }
+    if (is_stand_in(t, step->numbers[change->setting][k]))
+      return refuse_formula(t, change->setting);
     step->numbers[change->setting][k] = change->number - shift;
   }
-  return places ? APPLIED : PASSED_OVER;
+  return places != 0;
 }
 
-static Outcome change_threshold(Target *t, const Change *change, StepValues *step) {
+static bool change_threshold(Target *t, const Change *change, StepValues *step) {
   if (!step_rule(t, step)->gated || change->parent == EVERY ||
       !(step->parents >> change->parent & 1))
-    return PASSED_OVER;
+    return false;
   const Node *parent = t->node->parents[change->parent];
-  if (change->state < NO_THRESHOLD || change->state >= parent->n_states) {
-    refuse(t, "cannot ask '%s' for a state that it does not have", parent->name);
-    return REFUSED;
-  }
+  if (change->state < NO_THRESHOLD || change->state >= parent->n_states)
+    return refuse(t, "cannot ask '%s' for a state that it does not have", parent->name);
   step->numbers[SETTING_THRESHOLD][change->parent] = change->state;
   uint32_t others = step->parents & ~(1U << change->parent);
   if (others && gates_of(step) == step->parents)
     step->numbers[SETTING_THRESHOLD][31 - __builtin_clz(others)] = NO_THRESHOLD;
   forget_unneeded(t, step);
-  return APPLIED;
+  return true;
 }
 
-static Outcome change_step(Target *t, const Change *change, StepValues *step) {
+// Returns false after a refusal, and also where the step has nothing that the change applies to.
+static bool change_step(Target *t, const Change *change, StepValues *step) {
   switch (change->setting) {
   case SETTING_RULE:
-    return set_rule(t, step, find_rule(t, change->name)) ? APPLIED : REFUSED;
+    return set_rule(t, step, find_rule(t, change->name));
   case SETTING_Q:
     step->parents = change->parents;
-    return fix_gates(t, step) ? APPLIED : REFUSED;
+    return fix_gates(t, step);
   case SETTING_THRESHOLD:
     return change_threshold(t, change, step);
   default:
@@ -280,10 +275,9 @@ static bool change_steps(Target *t, const Change *change) {
   bool every = change->step == EVERY || (v->link->parallel && change->setting != SETTING_BETA);
   bool applied = false;
   for (int s = every ? 0 : change->step; s < (every ? v->n_steps : change->step + 1); s++) {
-    Outcome outcome = change_step(t, change, &v->steps[s]);
-    if (outcome == REFUSED)
+    applied |= change_step(t, change, &v->steps[s]);
+    if (t->editor->refusal->errors)
       return false;
-    applied |= outcome == APPLIED;
   }
   if (v->link->parallel && (step_rule(t, v->steps) != old_rule || v->steps->parents != old_parents))
     order_betas(t);

@@ -5,9 +5,9 @@
 
 // Lines
 
-typedef struct {
-  char *text;      // with its line end
-  guint next_same; // the next line like it, or the number of lines
+typedef struct Line {
+  char *text;             // with its line end
+  struct Line *next_same; // or NULL
 } Line;
 
 typedef struct {
@@ -25,20 +25,17 @@ static TextLines split_lines(Arena *arena, const Source *source) {
   for (const char *at = source->text, *end; *at; at = end) {
     end = at + strcspn(at, "\n");
     end += *end == '\n';
-    g_array_append_val(lines, ((Line){arena_strndup(arena, at, (size_t)(end - at)), 0}));
+    g_array_append_val(lines, ((Line){arena_strndup(arena, at, (size_t)(end - at)), NULL}));
   }
   return (TextLines){arena_copy(arena, lines->data, lines->len * sizeof(Line)), lines->len};
 }
 
 // The first line like `wanted` from `from` on. `from` never goes back, so nor does the index.
 static guint find_line(GHashTable *index, TextLines lines, const Line *wanted, guint from) {
-  const Line *found = g_hash_table_lookup(index, wanted->text);
-  guint at = found ? (guint)(found - lines.at) : lines.count;
-  for (; at < from && at < lines.count; at = lines.at[at].next_same)
-    found = &lines.at[at];
-  if (found)
-    g_hash_table_insert(index, found->text, (Line *)found);
-  return at;
+  Line *found = g_hash_table_lookup(index, wanted->text);
+  for (; found && found < lines.at + from; found = found->next_same)
+    g_hash_table_insert(index, found->text, found->next_same);
+  return found ? (guint)(found - lines.at) : lines.count;
 }
 
 // Ends a gap at the nearest pair of equal lines. That takes linear time in all, however many lines
@@ -58,8 +55,7 @@ static void close_gap(Gap *gap, GHashTable *index, TextLines old, TextLines now)
 static GArray *find_gaps(TextLines old, TextLines now) {
   g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint j = now.count; j-- > 0;) {
-    const Line *later = g_hash_table_lookup(index, now.at[j].text);
-    now.at[j].next_same = later ? (guint)(later - now.at) : now.count;
+    now.at[j].next_same = g_hash_table_lookup(index, now.at[j].text);
     g_hash_table_insert(index, now.at[j].text, &now.at[j]);
   }
   GArray *gaps = g_array_new(FALSE, FALSE, sizeof(Gap));

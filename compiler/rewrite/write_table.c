@@ -155,19 +155,15 @@ const char *table_of_link(Target *t) {
   const Node *node = t->node;
   const char *end = line_end_near(target_stmt(t)->span);
   int indent = FORMAT_INDENT * (target_stmt(t)->owner ? 2 : 1);
-  g_autofree double *frame = table_new(NULL, node);
+  t->digits = NUMBER_DEFAULT_DIGITS;
   GString *text = g_string_new("table {");
   for (size_t row = 0; row < node->n_rows; row++) {
     double p[MAX_STATES];
-    for (int s = 0; s < node->n_states; s++)
-      p[s] = frame[(size_t)s * node->n_rows + row];
+    table_probabilities(FRAME_ROWS(node, row, 1), p, 1);
     round_row(p, (size_t)node->n_states, SWITCHED_DIGITS);
-    g_string_append_printf(text, "%s%*s%s -> [", end, indent + FORMAT_INDENT, "",
-                           row_pattern(t, NULL, row));
-    for (int s = 0; s < node->n_states; s++)
-      g_string_append_printf(text, "%s%s", s ? ", " : "",
-                             number_text(p[s], NUMBER_DEFAULT_DIGITS).text);
-    g_string_append_c(text, ']');
+    Form form = row_form(t, &(Value){.kind = VALUE_LIST}, p);
+    g_string_append_printf(text, "%s%*s%s -> %s", end, indent + FORMAT_INDENT, "",
+                           row_pattern(t, NULL, row), form_text(t, NULL, &form));
   }
   g_string_append_printf(text, "%s%*s}", end, indent, "");
   return arena_take(&t->editor->scratch, text);
