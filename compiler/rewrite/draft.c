@@ -9,23 +9,16 @@
 typedef struct {
   guint file;
   size_t offset;
-  GString *texts[2]; // what stood there before, and after
-  bool begins;       // an undo goes back as far as this
-  char *node;        // that the change named, or NULL
+  const char *texts[2]; // what stood there before, and after
+  bool begins;          // an undo goes back as far as this
+  const char *node;     // that the change named, or NULL
 } Splice;
-
-static void clear_splice(void *splice) {
-  g_string_free(((Splice *)splice)->texts[0], TRUE);
-  g_string_free(((Splice *)splice)->texts[1], TRUE);
-  g_free(((Splice *)splice)->node);
-}
 
 Draft *draft_from(Run *run, const Compilation *compilation) {
   Draft *draft = g_new0(Draft, 1);
   draft->run = run;
   draft->compilation = draft->borrowed = draft->saved = compilation;
-  draft->history = g_array_new(FALSE, FALSE, sizeof(Splice));
-  g_array_set_clear_func(draft->history, clear_splice);
+  draft->history = ARENA_ARRAY(&draft->arena, Splice);
   return draft;
 }
 
@@ -67,7 +60,7 @@ void draft_free(Draft *draft) {
   end_drag(draft);
   hold(draft, &draft->compilation, NULL);
   hold(draft, &draft->saved, NULL);
-  g_array_unref(draft->history);
+  arena_free(&draft->arena);
   g_free(draft);
 }
 
@@ -129,18 +122,16 @@ static const Compilation *superseding(const Draft *draft, const Compilation *res
 
 // History
 
-static Splice splice_between(guint file, const Source *old, const Source *now) {
+static Splice splice_between(Arena *arena, guint file, const Source *old, const Source *now) {
   size_t start = 0, end = 0, shorter = MIN(old->length, now->length);
   while (start < shorter && old->text[start] == now->text[start])
     start++;
   while (start + end < shorter &&
          old->text[old->length - end - 1] == now->text[now->length - end - 1])
     end++;
-  return (Splice){file,
-                  start,
-                  {g_string_new_len(old->text + start, (gssize)(old->length - start - end)),
-                   g_string_new_len(now->text + start, (gssize)(now->length - start - end))},
-                  .begins = false};
+  return (Splice){file, start,
+                  .texts = {arena_strndup(arena, old->text + start, old->length - start - end),
+                            arena_strndup(arena, now->text + start, now->length - start - end)}};
 }
 
 // Makes `result` the draft's model. Returns whether any text has changed.
@@ -151,9 +142,9 @@ static bool take(Draft *draft, const Compilation *result, const char *node, bool
                  *now = compilation_source(result, i);
     if (span_equal(source_span(old), source_span(now)))
       continue;
-    Splice splice = splice_between(i, old, now);
+    Splice splice = splice_between(&draft->arena, i, old, now);
     splice.begins = !changed && !merge;
-    splice.node = g_strdup(node);
+    splice.node = arena_strdup(&draft->arena, node);
     g_array_set_size(draft->history, draft->done++);
     g_array_append_val(draft->history, splice);
     changed = true;
@@ -171,9 +162,8 @@ Draft *draft_between(Run *run, Compilation *saved, Compilation *changed) {
 
 static void apply_splice(GPtrArray *texts, const Splice *splice, bool forwards) {
   GString *text = texts->pdata[splice->file];
-  const GString *added = splice->texts[forwards];
-  g_string_erase(text, (gssize)splice->offset, (gssize)splice->texts[!forwards]->len);
-  g_string_insert_len(text, (gssize)splice->offset, added->str, (gssize)added->len);
+  g_string_erase(text, (gssize)splice->offset, (gssize)strlen(splice->texts[!forwards]));
+  g_string_insert(text, (gssize)splice->offset, splice->texts[forwards]);
 }
 
 bool draft_can_undo(const Draft *draft) {

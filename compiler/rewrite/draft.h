@@ -20,6 +20,7 @@ struct Draft {
 
   Diagnostics refusal;
   const Compilation *refused; // what the refusal speaks of, or NULL
+  Arena arena;                // holds the history
 };
 
 // A draft that has one change, from `saved` to `changed`. It takes over both.
