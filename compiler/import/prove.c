@@ -26,7 +26,7 @@ typedef struct {
   size_t cells; // of the nodes that have had their trial
 
   // The batch at hand, whose nodes are those of the compilation.
-  const GPtrArray *batch;
+  GPtrArray *batch;
   Compilation *compilation;
   TableCheck *readings;
 } Proof;
@@ -76,15 +76,16 @@ static void read_node(void *context, size_t index) {
 }
 
 // False after an error.
-static bool compile_batch(Proof *p, const GPtrArray *batch) {
+static bool compile_batch(Proof *p) {
   end_batch(p);
-  g_autofree char *text = script_text(p->sketch, &p->script, p->batch = batch);
-  if (!is_within_limit(p->sketch, strlen(text)))
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_script(text, p->sketch, &p->script, p->batch, NULL);
+  if (!is_within_limit(p->sketch, text->len))
     return false;
   const Compilation *c = p->compilation =
-      compile_text("imported.pnet", text, &(CompileOptions){.run = p->sketch->run});
+      compile_text("imported.pnet", text->str, &(CompileOptions){.run = p->sketch->run});
   int count = c->model.n_nodes;
-  if (count != (int)batch->len)
+  if (count != (int)p->batch->len)
     return SKETCH_FAIL(p->sketch, p->sketch->where, CODE_UNSUPPORTED,
                        "the model cannot be written: %s", c->diagnostics.items[0]->message);
   p->readings = g_new0(TableCheck, (size_t)count);
@@ -164,15 +165,15 @@ static void pass_on_messages(const Proof *p) {
 }
 
 // Each round but the last turns nodes into tables, and none turns back.
-static bool try_out(Proof *p, const GPtrArray *batch) {
+static bool try_out(Proof *p) {
   do {
-    if (!compile_batch(p, batch))
+    if (!compile_batch(p))
       return false;
   } while (keep_tables(p));
   pass_on_messages(p);
   if (sketch_failed(p->sketch))
     return false;
-  for (int i = 0; i < (int)batch->len; i++) {
+  for (int i = 0; i < (int)p->batch->len; i++) {
     NodeText *text = member(p->batch, i);
     if (text->digest)
       continue;
@@ -192,15 +193,15 @@ static bool report_fault(Sketch *sketch, const char *fault) {
                      fault);
 }
 
-static bool confirm(Proof *p, const GPtrArray *batch) {
-  if (!compile_batch(p, batch))
+static bool confirm(Proof *p) {
+  if (!compile_batch(p))
     return false;
   const Diagnostics *said = &p->compilation->diagnostics;
   for (size_t i = 0; i < said->count; i++)
     if (said->items[i]->code != CODE_UNCALIBRATED)
       return report_fault(p->sketch, said->items[i]->message);
-  for (guint i = 0; i < batch->len; i++)
-    if (p->readings[i].digest != member(batch, i)->digest)
+  for (guint i = 0; i < p->batch->len; i++)
+    if (p->readings[i].digest != member(p->batch, i)->digest)
       return report_fault(p->sketch, "a table differs");
   return true;
 }
@@ -213,7 +214,9 @@ static size_t table_bytes(const NodeText *text) {
 // Compiling takes ten times the memory of a source, so one with many tables is compiled in batches.
 // The nodes that bear on others are in every batch: parents, and those whose column could clash. So
 // are those of templates, whose tasks cannot be split.
-static GPtrArray *find_batches(const Sketch *sketch, const Script *script) {
+static bool for_batches(Proof *p, bool (*step)(Proof *)) {
+  const Sketch *sketch = p->sketch;
+  const Script *script = &p->script;
   guint count = sketch->nodes->len;
   g_autoptr(GHashTable) parents = sketch_parents(sketch);
   g_autofree bool *common = g_new(bool, count);
@@ -226,24 +229,17 @@ static GPtrArray *find_batches(const Sketch *sketch, const Script *script) {
   }
   // A batch has at least as much of its own, so the work at most doubles.
   size_t room = MAX(BATCH_BYTES, common_bytes);
-  GPtrArray *batches = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   for (guint first = 0, end = 0; first < count; first = end) {
     for (size_t bytes = 0; end < count && (bytes < room || common[end]); end++)
       bytes += common[end] ? 0 : table_bytes(member(script->nodes, end));
-    GPtrArray *batch = g_ptr_array_new();
+    g_ptr_array_set_size(p->batch, 0);
     for (guint i = 0; i < count; i++)
       if (common[i] || (i >= first && i < end))
-        g_ptr_array_add(batch, member(script->nodes, i));
-    g_ptr_array_add(batches, batch);
+        g_ptr_array_add(p->batch, member(script->nodes, i));
+    if (!step(p))
+      return false;
   }
-  return batches;
-}
-
-static bool for_all(Proof *p, const GPtrArray *batches, bool (*step)(Proof *, const GPtrArray *)) {
-  bool sound = true;
-  for (guint i = 0; sound && i < batches->len; i++)
-    sound = step(p, batches->pdata[i]);
-  return sound;
+  return true;
 }
 
 // A lone batch is the whole source, and need not be parsed again.
@@ -251,9 +247,9 @@ static bool write_script(const Proof *p, GString *out) {
   Sketch *sketch = p->sketch;
   size_t before = out->len;
   g_auto(Diagnostics) faults = {0};
-  bool formatted = p->batch && p->batch->len == sketch->nodes->len
+  bool formatted = p->batch->len == sketch->nodes->len
                        ? format_tree(p->compilation->trees->pdata[0], out, &faults)
-                       : append_formatted(out, sketch, &p->script, &faults);
+                       : append_script(out, sketch, &p->script, p->script.nodes, &faults);
   bool written = formatted ? is_within_limit(sketch, out->len - before)
                            : report_fault(sketch, faults.items[0]->message);
   if (!written)
@@ -282,22 +278,19 @@ static void note_tied_steps(Sketch *sketch, const Script *script) {
 }
 
 bool write_proven(Sketch *sketch, GString *out) {
-  g_autoptr(GPtrArray) nodes = g_ptr_array_new(), rubrics = g_ptr_array_new();
-  g_autoptr(GPtrArray) templates = g_ptr_array_new();
-  g_autoptr(GString) lets = g_string_new(NULL);
+  Arena *arena = &sketch->arena;
+  Script script = {arena_list(arena), arena_list(arena), arena_list(arena), arena_string(arena)};
   for (guint i = 0; i < sketch->nodes->len; i++)
-    g_ptr_array_add(nodes, node_text_new(sketch, sketch_node(sketch, i)));
-  Proof p = {sketch, .script = {nodes, rubrics, templates, lets}};
-  g_autoptr(GPtrArray) batches = find_batches(sketch, &p.script);
-  bool tried = for_all(&p, batches, try_out);
+    g_ptr_array_add(script.nodes, node_text_new(sketch, sketch_node(sketch, i)));
+  Proof p = {sketch, script, .batch = arena_list(arena)};
+  bool tried = for_batches(&p, try_out);
   end_batch(&p);
   if (!tried)
     return false;
-  note_tied_steps(sketch, &p.script);
-  share_blocks(sketch, &p.script);
-  share_tasks(sketch, &p.script);
-  g_autoptr(GPtrArray) shared_batches = find_batches(sketch, &p.script);
-  bool written = for_all(&p, shared_batches, confirm) && write_script(&p, out);
+  note_tied_steps(sketch, &script);
+  share_blocks(sketch, &script);
+  share_tasks(sketch, &script);
+  bool written = for_batches(&p, confirm) && write_script(&p, out);
   end_batch(&p);
   return written;
 }

@@ -209,19 +209,14 @@ static void add_script(ScriptPrinter *l) {
   }
 }
 
-char *script_text(Sketch *sketch, const Script *script, const GPtrArray *batch) {
-  g_autoptr(GString) line = g_string_new(NULL);
-  ScriptPrinter l = {sketch, script, batch, g_string_new(NULL), .line = line};
-  add_script(&l);
-  return g_string_free(l.out, FALSE);
-}
-
-bool append_formatted(GString *out, Sketch *sketch, const Script *script, Diagnostics *faults) {
+bool append_script(GString *out, Sketch *sketch, const Script *script, const GPtrArray *batch,
+                   Diagnostics *faults) {
   g_autoptr(GString) piece = g_string_new(NULL);
   g_autoptr(GString) line = g_string_new(NULL);
-  ScriptPrinter l = {sketch, script,           script->nodes,   piece,
-                     line,   .formatted = out, .faults = faults};
+  ScriptPrinter l = {
+      sketch, script, batch, faults ? piece : out, line, .formatted = faults ? out : NULL, faults};
   add_script(&l);
-  format_piece(&l);
-  return faults->count == 0;
+  if (faults)
+    format_piece(&l);
+  return !faults || faults->count == 0;
 }

@@ -119,11 +119,10 @@ void share_tasks(Sketch *sketch, const Script *script);
 // Appends the lines of a block, each ending in a line end.
 void append_block_lines(GString *out, const BlockText *block);
 
-// The source for a batch of nodes, in any layout.
-char *script_text(Sketch *sketch, const Script *script, const GPtrArray *batch);
-
-// Appends the whole source, formatted. False, with a message in `faults`, if that goes wrong.
-bool append_formatted(GString *out, Sketch *sketch, const Script *script, Diagnostics *faults);
+// Appends the source for a batch of nodes. With `faults` it is formatted, and the result is false,
+// with a message there, if that goes wrong.
+bool append_script(GString *out, Sketch *sketch, const Script *script, const GPtrArray *batch,
+                   Diagnostics *faults);
 
 // prove.c
 
