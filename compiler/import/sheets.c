@@ -65,7 +65,6 @@ static void add_file(Sheets *sheets, const Source *source) {
   Worksheet *ws = worksheet_read(sheets->sketch, source, header_score, &sheets->sketch->arena);
   if (!ws)
     return;
-  worksheet_track_use(ws);
   SheetKind kind = kind_of(&ws->sheet->header);
   if (kind == SHEET_KIND_COUNT)
     report_unknown(ws);
@@ -160,13 +159,15 @@ const char *sheets_net_of_file(const Worksheet *nets, const char *path) {
   return count == 1 ? name : NULL;
 }
 
+// A first column without a header holds row names.
 static void report_unused(const Worksheet *ws, SheetKind kind) {
-  for (size_t k = 0; k < G_N_ELEMENTS(kinds[kind].idle) && kinds[kind].idle[k]; k++) {
-    int column = worksheet_column(ws, kinds[kind].idle[k]);
-    for (guint i = 0; i < ws->rows->len; i++)
-      worksheet_text(worksheet_row(ws, i), column);
+  for (int column = *ws->header.cells[0] ? 0 : 1; column < ws->n_columns; column++) {
+    bool is_idle = false;
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds[kind].idle) && kinds[kind].idle[k]; k++)
+      is_idle |= column == worksheet_column(ws, kinds[kind].idle[k]);
+    if (!is_idle)
+      worksheet_report_unused(ws, column);
   }
-  worksheet_report_unused(ws);
 }
 
 static void read_parameters(Sheets *sheets) {
@@ -191,25 +192,20 @@ static void read_parameters(Sheets *sheets) {
       report_unused(sheets->worksheets[kind], kind);
 }
 
-static void read_worksheets(Sheets *sheets) {
-  Sketch *sketch = sheets->sketch;
-  if (!require(sheets, SHEET_NODES) || !require(sheets, SHEET_OMEGA) || !find_hub(sheets))
-    return;
-  sketch->name = sheets->hub;
-  sketch->where = sheets->worksheets[SHEET_NODES]->header.where;
-  sheets_read_nodes(sheets);
-  // Skills alone need no Q sheet.
-  if (g_hash_table_size(sketch->tasks) > 0)
-    require(sheets, SHEET_Q);
-  if (!sketch_failed(sketch))
-    read_parameters(sheets);
-}
-
 void read_sheets(Sketch *sketch) {
   Sheets sheets = {sketch, .nodes = arena_by_name(&sketch->arena),
                    .folded = arena_by_name(&sketch->arena)};
   for (int i = 0; i < sketch->request->n_files; i++)
     add_file(&sheets, sketch->request->files[i]);
+  if (sketch_failed(sketch) || !require(&sheets, SHEET_NODES) || !require(&sheets, SHEET_OMEGA) ||
+      !find_hub(&sheets))
+    return;
+  sketch->name = sheets.hub;
+  sketch->where = sheets.worksheets[SHEET_NODES]->header.where;
+  sheets_read_nodes(&sheets);
+  // Skills alone need no Q sheet.
+  if (g_hash_table_size(sketch->tasks) > 0)
+    require(&sheets, SHEET_Q);
   if (!sketch_failed(sketch))
-    read_worksheets(&sheets);
+    read_parameters(&sheets);
 }

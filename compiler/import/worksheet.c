@@ -15,7 +15,9 @@ static const char *copy_cell(Arena *arena, const char *cell, size_t length) {
 }
 
 static WorksheetRow copy_row(Arena *arena, const char *file, const SheetRow *row) {
-  WorksheetRow copy = {ARENA_NEW(arena, const char *, row->count), .where = {file, row->line}};
+  WorksheetRow copy = {ARENA_NEW(arena, const char *, row->count),
+                       {file, row->line},
+                       ARENA_NEW(arena, bool, row->count)};
   for (int i = 0; i < row->count; i++)
     copy.cells[i] = copy_cell(arena, row->cells[i], row->lengths[i]);
   return copy;
@@ -80,13 +82,11 @@ static void pass_on_messages(const Worksheet *ws, const char *file) {
   for (size_t i = 0; i < ws->messages.count; i++) {
     const Diagnostic *d = ws->messages.items[i];
     Where where = {file, d->line};
-    if (d->severity != SEVERITY_ERROR) {
+    if (d->severity == SEVERITY_ERROR)
+      sketch_error(ws->sketch, where, d->code, "%s", d->message)->hint =
+          arena_strdup(&ws->sketch->diagnostics->arena, d->hint);
+    else
       sketch_remark(ws->sketch, d->severity, where, d->code, file, "%s", d->message);
-      continue;
-    }
-    Diagnostic *error = sketch_error(ws->sketch, where, d->code, "%s", d->message);
-    if (d->hint)
-      SKETCH_HINT(ws->sketch, error, "%s", d->hint);
   }
 }
 
@@ -135,8 +135,7 @@ bool worksheet_is_filled(const WorksheetRow *row, int column) {
 const char *worksheet_text(const WorksheetRow *row, int column) {
   if (!worksheet_is_filled(row, column))
     return NULL;
-  if (row->used)
-    row->used[column] = true;
+  row->used[column] = true;
   return row->cells[column];
 }
 
@@ -231,36 +230,31 @@ void worksheet_drop_column(const Worksheet *ws, int column) {
     sketch_drop(ws->sketch, "a column without a header");
 }
 
-static void pick_cells(WorksheetRow *row, const GArray *columns, const char **spare) {
-  for (guint i = 0; i < columns->len; i++)
-    spare[i] = row->cells[g_array_index(columns, int, i)];
-  memcpy(row->cells, spare, columns->len * sizeof *spare);
+// Returns how many are left.
+static int pick_cells(const WorksheetRow *row, const ColumnPlace *places, int count,
+                      const char **spare) {
+  int kept = 0;
+  for (ColumnPlace place = COLUMN_FIRST; place <= COLUMN_STAYS; place++)
+    for (int i = 0; i < count; i++)
+      if (places[i] == place)
+        spare[kept++] = row->cells[i];
+  memcpy(row->cells, spare, (size_t)kept * sizeof *spare);
+  return kept;
 }
 
 void worksheet_arrange(Worksheet *ws, const ColumnPlace *places) {
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int));
-  for (ColumnPlace place = COLUMN_FIRST; place <= COLUMN_STAYS; place++)
-    for (int i = 0; i < ws->n_columns; i++)
-      if (places[i] == place)
-        g_array_append_val(columns, i);
   for (int i = 0; i < ws->n_columns; i++)
     if (places[i] == COLUMN_DROPPED)
       worksheet_drop_column(ws, i);
-  g_autofree const char **spare = g_new(const char *, (size_t)ws->n_columns);
-  pick_cells(&ws->header, columns, spare);
+  const char **spare = ARENA_NEW(ws->arena, const char *, ws->n_columns);
   for (guint i = 0; i < ws->rows->len; i++)
-    pick_cells(&g_array_index(ws->rows, WorksheetRow, i), columns, spare);
-  ws->n_columns = (int)columns->len;
+    pick_cells(worksheet_row(ws, i), places, ws->n_columns, spare);
+  ws->n_columns = pick_cells(&ws->header, places, ws->n_columns, spare);
   g_hash_table_remove_all(ws->columns);
 }
 
-void worksheet_track_use(Worksheet *ws) {
-  for (guint i = 0; i < ws->rows->len; i++)
-    g_array_index(ws->rows, WorksheetRow, i).used = ARENA_NEW(ws->arena, bool, ws->n_columns);
-}
-
 // Numbers were meant to count, and get a warning. Text is taken for remarks.
-static void report_unused_in(const Worksheet *ws, int column) {
+void worksheet_report_unused(const Worksheet *ws, int column) {
   const WorksheetRow *first = NULL;
   size_t count = 0;
   bool is_known = false;
@@ -287,11 +281,6 @@ static void report_unused_in(const Worksheet *ws, int column) {
                 "node has no such parameter",
                 header, first->cells[column],
                 count > 1 ? arena_printf(arena, " (and %zu more below)", count - 1) : "");
-}
-
-void worksheet_report_unused(const Worksheet *ws) {
-  for (int column = *ws->header.cells[0] ? 0 : 1; column < ws->n_columns; column++)
-    report_unused_in(ws, column);
 }
 
 GPtrArray *worksheet_distinct(const Worksheet *ws, int column) {

@@ -7,7 +7,7 @@
 typedef struct {
   const char **cells;
   Where where;
-  bool *used; // by column, or NULL: see worksheet_track_use
+  bool *used; // by column, where they have not been arranged
 } WorksheetRow;
 
 typedef struct {
@@ -77,11 +77,8 @@ int worksheet_truth(const Worksheet *ws, const char *cell);
 // The same, where a missing cell is false and anything else is an error.
 bool worksheet_flag(const Worksheet *ws, const WorksheetRow *row, int column);
 
-// From here on, rows record which of their cells are used. The columns must stay as they are.
-void worksheet_track_use(Worksheet *ws);
-
-// Names each column with a filled cell that was not used, but for zeros and row names.
-void worksheet_report_unused(const Worksheet *ws);
+// Names the column if it has a filled cell that was not used, but for zeros.
+void worksheet_report_unused(const Worksheet *ws, int column);
 
 // Reports "column 'HEADER' holds 'CELL', but " and the rest.
 Diagnostic *worksheet_error(const Worksheet *ws, const WorksheetRow *row, int column,
