@@ -39,17 +39,11 @@ const char *string_text(Arena *arena, const char *text) {
   return arena_take(arena, quoted);
 }
 
-const char *cells_text(Arena *arena, const GPtrArray *cells, bool bare_names) {
-  GString *text = g_string_new(NULL);
-  for (guint i = 0; i < cells->len; i++) {
-    const char *cell = cells->pdata[i];
-    g_string_append(text, i ? ", " : "");
-    if (isfinite(cell_number(cell)))
-      append_literal(text, cell_number(cell));
-    else if (bare_names && syntax_is_name(cell))
-      syntax_append_state(text, cell);
-    else
-      syntax_append_string(text, cell);
-  }
-  return arena_take(arena, text);
+void append_cell(GString *out, const char *cell, bool bare_names) {
+  if (isfinite(cell_number(cell)))
+    append_literal(out, cell_number(cell));
+  else if (bare_names && syntax_is_name(cell))
+    syntax_append_state(out, cell);
+  else
+    syntax_append_string(out, cell);
 }

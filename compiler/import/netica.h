@@ -54,9 +54,6 @@ void netica_read_distribution(const Netica *in, SketchNode *node, double net_wei
 // Reads `probs` or `functable`, if either is set.
 void netica_read_table(const Netica *in, SketchNode *node);
 
-// For a node with neither table nor parameters.
-void netica_assume_table(const Netica *in, const SketchNode *node);
-
 // netica_extras.c
 
 // Reads what pnet's own files add to a node. It comes after the NodeSets, since it overrules them.
@@ -98,8 +95,7 @@ typedef struct {
   GHashTable *shared; // the entries that stubs can stand for, by each name that they go by
 } Nets;
 
-// Parses the request's files, finds the hub and names the spokes. False after an error; the nets
-// are to be freed either way.
+// Parses the request's files, finds the hub and names the spokes. False after an error.
 bool nets_open(Nets *nets, Sketch *sketch);
 
 // read_peanut.c
@@ -111,5 +107,6 @@ void peanut_read_parameters(const Netica *in, SketchNode *node);
 // The prior weight in an R text, or NAN if it is not one number. `text` may be NULL.
 double peanut_prior_weight(Sketch *sketch, const char *text);
 
-// The strings of an R text such as c("a", "b"); NULL if it is anything else, or has none.
-GPtrArray *peanut_strings(Sketch *sketch, const char *text);
+// The strings of an R text such as c("a", "b"), joined by commas: see append_cell. NULL if it is
+// anything else, or has none.
+const char *peanut_cells(Sketch *sketch, const char *text, bool bare_names);

@@ -67,13 +67,11 @@ static void read_values(const Netica *in, SketchNode *node) {
 // As source text, or NULL.
 static const char *read_cells(const Netica *in, const char *name) {
   const char *text = netica_user_text(in, name);
-  if (!text)
-    return NULL;
-  g_autoptr(GPtrArray) cells = peanut_strings(in->sketch, text);
-  if (cells)
-    return cells_text(&in->sketch->arena, cells, !text_equal(name, "pnetMissing"));
-  refuse(in, name, "an R vector of strings");
-  return NULL;
+  const char *cells =
+      text ? peanut_cells(in->sketch, text, !text_equal(name, "pnetMissing")) : NULL;
+  if (text && !cells)
+    refuse(in, name, "an R vector of strings");
+  return cells;
 }
 
 static void read_coding(const Netica *in, SketchNode *node) {

@@ -120,6 +120,13 @@ void netica_read_distribution(const Netica *in, SketchNode *node, double net_wei
   node->prior_weight = read_weight(in, net_weight);
   if (in->sketch->diagnostics->errors == errors)
     peanut_read_parameters(in, node);
-  if (in->sketch->diagnostics->errors == errors && !node->table && !node->link)
-    netica_assume_table(in, node);
+  if (in->sketch->diagnostics->errors > errors || node->table || node->link)
+    return;
+  if (netica_text(in, "equation"))
+    netica_error(in, NULL, CODE_UNSUPPORTED,
+                 "has neither a table nor parameters; let Netica turn its equation into a table");
+  else
+    node_remark(in->sketch, SEVERITY_NOTE, node, CODE_ASSUMED,
+                "has neither a table nor parameters, so its rows are written as ?: uniform until "
+                "pnet fit learns from data");
 }

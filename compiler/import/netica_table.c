@@ -88,13 +88,3 @@ void netica_read_table(const Netica *in, SketchNode *node) {
                 "has %zu unset row%s, written as ?: uniform until pnet fit learns from data", unset,
                 plural(unset));
 }
-
-void netica_assume_table(const Netica *in, const SketchNode *node) {
-  if (netica_text(in, "equation"))
-    netica_error(in, NULL, CODE_UNSUPPORTED,
-                 "has neither a table nor parameters; let Netica turn its equation into a table");
-  else
-    node_remark(in->sketch, SEVERITY_NOTE, node, CODE_ASSUMED,
-                "has neither a table nor parameters, so its rows are written as ?: uniform until "
-                "pnet fit learns from data");
-}

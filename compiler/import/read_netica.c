@@ -131,34 +131,30 @@ static void read_distributions(const Nets *r, const Net *net) {
   }
 }
 
-static void read_nets(Nets *r) {
-  Sketch *sketch = r->sketch;
-  const Netica *in = &r->hub->in;
+void read_netica(Sketch *sketch) {
+  Nets r;
+  if (!nets_open(&r, sketch))
+    return;
+  const Netica *in = &r.hub->in;
   sketch->where = netica_where(in, NULL);
-  sketch->name = r->hub->name;
+  sketch->name = r.hub->name;
   sketch->title = netica_text(in, "title");
   sketch->description = netica_text(in, "comment");
-  double weight = net_weight(r->hub);
+  double weight = net_weight(r.hub);
   sketch->prior_weight = isnan(weight) ? DEFAULT_PRIOR_WEIGHT : weight;
-  read_nodes(r, r->hub);
-  for (Net *net = r->nets; net < r->nets + r->n_nets; net++)
-    if (net != r->hub) {
-      add_spoke(r, net);
-      read_nodes(r, net);
+  read_nodes(&r, r.hub);
+  for (Net *net = r.nets; net < r.nets + r.n_nets; net++)
+    if (net != r.hub) {
+      add_spoke(&r, net);
+      read_nodes(&r, net);
     }
-  for (const Net *net = r->nets; net < r->nets + r->n_nets; net++) {
+  for (const Net *net = r.nets; net < r.nets + r.n_nets; net++) {
     read_sets(net);
-    read_distributions(r, net);
+    read_distributions(&r, net);
   }
-  if (sketch_failed(r->sketch))
+  if (sketch_failed(sketch))
     return;
-  sketch_value_intervals(r->sketch);
-  sketch_guess_kinds(r->sketch);
-  netica_find_model_missing(r->sketch);
-}
-
-void read_netica(Sketch *sketch) {
-  Nets nets;
-  if (nets_open(&nets, sketch))
-    read_nets(&nets);
+  sketch_value_intervals(sketch);
+  sketch_guess_kinds(sketch);
+  netica_find_model_missing(sketch);
 }

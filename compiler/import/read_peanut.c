@@ -222,16 +222,14 @@ double peanut_prior_weight(Sketch *sketch, const char *text) {
   return single ? g_array_index(numbers, double, 0) : NAN;
 }
 
-GPtrArray *peanut_strings(Sketch *sketch, const char *text) {
+const char *peanut_cells(Sketch *sketch, const char *text, bool bare_names) {
   const RExpr *value = dne_parse_r(text, &sketch->arena);
-  g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GString) cells = g_string_new(NULL);
   for (value = is_call(value, "c") ? value->arguments : value; value; value = value->next) {
-    if (value->kind != R_STRING)
+    g_autofree char *cell = value->kind == R_STRING ? g_strcompress(value->text) : NULL;
+    if (!cell || !g_utf8_validate(cell, -1, NULL))
       return NULL;
-    char *string = g_strcompress(value->text);
-    g_ptr_array_add(strings, string);
-    if (!g_utf8_validate(string, -1, NULL))
-      return NULL;
+    append_cell(g_string_append(cells, cells->len ? ", " : ""), cell, bare_names);
   }
-  return strings->len > 0 ? g_steal_pointer(&strings) : NULL;
+  return text_or_null(arena_strdup(&sketch->arena, cells->str));
 }

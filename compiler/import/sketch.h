@@ -201,9 +201,9 @@ const char *list_text(Arena *arena, const double *values, int count);
 // In quotes; NULL for NULL.
 const char *string_text(Arena *arena, const char *text);
 
-// What cells of a response file hold, joined by commas. Without `bare_names`, all texts are in
-// quotes, so that none is taken for a let.
-const char *cells_text(Arena *arena, const GPtrArray *cells, bool bare_names);
+// What a cell of a response file holds. Without `bare_names`, all texts are in quotes, so that none
+// is taken for a let.
+void append_cell(GString *out, const char *cell, bool bare_names);
 
 // intervals.c
 
