@@ -8,6 +8,7 @@
 #include "base/vmath.h"
 
 #include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <string.h>
 
@@ -60,12 +61,10 @@ static void order_skills(const ChainBuilder *b, int root) {
   for (int place = 0, next = root; place < b->n; place++) {
     b->order[place] = next;
     neighbours[next] = -b->n;
-    next = 0;
-    for (int i = 0; i < b->n; i++) {
-      if (are_joined(b, b->order[place], i))
+    for (int i = 0; i < b->n; i++)
+      if (are_joined(b, next, i))
         neighbours[i]++;
-      next = neighbours[i] > neighbours[next] ? i : next;
-    }
+    next = (int)gsl_stats_int_max_index(neighbours, 1, (size_t)b->n);
   }
 }
 
@@ -102,13 +101,6 @@ static int weakest_parent(const ChainBuilder *b, const Regression *r) {
   for (int k = 1; k < r->count; k++)
     weakest = partial[r->parents[k]] < partial[r->parents[weakest]] + NOISE ? k : weakest;
   return weakest;
-}
-
-static int least_weighted_parent(const Regression *r) {
-  int least = 0;
-  for (int k = 1; k < r->count; k++)
-    least = r->coefficients[k] < r->coefficients[least] ? k : least;
-  return least;
 }
 
 // False if there are too many.
@@ -214,7 +206,7 @@ static bool add_best_parent(const ChainBuilder *b, Regression *r, double *least)
   int candidates[MOST_CANDIDATES], count = find_candidates(b, r, candidates);
   Regression start = *r;
   if (start.count == MOST_CHOSEN_PARENTS)
-    remove_parent(&start, least_weighted_parent(&start));
+    remove_parent(&start, (int)gsl_stats_min_index(start.coefficients, 1, MOST_CHOSEN_PARENTS));
   bool added = false;
   for (int i = 0; *least > 0 && i < count; i++) {
     if (has_parent(&start, candidates[i]))

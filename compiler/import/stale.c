@@ -4,6 +4,7 @@
 #include "runtime/export/row_text.h"
 #include "runtime/tables/table.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 // Of probabilities from parameters that were written with 15 digits.
@@ -43,9 +44,7 @@ static bool row_rounds_to(const double *exact, const double *stored, int count,
 
 // Whether pnet build would write the row so. Noise decides which of equal cells is the largest.
 static bool is_our_rounding(const double *exact, const double *stored, int count, int digits) {
-  double most = 0, row[MAX_STATES];
-  for (int s = 0; s < count; s++)
-    most = MAX(most, exact[s]);
+  double most = gsl_stats_max(exact, 1, (size_t)count), row[MAX_STATES];
   for (int largest = 0; largest < count; largest++) {
     if (exact[largest] < most - NOISE)
       continue;

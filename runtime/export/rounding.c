@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 // A difference from 1 is good to 14 decimals; beyond them lies the noise of the sum.
@@ -14,10 +15,7 @@ static double last_place(double value, int digits) {
 }
 
 void round_row(double *row, size_t count, int digits) {
-  size_t largest = 0;
-  for (size_t s = 1; s < count; s++)
-    if (row[s] > row[largest])
-      largest = s;
+  size_t largest = gsl_stats_max_index(row, 1, count);
   // To the nearest, unless the largest would then have too much to make up for: seven sevenths
   // must not become six times 0.1, and 0.4.
   double most_excess = fmin(last_place(row[largest], digits), row[largest] / 2);
