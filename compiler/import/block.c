@@ -225,10 +225,9 @@ static void set_states(BlockBuilder *b, bool steps_in_levels) {
     described |= node->states[s].title || node->states[s].description;
   if (described || steps_in_levels) {
     b->block.levels = levels_text(b, steps_in_levels, false);
-    const char *general = steps_in_levels ? levels_text(b, true, true) : b->block.levels;
-    for (int s = 0; steps_in_levels && s < node->n_steps; s++)
+    for (int s = 0; steps_in_levels && s < node->n_steps && !b->block.placeholder_levels; s++)
       if (has_own_parents(node, s))
-        b->block.placeholder_levels = general;
+        b->block.placeholder_levels = levels_text(b, true, true);
     return;
   }
   for (int s = 0; s < node->n_states; s++)

@@ -12,10 +12,6 @@ const char *name_of_file(Arena *arena, const char *path) {
   return arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
 }
 
-static GHashTable *name_set_new(void) {
-  return g_hash_table_new(g_str_hash, g_str_equal);
-}
-
 // Settles one name, and returns whether it changed. The old one becomes the title if there is none;
 // a title that only repeats the name is dropped.
 static bool settle(Sketch *sketch, Where where, const char *what, const char **name,
@@ -37,7 +33,8 @@ static bool settle(Sketch *sketch, Where where, const char *what, const char **n
 }
 
 static void settle_labels(Sketch *sketch, SketchNode *node) {
-  g_autoptr(GHashTable) seen = node->labels->len > 1 ? name_set_new() : NULL;
+  g_autoptr(GHashTable) seen =
+      node->labels->len > 1 ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
   guint kept = 0;
   for (guint i = 0; i < node->labels->len; i++) {
     char *old = node->labels->pdata[i];
@@ -64,7 +61,7 @@ static void settle_node(Sketch *sketch, SketchNode *node, GHashTable *set, GHash
 // Response files still call a renamed item by its old name. A skill of that name is seldom
 // observed, and gives up the column; another item does not.
 static void keep_columns(Sketch *sketch) {
-  g_autoptr(GHashTable) heirs = name_set_new();
+  GHashTable *heirs = arena_by_name(&sketch->arena);
   for (guint i = 0; i < sketch->nodes->len; i++) {
     SketchNode *node = sketch_node(sketch, i);
     if (node->old_name && !node->column && !g_hash_table_contains(heirs, node->old_name)) {
@@ -92,7 +89,7 @@ static void settle_nodes(Sketch *sketch, const GPtrArray *nodes, GHashTable *set
 }
 
 static void settle_tasks(Sketch *sketch, const GPtrArray *tasks) {
-  g_autoptr(GHashTable) set = name_set_new();
+  GHashTable *set = arena_by_name(&sketch->arena);
   for (int valid = true; valid >= false; valid--)
     for (guint i = 0; i < tasks->len; i++) {
       SketchTask *task = tasks->pdata[i];
@@ -124,13 +121,13 @@ void settle_names(Sketch *sketch) {
     }
     g_ptr_array_add(task ? task->nodes : top_nodes, sketch_node(sketch, i));
   }
-  g_autoptr(GHashTable) models = name_set_new(), top = name_set_new();
+  GHashTable *models = arena_by_name(&sketch->arena), *top = arena_by_name(&sketch->arena);
   if (sketch->name)
     settle(sketch, sketch->where, "model", &sketch->name, &sketch->title, models, NULL);
   settle_nodes(sketch, top_nodes, top, NULL);
   settle_tasks(sketch, tasks);
   for (guint i = 0; i < tasks->len; i++) {
-    g_autoptr(GHashTable) local = name_set_new();
+    g_autoptr(GHashTable) local = g_hash_table_new(g_str_hash, g_str_equal);
     settle_nodes(sketch, ((SketchTask *)tasks->pdata[i])->nodes, local, top);
   }
   for (guint i = 0; i < sketch->nodes->len; i++)
