@@ -86,7 +86,7 @@ static Status run(char **arguments) {
     now = sides[NEW].compilation = with_parameters(sides[NEW].compilation);
   }
   g_auto(Arena) arena = {0};
-  Diff *diff = diff_models(&arena, cli_run(), old, now);
+  const GPtrArray *diff = diff_models(&arena, cli_run(), old, now);
   g_autoptr(GString) text = g_string_new(NULL);
   if (options.json)
     diff_render_json(diff, text);
@@ -95,7 +95,7 @@ static Status run(char **arguments) {
   else
     diff_render(diff, options.all, cli_colour(STDOUT_FILENO), text);
   Status status = cli_print(text);
-  return status == STATUS_DONE && diff->findings->len > 0 ? (Status)STATUS_DIFFERENT : status;
+  return status == STATUS_DONE && diff->len > 0 ? (Status)STATUS_DIFFERENT : status;
 }
 
 const Command command_diff = {

@@ -183,7 +183,10 @@ static void tell_node(Comparison *c, Pair *pair, const Difference *d) {
     reach(c, pair, (Finding *)source->item, d->field);
   if (pair->sources)
     return;
-  add_difference(c, own_finding(c, pair), d);
+  const Node *node = pair->nodes[NEW];
+  if (!pair->finding)
+    pair->finding = new_finding(c, FINDING_CHANGED, node_kind_name(node->kind), node->name);
+  add_difference(c, pair->finding, d);
   reach(c, pair, pair->finding, d->field);
 }
 

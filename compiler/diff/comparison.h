@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
   const Compilation *sides[SIDES];
-  Diff *diff;
+  GPtrArray *findings;
   Arena *arena;
   Pair **pairs;              // by the new nodes' indices; NULL for those that were added
   GHashTable *changed_under; // by definition's name: the changed ones that it depends on
@@ -112,8 +112,7 @@ Datum sorted_names(Comparison *c, const char *const *names, int count);
 
 Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const char *name);
 
-// The finding for a pair's own text, and for anything else; each is made when first asked for.
-Finding *own_finding(Comparison *c, Pair *pair);
+// The finding for anything but a pair's own text, which is made when first asked for.
 Finding *shared_finding(Comparison *c, const char *what, const char *name);
 
 void add_difference(Comparison *c, Finding *finding, const Difference *difference);

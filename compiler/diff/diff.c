@@ -181,17 +181,14 @@ static void sort_findings(GPtrArray *findings) {
   g_ptr_array_sort(findings, compare_findings);
 }
 
-Diff *diff_models(Arena *owner, Run *run, const Compilation *old, const Compilation *now) {
-  Diff *diff = ARENA_CHILD(owner, Diff);
-  diff->findings = arena_list(owner);
-  g_auto(Arena) tables = {0};
+GPtrArray *diff_models(Arena *arena, Run *run, const Compilation *old, const Compilation *now) {
   Comparison c = {.sides = {old, now},
-                  diff,
-                  &diff->arena,
-                  .changed_under = arena_by_name(&tables),
-                  .rubrics = arena_by_name(&tables),
-                  .shared = arena_by_name(&tables),
-                  .told = arena_by_name(&tables)};
+                  arena_list(arena),
+                  arena,
+                  .changed_under = arena_by_name(arena),
+                  .rubrics = arena_by_name(arena),
+                  .shared = arena_by_name(arena),
+                  .told = arena_by_name(arena)};
   compare_heads(&c);
   compare_tasks(&c);
   pair_nodes(&c);
@@ -200,6 +197,6 @@ Diff *diff_models(Arena *owner, Run *run, const Compilation *old, const Compilat
   for_pairs(&c, compare_pair);
   find_moves(run, &c);
   for_pairs(&c, compare_outcome);
-  sort_findings(diff->findings);
-  return diff;
+  sort_findings(c.findings);
+  return c.findings;
 }

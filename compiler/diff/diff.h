@@ -65,19 +65,15 @@ typedef struct {
   const char *template; // or NULL
 } Finding;
 
-typedef struct {
-  GPtrArray *findings; // largest move first, then by name; empty if the models mean the same
-  Arena arena;
-} Diff;
-
+// The Findings: largest move first, then by name; none if the models mean the same.
 // Neither compilation may have errors, and both must outlive the result. Each needs its origins,
 // and its table of parameters too if either has a calibration.
-Diff *diff_models(Arena *owner, Run *run, const Compilation *old, const Compilation *now);
+GPtrArray *diff_models(Arena *arena, Run *run, const Compilation *old, const Compilation *now);
 
 // Of the nodes that one finding reaches, the text shows the first few unless `all`; and it only
 // names repeats.
-void diff_render(const Diff *diff, bool all, bool colour, GString *out);
+void diff_render(const GPtrArray *findings, bool all, bool colour, GString *out);
 
 // Counts of the findings by what they are, and the few largest moves unless `all`.
-void diff_render_summary(const Diff *diff, bool all, GString *out);
-void diff_render_json(const Diff *diff, GString *out);
+void diff_render_summary(const GPtrArray *findings, bool all, GString *out);
+void diff_render_json(const GPtrArray *findings, GString *out);

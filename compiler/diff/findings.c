@@ -29,15 +29,8 @@ Datum sorted_names(Comparison *c, const char *const *names, int count) {
 Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const char *name) {
   Finding *finding = ARENA_NEW(c->arena, Finding, 1);
   *finding = (Finding){kind, what, name, .moves = arena_list(c->arena)};
-  g_ptr_array_add(c->diff->findings, finding);
+  g_ptr_array_add(c->findings, finding);
   return finding;
-}
-
-Finding *own_finding(Comparison *c, Pair *pair) {
-  const Node *node = pair->nodes[NEW];
-  if (!pair->finding)
-    pair->finding = new_finding(c, FINDING_CHANGED, node_kind_name(node->kind), node->name);
-  return pair->finding;
 }
 
 Finding *shared_finding(Comparison *c, const char *what, const char *name) {

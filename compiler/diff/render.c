@@ -187,19 +187,19 @@ static void append_finding(GString *out, const Finding *finding, const GPtrArray
     append_reached(out, finding, others, all);
 }
 
-void diff_render(const Diff *diff, bool all, bool colour, GString *out) {
+void diff_render(const GPtrArray *findings, bool all, bool colour, GString *out) {
   g_auto(Buckets) buckets = buckets_new();
-  g_autofree const GPtrArray **alike = g_new0(const GPtrArray *, diff->findings->len);
-  for (guint i = 0; i < diff->findings->len; i++) {
-    const Finding *f = diff->findings->pdata[i];
+  g_autofree const GPtrArray **alike = g_new0(const GPtrArray *, findings->len);
+  for (guint i = 0; i < findings->len; i++) {
+    const Finding *f = findings->pdata[i];
     if (all || !f->template)
       continue;
     g_autofree char *key =
         g_strdup_printf("%u %s %s%s", f->kind, f->what, f->template, strchr(f->name, '.'));
     alike[i] = buckets_add(&buckets, key, f);
   }
-  for (guint i = 0; i < diff->findings->len; i++) {
-    const Finding *f = diff->findings->pdata[i];
+  for (guint i = 0; i < findings->len; i++) {
+    const Finding *f = findings->pdata[i];
     if (!alike[i] || alike[i]->pdata[0] == f)
       append_finding(g_string_append(out, i ? "\n" : ""), f, alike[i], all, colour);
   }
@@ -252,10 +252,10 @@ static void append_largest(GString *out, const GPtrArray *moves, bool all) {
   }
 }
 
-void diff_render_summary(const Diff *diff, bool all, GString *out) {
+void diff_render_summary(const GPtrArray *findings, bool all, GString *out) {
   g_auto(Buckets) kinds = buckets_new();
-  for (guint i = 0; i < diff->findings->len; i++) {
-    const Finding *finding = diff->findings->pdata[i];
+  for (guint i = 0; i < findings->len; i++) {
+    const Finding *finding = findings->pdata[i];
     g_autofree char *key = g_strconcat(kind_names[finding->kind], finding->what, NULL);
     buckets_add(&kinds, key, finding);
   }
@@ -352,9 +352,9 @@ static void append_json_finding(GString *out, const Finding *finding) {
   g_string_append(out, "]}");
 }
 
-void diff_render_json(const Diff *diff, GString *out) {
+void diff_render_json(const GPtrArray *findings, GString *out) {
   g_string_append(out, "{\"format\": \"pnet-diff\", \"version\": 1, \"changes\": [");
-  for (guint i = 0; i < diff->findings->len; i++)
-    append_json_finding(g_string_append(out, i ? "," : ""), diff->findings->pdata[i]);
+  for (guint i = 0; i < findings->len; i++)
+    append_json_finding(g_string_append(out, i ? "," : ""), findings->pdata[i]);
   g_string_append(out, "]}\n");
 }

@@ -283,14 +283,14 @@ static bool keeps_style(const Compilation *old, const Compilation *now) {
 // The diff lays a change to one node at that node's door.
 static bool is_blamed(const Change *c, const Compilation *old, const Compilation *now) {
   g_auto(Arena) arena = {0};
-  Diff *diff = diff_models(&arena, NULL, old, now);
+  const GPtrArray *diff = diff_models(&arena, NULL, old, now);
   g_autoptr(GString) text = g_string_new(NULL);
   diff_render(diff, true, false, text);
   diff_render_json(diff, text);
-  const Finding *first = diff->findings->len ? diff->findings->pdata[0] : NULL;
+  const Finding *first = diff->len ? diff->pdata[0] : NULL;
   if (c->in_rubric)
     return true;
-  return first ? diff->findings->len == 1 && text_equal(first->name, c->node)
+  return first ? diff->len == 1 && text_equal(first->name, c->node)
                : has_change(&(Change){.setting = SETTING_STATES}, model_find(&old->model, c->node),
                             model_find(&now->model, c->node));
 }
