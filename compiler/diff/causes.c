@@ -102,10 +102,11 @@ static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int dept
   return found;
 }
 
-static Cause *changed_definitions(Comparison *c, const Wording *w) {
+static const Cause *changed_definitions(Comparison *c, const Wording *w) {
   const Stmt *stmt = w->stmts[NEW];
-  if (!stmt || is_reworded(w))
-    return NULL;
+  const Cause *in_rule = w->rule ? changed_under(c, w->rule, 0) : NULL;
+  if (in_rule || !stmt || is_reworded(w))
+    return in_rule;
   const Expr *value = w->values[NEW] ? w->values[NEW] : stmt->value;
   Cause *found = value ? changed_in(c, value, NULL, 0) : NULL;
   for (const Stmt *line = stmt->kind == STMT_TABLE ? stmt->first : NULL; line; line = line->next)
@@ -198,14 +199,6 @@ void tell(Comparison *c, Pair *pair, Wording wording, Difference difference) {
     reach(c, pair, tell_rubric(c, pair, difference), difference.field);
   else if (!definitions)
     tell_node(c, pair, &difference);
-}
-
-void tell_rule(Comparison *c, Pair *pair, Wording wording, Difference difference) {
-  const Cause *definitions = changed_under(c, difference.values[NEW].text, 0);
-  for (const Cause *cause = definitions; cause; cause = cause->next)
-    reach(c, pair, definition_finding(c, cause->item), difference.field);
-  if (!definitions)
-    tell(c, pair, wording, difference);
 }
 
 void tell_shared(Comparison *c, Pair *pair, Wording wording, Difference difference) {

@@ -103,7 +103,7 @@ static Datum field_datum(Comparison *c, const Pair *pair, Side side, Setting set
     return allowed_datum(c, pair->origins[side]->allowed);
   case SETTING_DESCRIPTION:
     return text_datum(DATUM_TEXT, node->description);
-  default:
+  default: // shift, q and scale are compared apart
     return (Datum){0};
   }
 }
@@ -123,8 +123,6 @@ static Wording wording_of(const Pair *pair, Setting setting) {
 
 static void compare_fields(Comparison *c, Pair *pair) {
   for (Setting setting = SETTING_LINK; setting < SETTING_COUNT; setting++) {
-    if (setting > SETTING_LINK && setting < SETTING_GUESS) // shift, q and scale are compared apart
-      continue;
     Datum old = field_datum(c, pair, OLD, setting), now = field_datum(c, pair, NEW, setting);
     if (same_datum(&old, &now))
       continue;

@@ -251,9 +251,10 @@ static void compare_own_rule(Comparison *c, Pair *pair, int s) {
   const Rule *old = p.steps[OLD]->rule, *now = p.steps[NEW]->rule;
   const char *step = node_step_name(nodes[NEW], s);
   Datum name = text_datum(DATUM_NAME, now->name);
+  Wording body = step_wording(&p, SETTING_RULE);
+  body.rule = now->name;
   if ((old->formula || now->formula) && text_equal(old->name, now->name) && !rule_equal(old, now))
-    tell_rule(c, pair, step_wording(&p, SETTING_RULE),
-              (Difference){"rule", step, .values = {name, name}});
+    tell(c, pair, body, (Difference){"rule", step, .values = {name, name}});
   if (now->formula && now->formula->parents_needed > 0 && has_same_step_parents(pair, &p) &&
       has_other_order(pair, &p))
     tell(c, pair, p.origins[NEW]->parents ? step_wording(&p, SETTING_Q) : own_wording(pair),

@@ -190,13 +190,12 @@ StepPair step_pair(const Pair *pair, int step);
 typedef struct {
   const Stmt *stmts[SIDES];
   const Expr *values[SIDES]; // NULL for the whole statement
+  const char
+      *rule; // or NULL: one that keeps its name and has another body, however it is named here
 } Wording;
 
 // Adds a difference to the finding of the text that made it.
 void tell(Comparison *c, Pair *pair, Wording wording, Difference difference);
-
-// The same for a rule that keeps its name and has another body, however the node comes to name it.
-void tell_rule(Comparison *c, Pair *pair, Wording wording, Difference difference);
 
 // The same for a beta, which the shift moves too.
 void tell_beta(Comparison *c, Pair *pair, Wording wording, Difference difference);

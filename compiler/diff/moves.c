@@ -5,8 +5,6 @@
 
 #include "runtime/tables/table.h"
 
-enum { SMALL_CELLS = 1024 };
-
 static const size_t NO_KEY = SIZE_MAX;
 static const double RARE_TOLERANCE = 1e-6; // relative
 
@@ -56,9 +54,8 @@ static bool has_same_rows(const Comparison *c, const Pair *pair) {
 static void compare_blocks(Move *move) {
   const Node *now = move->nodes[NEW];
   size_t block = MIN(table_block_rows(now), now->n_rows), cells = block * (size_t)now->n_states;
-  double small[SIDES * SMALL_CELLS];
-  g_autofree double *large = cells > SMALL_CELLS ? g_new(double, SIDES *cells) : NULL;
-  double *old_cells = large ? large : small, *new_cells = old_cells + cells;
+  g_autofree double *old_cells = g_new(double, SIDES *cells);
+  double *new_cells = old_cells + cells;
   for (size_t first = 0; first < now->n_rows; first += block) {
     size_t count = MIN(block, now->n_rows - first);
     table_probabilities(FRAME_ROWS(move->nodes[OLD], first, count), old_cells, block);

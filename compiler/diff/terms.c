@@ -301,7 +301,7 @@ static void compare_shared(Comparison *c, Pair *pair, int now) {
   if (indices[OLD] == UNMATCHED)
     return;
   Difference d = {"shared", .name = parameters_of(c, NEW)[now].shared};
-  Wording wording;
+  Wording wording = {0};
   for (Side side = OLD; side < SIDES; side++) {
     const SharedPlace *place = &c->sides[side]->derivations[indices[side]]->shared;
     d.values[side] = number_datum(parameters_of(c, side)[indices[side]].source);
