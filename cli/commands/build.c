@@ -51,15 +51,12 @@ static Status run(char **arguments) {
     if (((const Format *)chosen->pdata[i])->has_parameters)
       flags &= ~LOAD_TABLES_ONLY;
   Compilation *compilation = cli_load(arguments[0], flags);
-  Export export;
-  export_init(&export, cli_run(), &compilation->model, options.digits);
+  g_auto(Arena) arena = {0};
+  Export *export = export_new(&arena, cli_run(), &compilation->model, options.digits);
   for (guint i = 0; i < chosen->len; i++)
-    export_add(&export, chosen->pdata[i]);
+    export_add(export, chosen->pdata[i]);
   Status status = cli_report_run();
-  if (status == STATUS_DONE)
-    status = write_folder(compilation, &export);
-  export_free(&export);
-  return status;
+  return status == STATUS_DONE ? write_folder(compilation, export) : status;
 }
 
 static const char *choice(const char *option, int index) {

@@ -35,9 +35,10 @@ void xml_element(GString *out, const char *indent, const char *tag, const char *
   APPEND(out, "</", tag, ">\n");
 }
 
-void export_init(Export *export, Run *run, const Model *model, int digits) {
-  *export = (Export){run, .model = model, .digits = digits};
-  export->files = g_array_new(FALSE, FALSE, sizeof(PlannedFile));
+Export *export_new(Arena *owner, Run *run, const Model *model, int digits) {
+  Export *export = ARENA_CHILD(owner, Export);
+  *export = (Export){run, model, digits, .files = ARENA_ARRAY(owner, PlannedFile)};
+  return export;
 }
 
 void export_add(Export *export, const Format *format) {
@@ -64,9 +65,4 @@ void export_advance(const Export *export, size_t cells) {
     size_t done = atomic_fetch_add(&((Export *)export)->cells_done, cells) + cells;
     run_progress(export->run, (double)done / (double)export->cells);
   }
-}
-
-void export_free(Export *export) {
-  g_array_unref(export->files);
-  arena_free(&export->arena);
 }

@@ -171,13 +171,10 @@ static bool is_unclaimed_part(const Build *build, const ManifestEntry *entry,
 static GHashTable *current_parts(Build *build, const Format *format) {
   GHashTable *names = arena_by_name(build->arena);
   g_auto(Run) silent = {.threads = 1};
-  Export export;
-  export_init(&export, &silent, build->export->model, build->export->digits);
-  format->plan(&export);
-  for (guint i = 0; i < export.files->len; i++)
-    g_hash_table_add(names,
-                     arena_strdup(build->arena, g_array_index(export.files, PlannedFile, i).name));
-  export_free(&export);
+  Export *export = export_new(build->arena, &silent, build->export->model, build->export->digits);
+  format->plan(export);
+  for (guint i = 0; i < export->files->len; i++)
+    g_hash_table_add(names, (char *)g_array_index(export->files, PlannedFile, i).name);
   return silent.diagnostics.errors ? NULL : names;
 }
 

@@ -75,7 +75,7 @@ void xml_element(GString *out, const char *indent, const char *tag, const char *
 extern const Format *const formats[];
 extern const int n_formats;
 
-void export_init(Export *export, Run *run, const Model *model, int digits);
+Export *export_new(Arena *owner, Run *run, const Model *model, int digits);
 
 // Plans the files of one format, which calls the next two.
 void export_add(Export *export, const Format *format);
@@ -87,4 +87,3 @@ const char *export_plan_whole(Export *export, const char *extension, FileWriter 
 
 // Writers call this as they go, for the progress bar.
 void export_advance(const Export *export, size_t cells);
-void export_free(Export *export);

@@ -22,18 +22,17 @@ static inline void check_rows(const Node *node) {
 
 static inline void build(const Model *model, const Format *format) {
   g_auto(Run) run = FUZZ_RUN;
-  Export export;
-  export_init(&export, &run, model, 15);
-  format->plan(&export);
-  for (guint i = 0; i < export.files->len && !run.diagnostics.errors; i++) {
-    const PlannedFile *planned = &g_array_index(export.files, PlannedFile, i);
+  g_auto(Arena) arena = {0};
+  Export *export = export_new(&arena, &run, model, 15);
+  format->plan(export);
+  for (guint i = 0; i < export->files->len && !run.diagnostics.errors; i++) {
+    const PlannedFile *planned = &g_array_index(export->files, PlannedFile, i);
     OutFile file;
     outfile_open(&file, "/dev/null", 0);
-    planned->write(&export, planned->data, &file);
+    planned->write(export, planned->data, &file);
     g_assert_true(outfile_commit(&file, NULL));
   }
   fuzz_render(&run.diagnostics);
-  export_free(&export);
 }
 
 // `choice` picks the format to build.
