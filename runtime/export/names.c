@@ -184,31 +184,23 @@ static char *describe_changes(const Node *node, const char *const *written) {
   return g_string_free(text, FALSE);
 }
 
-// A grid's names all change in one way, which its last one shows.
-static void report_grid(Export *export, const Node *node, const char *const *written,
-                        const char *where) {
-  int last = node->n_states - 1;
-  NOTE(export, where,
-       "states of '%s', and of any other grid, get _ for a sign or point: '%s' to '%s'", node->name,
-       node->states[last], written[last]);
-}
-
 static void report_states(Export *export, const Names *names, const char *where) {
   g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   const char *const *last = NULL;
-  bool said_grid = false;
   for (int i = 0; i < export->model->n_nodes; i++) {
     const Node *node = &export->model->nodes[i];
     if (names->states[i] == node->states || names->states[i] == last)
       continue;
-    if (node->span > 0) {
-      if (!said_grid)
-        report_grid(export, node, names->states[i], where);
-      said_grid = true;
+    // All grids' names change in one way, which the last name shows.
+    int end = node->n_states - 1;
+    char *changes = node->span > 0 ? g_strdup("") : describe_changes(node, last = names->states[i]);
+    if (!g_hash_table_add(said, changes))
       continue;
-    }
-    char *changes = describe_changes(node, last = names->states[i]);
-    if (g_hash_table_add(said, changes))
+    if (node->span > 0)
+      NOTE(export, where,
+           "states of '%s', and of any other grid, get _ for a sign or point: '%s' to '%s'",
+           node->name, node->states[end], names->states[i][end]);
+    else
       NOTE(export, where, "states of '%s', and of nodes like it, are changed: %s", node->name,
            changes);
   }
