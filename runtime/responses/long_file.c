@@ -98,7 +98,7 @@ static Respondent *add_respondent(Gatherer *g, const SheetRow *row, const char *
   Respondent *who = ARENA_NEW(&g->arena, Respondent, 1);
   *who = (Respondent){row->line, arena_strdup(&g->arena, id), weight,
                       ARENA_NEW(&g->arena, const char *, g->own_columns->len),
-                      g_array_new(FALSE, FALSE, sizeof(Response))};
+                      ARENA_ARRAY(&g->arena, Response)};
   for (guint i = 0; i < g->own_columns->len; i++)
     who->cells[i] = arena_strdup(&g->arena, row->cells[g_array_index(g->own_columns, int, i)]);
   g_hash_table_insert(g->by_id, (char *)who->id, who);
@@ -288,7 +288,7 @@ static Batch make_people(const Gatherer *g) {
   size_t *lines = ARENA_NEW(arena, size_t, count),
          *carried_at = ARENA_NEW(arena, size_t, count + 1);
   const int **orders = ARENA_NEW(arena, const int *, count);
-  g_autoptr(GString) carried = g_string_new(NULL);
+  GString *carried = arena_string(arena);
   for (size_t i = 0; i < count; i++) {
     const Respondent *who = g->respondents->pdata[i];
     settle_repeats(g, who);
@@ -300,12 +300,7 @@ static Batch make_people(const Gatherer *g) {
         text_append(carried, who->cells[k], strlen(who->cells[k]) + 1);
     carried_at[i + 1] = carried->len;
   }
-  return (Batch){count,
-                 people,
-                 lines,
-                 arena_copy(arena, carried->str, carried->len + 1),
-                 .carried_at = carried_at,
-                 orders};
+  return (Batch){count, people, lines, carried->str, carried_at, .orders = orders};
 }
 
 static void drop_varying_columns(Gatherer *g) {
@@ -334,43 +329,39 @@ static void check_carried_names(const Gatherer *g) {
                    option_text(g->columns->coding, "carry", NULL), *name);
 }
 
-static Batch gather(const Run *run, Gatherer *g) {
-  for (SheetRow row; g->columns->diagnostics->errors < MOST_ERRORS && !run_is_cancelled(run) &&
-                     sheet_next(g->columns->sheet, &row);)
-    if (!row.blank)
-      read_row(g, &row);
-  if (g->columns->sheet->failed || g->columns->diagnostics->errors || run_is_cancelled(run))
-    return (Batch){0};
-  check_carried_names(g);
-  scores_check(g->columns->coding, g->tallies);
-  Batch all = make_people(g);
-  drop_varying_columns(g);
-  return all;
-}
-
-static void respondent_clear(void *who) {
-  g_array_unref(((Respondent *)who)->responses);
+static Gatherer *gatherer_new(Arena *owner, Columns *columns) {
+  Gatherer *g = ARENA_CHILD(owner, Gatherer);
+  ARENA_OWN(owner, &g->memo.scratch, arena_free);
+  g->columns = columns;
+  g->respondents = arena_list(owner);
+  g->by_id = arena_by_name(owner);
+  g->by_likeness = arena_by_name(owner);
+  g->passed_over = ARENA_OWN(owner, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             g_hash_table_unref);
+  g->own_columns =
+      g_array_append_vals(ARENA_ARRAY(owner, int), columns->carried, (guint)columns->n_carried);
+  for (int i = 0; i < columns->n_evidence; i++)
+    g_array_append_val(g->own_columns, columns->evidence[i].column);
+  g->varies = ARENA_NEW(owner, bool, g->own_columns->len);
+  const char *heading = long_cell(g, &columns->sheet->header, LONG_PERSON);
+  if (!option_carries(columns->options, heading))
+    g->exact_ids_option = option_text(columns->coding, "carry", heading);
+  g->tallies = ARENA_NEW(owner, Tally, columns->model->n_nodes + 1);
+  return g;
 }
 
 Batch long_file_read(const Run *run, Columns *columns) {
-  g_autoptr(GArray) own_columns = g_array_new(FALSE, FALSE, sizeof(int));
-  g_array_append_vals(own_columns, columns->carried, (guint)columns->n_carried);
-  for (int i = 0; i < columns->n_evidence; i++)
-    g_array_append_val(own_columns, columns->evidence[i].column);
-  g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) by_likeness = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GHashTable) passed_over = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Gatherer g = {columns,     g_ptr_array_new_with_free_func(respondent_clear),
-                by_id,       by_likeness,
-                passed_over, .own_columns = own_columns};
-  g.varies = ARENA_NEW(&g.arena, bool, own_columns->len);
-  const char *heading = long_cell(&g, &columns->sheet->header, LONG_PERSON);
-  if (!option_carries(columns->options, heading))
-    g.exact_ids_option = option_text(columns->coding, "carry", heading);
-  g.tallies = ARENA_NEW(&g.arena, Tally, columns->model->n_nodes + 1);
-  Batch all = gather(run, &g);
-  g_ptr_array_unref(g.respondents);
-  arena_free(&g.memo.scratch);
-  arena_free(&g.arena);
+  g_auto(Arena) arena = {0};
+  Gatherer *g = gatherer_new(&arena, columns);
+  for (SheetRow row; columns->diagnostics->errors < MOST_ERRORS && !run_is_cancelled(run) &&
+                     sheet_next(columns->sheet, &row);)
+    if (!row.blank)
+      read_row(g, &row);
+  if (columns->sheet->failed || columns->diagnostics->errors || run_is_cancelled(run))
+    return (Batch){0};
+  check_carried_names(g);
+  scores_check(columns->coding, g->tallies);
+  Batch all = make_people(g);
+  drop_varying_columns(g);
   return all;
 }
