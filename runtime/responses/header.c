@@ -13,23 +13,18 @@ static Reading read_cell(Coding *coding, const Node *node, const char *cell) {
   return coding_read_anew(coding, coding_vocabulary(coding, node), cell, &scratch);
 }
 
-// The names in the first row above the header that fills its columns, or NULL. The first may be
+// The first row above the header that fills its columns, or one without cells. The first may be
 // empty, as over row names.
-static const char **find_true_header(Sheet *sheet, Arena *arena, size_t *line) {
+static SheetRow find_true_header(Sheet *sheet) {
   SheetChunk *title = sheet_title(sheet);
   for (SheetRow row; sheet_chunk_next(title, &row);) {
     int filled = 1;
     while (filled < row.count && row.lengths[filled])
       filled++;
-    if (filled < row.count)
-      continue;
-    const char **names = ARENA_NEW(arena, const char *, row.count);
-    for (int i = 0; i < row.count; i++)
-      names[i] = arena_strdup(arena, row.cells[i]);
-    *line = row.line;
-    return names;
+    if (filled >= row.count)
+      return row;
   }
-  return NULL;
+  return (SheetRow){.line = sheet->header.line};
 }
 
 // Whether the column under an item's name goes on naming items. Items that are numbered have names
@@ -120,15 +115,11 @@ bool header_check_wide(const Columns *columns) {
     header_report_repeated(columns, below);
     return false;
   }
-  Arena *arena = &columns->diagnostics->arena;
-  size_t line = header->line;
-  const char **names = find_true_header(columns->sheet, arena, &line);
-  for (int column = 0; column < header->count && (names || items == 1); column++) {
-    if (!columns_find_item(columns, header, column) ||
-        !lists_items(columns, column, names && items == 1))
-      continue;
-    return refuse_long(columns, names, line, column);
-  }
+  SheetRow above = find_true_header(columns->sheet);
+  for (int column = 0; column < header->count && (above.cells || items == 1); column++)
+    if (columns_find_item(columns, header, column) &&
+        lists_items(columns, column, above.cells && items == 1))
+      return refuse_long(columns, above.cells, above.line, column);
   return true;
 }
 
