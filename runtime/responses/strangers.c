@@ -102,15 +102,13 @@ static void study_names(const Survey *s) {
 
 // Any number is a measurement, so that being one shows nothing.
 static void gather_vocabularies(Survey *s) {
-  g_autoptr(GHashTable) gathered = g_hash_table_new(NULL, NULL);
-  Suspects *suspects = &s->suspects;
-  suspects->vocabularies = ARENA_NEW(&s->columns->arena, const Vocabulary *, MOST_VOCABULARIES);
-  for (guint i = 0; i < s->wanting->len && suspects->n_vocabularies < MOST_VOCABULARIES; i++) {
+  GPtrArray *gathered = s->suspects.vocabularies = arena_list(&s->columns->arena);
+  for (guint i = 0; i < s->wanting->len && gathered->len < MOST_VOCABULARIES; i++) {
     const Node *node = s->wanting->pdata[i];
     const Vocabulary *vocabulary =
         node->bounds ? NULL : coding_vocabulary(s->columns->coding, node);
-    if (vocabulary && g_hash_table_add(gathered, (Vocabulary *)vocabulary))
-      suspects->vocabularies[suspects->n_vocabularies++] = vocabulary;
+    if (vocabulary && !g_ptr_array_find(gathered, vocabulary, NULL))
+      g_ptr_array_add(gathered, (Vocabulary *)vocabulary);
   }
 }
 
@@ -129,12 +127,12 @@ static ReadingKind read_kind(const Coding *coding, const Vocabulary *vocabulary,
 // Even for items that would refuse them, 0 and 1 look like responses.
 static ReadingKind read_as_any(const Suspects *suspects, const Coding *coding, const SheetRow *row,
                                int column, Memo *memo) {
-  if (suspects->n_vocabularies > 0 && row->lengths[column] == 1 &&
+  if (suspects->vocabularies->len > 0 && row->lengths[column] == 1 &&
       strchr("01", row->cells[column][0]))
     return READ_STATE;
   ReadingKind kind = READ_FAULT;
-  for (int i = 0; kind == READ_FAULT && i < suspects->n_vocabularies; i++)
-    kind = read_kind(coding, suspects->vocabularies[i], row, column, memo);
+  for (guint i = 0; kind == READ_FAULT && i < suspects->vocabularies->len; i++)
+    kind = read_kind(coding, suspects->vocabularies->pdata[i], row, column, memo);
   return kind;
 }
 
@@ -223,12 +221,15 @@ static void report_unread(const Columns *columns, const GPtrArray *names) {
       list_wanting(columns, arena), first, option_text(columns->coding, "carry", first));
 }
 
-static void report_strangers(const Survey *s) {
+// Those that are empty so far become suspects.
+static void judge_strangers(Survey *s) {
   g_autoptr(GPtrArray) unread = g_ptr_array_new();
   const Stranger *end = s->strangers + s->columns->n_strangers;
   for (const Stranger *one = s->strangers; one < end; one++)
     if (holds_responses(one) && !is_near_miss(one))
       g_ptr_array_add(unread, (char *)s->columns->sheet->header.cells[one->column]);
+    else if (!one->is_known && one->seen.fits + one->seen.misfits == 0)
+      s->suspects.columns[s->suspects.count++] = one->column;
   report_unread(s->columns, unread);
   for (const Stranger *one = s->strangers; one < end && !diag_is_flooded(s->columns->diagnostics);
        one++)
@@ -250,14 +251,6 @@ static void report_no_evidence(const Survey *s) {
       option_text(s->columns->coding, "carry", NULL));
 }
 
-static void list_suspects(Survey *s) {
-  Suspects *suspects = &s->suspects;
-  suspects->columns = ARENA_NEW(&s->columns->arena, int, s->columns->n_strangers);
-  for (const Stranger *one = s->strangers; one < s->strangers + s->columns->n_strangers; one++)
-    if (!one->is_known && one->seen.fits + one->seen.misfits == 0)
-      suspects->columns[suspects->count++] = one->column;
-}
-
 Suspects strangers_check(Columns *columns) {
   g_autoptr(GPtrArray) wanting = columns_find_wanting(columns);
   Survey s = {columns, .wanting = wanting};
@@ -265,16 +258,14 @@ Suspects strangers_check(Columns *columns) {
     report_no_evidence(&s);
   if (columns->diagnostics->errors || wanting->len == 0 || columns->n_strangers == 0)
     return s.suspects;
-  g_autofree Stranger *strangers = g_new0(Stranger, (size_t)columns->n_strangers);
-  g_autofree Memo *memo = g_new0(Memo, 1);
-  s.strangers = strangers;
-  s.memo = memo;
+  s.strangers = ARENA_NEW(&columns->arena, Stranger, columns->n_strangers);
+  s.suspects.columns = ARENA_NEW(&columns->arena, int, columns->n_strangers);
+  s.memo = ARENA_NEW(&columns->arena, Memo, 1);
   study_names(&s);
   gather_vocabularies(&s);
   study_cells(&s);
-  report_strangers(&s);
-  list_suspects(&s);
-  arena_free(&memo->scratch);
+  judge_strangers(&s);
+  arena_free(&s.memo->scratch);
   return s.suspects;
 }
 

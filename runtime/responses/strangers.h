@@ -14,8 +14,7 @@ typedef struct {
 typedef struct {
   int *columns;
   int count;
-  const Vocabulary **vocabularies; // of items without a column
-  int n_vocabularies;
+  GPtrArray *vocabularies; // of items without a column
 } Suspects;
 
 // Where items lack columns, refuses a stranger that has nearly the name of one, or whose first rows
