@@ -176,7 +176,7 @@ Responses *input_open(Job *job, const Model *model, const pnet_frame *frame,
   if (!frame || job->failure || (!frame->path && !make_table(job, frame, &table)))
     return NULL;
   Responses *responses = frame->path
-                             ? responses_open(job->run, model, frame->path, &options)
+                             ? responses_open(job->run, model, frame->path, NULL, 0, &options)
                              : responses_open_table(job->run, model, "data", &table, &options);
   if (!responses_failed(responses))
     return responses;

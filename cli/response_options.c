@@ -11,7 +11,7 @@ ResponseOptions cli_response_options(const Model *model) {
 Responses *cli_open_responses(const Model *model, const char *path, bool heeds_pauses) {
   ResponseOptions options = cli_response_options(model);
   options.heeds_pauses = heeds_pauses;
-  Responses *responses = responses_open(cli_run(), model, path, &options);
+  Responses *responses = responses_open(cli_run(), model, path, NULL, 0, &options);
   cli_exit_on_failure(cli_report_responses(responses));
   return responses;
 }

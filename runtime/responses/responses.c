@@ -61,8 +61,8 @@ Responses *responses_open_table(Run *run, const Model *model, const char *name,
   return take_sheet(responses, sheet_open_table(name, table, &responses->sheet_diagnostics));
 }
 
-Responses *responses_open_bytes(Run *run, const Model *model, const char *name, const void *bytes,
-                                size_t size, const ResponseOptions *options) {
+Responses *responses_open(Run *run, const Model *model, const char *name, const void *bytes,
+                          size_t size, const ResponseOptions *options) {
   bool netica = options->netica || is_netica_name(name);
   Responses *responses = responses_new(run, model, options, netica);
   SheetOptions how = {options->encoding,   columns_score_header,
@@ -70,11 +70,6 @@ Responses *responses_open_bytes(Run *run, const Model *model, const char *name, 
                       .keep_blank = true,  .comment = netica ? "//" : NULL,
                       .spaced = netica,    options->heeds_pauses && !options->long_columns};
   return take_sheet(responses, sheet_open(name, bytes, size, &how, &responses->sheet_diagnostics));
-}
-
-Responses *responses_open(Run *run, const Model *model, const char *path,
-                          const ResponseOptions *options) {
-  return responses_open_bytes(run, model, path, NULL, 0, options);
 }
 
 void responses_free(Responses *responses) {

@@ -34,13 +34,10 @@ typedef struct {
   Diagnostics sheet_diagnostics; // apart, since the sheet reads ahead of the cells that are judged
 } Responses;
 
-// These read the header and match the columns, and never return NULL: see responses_failed. The
-// path "-" is standard input. What is passed in must outlive the result. The second reads the file
-// `name` if `bytes` is NULL.
-Responses *responses_open(Run *run, const Model *model, const char *path,
-                          const ResponseOptions *options);
-Responses *responses_open_bytes(Run *run, const Model *model, const char *name, const void *bytes,
-                                size_t size, const ResponseOptions *options);
+// Reads the header and matches the columns, and never returns NULL: see responses_failed. The text
+// is as for sheet_open. What is passed in must outlive the result.
+Responses *responses_open(Run *run, const Model *model, const char *name, const void *bytes,
+                          size_t size, const ResponseOptions *options);
 
 // The same for cells in memory. Each row of a wide table is a person, even if it is blank.
 Responses *responses_open_table(Run *run, const Model *model, const char *name,

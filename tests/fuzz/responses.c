@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
   g_auto(Run) run = FUZZ_RUN;
   Responses *responses =
-      responses_open_bytes(&run, &compilation->model, "people.csv", data + 1, size - 1, &options);
+      responses_open(&run, &compilation->model, "people.csv", data + 1, size - 1, &options);
   if (!responses_failed(responses) && data[0] & 8)
     keep(responses);
   else if (!responses_failed(responses))
