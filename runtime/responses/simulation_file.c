@@ -17,7 +17,6 @@ typedef struct {
   GPtrArray *written;   // the nodes that have a column
   const Label **labels; // for each of those, by state
   size_t longest_row, piece_people;
-  Arena *arena;
 } PeopleWriter;
 
 static void append_person(const PeopleWriter *writer, uint64_t id, const uint16_t *states,
@@ -45,13 +44,6 @@ static void write_piece(const void *context, size_t piece, GString *out) {
   run_progress(writer->run, (double)first / (double)simulation->people);
 }
 
-// A grid's theta is what an estimate is compared with, and is read back as its state.
-static const char *cell_of(Arena *arena, const Node *node, int state) {
-  return node_takes_values(node)
-             ? arena_strdup(arena, number_text(node->values[state], THETA_DIGITS).text)
-             : coding_write(node, state);
-}
-
 static void add_kind(GPtrArray *nodes, const Model *model, NodeKind kind) {
   for (Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
     if (node->kind == kind)
@@ -67,11 +59,14 @@ GPtrArray *simulation_nodes(const Simulation *simulation) {
   return nodes;
 }
 
-static const Label *label_cells(PeopleWriter *writer, const Node *node) {
+// A grid's theta is what an estimate is compared with, and is read back as its state.
+static const Label *label_cells(Arena *arena, const Node *node, size_t *longest_row) {
   const char *cells[MAX_STATES];
   for (int s = 0; s < node->n_states; s++)
-    cells[s] = cell_of(writer->arena, node, s);
-  return labels_new(writer->arena, cells, node->n_states, &writer->longest_row);
+    cells[s] = node_takes_values(node)
+                   ? arena_strdup(arena, number_text(node->values[s], THETA_DIGITS).text)
+                   : coding_write(node, s);
+  return labels_new(arena, cells, node->n_states, longest_row);
 }
 
 static bool is_column(const Model *model, const char *name) {
@@ -108,12 +103,11 @@ bool simulation_write(Run *run, const Simulation *simulation, OutFile *file) {
                          simulation,
                          sampler,
                          .written = written,
-                         .arena = &arena,
                          .longest_row = NUMBER_ROOM + LABEL_ROOM,
                          .piece_people = CLAMP(PIECE_DRAWS / (n_nodes + 1), 16, SAMPLER_BLOCK)};
   writer.labels = ARENA_NEW(&arena, const Label *, n_nodes);
   for (guint i = 0; i < written->len; i++)
-    writer.labels[i] = label_cells(&writer, written->pdata[i]);
+    writer.labels[i] = label_cells(&arena, written->pdata[i], &writer.longest_row);
 
   write_header(&writer, file);
   size_t pieces = (simulation->people + writer.piece_people - 1) / writer.piece_people;
