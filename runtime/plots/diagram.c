@@ -31,7 +31,7 @@ typedef struct {
   double name_room;
   Shade dark, light;
   bool alone;
-  Arena arena;
+  Arena *arena;
 } Picture;
 
 static double name_width(const Picture *p, const char *name, double size) {
@@ -62,7 +62,7 @@ static void draw_hollow(GString *out, double x, double width, double height) {
 // What stands under a node's name, or NULL.
 static const char *box_note(Picture *p, const Box *box) {
   if (box->n_items)
-    return arena_printf(&p->arena, "%d item%s", box->n_items, plural((size_t)box->n_items));
+    return arena_printf(p->arena, "%d item%s", box->n_items, plural((size_t)box->n_items));
   return box->node->span > 0 ? "continuous" : NULL;
 }
 
@@ -130,10 +130,10 @@ static void flow_plain(Flow *flow, const char *separator, const char *text, bool
 static void flow_heading(Picture *p, Flow *flow, const Box *box) {
   guint tasks = ((const Node *)box->members->pdata[0])->task ? box->members->len : 0;
   const char *items =
-      arena_printf(&p->arena, "%d item%s", box->n_items, plural((size_t)box->n_items));
+      arena_printf(p->arena, "%d item%s", box->n_items, plural((size_t)box->n_items));
   flow_break(flow, " font-weight=\"bold\"");
   flow_plain(flow, "",
-             tasks ? arena_printf(&p->arena, "%u task%s (%s)", tasks, plural(tasks), items) : items,
+             tasks ? arena_printf(p->arena, "%u task%s (%s)", tasks, plural(tasks), items) : items,
              true);
   for (guint i = 0; i < MIN(box->parents->len, MAX_LISTED); i++)
     flow_plain(flow, i ? " + " : " on ", ((const Node *)box->parents->pdata[i])->name, true);
@@ -160,7 +160,7 @@ static void draw_bundle(Picture *p, GString *out, const Box *box, Rectangle *pla
     markup(text, p->alone ? "</tspan>" : "</a>");
   }
   if (box->members->len > MAX_LISTED)
-    flow_plain(&flow, " ", arena_printf(&p->arena, "and %u more", box->members->len - MAX_LISTED),
+    flow_plain(&flow, " ", arena_printf(p->arena, "and %u more", box->members->len - MAX_LISTED),
                false);
   place->height += 2;
   draw_outline(out, place, 3, &p->light);
@@ -201,10 +201,10 @@ static double find_name_room(const Boxes *boxes) {
 static void measure(Picture *p) {
   p->name_room = find_name_room(&p->boxes);
   int count = (int)p->boxes.boxes->len;
-  p->drawings = ARENA_NEW(&p->arena, const char *, count);
-  p->framed = ARENA_NEW(&p->arena, const Task *, count);
-  p->layout = (Layout){.boxes = ARENA_NEW(&p->arena, LayoutBox, count),
-                       .frames = ARENA_NEW(&p->arena, Rectangle, count),
+  p->drawings = ARENA_NEW(p->arena, const char *, count);
+  p->framed = ARENA_NEW(p->arena, const Task *, count);
+  p->layout = (Layout){.boxes = ARENA_NEW(p->arena, LayoutBox, count),
+                       .frames = ARENA_NEW(p->arena, Rectangle, count),
                        .arrows = ARRAY_ITEMS(p->boxes.arrows, LayoutArrow),
                        .n_boxes = count,
                        .n_arrows = (int)p->boxes.arrows->len};
@@ -212,7 +212,7 @@ static void measure(Picture *p) {
     const Box *box = &g_array_index(p->boxes.boxes, Box, (guint)b);
     GString *drawing = g_string_new(NULL);
     (box->node ? draw_node : draw_bundle)(p, drawing, box, &p->layout.boxes[b].place);
-    p->drawings[b] = arena_take(&p->arena, drawing);
+    p->drawings[b] = arena_take(p->arena, drawing);
     p->layout.boxes[b].frame = frame_for(p, box->node);
     p->layout.boxes[b].last = !box->node;
   }
@@ -304,22 +304,19 @@ static void draw(const Picture *p, GString *out) {
 }
 
 bool network_append(GString *out, const Model *model, Colour colour, bool alone, GError **error) {
-  Picture p = {.model = model,
-               .dark = colour_shade(colour, 0, 2),
-               .light = colour_shade(colour, 1, 2),
-               .alone = alone};
-  bool done = boxes_choose(&p.boxes, &p.arena, model);
-  if (done) {
-    measure(&p);
-    done = layout_run(&p.layout, &p.arena, error);
-  } else {
+  g_auto(Arena) arena = {0};
+  Picture p = {model, .dark = colour_shade(colour, 0, 2), colour_shade(colour, 1, 2), alone,
+               &arena};
+  if (!boxes_choose(&p.boxes, &arena, model)) {
     g_set_error(
         error, G_FILE_ERROR, G_FILE_ERROR_NOMEM,
         "the network is too large to draw: the limit is %d skills and %d arrows between them",
         MAX_BOXES, MAX_ARROWS);
+    return false;
   }
-  if (done)
-    draw(&p, out);
-  arena_free(&p.arena);
-  return done;
+  measure(&p);
+  if (!layout_run(&p.layout, &arena, error))
+    return false;
+  draw(&p, out);
+  return true;
 }
