@@ -114,10 +114,11 @@ static void append_vector(GString *out, const char *const *names, const double *
 }
 
 // Peanut binds by position, so the entries follow the node's order of parents and not the step's.
-static void append_value(const PeanutWriter *writer, const Step *step, Shape shape,
-                         const double *values, bool logarithm) {
-  if (shape == SHAPE_SCALAR) {
-    append_number_or(writer->out, logarithm ? log(*values) : *values, NUMBER_DEFAULT_DIGITS, "Inf");
+static void append_value(const PeanutWriter *writer, const Step *step, ParameterKind kind) {
+  bool is_alpha = kind == PARAMETER_ALPHA;
+  if ((is_alpha ? step->rule->alpha : step->rule->beta) == SHAPE_SCALAR) {
+    append_number_or(writer->out, is_alpha ? log(*step->alpha) : *step->beta, NUMBER_DEFAULT_DIGITS,
+                     "Inf");
     return;
   }
   const char *names[MAX_PARENTS];
@@ -128,7 +129,7 @@ static void append_value(const PeanutWriter *writer, const Step *step, Shape sha
     if (slot < 0)
       continue;
     names[count] = writer->parents[k];
-    numbers[count++] = logarithm ? log(values[slot]) : values[slot];
+    numbers[count++] = is_alpha ? log(step->alpha[slot]) : step->beta[slot];
   }
   if (count > 0)
     append_vector(writer->out, names, numbers, count);
@@ -136,32 +137,22 @@ static void append_value(const PeanutWriter *writer, const Step *step, Shape sha
     g_string_append(writer->out, "numeric(0)");
 }
 
-// Each appends one step's value, and returns whether the steps may share it.
-typedef bool (*StepWriter)(const PeanutWriter *writer, const Step *step);
-
-static bool append_rule(const PeanutWriter *writer, const Step *step) {
-  APPEND(writer->out, "\"", step->rule->name, "\"");
-  return true;
-}
-
-static bool append_ln_alpha(const PeanutWriter *writer, const Step *step) {
-  append_value(writer, step, step->rule->alpha, step->alpha, true);
-  return step_shares(writer->node, step, PARAMETER_ALPHA);
-}
-
-static bool append_beta(const PeanutWriter *writer, const Step *step) {
-  append_value(writer, step, step->rule->beta, step->beta, false);
-  return step_shares(writer->node, step, PARAMETER_BETA);
-}
+// In place of a kind of parameter.
+static const ParameterKind RULES = PARAMETER_KINDS;
 
 // One value where all steps share it, which Peanut then fits as one; otherwise a list.
-static const char *steps_text(const PeanutWriter *writer, StepWriter append) {
+static const char *steps_text(const PeanutWriter *writer, ParameterKind kind) {
   GString *out = g_string_assign(writer->out, "list(");
   size_t first = out->len, length = 0;
   bool single = true;
   for (int s = 0; s < writer->node->n_steps; s++) {
     size_t start = s ? g_string_append(out, ", ")->len : first;
-    single &= append(writer, &writer->node->steps[s]) || writer->node->n_steps == 1;
+    const Step *step = &writer->node->steps[s];
+    if (kind == RULES)
+      APPEND(out, "\"", step->rule->name, "\"");
+    else
+      append_value(writer, step, kind);
+    single &= kind == RULES || writer->node->n_steps == 1 || step_shares(writer->node, step, kind);
     length = s ? length : out->len - first;
     single = single && out->len - start == length &&
              memcmp(out->str + first, out->str + start, length) == 0;
@@ -190,10 +181,10 @@ void peanut_parameters(const Node *node, const char *const *parents, PeanutSink 
   PeanutWriter writer = {node, parents, text};
   APPEND(text, "\"", node->link->name, "\"");
   sink(out, "link", text->str);
-  sink(out, "rules", steps_text(&writer, append_rule));
+  sink(out, "rules", steps_text(&writer, RULES));
   sink(out, "Q", q_text(node, text));
-  sink(out, "lnAlphas", steps_text(&writer, append_ln_alpha));
-  sink(out, "betas", steps_text(&writer, append_beta));
+  sink(out, "lnAlphas", steps_text(&writer, PARAMETER_ALPHA));
+  sink(out, "betas", steps_text(&writer, PARAMETER_BETA));
   if (node->link->one_step)
     sink(out, "linkScale", number_text(node->scale, NUMBER_DEFAULT_DIGITS).text);
 }
