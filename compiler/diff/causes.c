@@ -102,6 +102,13 @@ static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int dept
   return found;
 }
 
+static Cause *changed_in_block(Comparison *c, const Stmt *block, Cause *found) {
+  FOR_STATEMENTS (member, block)
+    found =
+        changed_in_block(c, member, member->value ? changed_in(c, member->value, found, 0) : found);
+  return found;
+}
+
 static const Cause *changed_definitions(Comparison *c, const Wording *w) {
   const Stmt *stmt = w->stmts[NEW];
   const Cause *in_rule = w->rule ? changed_under(c, w->rule, 0) : NULL;
@@ -109,9 +116,7 @@ static const Cause *changed_definitions(Comparison *c, const Wording *w) {
     return in_rule;
   const Expr *value = w->values[NEW] ? w->values[NEW] : stmt->value;
   Cause *found = value ? changed_in(c, value, NULL, 0) : NULL;
-  for (const Stmt *line = stmt->kind == STMT_TABLE ? stmt->first : NULL; line; line = line->next)
-    found = changed_in(c, line->value, found, 0);
-  return found;
+  return stmt->kind == STMT_TABLE ? changed_in_block(c, stmt, found) : found;
 }
 
 static Finding *definition_finding(Comparison *c, const char *name) {
@@ -160,13 +165,6 @@ static void reach(Comparison *c, Pair *pair, Finding *finding, const char *field
 }
 
 // A changed cell must not hide a changed let beside it.
-static Cause *changed_in_block(Comparison *c, const Stmt *block, Cause *found) {
-  FOR_STATEMENTS (member, block)
-    found =
-        changed_in_block(c, member, member->value ? changed_in(c, member->value, found, 0) : found);
-  return found;
-}
-
 static const Cause *sources_of(Comparison *c, Pair *pair) {
   if (pair->has_sources)
     return pair->sources;
