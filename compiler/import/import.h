@@ -52,7 +52,6 @@ typedef struct {
   Structure structure; // for qmatrix
   const char *root;    // for correlations, or NULL for the first skill
   double threshold;    // for correlations
-
 } ImportRequest;
 
 // Appends a formatted source with no warning but `uncalibrated`, and says in the run's diagnostics

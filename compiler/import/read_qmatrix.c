@@ -162,9 +162,7 @@ static void add_item(QReader *r, guint index, GHashTable *seen) {
 }
 
 // Each skill depends on all before it, which allows any joint distribution.
-static void saturate(Sketch *sketch, int n_skills) {
-  SketchNode **skills =
-      arena_copy(&sketch->arena, sketch->nodes->pdata, (size_t)n_skills * sizeof(SketchNode *));
+static void saturate(Sketch *sketch, SketchNode **skills, int n_skills) {
   for (int k = 0; k < n_skills; k++) {
     skills[k]->link = NULL;
     skills[k]->parents = skills;
@@ -209,13 +207,13 @@ static void add_higher_order(const QReader *r) {
   }
 }
 
-// The skills are the sketch's first nodes. Returns what is assumed of them.
+// Returns what is assumed of them.
 static const char *join_skills(const QReader *r, int n_skills) {
   Structure structure = r->sketch->request->structure;
   if (structure == STRUCTURE_USUAL && r->two_states && n_skills <= MOST_SATURATED_SKILLS)
     structure = STRUCTURE_SATURATED;
   if (structure == STRUCTURE_SATURATED) {
-    saturate(r->sketch, n_skills);
+    saturate(r->sketch, r->skills + r->names + 1, n_skills);
     return "may go together in any way (saturated)";
   }
   if (structure == STRUCTURE_INDEPENDENT || n_skills == 1)

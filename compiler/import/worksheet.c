@@ -5,10 +5,7 @@
 
 // Files from different systems spell an accented letter in different ways.
 static const char *copy_cell(Arena *arena, const char *cell, size_t length) {
-  size_t ascii = 0;
-  while (ascii < length && !(cell[ascii] & 0x80))
-    ascii++;
-  if (ascii == length)
+  if (g_str_is_ascii(cell))
     return length ? arena_strndup(arena, cell, length) : "";
   g_autofree char *composed = g_utf8_normalize(cell, -1, G_NORMALIZE_NFC);
   return arena_strdup(arena, composed);
