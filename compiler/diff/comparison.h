@@ -190,8 +190,9 @@ StepPair step_pair(const Pair *pair, int step);
 typedef struct {
   const Stmt *stmts[SIDES];
   const Expr *values[SIDES]; // NULL for the whole statement
-  const char
-      *rule; // or NULL: one that keeps its name and has another body, however it is named here
+
+  // Or NULL: a rule that keeps its name and has another body, however the node comes to name it.
+  const char *rule;
 } Wording;
 
 // Adds a difference to the finding of the text that made it.

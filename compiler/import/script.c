@@ -213,8 +213,8 @@ bool append_script(GString *out, Sketch *sketch, const Script *script, const GPt
                    Diagnostics *faults) {
   g_autoptr(GString) piece = g_string_new(NULL);
   g_autoptr(GString) line = g_string_new(NULL);
-  ScriptPrinter l = {
-      sketch, script, batch, faults ? piece : out, line, .formatted = faults ? out : NULL, faults};
+  GString *plain = faults ? piece : out, *formatted = faults ? out : NULL;
+  ScriptPrinter l = {sketch, script, batch, plain, line, .formatted = formatted, faults};
   add_script(&l);
   if (faults)
     format_piece(&l);
