@@ -102,15 +102,21 @@ static Cause *changed_in(Comparison *c, const Expr *expr, Cause *found, int dept
   return found;
 }
 
-static Cause *changed_definitions(Comparison *c, const Wording *w) {
+static Cause *changed_in_block(Comparison *c, const Stmt *block, Cause *found) {
+  FOR_STATEMENTS (member, block)
+    found =
+        changed_in_block(c, member, member->value ? changed_in(c, member->value, found, 0) : found);
+  return found;
+}
+
+static const Cause *changed_definitions(Comparison *c, const Wording *w) {
   const Stmt *stmt = w->stmts[NEW];
-  if (!stmt || is_reworded(w))
-    return NULL;
+  const Cause *in_rule = w->rule ? changed_under(c, w->rule, 0) : NULL;
+  if (in_rule || !stmt || is_reworded(w))
+    return in_rule;
   const Expr *value = w->values[NEW] ? w->values[NEW] : stmt->value;
   Cause *found = value ? changed_in(c, value, NULL, 0) : NULL;
-  for (const Stmt *line = stmt->kind == STMT_TABLE ? stmt->first : NULL; line; line = line->next)
-    found = changed_in(c, line->value, found, 0);
-  return found;
+  return stmt->kind == STMT_TABLE ? changed_in_block(c, stmt, found) : found;
 }
 
 static Finding *definition_finding(Comparison *c, const char *name) {
@@ -159,13 +165,6 @@ static void reach(Comparison *c, Pair *pair, Finding *finding, const char *field
 }
 
 // A changed cell must not hide a changed let beside it.
-static Cause *changed_in_block(Comparison *c, const Stmt *block, Cause *found) {
-  FOR_STATEMENTS (member, block)
-    found =
-        changed_in_block(c, member, member->value ? changed_in(c, member->value, found, 0) : found);
-  return found;
-}
-
 static const Cause *sources_of(Comparison *c, Pair *pair) {
   if (pair->has_sources)
     return pair->sources;
@@ -183,7 +182,10 @@ static void tell_node(Comparison *c, Pair *pair, const Difference *d) {
     reach(c, pair, (Finding *)source->item, d->field);
   if (pair->sources)
     return;
-  add_difference(c, own_finding(c, pair), d);
+  const Node *node = pair->nodes[NEW];
+  if (!pair->finding)
+    pair->finding = new_finding(c, FINDING_CHANGED, node_kind_name(node->kind), node->name);
+  add_difference(c, pair->finding, d);
   reach(c, pair, pair->finding, d->field);
 }
 
@@ -195,14 +197,6 @@ void tell(Comparison *c, Pair *pair, Wording wording, Difference difference) {
     reach(c, pair, tell_rubric(c, pair, difference), difference.field);
   else if (!definitions)
     tell_node(c, pair, &difference);
-}
-
-void tell_rule(Comparison *c, Pair *pair, Wording wording, Difference difference) {
-  const Cause *definitions = changed_under(c, difference.values[NEW].text, 0);
-  for (const Cause *cause = definitions; cause; cause = cause->next)
-    reach(c, pair, definition_finding(c, cause->item), difference.field);
-  if (!definitions)
-    tell(c, pair, wording, difference);
 }
 
 void tell_shared(Comparison *c, Pair *pair, Wording wording, Difference difference) {

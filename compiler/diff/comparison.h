@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
   const Compilation *sides[SIDES];
-  Diff *diff;
+  GPtrArray *findings;
   Arena *arena;
   Pair **pairs;              // by the new nodes' indices; NULL for those that were added
   GHashTable *changed_under; // by definition's name: the changed ones that it depends on
@@ -112,8 +112,7 @@ Datum sorted_names(Comparison *c, const char *const *names, int count);
 
 Finding *new_finding(Comparison *c, FindingKind kind, const char *what, const char *name);
 
-// The finding for a pair's own text, and for anything else; each is made when first asked for.
-Finding *own_finding(Comparison *c, Pair *pair);
+// The finding for anything but a pair's own text, which is made when first asked for.
 Finding *shared_finding(Comparison *c, const char *what, const char *name);
 
 void add_difference(Comparison *c, Finding *finding, const Difference *difference);
@@ -191,13 +190,13 @@ StepPair step_pair(const Pair *pair, int step);
 typedef struct {
   const Stmt *stmts[SIDES];
   const Expr *values[SIDES]; // NULL for the whole statement
+
+  // Or NULL: a rule that keeps its name and has another body, however the node comes to name it.
+  const char *rule;
 } Wording;
 
 // Adds a difference to the finding of the text that made it.
 void tell(Comparison *c, Pair *pair, Wording wording, Difference difference);
-
-// The same for a rule that keeps its name and has another body, however the node comes to name it.
-void tell_rule(Comparison *c, Pair *pair, Wording wording, Difference difference);
 
 // The same for a beta, which the shift moves too.
 void tell_beta(Comparison *c, Pair *pair, Wording wording, Difference difference);
