@@ -237,7 +237,7 @@ typedef struct {
 } SheetWriter;
 
 static void find_added_columns(SheetWriter *w) {
-  for (int column = 0; w->old && column < w->old->n_columns; column++)
+  for (int column = 0; column < w->old->n_columns; column++)
     if (text_find(calibration_columns, CALIBRATION_COLUMNS, w->old->folded[column]) < 0)
       g_array_append_val(w->added, column);
   if (w->added->len > 0)
@@ -288,7 +288,8 @@ void calibration_append_sheet(GString *out, const Compilation *compilation, cons
                               int digits) {
   g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(int));
   SheetWriter w = {out, digits, .old = compilation->calibration, added};
-  find_added_columns(&w);
+  if (w.old)
+    find_added_columns(&w);
   append_cells(&w, calibration_columns, HEADER_ROW);
   for (size_t i = 0; i < model->n_parameters; i++) {
     const Parameter *parameter = &model->parameters[i];
