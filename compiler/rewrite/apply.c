@@ -175,9 +175,9 @@ static bool split_step(Target *t) {
 
 static bool change_link(Target *t, const char *name) {
   Values *v = &t->values;
-  const Link *old = v->link, *link = name ? link_find(name) : NULL;
+  const Link *old = v->link, *link = link_find(name);
   if (!link)
-    return refuse(t, "cannot have the link '%s': there is none of that name", name ? name : "");
+    return refuse(t, "cannot have the link '%s': there is none of that name", name);
   if (link == old)
     return true;
   v->link = link;
@@ -222,7 +222,7 @@ static bool change_threshold(Target *t, const Change *change, StepValues *step) 
       !(step->parents >> change->parent & 1))
     return false;
   const Node *parent = t->node->parents[change->parent];
-  if (change->state < NO_THRESHOLD || change->state >= parent->n_states)
+  if (change->state >= parent->n_states)
     return refuse(t, "cannot ask '%s' for a state that it does not have", parent->name);
   step->numbers[SETTING_THRESHOLD][change->parent] = change->state;
   uint32_t others = step->parents & ~(1U << change->parent);
@@ -249,17 +249,10 @@ static bool change_step(Target *t, const Change *change, StepValues *step) {
 
 static bool check_step_change(const Target *t, const Change *change) {
   Setting setting = change->setting;
-  bool by_parent = setting != SETTING_RULE && setting != SETTING_Q;
-  if (change->step < EVERY || change->step >= t->values.n_steps)
+  if (change->step >= t->values.n_steps) // a rubric may have fewer than the node
     return refuse(t, "has no step number %d", change->step + 1);
-  if (by_parent && (change->parent < EVERY || change->parent >= t->node->n_parents))
-    return refuse(t, "has no parent number %d", change->parent + 1);
   if (setting == SETTING_RULE && find_rule(t, change->name) < 0)
-    return refuse(t, "cannot have the rule '%s': there is none of that name",
-                  change->name ? change->name : "");
-  if (setting == SETTING_Q && change->parents & ~all_parents_of(t->node))
-    return refuse(t, "has only %d parent%s", t->node->n_parents,
-                  plural((size_t)t->node->n_parents));
+    return refuse(t, "cannot have the rule '%s': there is none of that name", change->name);
   if (setting == SETTING_Q && t->values.link->one_step &&
       change->parents != all_parents_of(t->node))
     return refuse(t, "has normalLink, whose one step uses all parents");
@@ -291,12 +284,12 @@ static bool change_steps(Target *t, const Change *change) {
 
 static bool change_row(Target *t, const Change *change) {
   const Node *node = t->node;
-  const Stmt *table = t->editor->compilation->origins[node->index].table;
+  const Stmt *table = target_origins(t)->table;
   if (t->values.link ||
       (target_stmt(t)->kind == STMT_RUBRIC && (!table || table->owner != target_stmt(t))))
     return refuse(t, "has no table that gives the rows of '%s'", node->name);
-  if (change->row >= node->n_rows || !change->probabilities)
-    return refuse(t, "has no row number %zu", change->row + 1);
+  if (!change->probabilities)
+    return refuse(t, "has no numbers for row %zu", change->row + 1);
   for (int s = 0; s < node->n_states; s++)
     if (!isfinite(change->probabilities[s]))
       return refuse(t, "cannot have a probability that is not a finite number");
@@ -310,12 +303,8 @@ bool change_values(Target *t, const Change *change) {
   Setting setting = change->setting;
   if (setting == SETTING_TABLE_ROW)
     return change_row(t, change);
-  if ((unsigned)setting >= PARAMETER_SETTING_COUNT)
-    return refuse(t, "can have only its parameters changed in this way");
   if (!t->values.link)
     return refuse(t, "has a table, so it has no '%s'", setting_name(setting));
-  if (isnan(change->number))
-    return refuse(t, "cannot have a '%s' that is not a number", setting_name(setting));
   if (setting == SETTING_ALPHA && (change->number < 0 || t->node->n_parents == 0))
     return refuse(t, change->number < 0 ? "cannot have a slope below 0"
                                         : "has no parents, so it has no slope");

@@ -208,20 +208,19 @@ bool draft_redo(Draft *draft) {
 // Changes
 
 // Returns the edited model, with or without errors; or `from` after a refusal.
-static const Compilation *apply(Draft *draft, const Compilation *from, const Change *changes,
-                                size_t count) {
+static const Compilation *apply(Draft *draft, const Compilation *from, const Change *change) {
   g_auto(Editor) editor = editor_open(from, &draft->refusal);
-  if (from->diagnostics.errors || !plan_changes(&editor, changes, count))
+  if (from->diagnostics.errors || !plan_change(&editor, change))
     return from;
   if (editor.unnamed->len > 0) {
     const Compilation *named = name_shared(draft, &editor);
-    return superseding(draft, apply(draft, named, changes, count), named);
+    return superseding(draft, apply(draft, named, change), named);
   }
   const Compilation *result = compile_edits(draft, &editor);
-  if (!changes->in_rubric || !result->diagnostics.errors)
+  if (!change->in_rubric || !result->diagnostics.errors)
     return result;
   guint planned = editor.edits->len;
-  bool well = plan_fixes(&editor, changes->node, result);
+  bool well = plan_fixes(&editor, change->node, result);
   if (well && editor.edits->len == planned)
     return result;
   release(draft, result);
@@ -242,12 +241,12 @@ static bool is_refused(Draft *draft, const Compilation *result) {
   return draft->refused;
 }
 
-bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge) {
+bool draft_apply(Draft *draft, const Change *change, bool merge) {
   forget_refusal(draft);
-  g_autofree char *drag = count == 1 ? describe_drag(changes) : NULL;
+  g_autofree char *drag = describe_drag(change);
   bool goes_on = merge && drag && g_strcmp0(drag, draft->dragged) == 0;
   const Compilation *start = goes_on ? draft->before : draft->compilation;
-  const Compilation *result = apply(draft, start, changes, count);
+  const Compilation *result = apply(draft, start, change);
   draft->has_step &= merge;
   if (is_refused(draft, result)) {
     if (!merge)
@@ -257,7 +256,7 @@ bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge) 
   hold(draft, &draft->before, drag ? start : NULL);
   g_free(draft->dragged);
   draft->dragged = g_steal_pointer(&drag);
-  draft->has_step |= take(draft, result, changes->node, draft->has_step);
+  draft->has_step |= take(draft, result, change->node, draft->has_step);
   return true;
 }
 

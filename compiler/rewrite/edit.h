@@ -26,6 +26,8 @@ enum { EVERY = -1 }; // as a change's step or parent
 
 // One new value. Steps, parents and states are numbered as in the Node, and values mean what they
 // mean there, whatever the source's spelling: beta includes the shift, and alpha is no logarithm.
+// The node must have the rubric, parent, row and number `at` that it speaks of, and `number` is
+// never NAN. Whatever else makes no sense is refused.
 //
 //   setting            step   parent  value
 //   SETTING_RULE       yes            `name`: a built-in rule or one of the model's own
@@ -77,7 +79,7 @@ typedef struct {
 enum { MAX_SWITCHED_ROWS = 729 };
 
 // Whether the node's link can give way to a written table of its probabilities, or its table to a
-// link with the default numbers. Such a change is made alone.
+// link with the default numbers.
 static inline bool node_can_switch(const Compilation *compilation, const Node *node) {
   return node->kind != NODE_GROUP && !node->rubric && !node->terms && !node->n_groups &&
          node->n_rows <= MAX_SWITCHED_ROWS &&
@@ -111,12 +113,12 @@ const Compilation *draft_compilation(const Draft *draft);
 // The model of the files as last read or saved.
 const Compilation *draft_saved(const Draft *draft);
 
-// Makes one or more changes to the node or rubric that the first names: all, in order, or none. A
-// value that came from a default, a `let` or a rubric becomes an override on the node; comments,
-// layout and spellings stay. With `merge`, one undo takes back both this call and the one before
-// it, as the moves of one slider want; and while such calls set one and the same thing, each
-// starts again from the text before the first, so that a slider or menu put back leaves no trace.
-bool draft_apply(Draft *draft, const Change *changes, size_t count, bool merge);
+// Makes a change whole, or not at all. A value that came from a default, a `let` or a rubric
+// becomes an override on the node; comments, layout and spellings stay. With `merge`, one undo
+// takes back both this call and the one before it, as the moves of one slider want; and while such
+// calls set one and the same thing, each starts again from the text before the first, so that a
+// slider or menu put back leaves no trace.
+bool draft_apply(Draft *draft, const Change *change, bool merge);
 
 // Gives a model without loops, templates or a calibration the numbers of `fitted`, which is a copy
 // of it with other values in its table of parameters, its nodes and their written tables. Numbers

@@ -10,7 +10,7 @@
 //   write_node.c   writing the link, the steps' parents, and the settings that are one number
 //   write_shared.c writing in calls of `shared`
 //   sites.c        the one place of a number that cannot be overridden
-//   plan.c         the edits for some changes
+//   plan.c         the edits for a change
 //   match.c        the edits for a fit
 //   facts.c        the values by name, for a merge
 #pragma once
@@ -163,7 +163,7 @@ const Stmt *find_model(const Compilation *compilation);
 // Whether a let or a rule of the model's own has this name.
 bool is_defined(const Editor *editor, const char *name);
 
-// The rule's index in the compilation's rules, or -1. `name` may be NULL.
+// The rule's index in the compilation's rules, or -1.
 int find_rule(const Target *t, const char *name);
 
 // What is written for one setting of one step.
@@ -307,10 +307,9 @@ void plan_names(Editor *editor);
 
 // plan.c: each adds edits to the editor's, or returns false after a refusal.
 
-// The changes are all for the node or rubric that the first names.
-bool plan_changes(Editor *editor, const Change *changes, size_t count);
+bool plan_change(Editor *editor, const Change *change);
 
-// After changes to the rubric of `node` have given `broken`: fixes the overrides that no longer
+// After a change to the rubric of `node` has given `broken`: fixes the overrides that no longer
 // fit.
 bool plan_fixes(Editor *editor, const char *node, const Compilation *broken);
 

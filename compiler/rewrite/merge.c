@@ -32,7 +32,7 @@ static bool agree(const Fact *a, const Fact *b) {
 
 static bool set_fact(Draft *draft, const Node *node, const Fact *place, const Fact *wanted) {
   Change change = fact_change(node, place, wanted);
-  return draft_apply(draft, &change, 1, false);
+  return draft_apply(draft, &change, false);
 }
 
 // Finding the net changes

@@ -1,4 +1,4 @@
-// The edits for some changes, one target at a time.
+// The edits for a change, one target at a time.
 #include "compiler/rewrite/editor.h"
 
 #include "base/number.h"
@@ -28,8 +28,7 @@ static void write_site(Editor *editor, const Site *site, double number) {
 
 static bool plan_site(Editor *editor, const Node *node, const Change *change) {
   g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
-  if (node->link && change->at >= 0 && change->at < node_number_count(node) &&
-      number_has_sites(editor->compilation, node, change->at))
+  if (number_has_sites(editor->compilation, node, change->at))
     number_sites(editor->compilation, node, change->at, sites);
   if ((guint)change->site >= sites->len ||
       g_array_index(sites, Site, change->site).kind == SITE_NONE)
@@ -42,46 +41,32 @@ static bool plan_site(Editor *editor, const Node *node, const Change *change) {
 
 static bool plan_line(Editor *editor, const Node *node, const Change *change) {
   g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(Site));
-  if (node->link || change->row >= node->n_rows || !change->probabilities ||
-      !row_sites(editor->compilation, node, change->row, sites))
+  if (!change->probabilities || !row_sites(editor->compilation, node, change->row, sites))
     return refuse_node(editor, node, "has no numbers written for that row");
   for (int s = 0; s < node->n_states; s++)
     write_site(editor, &g_array_index(sites, Site, s), change->probabilities[s]);
   return true;
 }
 
-static bool plan_in_place(Editor *editor, const Node *node, const Change *changes, size_t count) {
-  if (count == 1 && changes->setting == SETTING_SITE)
-    return plan_site(editor, node, changes);
-  if (count == 1 && changes->setting == SETTING_TABLE_ROW)
-    return plan_line(editor, node, changes);
-  return refuse_node(editor, node, "has no text of its own in which to write that");
-}
-
 // Nodes and rubrics
 
-bool plan_changes(Editor *editor, const Change *changes, size_t count) {
-  const Node *node = model_find(&editor->compilation->model, changes->node);
-  if (!node || (changes->in_rubric && !node->rubric)) {
-    diag_add_at(editor->refusal, SEVERITY_ERROR, NULL, 0, CODE_EDIT,
-                node ? "'%s' uses no rubric" : "there is no node '%s'", changes->node);
-    return false;
-  }
-  if (changes->setting == SETTING_SITE ||
-      editor->compilation->origins[node->index].declaration->is_instance)
-    return plan_in_place(editor, node, changes, count);
-  Target t = target_open(editor, node, changes->in_rubric);
-  if (count == 1 && changes->setting == SETTING_LINK && changes->name) {
-    bool wants_table = text_equal(changes->name, TABLE_AS_LINK), has_table = !t.link;
+bool plan_change(Editor *editor, const Change *change) {
+  const Node *node = model_find(&editor->compilation->model, change->node);
+  if (change->setting == SETTING_SITE)
+    return plan_site(editor, node, change);
+  if (editor->compilation->origins[node->index].declaration->is_instance)
+    return change->setting == SETTING_TABLE_ROW
+               ? plan_line(editor, node, change)
+               : refuse_node(editor, node, "has no text of its own in which to write that");
+  Target t = target_open(editor, node, change->in_rubric);
+  if (change->setting == SETTING_LINK) {
+    bool wants_table = text_equal(change->name, TABLE_AS_LINK), has_table = !t.link;
     if (wants_table && has_table)
       return true;
     if (wants_table || has_table)
-      return write_switch(&t, changes->name);
+      return write_switch(&t, change->name);
   }
-  for (size_t i = 0; i < count; i++)
-    if (!change_values(&t, &changes[i]))
-      return false;
-  if (!write_target(&t))
+  if (!change_values(&t, change) || !write_target(&t))
     return false;
   if (editor->unnamed->len > 0 && editor->compilation->calibration) // it goes by their names
     return refuse(&t, "cannot override that without renaming a shared number that is calibrated; "

@@ -51,7 +51,7 @@ bool is_defined(const Editor *editor, const char *name) {
 
 int find_rule(const Target *t, const char *name) {
   const GPtrArray *rules = t->editor->compilation->rules;
-  for (int i = (int)rules->len - 1; name && i >= 0; i--) // the model's own hide the built-in ones
+  for (int i = (int)rules->len - 1; i >= 0; i--) // the model's own hide the built-in ones
     if (text_equal(((const Rule *)rules->pdata[i])->name, name))
       return i;
   return -1;

@@ -100,7 +100,7 @@ ChangeResult changes_make(Draft *draft, const json_t *request) {
   if (!node || !read_change(json_object_get(request, "change"), node, &change, row))
     return CHANGE_MALFORMED;
   bool merge = json_is_true(json_object_get(request, "merge"));
-  return draft_apply(draft, &change, 1, merge) ? CHANGE_MADE : CHANGE_REFUSED;
+  return draft_apply(draft, &change, merge) ? CHANGE_MADE : CHANGE_REFUSED;
 }
 
 static bool has_side(const json_t *sides, const char *id, const char *side) {

@@ -25,7 +25,7 @@ static Compilation *with_head(const char *text) {
 static void expect(const char *text, Change change, const char *wanted) {
   g_autoptr(Compilation) compilation = with_head(text);
   g_autoptr(Draft) draft = draft_from(NULL, compilation);
-  bool done = draft_apply(draft, &change, 1, false);
+  bool done = draft_apply(draft, &change, false);
   ASSERT_TEXT(done ? text_of(draft) + strlen(head)
                    : explanations[draft_refusal(draft)->items[0]->code].name,
               wanted);
@@ -88,7 +88,6 @@ TEST(refusals_change_nothing) {
   expect("item X(A)", SET(GUESS, .number = 1), "range");
   expect("item X(A)", SET(ALPHA, .step = 4, .number = 1), "edit");
   expect("item X(A)", SET(RULE, .name = "Nonesuch"), "edit");
-  expect("item Y(A)", SET(SHIFT, .number = 1), "edit");
   expect("item X(A) { rule = Disjunctive }; let Conjunctive = 1", SET(RULE, .name = "Conjunctive"),
          "edit");
 }
@@ -103,7 +102,7 @@ TEST(a_link_without_a_fixed_parameter_is_refused) {
 TEST(a_rubrics_new_parents_fix_the_overrides_of_its_nodes) {
   g_autoptr(Compilation) compilation = with_head("item X = R(A, B) { alpha = [(1, 2), (3, 4)] }");
   g_autoptr(Draft) draft = draft_from(NULL, compilation);
-  CU_ASSERT(draft_apply(draft, &SET(Q, .in_rubric = true, .step = 1, .parents = 2), 1, false));
+  CU_ASSERT(draft_apply(draft, &SET(Q, .in_rubric = true, .step = 1, .parents = 2), false));
   CU_ASSERT(strstr(text_of(draft), "H: (0, 1),") && strstr(text_of(draft), "[(1, 2), 4]"));
 }
 
@@ -127,11 +126,11 @@ TEST(fitted_numbers_get_more_digits_only_where_they_must) {
 TEST(a_drag_is_one_undo_and_leaves_no_trace_when_put_back) {
   g_autoptr(Compilation) compilation = with_head("item X(A) { beta = Easy }\n");
   g_autoptr(Draft) draft = draft_from(NULL, compilation);
-  CU_ASSERT(draft_apply(draft, &SET(GUESS, .number = 0.2), 1, false));
+  CU_ASSERT(draft_apply(draft, &SET(GUESS, .number = 0.2), false));
   for (int i = 0; i < 3; i++)
-    CU_ASSERT(draft_apply(draft, &SET(BETA, .parent = EVERY, .number = 1 - i), 1, i > 0));
+    CU_ASSERT(draft_apply(draft, &SET(BETA, .parent = EVERY, .number = 1 - i), i > 0));
   CU_ASSERT(g_str_has_suffix(text_of(draft), "{ beta = Easy; guess = 0.2 }\n"));
-  CU_ASSERT(draft_apply(draft, &SET(BETA, .parent = EVERY, .number = 5), 1, true));
+  CU_ASSERT(draft_apply(draft, &SET(BETA, .parent = EVERY, .number = 5), true));
   g_autoptr(GString) patch = g_string_new(NULL);
   draft_append_patch(draft, 0, patch);
   ASSERT_TEXT(patch->str, "--- test.pnet\n+++ test.pnet\n@@ -3,1 +3,1 @@\n"
@@ -187,8 +186,8 @@ static bool holds(const char *path, const char *part) {
 
 static Draft *shift_both(const Files *f, double shift) {
   Draft *draft = draft_open(NULL, f->main, NULL);
-  CU_ASSERT(draft_apply(draft, &SET(SHIFT, .number = shift), 1, false));
-  CU_ASSERT(draft_apply(draft, &(Change){"A", .setting = SETTING_SHIFT, .number = shift}, 1, true));
+  CU_ASSERT(draft_apply(draft, &SET(SHIFT, .number = shift), false));
+  CU_ASSERT(draft_apply(draft, &(Change){"A", .setting = SETTING_SHIFT, .number = shift}, true));
   return draft;
 }
 

@@ -378,7 +378,7 @@ static int edit_at_random(const char *text) {
     g_autoptr(Compilation) old = unit_compile(source_of(draft_compilation(draft))->text);
     double probabilities[3];
     Change c = random_change(&old->model.nodes[roll(old->model.n_nodes)], probabilities);
-    bool done = draft_apply(draft, &c, 1, false);
+    bool done = draft_apply(draft, &c, false);
     if (done ? !is_right(&c, old, draft_compilation(draft))
              : !is_fair_refusal(&c, old, draft_refusal(draft))) {
       show_failure(&c, old, draft, done);
