@@ -17,49 +17,44 @@ typedef struct {
 Draft *draft_from(Run *run, const Compilation *compilation) {
   Draft *draft = g_new0(Draft, 1);
   draft->run = run;
-  draft->compilation = draft->borrowed = draft->saved = compilation;
+  draft->compilation = draft->saved = compilation;
+  draft->owned = arena_list(&draft->arena);
+  g_ptr_array_set_free_func(draft->owned, (GDestroyNotify)compilation_free);
   draft->history = ARENA_ARRAY(&draft->arena, Splice);
   return draft;
+}
+
+static const Compilation *own(const Draft *draft, Compilation *compilation) {
+  g_ptr_array_add(draft->owned, compilation);
+  return compilation;
+}
+
+static void free_unused(const Draft *draft) {
+  for (guint i = draft->owned->len; i-- > 0;) {
+    const Compilation *c = draft->owned->pdata[i];
+    if (c != draft->compilation && c != draft->saved && c != draft->before && c != draft->refused)
+      g_ptr_array_remove_index(draft->owned, i);
+  }
 }
 
 Draft *draft_open(Run *run, const char *path, GError **error) {
   Compilation *compilation = compile(path, &(CompileOptions){.run = run}, error);
   Draft *draft = compilation ? draft_from(run, compilation) : NULL;
   if (draft)
-    draft->borrowed = NULL;
+    own(draft, compilation);
   return draft;
-}
-
-// Frees a compilation unless the draft still holds it.
-static void release(const Draft *draft, const Compilation *compilation) {
-  if (compilation != draft->borrowed && compilation != draft->compilation &&
-      compilation != draft->saved && compilation != draft->before && compilation != draft->refused)
-    compilation_free((Compilation *)compilation);
-}
-
-static void hold(Draft *draft, const Compilation **slot, const Compilation *compilation) {
-  const Compilation *old = *slot;
-  *slot = compilation;
-  release(draft, old);
 }
 
 static void forget_refusal(Draft *draft) {
   diag_free(&draft->refusal);
-  hold(draft, &draft->refused, NULL);
-}
-
-static void end_drag(Draft *draft) {
-  g_clear_pointer(&draft->dragged, g_free);
-  hold(draft, &draft->before, NULL);
+  draft->refused = NULL;
+  free_unused(draft);
 }
 
 void draft_free(Draft *draft) {
   if (!draft)
     return;
-  forget_refusal(draft);
-  end_drag(draft);
-  hold(draft, &draft->compilation, NULL);
-  hold(draft, &draft->saved, NULL);
+  diag_free(&draft->refusal);
   arena_free(&draft->arena);
   g_free(draft);
 }
@@ -79,45 +74,32 @@ const Diagnostics *draft_refusal(const Draft *draft) {
 
 // Compiling
 
-static void free_text(void *text) {
-  g_string_free(text, TRUE);
-}
-
-// The GString of each of its files after the edits.
-static GPtrArray *edited_texts(const Compilation *compilation, const GArray *edits) {
-  GPtrArray *texts = g_ptr_array_new_with_free_func(free_text);
+// The text of each of its files after the edits.
+static GString **edited_texts(Arena *arena, const Compilation *compilation, const GArray *edits) {
+  GString **texts = ARENA_NEW(arena, GString *, compilation->trees->len);
   for (guint i = 0; i < compilation->trees->len; i++) {
-    const Source *source = compilation_source(compilation, i);
-    g_ptr_array_add(texts, g_string_sized_new(source->length));
-    text_edits_apply(edits, source_span(source), texts->pdata[i]);
+    texts[i] = arena_string(arena);
+    text_edits_apply(edits, source_span(compilation_source(compilation, i)), texts[i]);
   }
   return texts;
 }
 
-static Compilation *compile_texts(const Draft *draft, const GPtrArray *texts) {
-  return compile_again(draft->compilation, (GString **)texts->pdata, NULL,
-                       &(CompileOptions){.run = draft->run});
+static const Compilation *compile_texts(const Draft *draft, GString *const *texts) {
+  CompileOptions options = {.run = draft->run};
+  return own(draft, compile_again(draft->compilation, texts, NULL, &options));
 }
 
 static const Compilation *compile_edits(const Draft *draft, Editor *editor) {
   if (editor->edits->len == 0)
     return editor->compilation;
   text_edits_sort(editor->edits);
-  g_autoptr(GPtrArray) texts = edited_texts(editor->compilation, editor->edits);
-  return compile_texts(draft, texts);
+  g_auto(Arena) arena = {0};
+  return compile_texts(draft, edited_texts(&arena, editor->compilation, editor->edits));
 }
 
 static const Compilation *name_shared(const Draft *draft, Editor *editor) {
   plan_names(editor);
   return compile_edits(draft, editor);
-}
-
-// Returns `result`, which was made from `interim` and may be that.
-static const Compilation *superseding(const Draft *draft, const Compilation *result,
-                                      const Compilation *interim) {
-  if (result != interim)
-    release(draft, interim);
-  return result;
 }
 
 // History
@@ -149,19 +131,19 @@ static bool take(Draft *draft, const Compilation *result, const char *node, bool
     g_array_append_val(draft->history, splice);
     changed = true;
   }
-  hold(draft, &draft->compilation, result);
+  draft->compilation = result;
   return changed;
 }
 
 Draft *draft_between(Run *run, Compilation *saved, Compilation *changed) {
   Draft *draft = draft_from(run, saved);
-  draft->borrowed = NULL;
-  take(draft, changed, NULL, false);
+  own(draft, saved);
+  take(draft, own(draft, changed), NULL, false);
   return draft;
 }
 
-static void apply_splice(GPtrArray *texts, const Splice *splice, bool forwards) {
-  GString *text = texts->pdata[splice->file];
+static void apply_splice(GString **texts, const Splice *splice, bool forwards) {
+  GString *text = texts[splice->file];
   g_string_erase(text, (gssize)splice->offset, (gssize)strlen(splice->texts[!forwards]));
   g_string_insert(text, (gssize)splice->offset, splice->texts[forwards]);
 }
@@ -185,15 +167,17 @@ const char *draft_node_to_redo(const Draft *draft) {
 static bool travel(Draft *draft, bool forwards) {
   if (!(forwards ? draft_can_redo(draft) : draft_can_undo(draft)))
     return false;
-  g_autoptr(GPtrArray) texts = edited_texts(draft->compilation, &(GArray){0});
+  g_auto(Arena) arena = {0};
+  GString **texts = edited_texts(&arena, draft->compilation, &(GArray){0});
   const Splice *history = ARRAY_ITEMS(draft->history, Splice);
   do
     apply_splice(texts, &history[forwards ? draft->done++ : --draft->done], forwards);
   while (draft_can_redo(draft) && !history[draft->done].begins);
-  forget_refusal(draft);
-  end_drag(draft);
+  draft->before = NULL;
   draft->has_step = false;
-  hold(draft, &draft->compilation, compile_texts(draft, texts));
+  forget_refusal(draft);
+  draft->compilation = compile_texts(draft, texts);
+  free_unused(draft);
   return true;
 }
 
@@ -212,10 +196,8 @@ static const Compilation *apply(Draft *draft, const Compilation *from, const Cha
   g_auto(Editor) editor = editor_open(from, &draft->refusal);
   if (from->diagnostics.errors || !plan_change(&editor, change))
     return from;
-  if (editor.unnamed->len > 0) {
-    const Compilation *named = name_shared(draft, &editor);
-    return superseding(draft, apply(draft, named, change), named);
-  }
+  if (editor.unnamed->len > 0)
+    return apply(draft, name_shared(draft, &editor), change);
   const Compilation *result = compile_edits(draft, &editor);
   if (!change->in_rubric || !result->diagnostics.errors)
     return result;
@@ -223,41 +205,45 @@ static const Compilation *apply(Draft *draft, const Compilation *from, const Cha
   bool well = plan_fixes(&editor, change->node, result);
   if (well && editor.edits->len == planned)
     return result;
-  release(draft, result);
+  g_ptr_array_remove(draft->owned, (Compilation *)result);
   return well ? compile_edits(draft, &editor) : from;
 }
 
-// Says what a change sets, or is NULL for a step's parents, which are ticked one by one.
-static char *describe_drag(const Change *c) {
-  if (c->setting == SETTING_Q)
-    return NULL;
-  return g_strdup_printf("%s %d %d %d %d %d %zu %d %d", c->node, c->in_rubric, c->setting, c->step,
-                         c->parent, c->is_r2, c->row, c->at, c->site);
+// Says what a change sets.
+static const char *describe_drag(Arena *arena, const Change *c) {
+  return arena_printf(arena, "%s %d %d %d %d %d %zu %d %d", c->node, c->in_rubric, c->setting,
+                      c->step, c->parent, c->is_r2, c->row, c->at, c->site);
 }
 
-static bool is_refused(Draft *draft, const Compilation *result) {
-  if (result->diagnostics.errors || draft->refusal.errors)
-    hold(draft, &draft->refused, result);
-  return draft->refused;
+static bool is_refused(const Draft *draft, const Compilation *result) {
+  return result->diagnostics.errors || draft->refusal.errors;
+}
+
+// Takes the result unless it is refused, and returns whether it did.
+static bool conclude(Draft *draft, const Compilation *result, const char *node) {
+  if (is_refused(draft, result))
+    draft->refused = result;
+  else
+    draft->has_step |= take(draft, result, node, draft->has_step);
+  free_unused(draft);
+  return !draft->refused;
 }
 
 bool draft_apply(Draft *draft, const Change *change, bool merge) {
   forget_refusal(draft);
-  g_autofree char *drag = describe_drag(change);
-  bool goes_on = merge && drag && g_strcmp0(drag, draft->dragged) == 0;
+  const char *drag = describe_drag(&draft->arena, change);
+  if (!merge) {
+    draft->before = NULL;
+    draft->has_step = false;
+  }
+  bool goes_on = draft->before && text_equal(drag, draft->dragged);
   const Compilation *start = goes_on ? draft->before : draft->compilation;
   const Compilation *result = apply(draft, start, change);
-  draft->has_step &= merge;
-  if (is_refused(draft, result)) {
-    if (!merge)
-      end_drag(draft);
-    return false;
+  if (!is_refused(draft, result)) {
+    draft->before = change->setting == SETTING_Q ? NULL : start; // parents are ticked one by one
+    draft->dragged = drag;
   }
-  hold(draft, &draft->before, drag ? start : NULL);
-  g_free(draft->dragged);
-  draft->dragged = g_steal_pointer(&drag);
-  draft->has_step |= take(draft, result, change->node, draft->has_step);
-  return true;
+  return conclude(draft, result, change->node);
 }
 
 // Fitted values
@@ -283,29 +269,26 @@ static const Compilation *match(Draft *draft, const Compilation *from, const Mod
   if (from->diagnostics.errors || !check_outline(from, fitted, &draft->refusal) ||
       !plan_match(&editor, fitted, digits))
     return from;
-  if (editor.unnamed->len == 0)
-    return compile_edits(draft, &editor);
-  const Compilation *named = name_shared(draft, &editor);
-  return superseding(draft, match(draft, named, fitted, digits), named);
+  if (editor.unnamed->len > 0)
+    return match(draft, name_shared(draft, &editor), fitted, digits);
+  return compile_edits(draft, &editor);
 }
 
 bool draft_match(Draft *draft, const Model *fitted, int digits) {
+  draft->before = NULL;
+  draft->has_step = false;
   forget_refusal(draft);
-  end_drag(draft);
   g_autofree int *node_digits = g_new0(int, (size_t)fitted->n_nodes);
   for (int i = 0; i < fitted->n_nodes; i++)
     node_digits[i] = digits;
-  const Compilation *result = draft->compilation;
+  const Compilation *result;
   do {
-    release(draft, result);
+    free_unused(draft);
     result = match(draft, draft->compilation, fitted, node_digits);
   } while (!draft->refusal.errors && add_digits(result, fitted, node_digits));
-  if (!draft->refusal.errors && !result->diagnostics.errors)
+  if (!is_refused(draft, result))
     check_match(result, fitted, &draft->refusal);
-  if (is_refused(draft, result))
-    return false;
-  draft->has_step = take(draft, result, NULL, false);
-  return true;
+  return conclude(draft, result, NULL);
 }
 
 // Saving
@@ -334,6 +317,7 @@ bool draft_save(Draft *draft, GError **error) {
   }
   if (!sources_replace(files, count, error))
     return false;
-  hold(draft, &draft->saved, draft->compilation);
+  draft->saved = draft->compilation;
+  free_unused(draft);
   return true;
 }

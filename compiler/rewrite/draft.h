@@ -6,8 +6,8 @@
 
 struct Draft {
   const Compilation *compilation;
-  const Compilation *borrowed; // the caller's, which is not ours to free
-  const Compilation *saved;    // of the files as last read or saved
+  const Compilation *saved; // of the files as last read or saved
+  GPtrArray *owned;         // the compilations that it is to free, once no member points to them
   Run *run;
 
   GArray *history; // of Splice, oldest first
@@ -16,7 +16,7 @@ struct Draft {
 
   // While the calls of draft_apply set the same thing: the model before the first, and which.
   const Compilation *before;
-  char *dragged;
+  const char *dragged;
 
   Diagnostics refusal;
   const Compilation *refused; // what the refusal speaks of, or NULL
