@@ -20,25 +20,25 @@ static const char *path_below(const char *folder, const char *path) {
   return path + length + (path[length] == '/');
 }
 
-static char **environment_for(const GitRevision *revision) {
+static char **environment_for(const GitRepository *repository) {
   static const char *const variables[] = {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR",
                                           "GIT_OBJECT_DIRECTORY"};
   char **environment = g_get_environ();
-  for (size_t i = 0; revision->on_its_own && i < G_N_ELEMENTS(variables); i++)
+  for (size_t i = 0; repository->on_its_own && i < G_N_ELEMENTS(variables); i++)
     environment = g_environ_unsetenv(environment, variables[i]);
-  if (revision->git_dir) {
-    environment = g_environ_setenv(environment, "GIT_DIR", revision->git_dir, TRUE);
-    environment = g_environ_setenv(environment, "GIT_WORK_TREE", revision->top, TRUE);
+  if (repository->git_dir) {
+    environment = g_environ_setenv(environment, "GIT_DIR", repository->git_dir, TRUE);
+    environment = g_environ_setenv(environment, "GIT_WORK_TREE", repository->top, TRUE);
   }
   return environment;
 }
 
 // Returns git's output as a source called `path`. A git that fails without a word, as it does
 // where there is no such thing, gives G_FILE_ERROR_NXIO.
-static Source *run(const GitRevision *revision, const char *const *words, const char *path,
+static Source *run(const GitRepository *repository, const char *const *words, const char *path,
                    GError **error) {
-  g_auto(GStrv) environment = environment_for(revision);
-  const char *folder = revision->git_dir ? NULL : revision->top;
+  g_auto(GStrv) environment = environment_for(repository);
+  const char *folder = repository->git_dir ? NULL : repository->top;
   int out, err, status = 0;
   GPid child;
   if (!g_spawn_async_with_pipes(folder, (char **)words, environment,
@@ -61,17 +61,17 @@ static Source *run(const GitRevision *revision, const char *const *words, const 
 }
 
 // The one line that git prints about `path`.
-static const char *ask(Arena *arena, const GitRevision *revision, const char *const *words,
+static const char *ask(Arena *arena, const GitRepository *repository, const char *const *words,
                        const char *path, GError **error) {
-  g_autoptr(Source) line = run(revision, words, path, error);
+  g_autoptr(Source) line = run(repository, words, path, error);
   return line ? arena_strndup(arena, line->text, MAX(line->length, 1) - 1) : NULL;
 }
 
 // Repositories
 
-static GitRevision *find_repository(Arena *arena, const GitRevision *from, const char *folder,
-                                    GError **error) {
-  GitRevision *found = ARENA_NEW(arena, GitRevision, 1);
+static GitRepository *find_repository(Arena *arena, const GitRepository *from, const char *folder,
+                                      GError **error) {
+  GitRepository *found = ARENA_NEW(arena, GitRepository, 1);
   found->top = ask(arena, from, WORDS("git", "rev-parse", "--show-toplevel"), folder, error);
   if (found->top)
     found->git_dir =
@@ -82,12 +82,12 @@ static GitRevision *find_repository(Arena *arena, const GitRevision *from, const
 // GIT_DIR and GIT_WORK_TREE are relative to the current folder, so git is asked there. But GIT_DIR
 // alone, as hooks get it, makes any current folder the top: the top is then the one around the
 // model, if that is the same repository's.
-static GitRevision *choose_repository(Arena *arena, const char *folder, GError **error) {
-  GitRevision around_model = {.top = folder, .on_its_own = true}, as_named = {0};
+static GitRepository *choose_repository(Arena *arena, const char *folder, GError **error) {
+  GitRepository around_model = {.top = folder, .on_its_own = true}, as_named = {0};
   if (!g_getenv("GIT_DIR") && !g_getenv("GIT_WORK_TREE"))
     return find_repository(arena, &around_model, folder, error);
-  GitRevision *around = find_repository(arena, &around_model, folder, NULL);
-  GitRevision *named = find_repository(arena, &as_named, folder, around ? NULL : error);
+  GitRepository *around = find_repository(arena, &around_model, folder, NULL);
+  GitRepository *named = find_repository(arena, &as_named, folder, around ? NULL : error);
   if (!named || !around)
     return named ? named : around;
   if (!path_below(named->top, folder))
@@ -96,27 +96,32 @@ static GitRevision *choose_repository(Arena *arena, const char *folder, GError *
 }
 
 // A suffix could become part of a name such as :/text, so the name is resolved first.
-static bool find_tree(Arena *arena, GitRevision *revision, const char *name, GError **error) {
-  const char *object = ask(
-      arena, revision, WORDS("git", "rev-parse", "--verify", "--quiet", "--end-of-options", name),
-      revision->top, error);
+static bool find_tree(Arena *arena, const GitRepository *in, const char *name, GitEntry *top,
+                      GError **error) {
+  const char *object =
+      ask(arena, in, WORDS("git", "rev-parse", "--verify", "--quiet", "--end-of-options", name),
+          in->top, error);
   if (!object)
     return false;
-  const char *tree = arena_printf(arena, "%s^{tree}", object);
-  revision->tree = ask(arena, revision, WORDS("git", "rev-parse", "--verify", "--quiet", tree),
-                       revision->top, error);
-  return revision->tree != NULL;
+  const char *wanted = arena_printf(arena, "%s^{tree}", object);
+  const char *tree =
+      ask(arena, in, WORDS("git", "rev-parse", "--verify", "--quiet", wanted), in->top, error);
+  if (tree)
+    *top = (GitEntry){in, tree, GIT_FOLDER, .object = tree};
+  return tree != NULL;
 }
 
-const GitRevision *git_find_revision(Arena *arena, const char *folder, const char *name,
-                                     GError **error) {
-  GitRevision *revision = choose_repository(arena, folder, error);
+GitEntry *git_find_revision(Arena *arena, const char *folder, const char *name, GError **error) {
+  const GitRepository *repository = choose_repository(arena, folder, error);
+  if (!repository)
+    return NULL;
+  GitEntry *top = ARENA_NEW(arena, GitEntry, 1);
   g_autoptr(GError) failure = NULL;
-  if (!revision || find_tree(arena, revision, name, &failure))
-    return revision;
+  if (find_tree(arena, repository, name, top, &failure))
+    return top;
   if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NXIO))
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "there is no revision '%s' in '%s'", name,
-                revision->top);
+                repository->top);
   else
     g_propagate_error(error, g_steal_pointer(&failure));
   return NULL;
@@ -125,10 +130,10 @@ const GitRevision *git_find_revision(Arena *arena, const char *folder, const cha
 // Submodules
 
 // As the revision's own .gitmodules has it, which lists "submodule.NAME.path\nPATH\0".
-static const char *submodule_name(Arena *arena, const GitRevision *outer, const char *path) {
-  const char *blob = arena_printf(arena, "%s:.gitmodules", outer->tree);
+static const char *submodule_name(Arena *arena, const GitEntry *entry, const char *path) {
+  const char *blob = arena_printf(arena, "%s:.gitmodules", entry->root);
   g_autoptr(Source) list =
-      run(outer,
+      run(entry->repository,
           WORDS("git", "config", "-z", "--blob", blob, "--get-regexp", "^submodule\\..*\\.path$"),
           path, NULL);
   const char *wanted = arena_printf(arena, ".path\n%s", path);
@@ -142,24 +147,24 @@ static const char *submodule_name(Arena *arena, const GitRevision *outer, const 
 
 // git keeps a submodule's objects under its name, even once it is moved or removed; but one that
 // was cloned by hand has them in its own folder. Any place that has the commit will do.
-const GitRevision *git_find_submodule(Arena *arena, const GitRevision *outer, const char *top,
-                                      const char *commit, GError **error) {
-  const char *path = path_below(outer->top, top), *name = submodule_name(arena, outer, path);
+bool git_enter_submodule(Arena *arena, GitEntry *entry, const char *top, GError **error) {
+  const GitRepository *outer = entry->repository;
+  const char *path = path_below(outer->top, top), *name = submodule_name(arena, entry, path);
   const char *common = ask(arena, outer, WORDS("git", "rev-parse", "--git-common-dir"), top, NULL);
   const char *places[] = {arena_printf(arena, "%s/modules/%s", outer->git_dir, name),
                           arena_printf(arena, "%s/.git", top),
                           arena_printf(arena, "%s/modules/%s", common ? common : "", name)};
-  GitRevision *inner = ARENA_NEW(arena, GitRevision, 1);
+  GitRepository *inner = ARENA_NEW(arena, GitRepository, 1);
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-    *inner = (GitRevision){places[i], top, .on_its_own = true};
-    if (find_tree(arena, inner, commit, NULL))
-      return inner;
+    *inner = (GitRepository){places[i], top, .on_its_own = true};
+    if (find_tree(arena, inner, entry->object, entry, NULL))
+      return true;
   }
   g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
               "the submodule '%s' lacks its commit %s here; 'git submodule update --init' and "
               "then 'git fetch' in it bring that",
-              path, commit);
-  return NULL;
+              path, entry->object);
+  return false;
 }
 
 // Objects
@@ -173,25 +178,33 @@ static GitKind kind_of_mode(const char *mode) {
 }
 
 // git lists "MODE TYPE OBJECT\tNAME\0".
-GHashTable *git_list(Arena *arena, const GitRevision *revision, const char *object,
-                     GError **error) {
+static bool list_folder(Arena *arena, GitEntry *folder, GError **error) {
+  const GitRepository *in = folder->repository;
   g_autoptr(Source) list =
-      run(revision, WORDS("git", "ls-tree", "-z", "--full-tree", object), revision->top, error);
+      run(in, WORDS("git", "ls-tree", "-z", "--full-tree", folder->object), in->top, error);
   if (!list)
-    return NULL;
-  GHashTable *entries = arena_by_name(arena);
+    return false;
+  folder->entries = arena_by_name(arena);
   for (size_t at = 0; at < list->length; at += strlen(list->text + at) + 1) {
     char *line = arena_strdup(arena, list->text + at), *tab = strchr(line, '\t');
     if (!tab)
       continue;
     *tab = '\0';
-    GitEntry entry = {kind_of_mode(line), strrchr(line, ' ') + 1};
-    g_hash_table_insert(entries, tab + 1, arena_copy(arena, &entry, sizeof entry));
+    GitEntry entry = {in, folder->root, kind_of_mode(line), .object = strrchr(line, ' ') + 1};
+    g_hash_table_insert(folder->entries, tab + 1, arena_copy(arena, &entry, sizeof entry));
   }
-  return entries;
+  return true;
 }
 
-Source *git_read(const GitRevision *revision, const char *object, const char *path,
-                 GError **error) {
-  return run(revision, WORDS("git", "cat-file", "blob", object), path, error);
+GitEntry *git_find_entry(Arena *arena, GitEntry *folder, const char *name, GError **error) {
+  if (folder->kind == GIT_FOLDER && !folder->entries && !list_folder(arena, folder, error))
+    return NULL;
+  GitEntry *entry = folder->entries ? g_hash_table_lookup(folder->entries, name) : NULL;
+  if (!entry)
+    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, name);
+  return entry;
+}
+
+Source *git_read(const GitEntry *entry, const char *path, GError **error) {
+  return run(entry->repository, WORDS("git", "cat-file", "blob", entry->object), path, error);
 }

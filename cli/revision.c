@@ -14,52 +14,16 @@ enum { MOST_LINKS = 40 };
 typedef struct GitPath {
   const struct GitPath *parent; // the root's is itself
   const char *path;             // absolute, and without symbolic links
-  const GitRevision *revision;  // NULL outside the repository
-  GitEntry entry;
+  GitEntry *entry;              // NULL outside the repository
 } GitPath;
 
 typedef struct {
   const char *name;
-  const GitRevision *outermost;
+  GitEntry *top; // of the outermost repository
   GitPath root;
-  GHashTable *listings;   // by a folder's object: its entries
-  GHashTable *submodules; // by path: its GitRevision
-  int links;              // that the present path has led through
+  int links; // that the present path has led through
   Arena *arena;
 } RevisionReader;
-
-static const GitEntry *find_entry(RevisionReader *r, const GitPath *folder, const char *name,
-                                  GError **error) {
-  const GitEntry *entry = NULL;
-  if (folder->entry.kind == GIT_FOLDER) {
-    GHashTable *entries = g_hash_table_lookup(r->listings, folder->entry.object);
-    if (!entries) {
-      if (!(entries = git_list(r->arena, folder->revision, folder->entry.object, error)))
-        return NULL;
-      g_hash_table_insert(r->listings, (char *)folder->entry.object, entries);
-    }
-    entry = g_hash_table_lookup(entries, name);
-  }
-  if (!entry)
-    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, name);
-  return entry;
-}
-
-static void enter_revision(GitPath *at, const GitRevision *revision) {
-  at->revision = revision;
-  at->entry = (GitEntry){GIT_FOLDER, revision->tree};
-}
-
-static bool enter_submodule(RevisionReader *r, GitPath *at, GError **error) {
-  const GitRevision *inner = g_hash_table_lookup(r->submodules, at->path);
-  if (!inner)
-    inner = git_find_submodule(r->arena, at->revision, at->path, at->entry.object, error);
-  if (!inner)
-    return false;
-  g_hash_table_insert(r->submodules, (char *)at->path, (GitRevision *)inner);
-  enter_revision(at, inner);
-  return true;
-}
 
 static const GitPath *follow(RevisionReader *r, const GitPath *from, const char *path,
                              GError **error);
@@ -76,22 +40,20 @@ static const GitPath *step_on_disk(RevisionReader *r, GitPath *next, GError **er
   g_autofree char *target = g_file_read_link(next->path, NULL);
   if (target)
     return follow_link(r, next, target, error);
-  if (text_equal(next->path, r->outermost->top))
-    enter_revision(next, r->outermost);
+  if (text_equal(next->path, r->top->repository->top))
+    next->entry = r->top;
   return next;
 }
 
 static const GitPath *step_in_revision(RevisionReader *r, GitPath *next, const char *name,
                                        GError **error) {
-  const GitEntry *entry = find_entry(r, next->parent, name, error);
-  if (!entry)
+  GitEntry *entry = next->entry = git_find_entry(r->arena, next->parent->entry, name, error);
+  if (!entry ||
+      (entry->kind == GIT_SUBMODULE && !git_enter_submodule(r->arena, entry, next->path, error)))
     return NULL;
-  next->entry = *entry;
-  if (entry->kind == GIT_SUBMODULE)
-    return enter_submodule(r, next, error) ? next : NULL;
   if (entry->kind != GIT_LINK)
     return next;
-  g_autoptr(Source) target = git_read(next->revision, entry->object, next->path, error);
+  g_autoptr(Source) target = git_read(entry, next->path, error);
   return target ? follow_link(r, next, target->text, error) : NULL;
 }
 
@@ -103,8 +65,8 @@ static const GitPath *step(RevisionReader *r, const GitPath *from, const char *n
     return from->parent;
   GitPath *next = ARENA_NEW(r->arena, GitPath, 1);
   const char *path = arena_printf(r->arena, "%s/%s", from == &r->root ? "" : from->path, name);
-  *next = (GitPath){from, path, .revision = from->revision};
-  return from->revision ? step_in_revision(r, next, name, error) : step_on_disk(r, next, error);
+  *next = (GitPath){from, .path = path};
+  return from->entry ? step_in_revision(r, next, name, error) : step_on_disk(r, next, error);
 }
 
 static const GitPath *follow(RevisionReader *r, const GitPath *from, const char *path,
@@ -144,11 +106,12 @@ static Source *read_file(void *context, const char *path, G_GNUC_UNUSED const ch
   RevisionReader *r = context;
   g_autoptr(GError) failure = NULL;
   const GitPath *file = locate(r, path, &failure);
-  if (file && file->revision && file->entry.kind == GIT_FILE)
-    return git_read(file->revision, file->entry.object, path, error);
-  if (file && !file->revision)
+  if (file && file->entry && file->entry->kind == GIT_FILE)
+    return git_read(file->entry, path, error);
+  if (file && !file->entry)
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                "cannot read '%s' from git: it is not a path in '%s'", path, r->outermost->top);
+                "cannot read '%s' from git: it is not a path in '%s'", path,
+                r->top->repository->top);
   else if (file || g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
                 "there is no file '%s' in the revision '%s'", path, r->name);
@@ -164,18 +127,16 @@ static bool find_revision(RevisionReader *r, const char *path, GError **error) {
                 g_strerror(errno));
     return false;
   }
-  r->outermost = git_find_revision(r->arena, folder, r->name, error);
-  r->root = (GitPath){&r->root, .path = "/"};
-  if (r->outermost && text_equal(r->outermost->top, "/"))
-    enter_revision(&r->root, r->outermost);
-  return r->outermost != NULL;
+  r->top = git_find_revision(r->arena, folder, r->name, error);
+  bool is_at_root = r->top && text_equal(r->top->repository->top, "/");
+  r->root = (GitPath){&r->root, "/", is_at_root ? r->top : NULL};
+  return r->top != NULL;
 }
 
 Compilation *revision_compile(const char *revision, const char *path, CompileOptions options,
                               GError **error) {
   g_auto(Arena) arena = {0};
-  RevisionReader r = {revision, .listings = arena_by_name(&arena),
-                      .submodules = arena_by_name(&arena), .arena = &arena};
+  RevisionReader r = {revision, .arena = &arena};
   options.reader = (FileReader){identify_file, read_file, &r};
   return find_revision(&r, path, error) ? compile(path, &options, error) : NULL;
 }
