@@ -66,19 +66,20 @@ static void print_unsaved(const Session *session) {
 
 static Status serve(Session *session) {
   GError *error = NULL;
-  g_autoptr(HttpServer) server = server_start(options.port, session_answer, session, &error);
+  g_auto(Arena) arena = {0};
+  HttpServer *server = server_start(&arena, options.port, session_answer, session, &error);
   if (!server)
     return cli_failure(error);
   const int signals[] = {SIGINT, SIGTERM, SIGHUP};
   for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
     sigaction(signals[i], &(struct sigaction){.sa_handler = stop}, NULL);
-  g_autoptr(GString) line = g_string_new(server_address(server));
+  g_autoptr(GString) line = g_string_new(server->address);
   Status status = cli_print(g_string_append_c(line, '\n'));
   if (status != STATUS_DONE)
     return status;
   if (isatty(STDERR_FILENO))
     fputs("The editor is at that address. Press Ctrl-C here to end it.\n", stderr);
-  GPid opener = options.no_open ? 0 : open_browser(server_ticket(server));
+  GPid opener = options.no_open ? 0 : open_browser(server->ticket_address);
   while (!stopping) {
     server_run(server, WAIT_MILLISECONDS);
     if (opener && has_ended(opener))

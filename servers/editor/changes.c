@@ -74,8 +74,13 @@ static bool read_site(const json_t *wanted, const Node *node, Change *change) {
          change->at != EVERY && change->site != EVERY;
 }
 
-// `p` has room for a row. The change's texts point into `wanted`.
-static bool read_change(const json_t *wanted, const Node *node, Change *change, double *p) {
+bool changes_read(const Model *model, const json_t *request, Change *change,
+                  double row[MAX_STATES]) {
+  *change = (Change){.node = member_text(request, "node")};
+  const Node *node = model_find(model, change->node);
+  if (!node)
+    return false;
+  const json_t *wanted = json_object_get(request, "change");
   const char *setting = member_text(wanted, "setting");
   const Field *field = field_find(setting);
   change->in_rubric = node->rubric && json_is_true(json_object_get(wanted, "in_rubric"));
@@ -83,24 +88,12 @@ static bool read_change(const json_t *wanted, const Node *node, Change *change, 
       !read_index(json_object_get(wanted, "parent"), node->n_parents, &change->parent))
     return false;
   if (text_equal(setting, "row"))
-    return read_row(wanted, node, change, p);
+    return read_row(wanted, node, change, row);
   if (text_equal(setting, "site"))
     return read_site(wanted, node, change);
   return field && (int)field->setting < PARAMETER_SETTING_COUNT &&
          (node->link || field->setting == SETTING_LINK) &&
          read_value(field, json_object_get(wanted, "value"), node, change);
-}
-
-ChangeResult changes_make(Draft *draft, const json_t *request) {
-  const Compilation *compilation = draft_compilation(draft);
-  Change change = {.node = member_text(request, "node")};
-  const Node *node =
-      compilation->diagnostics.errors ? NULL : model_find(&compilation->model, change.node);
-  double row[MAX_STATES];
-  if (!node || !read_change(json_object_get(request, "change"), node, &change, row))
-    return CHANGE_MALFORMED;
-  bool merge = json_is_true(json_object_get(request, "merge"));
-  return draft_apply(draft, &change, merge) ? CHANGE_MADE : CHANGE_REFUSED;
 }
 
 static bool has_side(const json_t *sides, const char *id, const char *side) {

@@ -5,15 +5,15 @@
 
 #include "base/json.h"
 
-typedef enum { CHANGE_MADE, CHANGE_REFUSED, CHANGE_MALFORMED } ChangeResult;
-
-// Makes the `change` of a request in its `node`; for `merge`, see draft_apply. A change has
+// Reads the `change` of a request for its `node`, and returns false if that is malformed. The
+// result points into the request and into `row`. A change has
 //   setting             a field's name, or "row" for a row of a written table, or "site"
 //   at, site            for a site: which of the node's numbers, and which of that one's sites
 //   step, parent, row   numbers, where they apply; -1 or none for every one
 //   value               a number; a name; a state's number; an array of parents or probabilities
 //   in_rubric, rescale  true or false; the second divides a row by its sum
-ChangeResult changes_make(Draft *draft, const json_t *request);
+bool changes_read(const Model *model, const json_t *request, Change *change,
+                  double row[MAX_STATES]);
 
 // Merges as draft_merge does. `sides`, which may be NULL, has "mine" or "theirs" for the id of each
 // clash that the user has settled. Returns NULL if that is all of them, and else those that are

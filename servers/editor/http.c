@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
 #include <sys/random.h>
@@ -19,23 +20,12 @@
   X(lookup_connection_value)                                                                       \
   X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
 
-enum { SECRET_BYTES = 16, SECRET_LENGTH = 2 * SECRET_BYTES, HTTP_PORT = 80, TOO_LARGE = 413 };
-enum { ADDRESS_SIZE = sizeof "http://127.0.0.1:65535//" + SECRET_LENGTH };
+enum { SECRET_LENGTH = 32, HTTP_PORT = 80, TOO_LARGE = 413 };
 
 static struct {
 #define DECLARE(name) __typeof__(MHD_##name) *(name);
   FUNCTIONS(DECLARE)
 } mhd;
-
-struct HttpServer {
-  struct MHD_Daemon *daemon;
-  ApiHandler handler;
-  void *context;
-  char token[SECRET_LENGTH + 1], ticket[SECRET_LENGTH + 1];
-  bool ticket_used;
-  char port[sizeof ":65535"]; // as it stands in a Host
-  char address[ADDRESS_SIZE], ticket_address[ADDRESS_SIZE];
-};
 
 typedef struct MHD_Connection Connection;
 
@@ -53,12 +43,11 @@ static bool load_library(GError **error) {
   return loaded;
 }
 
-static bool make_secret(char *secret, GError **error) {
-  guchar bytes[SECRET_BYTES];
-  if (getentropy(bytes, sizeof bytes) != 0)
+static bool make_secret(Arena *arena, const char **secret, GError **error) {
+  uint64_t bits[2];
+  if (getentropy(bits, sizeof bits) != 0)
     return file_error(error, "get", "random bytes", errno);
-  for (size_t i = 0; i < sizeof bytes; i++)
-    g_snprintf(secret + 2 * i, 3, "%02x", bytes[i]);
+  *secret = arena_printf(arena, "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
   return true;
 }
 
@@ -118,8 +107,8 @@ static enum MHD_Result admit(HttpServer *server, Connection *connection, const c
                              const char *method, void **body) {
   if (!is_from_own_page(server, connection))
     return refuse(connection, MHD_HTTP_FORBIDDEN, "The editor answers only its own page.\n");
-  if (!server->ticket_used && after_secret(path, server->ticket)) {
-    server->ticket_used = true;
+  if (server->ticket && after_secret(path, server->ticket)) {
+    server->ticket = NULL;
     return respond(connection, MHD_HTTP_SEE_OTHER, "Location", server->address, "");
   }
   const char *name = after_secret(path, server->token),
@@ -190,45 +179,31 @@ static int listen_on_loopback(int *port, GError **error) {
   return -1;
 }
 
-HttpServer *server_start(int port, ApiHandler handler, void *context, GError **error) {
-  g_autoptr(HttpServer) server = g_new(HttpServer, 1);
+HttpServer *server_start(Arena *arena, int port, ApiHandler handler, void *context,
+                         GError **error) {
+  HttpServer *server = ARENA_NEW(arena, HttpServer, 1);
   *server = (HttpServer){.handler = handler, .context = context};
-  if (!load_library(error) || !make_secret(server->token, error) ||
-      !make_secret(server->ticket, error))
+  if (!load_library(error) || !make_secret(arena, &server->token, error) ||
+      !make_secret(arena, &server->ticket, error))
     return NULL;
   int fd = listen_on_loopback(&port, error);
   if (fd < 0)
     return NULL;
-  if (port != HTTP_PORT)
-    g_snprintf(server->port, sizeof server->port, ":%d", port);
-  g_snprintf(server->address, ADDRESS_SIZE, "http://127.0.0.1%s/%s/", server->port, server->token);
-  g_snprintf(server->ticket_address, ADDRESS_SIZE, "http://127.0.0.1%s/%s/", server->port,
-             server->ticket);
+  server->port = port == HTTP_PORT ? "" : arena_printf(arena, ":%d", port);
+  server->address = arena_printf(arena, "http://127.0.0.1%s/%s/", server->port, server->token);
+  server->ticket_address =
+      arena_printf(arena, "http://127.0.0.1%s/%s/", server->port, server->ticket);
   server->daemon =
       mhd.start_daemon(MHD_USE_AUTO, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
                        fd, MHD_OPTION_NOTIFY_COMPLETED, on_completion, NULL,
                        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
                        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
-  if (server->daemon)
-    return g_steal_pointer(&server);
+  if (ARENA_OWN(arena, server->daemon, mhd.stop_daemon))
+    return server;
   g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "libmicrohttpd could not start a server");
   return NULL;
 }
 
-const char *server_address(const HttpServer *server) {
-  return server->address;
-}
-
-const char *server_ticket(const HttpServer *server) {
-  return server->ticket_address;
-}
-
 void server_run(HttpServer *server, int milliseconds) {
   mhd.run_wait(server->daemon, milliseconds);
-}
-
-void server_stop(HttpServer *server) {
-  if (server->daemon)
-    mhd.stop_daemon(server->daemon);
-  g_free(server);
 }

@@ -112,12 +112,16 @@ static void G_GNUC_PRINTF(2, 3) fail(json_t *reply, const char *format, ...) {
 }
 
 static bool change(Session *s, const json_t *request, json_t *reply) {
-  ChangeResult result = changes_make(s->draft, request);
-  s->revision += result == CHANGE_MADE;
-  if (result != CHANGE_MALFORMED)
-    json_object_set_new(reply, result == CHANGE_MADE ? "notes" : "refusal",
-                        describe_messages(draft_refusal(s->draft), NULL));
-  return result != CHANGE_MALFORMED;
+  const Compilation *compilation = draft_compilation(s->draft);
+  Change wanted;
+  double row[MAX_STATES];
+  if (compilation->diagnostics.errors || !changes_read(&compilation->model, request, &wanted, row))
+    return false;
+  bool made = draft_apply(s->draft, &wanted, json_is_true(json_object_get(request, "merge")));
+  s->revision += made;
+  json_object_set_new(reply, made ? "notes" : "refusal",
+                      describe_messages(draft_refusal(s->draft), NULL));
+  return true;
 }
 
 static void save(Session *s, json_t *reply) {

@@ -4,7 +4,7 @@
 // the last reply. A reply is the whole state, but for the list of nodes while `reading` stays.
 //   view                  changes nothing
 //   poll                  the same, but the reply is {} while `revision` is the latest
-//   change                see changes.h
+//   change                see changes.h; for its `merge`, see draft_apply
 //   undo, redo, save
 //   discard               reads the files again, without the unsaved changes
 //   merge                 the same with them, by the request's `sides`; or replies with `clashes`
