@@ -30,9 +30,9 @@ typedef struct {
   const char *source;  // the model's path from the folder
   GHashTable *present; // the names in the folder, each with its EntryKind
   Manifest manifest;
-  GPtrArray *orphans; // of ManifestEntry: the files of nodes and tasks that are gone
-  GArray *networks;   // of Inspection: the network files that are to be replaced or removed
-  int *causes;        // for each file, the errno of its write
+  GPtrArray *orphans;  // of ManifestEntry: the files of nodes and tasks that are gone
+  GPtrArray *networks; // likewise: the network files that are to be replaced or removed
+  int *causes;         // what came of each file of the inspection or the writing that is under way
   atomic_bool failed, has_new_sums;
 } Build;
 
@@ -153,9 +153,9 @@ static bool claim_files(Build *build, GError **error) {
     find_under_other_spelling(build, file->name);
     if (!check_overwrite(build, file->name, error))
       return false;
-    Inspection network = {.entry = manifest_assign(&build->manifest, file->name, build->source)};
+    ManifestEntry *entry = manifest_assign(&build->manifest, file->name, build->source);
     if (file->is_network && g_hash_table_contains(build->present, file->name))
-      g_array_append_val(build->networks, network);
+      g_ptr_array_add(build->networks, entry);
   }
   return true;
 }
@@ -190,7 +190,7 @@ static void find_orphans(Build *build, const Format *format) {
       continue;
     g_ptr_array_add(build->orphans, entry);
     if (format->is_network)
-      g_array_append_vals(build->networks, &(Inspection){.entry = entry}, 1);
+      g_ptr_array_add(build->networks, entry);
   }
 }
 
@@ -213,24 +213,21 @@ static void each_file(Build *build, size_t count, void (*work)(void *build, size
 
 static void inspect(void *context, size_t index) {
   const Build *build = context;
-  inspect_network(build->export->run, build->fd,
-                  &g_array_index(build->networks, Inspection, index));
+  build->causes[index] =
+      inspect_network(build->export->run, build->fd, build->networks->pdata[index]);
 }
 
 // Afterwards each has the one sum that it has on disk, which holds if the build is cut short.
 static bool check_networks(Build *build, GError **error) {
-  Inspection *networks = ARRAY_ITEMS(build->networks, Inspection);
-  guint count = build->networks->len;
-  each_file(build, count, inspect);
-  g_autoptr(GPtrArray) edited = g_ptr_array_new();
-  for (guint i = 0; i < count; i++) {
-    ManifestEntry *entry = networks[i].entry;
-    if (networks[i].cause && !build->folder->force)
-      return file_error(error, "read", full_path(build, entry->file), networks[i].cause);
-    if (networks[i].edited && !build->folder->force)
+  const int *causes = build->causes = ARENA_NEW(build->arena, int, build->networks->len);
+  each_file(build, build->networks->len, inspect);
+  GPtrArray *edited = arena_list(build->arena);
+  for (guint i = 0; i < build->networks->len && !build->folder->force; i++) {
+    const ManifestEntry *entry = build->networks->pdata[i];
+    if (causes[i] == NETWORK_EDITED)
       g_ptr_array_add(edited, arena_printf(build->arena, "'%s'", full_path(build, entry->file)));
-    entry->sum = networks[i].sum;
-    entry->earlier_sum = NO_CHECKSUM;
+    else if (causes[i])
+      return file_error(error, "read", full_path(build, entry->file), causes[i]);
   }
   const char *them = edited->len == 1 ? "it" : "them";
   if (edited->len > 0)
@@ -314,7 +311,7 @@ bool folder_write(const Folder *folder, const Export *export, GError **error) {
                  &arena,
                  .present = arena_by_name(&arena),
                  .orphans = arena_list(&arena),
-                 ARENA_ARRAY(&arena, Inspection)};
+                 .networks = arena_list(&arena)};
   bool done = open_folder(&build, error) && claim_files(&build, error) &&
               check_orphans(&build, error) && check_networks(&build, error) &&
               change_folder(&build, error);

@@ -155,20 +155,19 @@ static bool was_saved_by_another_program(int fd) {
   return false;
 }
 
-void inspect_network(Run *run, int folder, Inspection *found) {
-  const ManifestEntry *entry = found->entry;
+int inspect_network(Run *run, int folder, ManifestEntry *entry) {
+  const ManifestEntry built = *entry;
+  entry->sum = entry->earlier_sum = NO_CHECKSUM;
   int fd = openat(folder, entry->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (fd < 0) {
-    found->cause = errno == ENOENT ? 0 : errno;
-    return;
-  }
+  if (fd < 0)
+    return errno == ENOENT ? 0 : errno;
   struct stat status;
-  if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
-    found->cause = checksum_read(run, fd, status.st_size, &found->sum);
-    if (!found->cause)
-      found->edited = entry->sum == NO_CHECKSUM
-                          ? was_saved_by_another_program(fd)
-                          : found->sum != entry->sum && found->sum != entry->earlier_sum;
-  }
+  int cause = 0;
+  bool edited = false;
+  if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+      !(cause = checksum_read(run, fd, status.st_size, &entry->sum)))
+    edited = built.sum == NO_CHECKSUM ? was_saved_by_another_program(fd)
+                                      : entry->sum != built.sum && entry->sum != built.earlier_sum;
   close(fd);
+  return edited ? NETWORK_EDITED : cause;
 }

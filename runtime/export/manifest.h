@@ -37,14 +37,9 @@ ManifestEntry *manifest_assign(Manifest *manifest, const char *file, const char 
 // Adds a sum to the manifest in the open `folder`, from any thread. Returns 0 or an errno.
 int manifest_append_sum(int folder, const char *file, uint64_t sum);
 
-// Whether someone has changed a network file since it was built.
-typedef struct {
-  ManifestEntry *entry;
-  uint64_t sum; // of the file as it is; NO_CHECKSUM if it is gone, or is no plain file
-  bool edited;
-  int cause; // the errno if it cannot be read, else 0
-} Inspection;
+enum { NETWORK_EDITED = -1 }; // which is no errno
 
-// Reads the file of `found->entry` in the open `folder`, and fills in the rest. It may run
-// for several files at once.
-void inspect_network(Run *run, int folder, Inspection *found);
+// Gives the entry the one sum that its file has in the open `folder`, or none if that is gone or is
+// no plain file. Returns 0, an errno, or NETWORK_EDITED if someone has changed the file since it
+// was built. It may run for several files at once.
+int inspect_network(Run *run, int folder, ManifestEntry *entry);
