@@ -28,7 +28,7 @@ typedef struct {
   // The batch at hand, whose nodes are those of the compilation.
   GPtrArray *batch;
   Compilation *compilation;
-  TableCheck *readings;
+  TableCheck *readings; // in its arena
 } Proof;
 
 static uint64_t add_to_digest(uint64_t digest, double number) {
@@ -57,11 +57,6 @@ static TableCheck read_table(const Node *node, const double *stored) {
   return reading;
 }
 
-static void end_batch(Proof *p) {
-  g_clear_pointer(&p->compilation, compilation_free);
-  g_clear_pointer(&p->readings, g_free);
-}
-
 static bool is_within_limit(Sketch *sketch, size_t bytes) {
   return bytes <= MAX_SOURCE_BYTES ||
          SKETCH_FAIL(sketch, sketch->where, CODE_LIMIT,
@@ -77,18 +72,18 @@ static void read_node(void *context, size_t index) {
 
 // False after an error.
 static bool compile_batch(Proof *p) {
-  end_batch(p);
+  g_clear_pointer(&p->compilation, compilation_free);
   g_autoptr(GString) text = g_string_new(NULL);
   append_script(text, p->sketch, &p->script, p->batch, NULL);
   if (!is_within_limit(p->sketch, text->len))
     return false;
-  const Compilation *c = p->compilation =
+  Compilation *c = p->compilation =
       compile_text("imported.pnet", text->str, &(CompileOptions){.run = p->sketch->run});
   int count = c->model.n_nodes;
   if (count != (int)p->batch->len)
     return SKETCH_FAIL(p->sketch, p->sketch->where, CODE_UNSUPPORTED,
                        "the model cannot be written: %s", c->diagnostics.items[0]->message);
-  p->readings = g_new0(TableCheck, (size_t)count);
+  p->readings = ARENA_NEW(&c->arena, TableCheck, count);
   run_each(p->sketch->run, (size_t)count, NODES_A_TURN, read_node, p);
   return true;
 }
@@ -284,13 +279,13 @@ bool write_proven(Sketch *sketch, GString *out) {
     g_ptr_array_add(script.nodes, node_text_new(sketch, sketch_node(sketch, i)));
   Proof p = {sketch, script, .batch = arena_list(arena)};
   bool tried = for_batches(&p, try_out);
-  end_batch(&p);
+  g_clear_pointer(&p.compilation, compilation_free);
   if (!tried)
     return false;
   note_tied_steps(sketch, &script);
   share_blocks(sketch, &script);
   share_tasks(sketch, &script);
   bool written = for_batches(&p, confirm) && write_script(&p, out);
-  end_batch(&p);
+  g_clear_pointer(&p.compilation, compilation_free);
   return written;
 }

@@ -103,18 +103,6 @@ static bool find_hub(Sheets *sheets) {
   return sheets->hub;
 }
 
-static void index_nodes(Sheets *sheets) {
-  for (guint i = 0; i < sheets->sketch->nodes->len; i++) {
-    SketchNode *node = sketch_node(sheets->sketch, i);
-    char *key = sheets_node_key(&sheets->sketch->arena, node->task ? node->task->name : sheets->hub,
-                                node->name);
-    char *folded = (char *)text_fold(&sheets->sketch->arena, key);
-    g_hash_table_insert(sheets->folded, folded,
-                        g_hash_table_contains(sheets->folded, folded) ? NULL : node);
-    g_hash_table_insert(sheets->nodes, key, node);
-  }
-}
-
 static void read_nets(const Sheets *sheets) {
   const Worksheet *nets = sheets->worksheets[SHEET_NETS];
   int names = worksheet_column(nets, "Name"), titles = worksheet_column(nets, "Title");
@@ -172,7 +160,6 @@ static void report_unused(const Worksheet *ws, SheetKind kind) {
 
 static void read_parameters(Sheets *sheets) {
   Sketch *sketch = sheets->sketch;
-  index_nodes(sheets);
   sheets_read_parameters(sheets, SHEET_OMEGA);
   if (sheets->worksheets[SHEET_Q])
     sheets_read_parameters(sheets, SHEET_Q);

@@ -21,7 +21,8 @@ typedef struct {
 
 // sheets_rows.c
 
-char *sheets_node_key(Arena *arena, const char *model, const char *name);
+// Lets sheets_find find the node.
+void sheets_index(const Sheets *sheets, const char *model, SketchNode *node);
 
 // The node that the Nodes sheet has in a model, or NULL. Letter case counts only where it tells two
 // nodes apart.

@@ -89,6 +89,7 @@ static void read_node(Sheets *sheets, const Worksheet *ws, const NodeRows *rows)
   SketchTask *task =
       text_equal(rows->model, sheets->hub) ? NULL : sketch_task(sketch, where, rows->model);
   SketchNode *node = sketch_add_node(sketch, where, rows->name, task);
+  sheets_index(sheets, rows->model, node);
   node->n_states = count;
   node->title = node_text(ws, rows, "NodeTitle");
   node->description = node_text(ws, rows, "NodeDescription");

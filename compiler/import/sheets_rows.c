@@ -1,12 +1,20 @@
 // How the rows of Peanut's sheets belong to nodes.
 #include "compiler/import/sheets.h"
 
-char *sheets_node_key(Arena *arena, const char *model, const char *name) {
+static char *node_key(Arena *arena, const char *model, const char *name) {
   return arena_printf(arena, "%zu %s%s", strlen(model), model, name);
 }
 
+void sheets_index(const Sheets *sheets, const char *model, SketchNode *node) {
+  char *key = node_key(&sheets->sketch->arena, model, node->name);
+  char *folded = (char *)text_fold(&sheets->sketch->arena, key);
+  g_hash_table_insert(sheets->folded, folded,
+                      g_hash_table_contains(sheets->folded, folded) ? NULL : node);
+  g_hash_table_insert(sheets->nodes, key, node);
+}
+
 SketchNode *sheets_find(const Sheets *sheets, const char *model, const char *name) {
-  const char *key = sheets_node_key(&sheets->sketch->arena, model, name);
+  const char *key = node_key(&sheets->sketch->arena, model, name);
   SketchNode *node = g_hash_table_lookup(sheets->nodes, key);
   return node ? node : g_hash_table_lookup(sheets->folded, text_fold(&sheets->sketch->arena, key));
 }
@@ -30,7 +38,7 @@ GArray *sheets_rows_by_node(const Worksheet *ws, const char *name_column) {
     const WorksheetRow *row = worksheet_row(ws, i);
     const char *model = model_in(row, models), *name = worksheet_text(row, names);
     if (model && name)
-      buckets_add(&by_node, sheets_node_key(ws->arena, model, name), row);
+      buckets_add(&by_node, node_key(ws->arena, model, name), row);
     else if (!is_blank(ws, row))
       worksheet_error(ws, row, model ? names : models, "each row names its node");
   }
