@@ -17,16 +17,12 @@ static void compare_presence(Comparison *c, Pair *pair, ParameterKind kind) {
 
 // Ties
 
-// The first of the node's own parameters in a term, which are those that its groups pick; or NULL.
-static const Parameter *picked_parameter(const Node *node, const Term *term) {
-  if (term->kind == TERM_NUMBER)
-    return term->parameter < node->first_parameter
-               ? NULL
-               : &node->parameters[term->parameter - node->first_parameter];
-  const Parameter *found = NULL;
-  for (int i = 0; !found && i < term->count; i++)
-    found = picked_parameter(node, term->operands[i]);
-  return found;
+// Whether a term has any of the node's own parameters, which are those that its groups pick.
+static bool has_own_parameter(const Node *node, const Term *term) {
+  bool has = term->kind == TERM_NUMBER && term->parameter >= node->first_parameter;
+  for (int i = 0; !has && i < term->count; i++)
+    has = has_own_parameter(node, term->operands[i]);
+  return has;
 }
 
 // A bit for each parent that the step has a parameter of its own for, after one for a scalar. Plain
@@ -37,7 +33,7 @@ static uint64_t own_numbers(const Node *node, const Step *step, ParameterKind ki
     const Term *term = step_operand(node, step, kind, slot).term;
     bool is_gate =
         kind == PARAMETER_ALPHA && step->rule->alpha == SHAPE_VECTOR && step_is_gate(step, slot);
-    if (is_gate || (term && !picked_parameter(node, term)))
+    if (is_gate || (term && !has_own_parameter(node, term)))
       continue;
     int bit = listed_parents(node) == 1 ? 0 : step_number_parent(step, kind, slot) + 1;
     parents |= UINT64_C(1) << (term || step_number_moves(node, step, kind, slot) ? bit : bit + 32);
