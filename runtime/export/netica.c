@@ -222,11 +222,7 @@ static void write_own_fields(GString *out, const NeticaPlan *plan, const Node *n
   write_response_fields(out, node);
   if (node->table.unlearnt)
     write_unlearnt(out, node);
-  bool has_renamed_set = false;
-  for (int l = 0; l < node->n_labels; l++)
-    has_renamed_set |=
-        !text_equal(g_hash_table_lookup(plan->sets, node->labels[l]), node->labels[l]);
-  if (has_renamed_set)
+  if (!texts_equal(plan->sets[node->index], node->labels, node->n_labels))
     words_field(out, "\t\t", "pnetLabels", node->labels, node->n_labels);
   const char *fixed[PARAMETER_KINDS];
   words_field(out, "\t\t", "pnetFixed", fixed, fixed_words(node->fixed, fixed));
@@ -290,7 +286,7 @@ static void write_sets(GString *out, const NeticaNet *net) {
     if (node->kind == NODE_ITEM)
       buckets_add(&sets, "onodes", name);
     for (int l = 0; l < node->n_labels; l++)
-      buckets_add(&sets, g_hash_table_lookup(net->plan->sets, node->labels[l]), name);
+      buckets_add(&sets, net->plan->sets[node->index][l], name);
   }
   for (guint i = 0; i < sets.keys->len; i++) {
     const GPtrArray *set = sets.lists->pdata[i];
@@ -311,20 +307,27 @@ void netica_write(const Export *export, const void *data, OutFile *file) {
   outfile_drain(file, g_string_append(text, "};\n"));
 }
 
-static GHashTable *name_sets(Export *export, const char *where) {
+// By the node's index: the name of each label's NodeSet.
+static const char *const **name_sets(Export *export, const char *where) {
   const Model *model = export->model;
-  GHashTable *sets = arena_by_name(&export->arena);
-  GPtrArray *labels = arena_list(&export->arena);
-  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++)
+  const char *const **sets = ARENA_NEW(&export->arena, const char *const *, model->n_nodes);
+  g_auto(Buckets) places = buckets_new();
+  for (const Node *node = model->nodes; node < model->nodes + model->n_nodes; node++) {
+    sets[node->index] =
+        arena_copy(&export->arena, node->labels, (size_t)node->n_labels * sizeof(char *));
     for (int l = 0; l < node->n_labels; l++)
-      if (g_hash_table_add(sets, (char *)node->labels[l]))
-        g_ptr_array_add(labels, (char *)node->labels[l]);
-  const char *const *fitted = names_fit(&export->arena, &set_names, 'n',
-                                        (const char *const *)labels->pdata, (int)labels->len);
-  for (guint i = 0; i < labels->len; i++) {
-    g_hash_table_insert(sets, labels->pdata[i], (char *)fitted[i]);
-    if (fitted[i] != labels->pdata[i])
-      names_note(export, where, "label", labels->pdata[i], fitted[i]);
+      buckets_add(&places, node->labels[l], &sets[node->index][l]);
+  }
+  const char *const *labels = (const char *const *)places.keys->pdata;
+  const char *const *fitted =
+      names_fit(&export->arena, &set_names, 'n', labels, (int)places.keys->len);
+  for (guint i = 0; i < places.keys->len; i++) {
+    const GPtrArray *uses = places.lists->pdata[i];
+    if (fitted[i] == labels[i])
+      continue;
+    names_note(export, where, "label", labels[i], fitted[i]);
+    for (guint k = 0; k < uses->len; k++)
+      *(const char **)uses->pdata[k] = fitted[i];
   }
   return sets;
 }

@@ -10,7 +10,7 @@ extern const NameRule netica_state_names; // Peanut takes these as they are
 // What all files of one format share.
 typedef struct {
   Names names;
-  GHashTable *sets;          // by label: the name of its NodeSet
+  const char *const **sets;  // by the node's index: the NodeSet of each of its labels
   const Node **task_leaders; // by task: its first node, which carries the task's own fields
 
   // NULL for the whole network in one file. For a hub and its spokes, by the node's index: NULL,
