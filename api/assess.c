@@ -21,7 +21,6 @@ static Assessment *judge_responses(const AssessCall *call, const Model *model, c
   Responses *responses = input_open(call->job, model, call->input, &call->reading);
   Store *store = responses ? responses_store(responses) : NULL;
   Assessment *assessment = store ? assess_responses(call->job->run, store, label) : NULL;
-  g_clear_pointer(&store, store_free);
   input_close(call->job, responses);
   return assessment;
 }

@@ -32,7 +32,6 @@ static void calibrate(void *context) {
   strangers_note_unused(&responses->columns);
   Store *store = responses_store(responses);
   result->fit = store ? fit_run(run, store, &call->options) : NULL;
-  g_clear_pointer(&store, store_free);
   input_close(call->job, responses);
   fit_keep_warnings(&result->warnings, &result->model->compilation->diagnostics);
   fit_keep_warnings(&result->warnings, &run->diagnostics);

@@ -19,7 +19,7 @@ static Assessment *judge_responses(Compilation *compilation, const char *path, S
   cli_check_responses_output(page.output, compilation, path, page.force);
   g_autoptr(Responses) responses = cli_open_responses(&compilation->model, path, false);
   cli_progress_start("assessing");
-  g_autoptr(Store) store = responses_store(responses);
+  Store *store = responses_store(responses);
   Assessment *assessment = store ? assess_responses(cli_run(), store, flags.label) : NULL;
   cli_progress_end();
   *status = cli_report_responses(responses);

@@ -80,7 +80,7 @@ static Status run(char **arguments) {
   fit_keep_warnings(&warnings, &cli_run()->diagnostics);
   cli_report_responses(responses);
   cli_progress_start("fitting");
-  g_autoptr(Store) store = responses_store(responses);
+  Store *store = responses_store(responses);
   g_autoptr(Fit) fit = store ? fit_run(cli_run(), store, &fit_options) : NULL;
   cli_progress_end();
   fit_keep_warnings(&warnings, &cli_run()->diagnostics);

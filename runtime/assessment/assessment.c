@@ -161,7 +161,8 @@ static bool compare_forms(Run *run, Assessment *a, const Store *store) {
 
 Assessment *assess_design(Run *run, const Model *model, const char *label, size_t people,
                           uint64_t seed) {
-  g_autoptr(Store) store = sample_simulate(run, model, label, people, seed);
+  g_auto(Arena) arena = {0};
+  Store *store = sample_simulate(&arena, run, model, label, people, seed);
   g_autoptr(Assessment) a = store ? assess(run, store, label, OF_DESIGN) : NULL;
   return a && compare_forms(run, a, store) ? g_steal_pointer(&a) : NULL;
 }

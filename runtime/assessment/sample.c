@@ -118,7 +118,7 @@ static size_t affordable_people(Run *run, const Store *store, const Person *pers
   return (size_t)CLAMP(people, FEWEST_PEOPLE, MOST_PEOPLE) / FEWEST_PEOPLE * FEWEST_PEOPLE;
 }
 
-Store *sample_simulate(Run *run, const Model *model, const char *label, size_t people,
+Store *sample_simulate(Arena *owner, Run *run, const Model *model, const char *label, size_t people,
                        uint64_t seed) {
   g_auto(Arena) arena = {0};
   const Node **seen = ARENA_NEW(&arena, const Node *, model->n_nodes);
@@ -129,7 +129,7 @@ Store *sample_simulate(Run *run, const Model *model, const char *label, size_t p
       seen[person.count] = node;
       answers[person.count++] = (Answer){node->index, 0};
     }
-  g_autoptr(Store) store = store_new(model, NULL, seen, (int)person.count);
+  Store *store = store_new(owner, model, NULL, seen, (int)person.count);
   people = people ?: affordable_people(run, store, &person);
   if (!people || !run_affords(run, people * (person.count + 64), "so many simulated people"))
     return NULL;
@@ -146,5 +146,5 @@ Store *sample_simulate(Run *run, const Model *model, const char *label, size_t p
       store_add(store, &person, &(size_t){0}, 1);
     }
   }
-  return g_steal_pointer(&store);
+  return store;
 }

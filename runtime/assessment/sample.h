@@ -24,7 +24,7 @@ Sample sample_new(Assessment *assessment, const Store *store);
 void sample_unpack(const Sample *sample, size_t index, StoreBlock *block);
 
 // People who answer all items with that label, or all items, and whose groups are known.
-Store *sample_simulate(Run *run, const Model *model, const char *label, size_t people,
+Store *sample_simulate(Arena *owner, Run *run, const Model *model, const char *label, size_t people,
                        uint64_t seed);
 
 // By node index: whether it is one of the assessment's skills. The caller frees it.

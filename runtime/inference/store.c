@@ -124,8 +124,9 @@ size_t store_line(const Store *store, size_t case_number) {
   return person.line;
 }
 
-Store *store_new(const Model *model, const char *name, const Node *const *nodes, int count) {
-  Store *store = g_new(Store, 1);
+Store *store_new(Arena *owner, const Model *model, const char *name, const Node *const *nodes,
+                 int count) {
+  Store *store = ARENA_CHILD(owner, Store);
   *store = (Store){model, name, .n_nodes = (size_t)count};
   store->list = arena_list(&store->arena);
   store->known = arena_table(&store->arena, hash_case, cases_equal);
@@ -145,11 +146,6 @@ Store *store_new(const Model *model, const char *name, const Node *const *nodes,
       *next++ = (Answer){nodes[i]->index, s};
   }
   return store;
-}
-
-void store_free(Store *store) {
-  arena_free(&store->arena);
-  g_free(store);
 }
 
 bool store_has(const Store *store, Answer answer) {

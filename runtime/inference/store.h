@@ -29,13 +29,11 @@ typedef struct {
 } Store;
 
 // For people with responses to those nodes alone. Answers in that order pack the tightest.
-Store *store_new(const Model *model, const char *name, const Node *const *nodes, int count);
+Store *store_new(Arena *owner, const Model *model, const char *name, const Node *const *nodes,
+                 int count);
 
 // Copies the people. Messages call each person by their number in `lines`.
 void store_add(Store *store, const Person *people, const size_t *lines, size_t count);
-
-void store_free(Store *store);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 
 // Whether anyone gave that answer, or a likelihood that allows it. The node must be observed.
 bool store_has(const Store *store, Answer answer);

@@ -174,9 +174,8 @@ static void make_smaller(Testlets *t, const Store *store) {
   for (int i = 0; i < whole->n_nodes; i++)
     if (store->observed[i] != t->is_inside[i])
       g_ptr_array_add(observed, &model->nodes[i]);
-  t->store =
-      store_new(model, store->name, (const Node *const *)observed->pdata, (int)observed->len);
-  ARENA_OWN(t->arena, t->store, store_free);
+  t->store = store_new(t->arena, model, store->name, (const Node *const *)observed->pdata,
+                       (int)observed->len);
 }
 
 Testlets *testlets_new(Arena *owner, const Network *network, const Store *store) {

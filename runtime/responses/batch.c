@@ -2,6 +2,16 @@
 
 #include "base/text.h"
 
+Decoder *decoder_new(Arena *owner) {
+  Decoder *d = ARENA_CHILD(owner, Decoder);
+  d->answers = ARENA_ARRAY(owner, Answer);
+  d->likelihoods =
+      ARENA_OWN(owner, g_array_sized_new(FALSE, FALSE, sizeof(Likelihood), 1), g_array_unref);
+  d->carried = arena_string(owner);
+  ARENA_OWN(owner, &d->memo.scratch, arena_free);
+  return d;
+}
+
 static void add_fault(Decoder *d, const SheetRow *row, NodeColumn where) {
   for (int i = 0; i < d->n_faults; i++)
     if (d->faults[i].column == where.column)
@@ -32,7 +42,7 @@ static size_t read_answers(Decoder *d, const Responses *responses, const SheetRo
                    *end = where + responses->columns.n_evidence;
   const char *const *cells = row->cells;
   const uint32_t *lengths = row->lengths;
-  Answer *first = d->answers + d->n_answers, *next = first;
+  Answer *first = ARRAY_ITEMS(d->answers, Answer) + d->n_answers, *next = first;
   for (Tally *tallies = d->tallies; where < end; where++) {
     const Vocabulary *vocabulary = where->vocabulary;
     uint32_t length = lengths[where->column];
@@ -51,10 +61,8 @@ static size_t read_answers(Decoder *d, const Responses *responses, const SheetRo
 
 static void add_person(Decoder *d, const Responses *responses, const SheetRow *row, bool carry) {
   const Columns *columns = &responses->columns;
-  if (d->answers_room - d->n_answers <= (size_t)columns->n_evidence) {
-    d->answers_room = 2 * d->answers_room + (size_t)columns->n_evidence + 1;
-    d->answers = g_renew(Answer, d->answers, d->answers_room);
-  }
+  if (d->answers->len - d->n_answers <= (size_t)columns->n_evidence)
+    g_array_set_size(d->answers, 2 * d->answers->len + (guint)columns->n_evidence + 1);
   size_t at = d->batch.count++, likelihoods_before = d->likelihoods->len;
   Person *person = &d->people[at];
   *person = (Person){.count = read_answers(d, responses, row)};
@@ -76,16 +84,11 @@ static bool may_be_person(const Responses *responses, const SheetRow *blank) {
 }
 
 static void start_batch(Decoder *d, const Responses *responses, size_t rows) {
-  if (!d->carried) {
-    d->carried = g_string_new(NULL);
-    d->likelihoods = g_array_sized_new(FALSE, FALSE, sizeof(Likelihood), 1);
-  }
   arena_reset(&d->arena);
   d->people = arena_take_bytes(&d->arena, rows * sizeof(Person));
   d->lines = ARENA_NEW(&d->arena, size_t, rows);
   d->carried_at = ARENA_NEW(&d->arena, size_t, rows + 1);
-  d->tallies = ARENA_NEW(&d->arena, Tally, responses->coding.sets->len);
-  d->resemblances = ARENA_NEW(&d->arena, Resemblance, responses->suspects.count);
+  d->tallies = ARENA_NEW(&d->arena, Tally, responses_tally_count(responses));
   g_string_truncate(d->carried, 0);
   g_array_set_size(d->likelihoods, 0);
   d->batch.count = d->trailing_blank = d->n_answers = d->second_header = 0;
@@ -95,9 +98,8 @@ static void start_batch(Decoder *d, const Responses *responses, size_t rows) {
 // The arrays may have moved as they grew, so only now can people point into them.
 static void end_batch(Decoder *d) {
   size_t count = d->batch.count - d->trailing_blank;
-  d->trailing_line = d->trailing_blank ? d->lines[count] : 0;
   d->batch = (Batch){count, d->people, d->lines, d->carried->str, .carried_at = d->carried_at};
-  const Answer *answers = d->answers;
+  const Answer *answers = ARRAY_ITEMS(d->answers, Answer);
   const Likelihood *likelihoods = ARRAY_ITEMS(d->likelihoods, Likelihood);
   for (Person *person = d->people; person < d->people + count; person++) {
     person->answers = answers;
@@ -116,7 +118,7 @@ void decoder_fill(Decoder *d, const Responses *responses, const Consumer *consum
       continue;
     int faults_before = d->n_faults;
     add_person(d, responses, &row, consumer->wants_carried);
-    suspects_study(&responses->suspects, &responses->coding, &row, &d->memo, d->resemblances);
+    suspects_study(&responses->suspects, &responses->coding, &row, &d->memo, d->tallies);
     d->trailing_blank = may_be_filler ? d->trailing_blank + 1 : 0;
     if (header_is_repeated(&responses->columns, &row, d->n_faults > faults_before)) {
       d->second_header = row.line;
@@ -144,14 +146,4 @@ void decoder_report_faults(const Decoder *d, const Columns *columns) {
     fault_report(columns->coding, fault);
   if (d->second_header)
     header_report_repeated(columns, d->second_header);
-}
-
-void decoder_clear(Decoder *d) {
-  if (!d->carried)
-    return;
-  g_free(d->answers);
-  g_array_unref(d->likelihoods);
-  g_string_free(d->carried, TRUE);
-  arena_free(&d->arena);
-  arena_free(&d->memo.scratch);
 }

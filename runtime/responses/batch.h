@@ -6,13 +6,13 @@
 
 enum { MAX_BATCH_FAULTS = 10 };
 
-// One thread's work on a chunk of rows. A zeroed Decoder is ready for use.
+// One thread's work on a chunk of rows.
 typedef struct {
   Batch batch;
-  size_t trailing_blank; // rows of empty cells after the last person: people only if more follow
-  size_t trailing_line;  // the first of those
-  Tally *tallies;        // by set of states
-  Resemblance *resemblances;      // by suspect
+  // Rows of empty cells after the last person, which are people only if more follow. Their lines
+  // follow the batch's.
+  size_t trailing_blank;
+  Tally *tallies;                 // see responses_tally_count
   Fault faults[MAX_BATCH_FAULTS]; // the first in each column
   int n_faults;
   size_t second_header; // its line, or 0; the batch ends there
@@ -20,13 +20,15 @@ typedef struct {
   // The rest is private.
   Person *people;
   size_t *lines, *carried_at;
-  Answer *answers;
-  size_t n_answers, answers_room;
+  GArray *answers; // the first `n_answers` are in use
+  size_t n_answers;
   GArray *likelihoods;
   GString *carried;
   Arena arena; // for what lasts as long as a batch
   Memo memo;
 } Decoder;
+
+Decoder *decoder_new(Arena *owner);
 
 void decoder_fill(Decoder *decoder, const Responses *responses, const Consumer *consumer,
                   SheetChunk *chunk);
@@ -40,7 +42,6 @@ static inline bool decoder_failed(const Decoder *decoder) {
 }
 
 void decoder_report_faults(const Decoder *decoder, const Columns *columns);
-void decoder_clear(Decoder *decoder);
 
 // long_file.c
 

@@ -29,7 +29,7 @@ static Spellings spellings_new(Arena *arena) {
 
 // A text keeps the first meaning that it is given. Cells have no outer spaces, so neither has it.
 static void spell(Coding *coding, Spellings spellings, const char *text, int state) {
-  char *folded = g_strstrip((char *)text_fold(&coding->arena, text));
+  char *folded = g_strstrip((char *)text_fold(coding->arena, text));
   if (!g_hash_table_contains(spellings.texts, folded))
     g_hash_table_insert(spellings.texts, folded, GINT_TO_POINTER(state + 1));
   NumberSpelling spelling = {cell_number(folded), state};
@@ -49,14 +49,14 @@ static int look_up(Spellings spellings, CellKey key) {
   return -1;
 }
 
-void coding_init(Coding *coding, const Model *model, const Sheet *sheet,
+void coding_init(Coding *coding, Arena *arena, const Model *model, const Sheet *sheet,
                  const ResponseOptions *options, Diagnostics *diagnostics) {
-  *coding = (Coding){sheet, options, .diagnostics = diagnostics};
-  coding->sets = arena_list(&coding->arena);
-  coding->vocabularies = arena_by_name(&coding->arena);
-  coding->set_numbers = arena_by_name(&coding->arena);
-  coding->missing = spellings_new(&coding->arena);
-  coding->by_node = ARENA_NEW(&coding->arena, const Vocabulary *, model->n_nodes);
+  *coding = (Coding){sheet, options, diagnostics, .arena = arena};
+  coding->sets = arena_list(arena);
+  coding->vocabularies = arena_by_name(arena);
+  coding->set_numbers = arena_by_name(arena);
+  coding->missing = spellings_new(arena);
+  coding->by_node = ARENA_NEW(arena, const Vocabulary *, model->n_nodes);
   g_ptr_array_add(coding->sets, NULL);
   for (const char *const *code = options->missing; code && *code; code++)
     spell(coding, coding->missing, *code, 0);
@@ -80,7 +80,7 @@ static void spell_names(Coding *coding, const Vocabulary *vocabulary) {
   if (!netica)
     return;
   const char *const *exported =
-      names_fit(&coding->arena, &netica_state_names, 's', node->states, node->n_states);
+      names_fit(coding->arena, &netica_state_names, 's', node->states, node->n_states);
   for (int s = 0; s < node->n_states; s++)
     spell(coding, vocabulary->states, exported[s], s);
 }
@@ -113,7 +113,7 @@ static size_t find_set(Coding *coding, const Node *node) {
   size_t set = GPOINTER_TO_SIZE(g_hash_table_lookup(coding->set_numbers, key->str));
   if (!set) {
     set = coding->sets->len;
-    g_hash_table_insert(coding->set_numbers, arena_strdup(&coding->arena, key->str),
+    g_hash_table_insert(coding->set_numbers, arena_strdup(coding->arena, key->str),
                         GSIZE_TO_POINTER(set));
     g_ptr_array_add(coding->sets, (Node *)node);
   }
@@ -121,8 +121,8 @@ static size_t find_set(Coding *coding, const Node *node) {
 }
 
 static Vocabulary *vocabulary_new(Coding *coding, const Node *node) {
-  Vocabulary *vocabulary = ARENA_NEW(&coding->arena, Vocabulary, 1);
-  *vocabulary = (Vocabulary){node, spellings_new(&coding->arena), spellings_new(&coding->arena),
+  Vocabulary *vocabulary = ARENA_NEW(coding->arena, Vocabulary, 1);
+  *vocabulary = (Vocabulary){node, spellings_new(coding->arena), spellings_new(coding->arena),
                              .takes_scores = node_takes_scores(node) && !coding->options->netica};
   for (int s = 0; s < node->codes.count; s++)
     spell(coding, vocabulary->states, node->codes.texts[s], s);
@@ -151,7 +151,7 @@ const Vocabulary *coding_vocabulary(Coding *coding, const Node *node) {
   Vocabulary *vocabulary = g_hash_table_lookup(coding->vocabularies, key->str);
   if (!vocabulary) {
     vocabulary = vocabulary_new(coding, node);
-    g_hash_table_insert(coding->vocabularies, arena_strdup(&coding->arena, key->str), vocabulary);
+    g_hash_table_insert(coding->vocabularies, arena_strdup(coding->arena, key->str), vocabulary);
   }
   return coding->by_node[node->index] = vocabulary;
 }

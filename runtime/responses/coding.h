@@ -36,7 +36,7 @@ typedef struct {
   size_t set; // of the nodes that take scores, those with the same states share a number from 1
 } Vocabulary;
 
-// For one set of states, how many cells there were of each kind.
+// How many cells there were of each kind.
 typedef struct {
   size_t cells[READING_KINDS];
 } Tally;
@@ -51,10 +51,10 @@ typedef struct {
   GHashTable *vocabularies, *set_numbers;
   const Vocabulary **by_node; // once they are asked for
   Spellings missing;          // the option's
-  Arena arena;                // for its owner to free
+  Arena *arena;
 } Coding;
 
-void coding_init(Coding *coding, const Model *model, const Sheet *sheet,
+void coding_init(Coding *coding, Arena *arena, const Model *model, const Sheet *sheet,
                  const ResponseOptions *options, Diagnostics *diagnostics);
 const Vocabulary *coding_vocabulary(Coding *coding, const Node *node);
 
@@ -87,6 +87,10 @@ typedef struct {
   MemoEntry entries[1 << MEMO_BITS];
   Arena scratch;
 } Memo;
+
+static inline Memo *memo_new(Arena *owner) {
+  return arena_child(owner, sizeof(Memo), offsetof(Memo, scratch));
+}
 
 // Reads a cell without a look at the memo's entries.
 Reading coding_read_anew(const Coding *coding, const Vocabulary *vocabulary, const char *cell,

@@ -30,8 +30,8 @@ typedef struct {
   bool *varies;                 // for each of those: whether it differs between someone's rows
   const char *exact_ids_option; // for hints: how to have ids taken as written; NULL if they are
   Tally *tallies;
-  Memo memo;
-  Arena arena;
+  Memo *memo;
+  Arena *arena;
 } Gatherer;
 
 #define ROW_ERROR(g, line, ...)                                                                    \
@@ -55,13 +55,13 @@ static void add_response(Gatherer *g, Respondent *who, const Node *node, const S
   const Vocabulary *vocabulary = coding_vocabulary(g->columns->coding, node);
   const char *cell = row->cells[column];
   Reading reading =
-      coding_read(g->columns->coding, vocabulary, cell, row->lengths[column], &g->memo);
+      coding_read(g->columns->coding, vocabulary, cell, row->lengths[column], g->memo);
   g->tallies[vocabulary->set].cells[reading.kind]++;
   g->columns->observed[node->index] = true;
   Response response = {node->index, reading.state, row->line, NULL};
   if (reading.kind == READ_LIKELIHOOD) {
     double *weights = ARENA_NEW(&g->columns->arena, double, node->n_states);
-    if (!coding_read_likelihood(g->columns->coding, vocabulary, cell, weights, &g->memo.scratch))
+    if (!coding_read_likelihood(g->columns->coding, vocabulary, cell, weights, &g->memo->scratch))
       response.weights = weights;
   }
   if (reading_has_state(reading) || response.weights)
@@ -82,7 +82,7 @@ static char *id_likeness(Arena *arena, const char *id) {
 
 // One person under two spellings would be scored as two, each on some of their responses.
 static void check_id(Gatherer *g, Respondent *who) {
-  char *likeness = id_likeness(&g->arena, who->id);
+  char *likeness = id_likeness(g->arena, who->id);
   const Respondent *other = g_hash_table_lookup(g->by_likeness, likeness);
   if (other)
     diag_hint(g->columns->diagnostics,
@@ -95,12 +95,12 @@ static void check_id(Gatherer *g, Respondent *who) {
 }
 
 static Respondent *add_respondent(Gatherer *g, const SheetRow *row, const char *id, double weight) {
-  Respondent *who = ARENA_NEW(&g->arena, Respondent, 1);
-  *who = (Respondent){row->line, arena_strdup(&g->arena, id), weight,
-                      ARENA_NEW(&g->arena, const char *, g->own_columns->len),
-                      ARENA_ARRAY(&g->arena, Response)};
+  Respondent *who = ARENA_NEW(g->arena, Respondent, 1);
+  *who = (Respondent){row->line, arena_strdup(g->arena, id), weight,
+                      ARENA_NEW(g->arena, const char *, g->own_columns->len),
+                      ARENA_ARRAY(g->arena, Response)};
   for (guint i = 0; i < g->own_columns->len; i++)
-    who->cells[i] = arena_strdup(&g->arena, row->cells[g_array_index(g->own_columns, int, i)]);
+    who->cells[i] = arena_strdup(g->arena, row->cells[g_array_index(g->own_columns, int, i)]);
   g_hash_table_insert(g->by_id, (char *)who->id, who);
   g_ptr_array_add(g->respondents, who);
   if (g->exact_ids_option)
@@ -123,8 +123,8 @@ static void report_varying(const Gatherer *g, const Respondent *who, const Sheet
 }
 
 static bool mean_the_same(Gatherer *g, const Vocabulary *vocabulary, const char *a, const char *b) {
-  Reading one = coding_read(g->columns->coding, vocabulary, a, (uint32_t)strlen(a), &g->memo);
-  Reading other = coding_read(g->columns->coding, vocabulary, b, (uint32_t)strlen(b), &g->memo);
+  Reading one = coding_read(g->columns->coding, vocabulary, a, (uint32_t)strlen(a), g->memo);
+  Reading other = coding_read(g->columns->coding, vocabulary, b, (uint32_t)strlen(b), g->memo);
   if (reading_has_state(one) && reading_has_state(other))
     return one.state == other.state;
   return one.kind == READ_MISSING && other.kind == READ_MISSING;
@@ -305,11 +305,11 @@ static Batch make_people(const Gatherer *g) {
 
 static void drop_varying_columns(Gatherer *g) {
   Columns *columns = g->columns;
-  const char **names = ARENA_NEW(&g->arena, const char *, columns->n_carried);
+  const char **names = ARENA_NEW(g->arena, const char *, columns->n_carried);
   int kept = 0, dropped = 0;
   for (int i = 0; i < columns->n_carried; i++)
     if (g->varies[i])
-      names[dropped++] = column_label(&g->arena, columns->sheet->header.cells, columns->carried[i]);
+      names[dropped++] = column_label(g->arena, columns->sheet->header.cells, columns->carried[i]);
     else
       columns->carried[kept++] = columns->carried[i];
   columns->n_carried = kept;
@@ -317,7 +317,7 @@ static void drop_varying_columns(Gatherer *g) {
     diag_add_at(g->columns->diagnostics, SEVERITY_NOTE, g->columns->sheet->name, 0, CODE_COLUMN,
                 "%d column%s between a person's rows, and %s left out: %s", dropped,
                 dropped == 1 ? " differs" : "s differ", dropped == 1 ? "is" : "are",
-                text_list(&g->arena, names, dropped, "and"));
+                text_list(g->arena, names, dropped, "and"));
 }
 
 static void check_carried_names(const Gatherer *g) {
@@ -330,9 +330,8 @@ static void check_carried_names(const Gatherer *g) {
 }
 
 static Gatherer *gatherer_new(Arena *owner, Columns *columns) {
-  Gatherer *g = ARENA_CHILD(owner, Gatherer);
-  ARENA_OWN(owner, &g->memo.scratch, arena_free);
-  g->columns = columns;
+  Gatherer *g = ARENA_NEW(owner, Gatherer, 1);
+  *g = (Gatherer){columns, .memo = memo_new(owner), .arena = owner};
   g->respondents = arena_list(owner);
   g->by_id = arena_by_name(owner);
   g->by_likeness = arena_by_name(owner);

@@ -14,7 +14,7 @@ struct RequestReader {
   GHashTable *nodes, *candidate_numbers; // by name; the numbers are from 1
   NodeIndex columns;
   Coding coding;
-  Memo memo;
+  Memo *memo;
 
   // Of the request in hand.
   Arena *arena;
@@ -33,10 +33,9 @@ RequestReader *request_reader_new(Arena *owner, const Model *model, const Candid
   for (int i = 0; i < candidates->count; i++)
     g_hash_table_insert(r->candidate_numbers, (char *)candidates->list[i].name,
                         GINT_TO_POINTER(i + 1));
-  ARENA_OWN(owner, &r->memo.scratch, arena_free);
+  r->memo = memo_new(owner);
   node_index_init(&r->columns, owner, model, false);
-  ARENA_OWN(owner, &r->coding.arena, arena_free);
-  coding_init(&r->coding, model, NULL, options, NULL);
+  coding_init(&r->coding, owner, model, NULL, options, NULL);
   return r;
 }
 
@@ -143,7 +142,7 @@ static const char *cell_text(const RequestReader *r, const json_t *value) {
 // Leaves `entry` as it is for a cell that means "not observed".
 static bool read_cell(RequestReader *r, const Node *node, const char *cell, HistoryEntry *entry) {
   const Vocabulary *vocabulary = coding_vocabulary(&r->coding, node);
-  Reading reading = coding_read(&r->coding, vocabulary, cell, (uint32_t)strlen(cell), &r->memo);
+  Reading reading = coding_read(&r->coding, vocabulary, cell, (uint32_t)strlen(cell), r->memo);
   if (reading.kind == READ_FAULT)
     return refuse(r, "'%s' has '%s', but takes %s", node->name, cell,
                   fault_list_allowed(&r->coding, vocabulary, r->arena));
@@ -156,7 +155,7 @@ static bool read_cell(RequestReader *r, const Node *node, const char *cell, Hist
     return true;
   double *weights = ARENA_NEW(r->arena, double, node->n_states);
   const char *fault =
-      coding_read_likelihood(&r->coding, vocabulary, cell, weights, &r->memo.scratch);
+      coding_read_likelihood(&r->coding, vocabulary, cell, weights, &r->memo->scratch);
   entry->weights = weights;
   return !fault || refuse(r, "'%s' has '%s': %s", node->name, cell, fault);
 }

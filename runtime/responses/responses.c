@@ -24,7 +24,7 @@ static void match_columns(Responses *responses) {
   columns->sheet = responses->sheet;
   columns->coding = &responses->coding;
   responses->options.netica |= has_netica_mark(columns->sheet);
-  coding_init(columns->coding, columns->model, columns->sheet, columns->options,
+  coding_init(columns->coding, &columns->arena, columns->model, columns->sheet, columns->options,
               columns->diagnostics);
   bool is_long = responses->options.long_columns;
   if ((!is_long && !header_check_wide(columns)) || !columns_match(columns))
@@ -75,15 +75,15 @@ Responses *responses_open(Run *run, const Model *model, const char *name, const 
 void responses_free(Responses *responses) {
   sheet_free(responses->sheet);
   arena_free(&responses->columns.arena);
-  arena_free(&responses->coding.arena);
   diag_free(&responses->sheet_diagnostics);
   g_free(responses);
 }
 
 typedef struct {
   SheetChunk *chunk;
-  Decoder decoder;
-  void *state; // the consumer's
+  Decoder *decoder;
+  void *state; // the consumer's, once it is needed
+  Arena arena; // holds that
   size_t turn; // how many chunks were taken before
 } BatchSlot;
 
@@ -100,7 +100,6 @@ typedef struct {
 
   // Of all that was delivered.
   Tally *tallies;
-  Resemblance *resemblances;
   size_t pending_blank, pending_line; // rows of empty cells since the last person
   size_t blank_slot;                  // for those
 } BatchReader;
@@ -109,14 +108,16 @@ static void prepare_batch(void *context, size_t index) {
   const BatchReader *reader = context;
   BatchSlot *slot = &reader->slots[index];
   const Consumer *consumer = reader->consumer;
-  if (consumer->prepare && slot->decoder.batch.count > 0)
-    consumer->prepare(consumer->context, &slot->state, &slot->decoder.batch);
+  if (!consumer->prepare || slot->decoder->batch.count == 0)
+    return;
+  slot->state = slot->state ?: consumer->new_state(consumer->context, &slot->arena);
+  consumer->prepare(consumer->context, slot->state, &slot->decoder->batch);
 }
 
 static bool deliver_batch(void *context, size_t index) {
   const BatchReader *reader = context;
   BatchSlot *slot = &reader->slots[index];
-  Batch *batch = &slot->decoder.batch;
+  Batch *batch = &slot->decoder->batch;
   batch->in_doubt = scores_in_doubt(&reader->responses->coding, reader->tallies);
   return !run_is_cancelled(reader->responses->run) &&
          reader->consumer->deliver(reader->consumer->context, slot->state, batch);
@@ -129,13 +130,13 @@ static bool take_people(void *context, size_t index) {
   size_t first = reader->taken, count = MIN(reader->consumer->batch_rows, file->count - first);
   if (count == 0)
     return false;
-  reader->slots[index].decoder.batch = (Batch){count,
-                                               file->people + first,
-                                               file->lines + first,
-                                               file->carried,
-                                               .carried_at = file->carried_at + first,
-                                               file->orders + first,
-                                               .first = first};
+  reader->slots[index].decoder->batch = (Batch){count,
+                                                file->people + first,
+                                                file->lines + first,
+                                                file->carried,
+                                                .carried_at = file->carried_at + first,
+                                                file->orders + first,
+                                                .first = first};
   reader->taken += count;
   run_progress(reader->responses->run, (double)first / (double)file->count);
   return true;
@@ -147,8 +148,6 @@ static bool take_rows(void *context, size_t index) {
   BatchReader *reader = context;
   BatchSlot *slot = &reader->slots[index];
   Sheet *sheet = reader->responses->sheet;
-  if (!slot->chunk)
-    slot->chunk = sheet_chunk_new();
   g_mutex_lock(&reader->sheet_lock);
   bool taken = sheet_take(sheet, slot->chunk, reader->consumer->batch_rows);
   run_progress(reader->responses->run, sheet_progress(sheet));
@@ -163,8 +162,8 @@ static void place_people(BatchReader *reader, BatchSlot *slot) {
   g_mutex_lock(&reader->place_lock);
   while (reader->turn != slot->turn)
     g_cond_wait(&reader->turn_passed, &reader->place_lock);
-  slot->decoder.batch.first = reader->placed;
-  reader->placed += slot->decoder.batch.count + slot->decoder.trailing_blank;
+  slot->decoder->batch.first = reader->placed;
+  reader->placed += slot->decoder->batch.count + slot->decoder->trailing_blank;
   reader->turn++;
   g_cond_broadcast(&reader->turn_passed);
   g_mutex_unlock(&reader->place_lock);
@@ -173,19 +172,19 @@ static void place_people(BatchReader *reader, BatchSlot *slot) {
 static void prepare_rows(void *context, size_t index) {
   BatchReader *reader = context;
   BatchSlot *slot = &reader->slots[index];
-  decoder_fill(&slot->decoder, reader->responses, reader->consumer, slot->chunk);
+  decoder_fill(slot->decoder, reader->responses, reader->consumer, slot->chunk);
   if (reader->consumer->wants_places)
     place_people(reader, slot);
-  if (!decoder_failed(&slot->decoder))
+  if (!decoder_failed(slot->decoder))
     prepare_batch(context, index);
 }
 
 static bool deliver_pending_blank(BatchReader *reader, const Batch *next) {
   while (reader->pending_blank > 0) {
     size_t count = MIN(reader->pending_blank, reader->consumer->batch_rows);
-    decoder_fill_blank(&reader->slots[reader->blank_slot].decoder, reader->responses,
+    decoder_fill_blank(reader->slots[reader->blank_slot].decoder, reader->responses,
                        reader->consumer, count, reader->pending_line);
-    reader->slots[reader->blank_slot].decoder.batch.first = next->first - reader->pending_blank;
+    reader->slots[reader->blank_slot].decoder->batch.first = next->first - reader->pending_blank;
     reader->pending_blank -= count;
     reader->pending_line += count;
     prepare_batch(reader, reader->blank_slot);
@@ -195,51 +194,43 @@ static bool deliver_pending_blank(BatchReader *reader, const Batch *next) {
   return true;
 }
 
-static void add_counts(const BatchReader *reader, const Decoder *decoder) {
-  for (guint set = 0; set < reader->responses->coding.sets->len; set++)
-    for (int kind = 0; kind < READING_KINDS; kind++)
-      reader->tallies[set].cells[kind] += decoder->tallies[set].cells[kind];
-  for (int i = 0; i < reader->responses->suspects.count; i++) {
-    reader->resemblances[i].fits += decoder->resemblances[i].fits;
-    reader->resemblances[i].misfits += decoder->resemblances[i].misfits;
-  }
-}
-
 static bool deliver_rows(void *context, size_t index) {
   BatchReader *reader = context;
   BatchSlot *slot = &reader->slots[index];
-  const Decoder *decoder = &slot->decoder;
+  const Decoder *decoder = slot->decoder;
   decoder_report_faults(decoder, &reader->responses->columns);
   g_mutex_lock(&reader->sheet_lock);
   bool whole = !decoder_failed(decoder) && sheet_chunk_check(reader->responses->sheet, slot->chunk);
   g_mutex_unlock(&reader->sheet_lock);
-  add_counts(reader, decoder);
+  for (size_t i = 0; i < responses_tally_count(reader->responses); i++)
+    for (int kind = 0; kind < READING_KINDS; kind++)
+      reader->tallies[i].cells[kind] += decoder->tallies[i].cells[kind];
   if (whole && decoder->batch.count > 0)
     whole = deliver_pending_blank(reader, &decoder->batch) && deliver_batch(reader, index);
-  if (reader->pending_blank == 0)
-    reader->pending_line = decoder->trailing_line;
+  if (reader->pending_blank == 0 && decoder->trailing_blank > 0)
+    reader->pending_line = decoder->batch.lines[decoder->batch.count];
   reader->pending_blank += decoder->trailing_blank;
   return whole;
 }
 
-static void free_slots(const BatchReader *reader, size_t count) {
-  for (BatchSlot *slot = reader->slots; slot < reader->slots + count; slot++) {
-    if (slot->state)
-      reader->consumer->free_state(slot->state);
-    g_clear_pointer(&slot->chunk, sheet_chunk_free);
-    decoder_clear(&slot->decoder);
+static BatchSlot *slots_new(Arena *owner, size_t count) {
+  BatchSlot *slots = ARENA_NEW(owner, BatchSlot, count);
+  for (BatchSlot *slot = slots; slot < slots + count; slot++) {
+    slot->chunk = ARENA_OWN(owner, sheet_chunk_new(), sheet_chunk_free);
+    slot->decoder = decoder_new(owner);
+    ARENA_OWN(owner, &slot->arena, arena_free);
   }
-  g_free(reader->slots);
+  return slots;
 }
 
 bool responses_read(Responses *responses, const Consumer *consumer) {
   int threads = consumer->threads;
   int spare = consumer->has_large_state ? 0 : MIN(2 * (threads - 1), MOST_SPARE_BATCHES);
   size_t n_slots = (size_t)threads + (size_t)spare;
-  g_autofree Tally *tallies = g_new0(Tally, responses->coding.sets->len);
-  g_autofree Resemblance *resemblances = g_new0(Resemblance, (size_t)responses->suspects.count);
-  BatchReader reader = {responses,          consumer,     g_new0(BatchSlot, n_slots + 1),
-                        .tallies = tallies, resemblances, .blank_slot = n_slots};
+  g_auto(Arena) arena = {0};
+  Tally *tallies = ARENA_NEW(&arena, Tally, responses_tally_count(responses));
+  BatchReader reader = {responses, consumer, slots_new(&arena, n_slots + 1), .tallies = tallies,
+                        .blank_slot = n_slots};
   Pipeline rows = {&reader, threads, spare, take_rows, prepare_rows, deliver_rows};
   Pipeline people = {&reader, threads, spare, take_people, prepare_batch, deliver_batch};
   bool whole = pipeline_run(responses->run, responses->options.long_columns ? &people : &rows);
@@ -249,7 +240,6 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
     sheet_resume(responses->sheet);
     whole = pipeline_run(responses->run, &rows);
   }
-  free_slots(&reader, n_slots + 1);
   g_mutex_clear(&reader.sheet_lock);
   g_mutex_clear(&reader.place_lock);
   g_cond_clear(&reader.turn_passed);
@@ -258,7 +248,7 @@ bool responses_read(Responses *responses, const Consumer *consumer) {
   if (!whole || responses_failed(responses))
     return false;
   scores_check(&responses->coding, tallies);
-  suspects_check(&responses->suspects, resemblances, &responses->columns);
+  suspects_check(&responses->suspects, tallies, &responses->columns);
   return !responses_failed(responses);
 }
 
@@ -284,8 +274,9 @@ static GPtrArray *list_observed(const Responses *responses) {
 
 Store *responses_store(Responses *responses) {
   g_autoptr(GPtrArray) nodes = list_observed(responses);
-  g_autoptr(Store) store = store_new(responses->columns.model, responses->sheet->name,
-                                     (const Node *const *)nodes->pdata, (int)nodes->len);
+  Store *store =
+      store_new(&responses->columns.arena, responses->columns.model, responses->sheet->name,
+                (const Node *const *)nodes->pdata, (int)nodes->len);
   Consumer consumer = {store, run_threads(responses->run), STORED_ROWS, .deliver = keep_batch};
-  return responses_read(responses, &consumer) ? g_steal_pointer(&store) : NULL;
+  return responses_read(responses, &consumer) ? store : NULL;
 }

@@ -51,18 +51,23 @@ static inline bool responses_failed(const Responses *responses) {
          responses->run->cancelled;
 }
 
+// One for each of the coding's sets, and then one for each suspect.
+static inline size_t responses_tally_count(const Responses *responses) {
+  return responses->coding.sets->len + (size_t)responses->suspects.count;
+}
+
 typedef struct {
   void *context;
   int threads;
   size_t batch_rows;
   bool wants_carried;
 
-  // `prepare`, if any, runs on several threads at once, each with its own `state`, which starts as
-  // NULL. `deliver` follows with the same batch and state, one at a time and in the order of the
-  // file, and returns false to stop.
-  void (*prepare)(void *context, void **state, const Batch *batch);
+  // `prepare`, if any, runs on several threads at once, each with its own `state` from `new_state`.
+  // `deliver` follows with the same batch and state, one at a time and in the order of the file,
+  // and returns false to stop.
+  void *(*new_state)(void *context, Arena *arena);
+  void (*prepare)(void *context, void *state, const Batch *batch);
   bool (*deliver)(void *context, void *state, const Batch *batch);
-  void (*free_state)(void *state);
   bool wants_places;
   bool has_large_state; // so that there should be no more states than threads
 
@@ -80,5 +85,5 @@ static inline const int *responses_order(const Responses *responses, const Batch
   return batch->orders ? batch->orders[person] : responses->columns.order;
 }
 
-// Reads all people into a store, which must not outlive the responses. NULL after a failure.
+// Reads all people into a store, which lasts as long as the responses. NULL after a failure.
 Store *responses_store(Responses *responses);

@@ -40,24 +40,18 @@ typedef struct {
 
   History *history;
   GString *response;
-  Arena arena;
 } Worker;
 
-static void *worker_new(const RowMaker *maker) {
+static void *worker_new(void *context, Arena *arena) {
+  const RowMaker *maker = context;
   const Model *model = maker->scoring->model;
-  Worker *worker = g_new0(Worker, 1);
-  Arena *arena = &worker->arena;
+  Worker *worker = ARENA_NEW(arena, Worker, 1);
   worker->scores = scores_new(arena, maker->scorer, BLOCK_PEOPLE);
   worker->part = maker->sink->new_part(maker->sink->context, arena);
   worker->unscored = ARENA_ARRAY(arena, UnscoredPerson);
   worker->response = arena_string(arena);
   worker->history = maker->scoring->history ? history_new(model, arena) : NULL;
   return worker;
-}
-
-static void worker_free(void *worker) {
-  arena_free(&((Worker *)worker)->arena);
-  g_free(worker);
 }
 
 // Returns the place among the worker's scores of person `i`, who must follow the one before.
@@ -114,9 +108,9 @@ static double add_scores(const RowMaker *maker, const Worker *worker, const Batc
   return worker->scores->loglik[place];
 }
 
-static void score_batch(void *context, void **state, const Batch *batch) {
+static void score_batch(void *context, void *state, const Batch *batch) {
   const RowMaker *maker = context;
-  Worker *worker = *state = *state ? *state : worker_new(maker);
+  const Worker *worker = state;
   g_array_set_size(worker->unscored, 0);
   for (size_t i = 0; i < batch->count; i++) {
     double loglik = worker->history ? add_history(maker, worker, batch, i)
@@ -241,9 +235,9 @@ bool scores_make(const Scoring *scoring, Responses *responses, const ScoreSink *
                        network->threads,
                        batch_rows(&maker),
                        .wants_carried = true,
+                       worker_new,
                        score_batch,
                        deliver_batch,
-                       worker_free,
                        .wants_places = scoring->request.n_draws > 0,
                        .has_large_state = network->may_be_large,
                        pause_sink};

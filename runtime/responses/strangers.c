@@ -27,7 +27,7 @@ typedef struct {
   const Node *meant;            // an item without a column whose name is near; or NULL
   const Vocabulary *vocabulary; // its
   bool is_time, is_known;       // by its name; ids and weights are known too
-  Resemblance seen;
+  Tally seen;         // its filled cells, as read_kind has them for the items without a column
   size_t odd_numbers; // cells that are numbers, but no responses to `meant`
   int rows;
   bool counts_rows; // it holds 1, 2, 3, ...
@@ -136,15 +136,12 @@ static ReadingKind read_as_any(const Suspects *suspects, const Coding *coding, c
   return kind;
 }
 
-static void count_kind(Resemblance *seen, ReadingKind kind) {
-  if (kind == READ_STATE)
-    seen->fits++;
-  else if (kind == READ_FAULT)
-    seen->misfits++;
+static bool is_worth_study(const Tally *seen) {
+  return seen->cells[READ_FAULT] < seen->cells[READ_STATE] + PLENTY_OF_MISFITS;
 }
 
-static bool is_worth_study(Resemblance seen) {
-  return seen.misfits < seen.fits + PLENTY_OF_MISFITS;
+static size_t cells_not_missing(const Tally *seen) {
+  return seen->cells[READ_STATE] + seen->cells[READ_FAULT];
 }
 
 static void study_cell(const Survey *s, Stranger *stranger, const SheetRow *row) {
@@ -160,7 +157,7 @@ static void study_cell(const Survey *s, Stranger *stranger, const SheetRow *row)
   }
   if (kind == READ_FAULT)
     kind = read_as_any(&s->suspects, s->columns->coding, row, column, s->memo);
-  count_kind(&stranger->seen, kind);
+  stranger->seen.cells[kind]++;
 }
 
 static void study_cells(const Survey *s) {
@@ -168,23 +165,24 @@ static void study_cells(const Survey *s) {
   sheet_peek(s->columns->sheet, chunk, SHEET_SAMPLE_ROWS);
   for (SheetRow row; sheet_chunk_next(chunk, &row);)
     for (Stranger *one = s->strangers; one < s->strangers + s->columns->n_strangers; one++)
-      if (row.lengths[one->column] && is_worth_study(one->seen))
+      if (row.lengths[one->column] && is_worth_study(&one->seen))
         study_cell(s, one, &row);
 }
 
 static bool is_near_miss(const Stranger *stranger) {
   if (!stranger->meant || (stranger->is_time && !stranger->meant->bounds))
     return false;
-  return 2 * stranger->odd_numbers <= stranger->seen.fits + stranger->seen.misfits;
+  return 2 * stranger->odd_numbers <= cells_not_missing(&stranger->seen);
 }
 
-static bool looks_like_responses(Resemblance seen) {
-  return seen.fits > 0 && seen.fits >= FITS_PER_MISFIT * seen.misfits;
+static bool looks_like_responses(const Tally *seen) {
+  size_t fits = seen->cells[READ_STATE];
+  return fits > 0 && fits >= FITS_PER_MISFIT * seen->cells[READ_FAULT];
 }
 
 static bool holds_responses(const Stranger *stranger) {
   bool numbers_people = stranger->counts_rows && stranger->rows > 1;
-  return !stranger->is_known && !numbers_people && looks_like_responses(stranger->seen);
+  return !stranger->is_known && !numbers_people && looks_like_responses(&stranger->seen);
 }
 
 static const char *list_wanting(const Columns *columns, Arena *arena) {
@@ -228,7 +226,7 @@ static void judge_strangers(Survey *s) {
   for (const Stranger *one = s->strangers; one < end; one++)
     if (holds_responses(one) && !is_near_miss(one))
       g_ptr_array_add(unread, (char *)s->columns->sheet->header.cells[one->column]);
-    else if (!one->is_known && one->seen.fits + one->seen.misfits == 0)
+    else if (!one->is_known && cells_not_missing(&one->seen) == 0)
       s->suspects.columns[s->suspects.count++] = one->column;
   report_unread(s->columns, unread);
   for (const Stranger *one = s->strangers; one < end && !diag_is_flooded(s->columns->diagnostics);
@@ -260,26 +258,26 @@ Suspects strangers_check(Columns *columns) {
     return s.suspects;
   s.strangers = ARENA_NEW(&columns->arena, Stranger, columns->n_strangers);
   s.suspects.columns = ARENA_NEW(&columns->arena, int, columns->n_strangers);
-  s.memo = ARENA_NEW(&columns->arena, Memo, 1);
+  s.memo = memo_new(&columns->arena);
   study_names(&s);
   gather_vocabularies(&s);
   study_cells(&s);
   judge_strangers(&s);
-  arena_free(&s.memo->scratch);
   return s.suspects;
 }
 
 void suspects_study(const Suspects *suspects, const Coding *coding, const SheetRow *row, Memo *memo,
-                    Resemblance *seen) {
+                    Tally *tallies) {
+  Tally *seen = tallies + coding->sets->len;
   for (int i = 0; i < suspects->count; i++)
-    if (row->lengths[suspects->columns[i]] && is_worth_study(seen[i]))
-      count_kind(&seen[i], read_as_any(suspects, coding, row, suspects->columns[i], memo));
+    if (row->lengths[suspects->columns[i]] && is_worth_study(&seen[i]))
+      seen[i].cells[read_as_any(suspects, coding, row, suspects->columns[i], memo)]++;
 }
 
-void suspects_check(const Suspects *suspects, const Resemblance *seen, const Columns *columns) {
+void suspects_check(const Suspects *suspects, const Tally *tallies, const Columns *columns) {
   g_autoptr(GPtrArray) unread = g_ptr_array_new();
   for (int i = 0; i < suspects->count; i++)
-    if (looks_like_responses(seen[i]))
+    if (looks_like_responses(&tallies[columns->coding->sets->len + (guint)i]))
       g_ptr_array_add(unread, (char *)columns->sheet->header.cells[suspects->columns[i]]);
   report_unread(columns, unread);
 }

@@ -4,11 +4,6 @@
 
 #include "runtime/responses/columns.h"
 
-// Of a stranger's filled cells, those that are responses to an item without a column, and the rest.
-typedef struct {
-  size_t fits, misfits;
-} Resemblance;
-
 // Strangers that are empty in the first rows, as those of a later booklet are. They are judged at
 // the end of the file.
 typedef struct {
@@ -22,10 +17,11 @@ typedef struct {
 // lasts as long as the columns.
 Suspects strangers_check(Columns *columns);
 
-// `seen` has an entry for each suspect. The first of these is safe on any thread.
+// The suspects' tallies follow those of the coding's sets. The first of these is safe on any
+// thread.
 void suspects_study(const Suspects *suspects, const Coding *coding, const SheetRow *row, Memo *memo,
-                    Resemblance *seen);
-void suspects_check(const Suspects *suspects, const Resemblance *seen, const Columns *columns);
+                    Tally *tallies);
+void suspects_check(const Suspects *suspects, const Tally *tallies, const Columns *columns);
 
 // For a reader that carries nothing: a note that names the columns that are not used.
 void strangers_note_unused(const Columns *columns);

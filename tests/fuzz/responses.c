@@ -19,7 +19,7 @@ static void score(const Model *model, Responses *responses, bool history) {
 
 static void keep(Responses *responses) {
   strangers_note_unused(&responses->columns);
-  g_autoptr(Store) store = responses_store(responses);
+  Store *store = responses_store(responses);
   g_autofree StoreBlock *block = store ? store_block_new(store) : NULL;
   for (size_t i = 0; store && i < store->n_blocks; i++)
     store_unpack(store, i, block);

@@ -60,7 +60,7 @@ TEST(a_fit_takes_people_from_arrays) {
   uint16_t states[NODES * PEOPLE];
   sampler_draw(sampler, 1, 0, PEOPLE, states);
   const Node *observed[] = {&model->nodes[SKILL], &model->nodes[FIRST]};
-  g_autoptr(Store) store = store_new(model, NULL, observed, 2);
+  Store *store = store_new(unit_arena(), model, NULL, observed, 2);
   double counts[2][2] = {0};
   for (size_t i = 0; i < PEOPLE; i++) {
     Answer answers[] = {{FIRST, states[PEOPLE + i]}, {SKILL, states[i]}};

@@ -15,7 +15,7 @@ static Store *store_of(const Trial *trial) {
   for (int i = 0; i < trial->model->n_nodes; i++)
     if (trial->observed[i])
       nodes[count++] = &trial->model->nodes[i];
-  Store *store = store_new(trial->model, NULL, nodes, count);
+  Store *store = store_new(unit_arena(), trial->model, NULL, nodes, count);
   for (size_t i = 0; i < TRIAL_PEOPLE; i++)
     store_add(store, &trial->people[i], &i, 1);
   return store;
@@ -87,7 +87,7 @@ TEST(the_covariance_of_the_score_matches_enumeration) {
   g_autoptr(GRand) random = g_rand_new_with_seed(9);
   for (int n = 0; n < NETWORKS; n++) {
     g_autoptr(Trial) trial = trial_new(random, n);
-    g_autoptr(Store) store = store_of(trial);
+    Store *store = store_of(trial);
     if (store->n_cases == 0)
       continue;
     Expectation *e = expectation_new(unit_arena(), unit_run(), store);
@@ -113,7 +113,7 @@ TEST(the_covariance_on_a_fine_grid_matches_enumeration) {
     memcpy(trial->answers[i], (Answer[]){{1, i % 2}, {2, i / 2 % 2}}, sizeof(Answer[2]));
     trial->people[i] = (Person){trial->answers[i], i < 4 ? 2 : 1, .weight = i + 0.5};
   }
-  g_autoptr(Store) store = store_of(trial);
+  Store *store = store_of(trial);
   Expectation *e = expectation_new(unit_arena(), unit_run(), store);
   for (int n = 0; n < 30; n++)
     check_covariance(trial, e, random);
@@ -143,7 +143,7 @@ static Store *store_many(const Model *model, GRand *random, bool complete) {
   for (int i = 0; i < model->n_nodes; i++)
     if (model->nodes[i].kind != NODE_SKILL)
       nodes[count++] = &model->nodes[i];
-  Store *store = store_new(model, NULL, nodes, count);
+  Store *store = store_new(unit_arena(), model, NULL, nodes, count);
   for (size_t line = 0; line < MANY_PEOPLE; line++) {
     Answer answers[MANY_NODES];
     Person person = {answers, .weight = g_rand_double(random)};
@@ -192,7 +192,7 @@ TEST(bundles_change_no_count) {
   g_autoptr(GRand) random = g_rand_new_with_seed(2);
   for (int n = 0; n < 6; n++) {
     g_autoptr(Compilation) compilation = compile_for_bundles(((double[]){0.2, 40, 200})[n / 2]);
-    g_autoptr(Store) store = store_many(&compilation->model, random, n % 2);
+    Store *store = store_many(&compilation->model, random, n % 2);
     check_counts(store);
   }
 }
@@ -213,7 +213,7 @@ TEST(testlets_change_no_count) {
         "skill C3(T) { r2 = 0.2 }\nskill C4(T) { r2 = 0.7 }\nitem E1(C3, C4)\nitem E2(C4)\n",
         n / 2 * 300, n / 2 * 300);
     g_autoptr(Compilation) compilation = unit_compile(text);
-    g_autoptr(Store) store = store_many(&compilation->model, random, n % 2);
+    Store *store = store_many(&compilation->model, random, n % 2);
     check_counts(store);
     Network *network = network_new(unit_arena(), unit_run(), store->model,
                                    &(Query){store->observed, .counting = true});
@@ -238,8 +238,8 @@ static Compilation *compile_with_group(void) {
 }
 
 static Store *store_with_group(const Model *model) {
-  Store *store =
-      store_new(model, "people", (const Node *[]){&model->nodes[GROUP], &model->nodes[ITEM]}, 2);
+  Store *store = store_new(unit_arena(), model, "people",
+                           (const Node *[]){&model->nodes[GROUP], &model->nodes[ITEM]}, 2);
   const Person people[] = {
       {(Answer[]){{GROUP, 1}, {ITEM, 0}}, 2, .weight = 1},
       {(Answer[]){{GROUP, 0}}, 1, .weight = 8},
@@ -252,7 +252,7 @@ static Store *store_with_group(const Model *model) {
 
 TEST(groups_are_given_and_equal_people_are_one_case) {
   g_autoptr(Compilation) compilation = compile_with_group();
-  g_autoptr(Store) store = store_with_group(&compilation->model);
+  Store *store = store_with_group(&compilation->model);
   CU_ASSERT(store->n_cases == 2 && store->cases == 7);
   g_auto(Run) run = run_new(1);
   Expectation *e = expectation_new(unit_arena(), &run, store);
@@ -277,7 +277,7 @@ static bool cancel(G_GNUC_UNUSED void *context, G_GNUC_UNUSED double done) {
 
 TEST(the_covariance_is_refused_or_cancelled) {
   g_autoptr(Compilation) compilation = compile_with_group();
-  g_autoptr(Store) store = store_with_group(&compilation->model);
+  Store *store = store_with_group(&compilation->model);
   g_auto(Run) run = {.threads = 1, .memory = 1 << 20, .progress = cancel};
   Expectation *e = expectation_new(unit_arena(), &run, store);
   const CellScores none[3] = {0};

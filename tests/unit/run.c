@@ -57,7 +57,7 @@ TEST(a_cancelled_file_is_not_committed) {
 TEST(a_cancelled_fit_gives_nothing) {
   g_autoptr(Compilation) c = unit_compile("skill A; item X(A)");
   const Node *item = &c->model.nodes[1];
-  g_autoptr(Store) store = store_new(&c->model, "people", &item, 1);
+  Store *store = store_new(unit_arena(), &c->model, "people", &item, 1);
   store_add(store, &(Person){&(Answer){1, 0}, .count = 1, .weight = 50}, (size_t[]){1}, 1);
   atomic_int calls = 0;
   g_auto(Run) run = {.threads = 1, .memory = 1 << 20, .progress = cancel, .context = &calls};

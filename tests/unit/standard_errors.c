@@ -22,7 +22,7 @@ static Store *simulate(const Model *model) {
   for (int i = 0; i < model->n_nodes; i++)
     if (model->nodes[i].kind != NODE_SKILL)
       observed[count++] = &model->nodes[i];
-  Store *store = store_new(model, NULL, observed, count);
+  Store *store = store_new(unit_arena(), model, NULL, observed, count);
   for (size_t person = 0; person < PEOPLE; person++) {
     Answer answers[MOST_NODES];
     size_t n_answers = 0;
@@ -87,7 +87,7 @@ static double second_difference(const Surface *s, const Estimate *a, const Estim
 
 static void check_errors(const char *text, double prior_weight, size_t n_free) {
   g_autoptr(Compilation) compilation = unit_compile(text);
-  g_autoptr(Store) store = simulate(&compilation->model);
+  Store *store = simulate(&compilation->model);
   FitOptions options = {true, true, 1000, 1e-10, &prior_weight, .standard_errors = true};
   g_autoptr(Fit) fit = fit_run(unit_run(), store, &options);
   CU_ASSERT_FATAL(fit && fit->converged && fit->n_free == n_free);
