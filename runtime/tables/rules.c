@@ -20,43 +20,32 @@ int step_slot(const Step *step, int parent) {
   return -1;
 }
 
-// The derivative of a minimum or maximum: what each row's number is worth, and which parents' terms
-// make it.
-typedef struct {
-  const Step *step;
-  const Rows *rows;
-  TermMaker make_terms;
-  double folded[BLOCK_ROWS], worth[BLOCK_ROWS];
-} Unfolding;
-
-// Sets marks[i] to 1 where the term of the parent in `slot` makes up row i, else to 0.
-static void mark_term(const Unfolding *u, int slot, size_t count, double *marks) {
-  int parent = u->step->parents[slot];
+// Sets marks[i] to 1 where the term of the parent in `slot` makes up folded[i], else to 0.
+static void mark_term(const Step *step, const Rows *rows, TermMaker make_terms, int slot,
+                      const double *folded, double *marks) {
   double terms[MAX_STATES];
-  bool takes_part = u->make_terms(u->step, u->rows->node, parent, terms);
+  bool takes_part = make_terms(step, rows->node, step->parents[slot], terms);
   if (takes_part)
-    rows_spread(u->rows, parent, terms, marks);
-  for (size_t i = 0; i < count; i++)
-    marks[i] = takes_part && marks[i] == u->folded[i];
+    rows_spread(rows, step->parents[slot], terms, marks);
+  for (size_t i = 0, count = rows->count; i < count; i++)
+    marks[i] = takes_part && marks[i] == folded[i];
 }
 
-static void unfold(Unfolding *u, const Step *step, const Rows *rows, TermMaker make_terms,
-                   const double *z_gradient) {
+// For the derivative of a minimum or maximum: sets that in each row, and what it is worth to each
+// of the parents whose terms make it.
+static void unfold(const Step *step, const Rows *rows, TermMaker make_terms,
+                   const double *z_gradient, double *folded, double *worth) {
   size_t count = rows->count;
-  u->step = step;
-  u->rows = rows;
-  u->make_terms = make_terms;
-  memcpy(u->worth, z_gradient, count * sizeof *z_gradient);
-  rows_fold(u->rows, u->step->rule->fold, u->make_terms, u->step, u->folded);
+  rows_fold(rows, step->rule->fold, make_terms, step, folded);
   double winners[BLOCK_ROWS], marks[BLOCK_ROWS];
   memset(winners, 0, count * sizeof *winners);
-  for (int slot = 0; slot < u->step->n_parents; slot++) {
-    mark_term(u, slot, count, marks);
+  for (int slot = 0; slot < step->n_parents; slot++) {
+    mark_term(step, rows, make_terms, slot, folded, marks);
     for (size_t i = 0; i < count; i++)
       winners[i] += marks[i];
   }
   for (size_t i = 0; i < count; i++)
-    u->worth[i] /= winners[i];
+    worth[i] = z_gradient[i] / winners[i];
 }
 
 // The weighted rules: fold alpha * theta, then subtract beta.
@@ -99,19 +88,19 @@ static void derive_weighted(const Step *step, const Rows *rows, const double *z_
                             StepGradient gradient) {
   size_t count = rows->count;
   bool is_sum = step->rule->fold == FOLD_SUM;
-  Unfolding u;
+  double folded[BLOCK_ROWS], worth[BLOCK_ROWS];
   if (!is_sum)
-    unfold(&u, step, rows, weighted_terms, z_gradient);
+    unfold(step, rows, weighted_terms, z_gradient, folded, worth);
   for (int slot = 0; slot < step->n_parents; slot++) {
     if (step_is_gate(step, slot))
       continue;
     int parent = step->parents[slot];
     double marks[BLOCK_ROWS], theta[BLOCK_ROWS], sum = 0;
     if (!is_sum)
-      mark_term(&u, slot, count, marks);
+      mark_term(step, rows, weighted_terms, slot, folded, marks);
     rows_spread(rows, parent, rows->node->parents[parent]->values, theta);
     for (size_t i = 0; i < count; i++)
-      sum += (is_sum ? z_gradient[i] : u.worth[i] * marks[i]) * theta[i];
+      sum += (is_sum ? z_gradient[i] : worth[i] * marks[i]) * theta[i];
     gradient.alpha[slot] += sum * fold_weight(step);
   }
   for (size_t i = 0; i < count; i++)
@@ -138,17 +127,17 @@ static void offset(const Step *step, const Rows *rows, double *z) {
 static void derive_offset(const Step *step, const Rows *rows, const double *z_gradient,
                           StepGradient gradient) {
   size_t count = rows->count;
-  Unfolding u;
-  unfold(&u, step, rows, offset_terms, z_gradient);
+  double folded[BLOCK_ROWS], worth[BLOCK_ROWS];
+  unfold(step, rows, offset_terms, z_gradient, folded, worth);
   for (int slot = 0; slot < step->n_parents; slot++) {
     double marks[BLOCK_ROWS], sum = 0;
-    mark_term(&u, slot, count, marks);
+    mark_term(step, rows, offset_terms, slot, folded, marks);
     for (size_t i = 0; i < count; i++)
-      sum += u.worth[i] * marks[i];
+      sum += worth[i] * marks[i];
     gradient.beta[slot] -= sum * step->alpha[0];
   }
   for (size_t i = 0; i < count; i++)
-    gradient.alpha[0] += z_gradient[i] * u.folded[i];
+    gradient.alpha[0] += z_gradient[i] * folded[i];
 }
 
 // Inhibitor: Compensatory, but held at its floor while a gate is shut.
