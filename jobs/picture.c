@@ -44,7 +44,7 @@ static bool draw_table(Job *job, GString *svg, const Node *node, char **where, C
     return false;
   g_auto(Excerpt) excerpt = excerpt_of(node, slice);
   if (excerpt.n_held)
-    return refuse_large(job, &excerpt, slice_count(slice, node));
+    return refuse_large(job, &excerpt, excerpt.n_wanted);
   chart_append(svg, &excerpt, colour, true);
   return true;
 }

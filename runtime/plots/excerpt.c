@@ -173,6 +173,7 @@ Excerpt excerpt_of(const Node *node, const Slice *slice) {
   Excerpt e = {.node = node};
   for (int k = 0; k < node->n_parents; k++)
     e.kept[k] = wanted_states(&e, slice, k);
+  e.n_wanted = excerpt_combinations(&e, NO_AXIS);
   e.along = choose_along(node, e.kept);
   sample_grids(&e);
   sample_groups(&e);

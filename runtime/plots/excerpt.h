@@ -20,9 +20,9 @@ typedef struct {
 typedef struct {
   const Node *node;
   int n_held;
-  size_t count;
-  size_t *rows; // their numbers in the frame
-  double *p;    // state s in the i-th row is p[s * count + i]
+  size_t count, n_wanted; // the second is how many rows the slice has
+  size_t *rows;           // their numbers in the frame
+  double *p;              // state s in the i-th row is p[s * count + i]
   KeptStates kept[MAX_PARENTS];
 
   // The parent that varies within a panel of curves, or NO_AXIS. Of a node with a grid, it gives a

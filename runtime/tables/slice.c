@@ -17,14 +17,3 @@ size_t slice_next(const Slice *slice, const Node *node, size_t row) {
   }
   return MIN(row, node->n_rows);
 }
-
-size_t slice_count(const Slice *slice, const Node *node) {
-  size_t count = 1;
-  for (int k = 0; k < node->n_parents; k++) {
-    size_t kept = 0;
-    for (int s = 0; s < node->parents[k]->n_states; s++)
-      kept += !slice->left_out[k][s];
-    count *= kept;
-  }
-  return count;
-}

@@ -10,5 +10,3 @@ typedef struct {
 
 // The first row of the slice from `row` on, or node->n_rows if there is none.
 size_t slice_next(const Slice *slice, const Node *node, size_t row);
-
-size_t slice_count(const Slice *slice, const Node *node);
