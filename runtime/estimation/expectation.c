@@ -44,7 +44,6 @@ struct Expectation {
   Bundles *bundles;     // or NULL
   size_t n_pieces;
   BlockRun pieces[MOST_PIECES]; // the first ends up with the sums of all
-  int threads;
   Counter *workers;
   bool *is_refused; // by case
   Arena arena;
@@ -95,9 +94,9 @@ static void share_out(const Run *run, Expectation *e) {
     e->pieces[i] = (BlockRun){i * n_blocks / count, (i + 1) * n_blocks / count,
                               planner_new(&e->arena, e->network, ANY_ORDER, plan_bytes),
                               .counts = lanes_new(&e->arena, e->network->n_numbers)};
-  e->threads = MIN(e->network->threads, (int)count);
-  e->workers = ARENA_NEW(&e->arena, Counter, e->threads);
-  for (int i = 0; i < e->threads; i++)
+  int threads = MIN(e->network->threads, (int)count);
+  e->workers = ARENA_NEW(&e->arena, Counter, threads);
+  for (int i = 0; i < threads; i++)
     e->workers[i] = (Counter){beliefs_new(&e->arena, e->network),
                               arena_own(&e->arena, store_block_new(e->store), g_free),
                               e->bundles ? lane_tables_new(e->network, &e->arena) : NULL};
