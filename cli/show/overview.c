@@ -58,24 +58,16 @@ Status print_summary(const Compilation *compilation) {
   return cli_print(g_string_append(out, "\n\n"));
 }
 
-static bool has_other_parents(const Model *model, const QMatrix *q) {
-  g_autoptr(GString) others = g_string_new(NULL);
-  for (int i = 0; i < model->n_nodes && others->len == 0; i++)
-    if (model->nodes[i].kind == NODE_ITEM)
-      qmatrix_append_others(others, q, &model->nodes[i]);
-  return others->len > 0;
-}
-
 void view_qmatrix(Grid *grid, const void *context) {
   const Model *model = &((const Showing *)context)->compilation->model;
   g_auto(Arena) arena = {0};
   QMatrix q = qmatrix_new(&arena, model);
-  bool *marks = ARENA_NEW(&arena, bool, q.n_skills), has_others = has_other_parents(model, &q);
+  bool *marks = ARENA_NEW(&arena, bool, q.n_skills);
   g_autoptr(GString) others = g_string_new(NULL);
   grid_text(grid, "item");
   for (int c = 0; c < q.n_skills; c++)
     grid_text(grid, q.skills[c]->name);
-  if (has_others)
+  if (q.has_others)
     grid_text(grid, "other parents");
   grid_end_row(grid);
   for (const Node *item = model->nodes; item < model->nodes + model->n_nodes; item++) {
@@ -86,7 +78,7 @@ void view_qmatrix(Grid *grid, const void *context) {
     for (int c = 0; c < q.n_skills; c++)
       grid_text(grid, marks[c] ? "1" : "0");
     qmatrix_append_others(g_string_truncate(others, 0), &q, item);
-    if (has_others)
+    if (q.has_others)
       grid_text(grid, others->str);
     grid_end_row(grid);
   }

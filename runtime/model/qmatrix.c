@@ -4,13 +4,15 @@
 
 QMatrix qmatrix_new(Arena *arena, const Model *model) {
   QMatrix q = {0, ARENA_NEW(arena, const Node *, model->n_nodes),
-               ARENA_NEW(arena, int, model->n_nodes)};
+               .column = ARENA_NEW(arena, int, model->n_nodes)};
   for (int i = 0; i < model->n_nodes; i++) {
     const Node *node = &model->nodes[i];
     bool has_column = node_is_top_level_skill(node);
     q.column[i] = has_column ? q.n_skills : -1;
     if (has_column)
       q.skills[q.n_skills++] = node;
+    for (int k = 0; node->kind == NODE_ITEM && k < node->n_parents; k++)
+      q.has_others |= !node_is_top_level_skill(node->parents[k]);
   }
   return q;
 }

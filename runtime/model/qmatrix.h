@@ -8,7 +8,8 @@
 typedef struct {
   int n_skills;
   const Node **skills;
-  int *column; // for each of the model's nodes, or -1
+  int *column;     // for each of the model's nodes, or -1
+  bool has_others; // whether an item has a parent without a column
 } QMatrix;
 
 QMatrix qmatrix_new(Arena *arena, const Model *model);

@@ -10,7 +10,7 @@ typedef struct {
   QMatrix q;
   bool *marks;
   int *totals;
-  bool as_grid, has_others;
+  bool as_grid;
 } QGrid;
 
 static bool shares_row(const Node *first, const Node *next) {
@@ -45,7 +45,7 @@ static void append_marks(GString *out, QGrid *grid, const Node *item, int n_item
     markup(out, grid->marks[c] ? "<td title=\"%s\">●" : "<td>", grid->q.skills[c]->name);
     grid->totals[c] += grid->marks[c] * n_items;
   }
-  if (!grid->has_others)
+  if (!grid->q.has_others)
     return;
   g_autoptr(GString) others = g_string_new(NULL);
   qmatrix_append_others(others, &grid->q, item);
@@ -65,7 +65,7 @@ static void append_head(GString *out, const QGrid *grid) {
     append_title(out, skill->title);
     markup(out, "</a>");
   }
-  if (!grid->as_grid || grid->has_others)
+  if (!grid->as_grid || grid->q.has_others)
     markup(out, grid->as_grid ? "<th>Also depends on" : "<th>Depends on");
   markup(out, "</thead>\n");
 }
@@ -77,9 +77,6 @@ void section_qmatrix(GString *out, const Model *model) {
   grid.totals = ARENA_NEW(&arena, int, grid.q.n_skills);
   grid.as_grid = grid.q.n_skills <= MAX_COLUMNS;
   const Node *all_end = model->nodes + model->n_nodes;
-  for (const Node *node = model->nodes; node < all_end; node++)
-    for (int k = 0; node->kind == NODE_ITEM && k < node->n_parents; k++)
-      grid.has_others |= grid.q.column[node->parents[k]->index] < 0;
 
   markup(out, "<div class=\"scroll tall\"><table class=\"qmatrix%m\">",
          grid.q.n_skills > 5 ? " narrow" : "");
