@@ -22,12 +22,12 @@ int step_slot(const Step *step, int parent) {
 
 // Sets marks[i] to 1 where the term of the parent in `slot` makes up folded[i], else to 0.
 static void mark_term(const Step *step, const Rows *rows, TermMaker make_terms, int slot,
-                      const double *folded, double *marks) {
+                      size_t count, const double *folded, double *marks) {
   double terms[MAX_STATES];
   bool takes_part = make_terms(step, rows->node, step->parents[slot], terms);
   if (takes_part)
     rows_spread(rows, step->parents[slot], terms, marks);
-  for (size_t i = 0, count = rows->count; i < count; i++)
+  for (size_t i = 0; i < count; i++)
     marks[i] = takes_part && marks[i] == folded[i];
 }
 
@@ -40,7 +40,7 @@ static void unfold(const Step *step, const Rows *rows, TermMaker make_terms,
   double winners[BLOCK_ROWS], marks[BLOCK_ROWS];
   memset(winners, 0, count * sizeof *winners);
   for (int slot = 0; slot < step->n_parents; slot++) {
-    mark_term(step, rows, make_terms, slot, folded, marks);
+    mark_term(step, rows, make_terms, slot, count, folded, marks);
     for (size_t i = 0; i < count; i++)
       winners[i] += marks[i];
   }
@@ -97,7 +97,7 @@ static void derive_weighted(const Step *step, const Rows *rows, const double *z_
     int parent = step->parents[slot];
     double marks[BLOCK_ROWS], theta[BLOCK_ROWS], sum = 0;
     if (!is_sum)
-      mark_term(step, rows, weighted_terms, slot, folded, marks);
+      mark_term(step, rows, weighted_terms, slot, count, folded, marks);
     rows_spread(rows, parent, rows->node->parents[parent]->values, theta);
     for (size_t i = 0; i < count; i++)
       sum += (is_sum ? z_gradient[i] : worth[i] * marks[i]) * theta[i];
@@ -131,7 +131,7 @@ static void derive_offset(const Step *step, const Rows *rows, const double *z_gr
   unfold(step, rows, offset_terms, z_gradient, folded, worth);
   for (int slot = 0; slot < step->n_parents; slot++) {
     double marks[BLOCK_ROWS], sum = 0;
-    mark_term(step, rows, offset_terms, slot, folded, marks);
+    mark_term(step, rows, offset_terms, slot, count, folded, marks);
     for (size_t i = 0; i < count; i++)
       sum += worth[i] * marks[i];
     gradient.beta[slot] -= sum * step->alpha[0];
