@@ -97,30 +97,26 @@ static bool check_sample(Sheet *sheet, const GArray *rows) {
   return true;
 }
 
-// Moves the names one cell to the right.
-static SheetRow with_row_names(Arena *arena, SheetRow header) {
-  const char **cells = ARENA_NEW(arena, const char *, header.count);
-  uint32_t *lengths = ARENA_NEW(arena, uint32_t, header.count);
-  for (int i = 0; i < header.count; i++) {
-    cells[i] = i ? header.cells[i - 1] : "";
-    lengths[i] = i ? header.lengths[i - 1] : 0;
-  }
-  header.cells = cells;
-  header.lengths = lengths;
-  return header;
+static void set_header(Sheet *sheet, const char *const *names, int count, size_t line) {
+  uint32_t *lengths = ARENA_NEW(&sheet->reader->arena, uint32_t, count);
+  for (int i = 0; i < count; i++)
+    lengths[i] = (uint32_t)strlen(names[i]);
+  sheet->header = (SheetRow){names, lengths, count, .line = line};
 }
 
 static void keep_header(Sheet *sheet, const RawRow *row) {
   SheetReader *reader = sheet->reader;
   const SheetLayout *layout = &reader->layout;
-  DamageKind kind =
-      cells_split(&reader->header, input_text(&reader->input), row, layout->separator);
+  Cells *cells = &reader->chunk->cells;
+  DamageKind kind = cells_split(cells, input_text(&reader->input), row, layout->separator);
   if (!check_damage(sheet, (Damage){.kind = kind, .line = row->line}))
     return;
-  SheetRow header = cells_row(&reader->header, layout->first, layout->count, row->line);
-  sheet->header = layout->short_header ? with_row_names(&reader->arena, header) : header;
+  SheetRow header = cells_row(cells, layout->first, layout->count, row->line);
+  const char **names = ARENA_NEW(&reader->arena, const char *, header.count);
+  for (int i = 0, moved = layout->short_header; i < header.count; i++)
+    names[i] = i < moved ? "" : arena_strdup(&reader->arena, header.cells[i - moved]);
+  set_header(sheet, names, header.count, row->line);
   sheet->recognised = layout->recognised;
-  sheet->separator = layout->separator;
   if (layout->short_header)
     diag_add_at(reader->diagnostics, SEVERITY_NOTE, sheet->name, row->line, CODE_CSV,
                 "the header is one cell short, so the first column is read as R's row names");
@@ -150,10 +146,10 @@ static void read_header(Sheet *sheet) {
   GArray *rows = reader->chunk->rows;
   bool may_pause = reader->options.heeds_pauses && input->fd >= 0 && input->size == 0;
   input->patience = may_pause ? SAMPLE_PATIENCE : 0;
-  input_begin(input);
+  input_begin(input, &reader->arena);
   RawRow after;
   for (;; input_resume(input)) {
-    after = input_cut(input, rows, SHEET_SAMPLE_ROWS, SAMPLE_BYTES, reader->options.comment);
+    after = input_cut(input, rows, SHEET_SAMPLE_ROWS, SAMPLE_BYTES, reader->options.netica);
     if (!check_read(sheet) || !check_sample(sheet, rows))
       return;
     if (!awaits_rows(reader, rows, after))
@@ -193,17 +189,21 @@ static SheetInput open_input(const char *path) {
   return input;
 }
 
+static Sheet *sheet_new(const char *name, SheetInput input, Diagnostics *diagnostics) {
+  SheetReader *reader = g_new(SheetReader, 1);
+  *reader = (SheetReader){.input = input, .diagnostics = diagnostics};
+  Arena *arena = &reader->arena;
+  reader->chunk = ARENA_OWN(arena, sheet_chunk_new(), sheet_chunk_free);
+  reader->title = ARENA_OWN(arena, sheet_chunk_new(), sheet_chunk_free);
+  return arena_copy(arena, &(Sheet){arena_strdup(arena, name), .reader = reader}, sizeof(Sheet));
+}
+
 Sheet *sheet_open(const char *name, const void *bytes, size_t size, const SheetOptions *options,
                   Diagnostics *diagnostics) {
-  SheetReader *reader = g_new(SheetReader, 1);
-  *reader = (SheetReader){.input = bytes ? (SheetInput){-1, bytes, .size = size} : open_input(name),
-                          *options,
-                          .diagnostics = diagnostics,
-                          .chunk = sheet_chunk_new(),
-                          .title = sheet_chunk_new()};
-  name = !bytes && text_equal(name, "-") ? "<stdin>" : name;
-  Sheet *sheet = g_new(Sheet, 1);
-  *sheet = (Sheet){.name = arena_strdup(&reader->arena, name), .reader = reader};
+  SheetInput input = bytes ? (SheetInput){-1, bytes, .size = size} : open_input(name);
+  Sheet *sheet = sheet_new(!bytes && text_equal(name, "-") ? "<stdin>" : name, input, diagnostics);
+  SheetReader *reader = sheet->reader;
+  reader->options = *options;
   if (check_read(sheet) &&
       converter_open(&reader->input.converter, options->encoding, &sheet->error))
     read_header(sheet);
@@ -213,19 +213,10 @@ Sheet *sheet_open(const char *name, const void *bytes, size_t size, const SheetO
 }
 
 Sheet *sheet_open_table(const char *name, const SheetTable *table, Diagnostics *diagnostics) {
-  SheetReader *reader = g_new(SheetReader, 1);
-  *reader = (SheetReader){*table, .input.fd = -1, .diagnostics = diagnostics,
-                          .chunk = sheet_chunk_new(), .title = sheet_chunk_new()};
-  uint32_t *lengths = ARENA_NEW(&reader->arena, uint32_t, table->n_columns);
-  for (int i = 0; i < table->n_columns; i++)
-    lengths[i] = (uint32_t)strlen(table->names[i]);
-  Sheet *sheet = g_new(Sheet, 1);
-  *sheet = (Sheet){arena_strdup(&reader->arena, name),
-                   {table->names, lengths, .count = table->n_columns},
-                   .recognised = true,
-                   .separator = ',',
-                   .is_table = true,
-                   .reader = reader};
+  Sheet *sheet = sheet_new(name, (SheetInput){.fd = -1}, diagnostics);
+  sheet->reader->table = *table;
+  sheet->recognised = sheet->is_table = true;
+  set_header(sheet, table->names, table->n_columns, 0);
   if (table->n_columns == 0)
     fail(sheet, 0, CODE_COLUMN, "there are no columns", NULL);
   return sheet;
@@ -235,25 +226,21 @@ void sheet_free(Sheet *sheet) {
   if (!sheet)
     return;
   SheetReader *reader = sheet->reader;
-  input_free(&reader->input);
-  cells_free(&reader->header);
-  sheet_chunk_free(reader->chunk);
-  sheet_chunk_free(reader->title);
+  if (reader->input.fd > STDIN_FILENO)
+    close(reader->input.fd);
+  if (reader->input.converter)
+    g_iconv_close(reader->input.converter);
+  g_clear_error(&sheet->error);
   arena_free(&reader->arena);
   g_free(reader);
-  g_clear_error(&sheet->error);
-  g_free(sheet);
 }
 
 bool sheet_next(Sheet *sheet, SheetRow *row) {
   SheetChunk *chunk = sheet->reader->chunk;
-  while (!sheet->failed) {
-    if (sheet_chunk_next(chunk, row))
-      return true;
+  while (!sheet->failed && !sheet_chunk_next(chunk, row))
     if (!sheet_chunk_check(sheet, chunk) || !sheet_take(sheet, chunk, ROWS_AT_A_TIME))
-      break;
-  }
-  return false;
+      return false;
+  return !sheet->failed;
 }
 
 double sheet_progress(const Sheet *sheet) {
@@ -276,7 +263,7 @@ void sheet_chunk_free(SheetChunk *chunk) {
   g_string_free(chunk->text, TRUE);
   g_array_unref(chunk->rows);
   cells_free(&chunk->cells);
-  table_rows_free(&chunk->table_rows);
+  arena_free(&chunk->table_rows.scratch);
   g_free(chunk);
 }
 
@@ -298,7 +285,7 @@ static bool fill_chunk(Sheet *sheet, SheetChunk *chunk, size_t max_rows, bool us
   if (sheet->is_table)
     return take_from_table(reader, chunk, MAX(max_rows, 1), use_up);
   RawRow after =
-      input_cut(input, chunk->rows, MAX(max_rows, 1), SHEET_CHUNK_BYTES, reader->options.comment);
+      input_cut(input, chunk->rows, MAX(max_rows, 1), SHEET_CHUNK_BYTES, reader->options.netica);
   g_string_append_len(g_string_truncate(chunk->text, 0), input_text(input), after.start);
   if (use_up)
     input_skip_to(input, after);

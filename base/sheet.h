@@ -37,10 +37,12 @@ typedef struct {
   const char *encoding; // a name that iconv knows, from --encoding; NULL for UTF-8
   HeaderScore score;    // or NULL: the header is the first row that is about as wide as most
   void *context;
-  bool first_wins;     // the first row with any score wins, unless it is a title just over another
-  bool keep_blank;     // hand out blank rows of the body too
-  const char *comment; // lines that start with this are skipped ("//" in .cas files), or NULL
-  bool spaced; // as in .cas files: runs of blanks may separate cells, and braces hold one together
+  bool first_wins; // the first row with any score wins, unless it is a title just over another
+  bool keep_blank; // hand out blank rows of the body too
+
+  // As in .cas files: runs of blanks may separate cells, braces hold one together, and lines that
+  // start with // are skipped.
+  bool netica;
 
   // Where a pipe pauses, chunks end early, and the layout is judged by the rows so far, if they
   // have a recognised header and a row under it. Not for sheet_next.
@@ -56,8 +58,7 @@ typedef struct {
   // is named "", also where R left its cell out of the header.
   SheetRow header;
   bool recognised; // `score` chose the header; otherwise it was chosen as if there were no `score`
-  char separator;
-  bool is_table; // see sheet_open_table
+  bool is_table;   // see sheet_open_table
 
   // Reading has stopped, and an error (code CODE_CSV, "encoding" or "limit") is in the diagnostics;
   // or, if the file could not be read or the encoding is unknown (status 2), in `error` instead.

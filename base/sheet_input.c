@@ -68,9 +68,9 @@ static void read_more(SheetInput *input, size_t wanted) {
     decode(input);
 }
 
-void input_begin(SheetInput *input) {
-  input->text = g_string_new(NULL);
-  input->undecoded = g_string_new(NULL);
+void input_begin(SheetInput *input, Arena *arena) {
+  input->text = arena_string(arena);
+  input->undecoded = arena_string(arena);
   input->line = 1;
   read_more(input, 0);
   while (input->paused && input->text->len < 3) {
@@ -135,12 +135,7 @@ static bool is_fence(const char *line) {
   return *line == '\0' || *line == '\r' || *line == '\n';
 }
 
-static bool is_comment(const char *line, const char *comment) {
-  return is_fence(line) || (comment && strncmp(line, comment, strlen(comment)) == 0);
-}
-
-RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_bytes,
-                 const char *comment) {
+RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_bytes, bool netica) {
   g_array_set_size(rows, 0);
   RawRow next = {.line = input->line};
   while (rows->len < max_rows && next.start < max_bytes && !input->cause) {
@@ -148,7 +143,7 @@ RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_by
     if (at == end && input->ended)
       break;
     RawRow row = next;
-    bool skipped = is_comment(at, comment);
+    bool skipped = is_fence(at) || (netica && strncmp(at, "//", 2) == 0);
     const char *after = measure_row(at, end, skipped, &row);
     if (row.length > SHEET_MAX_ROW_BYTES) {
       row.damage = row.damage ? row.damage : DAMAGE_LONG_ROW;
@@ -170,15 +165,4 @@ RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_by
 void input_skip_to(SheetInput *input, RawRow row) {
   input->start += row.start;
   input->line = row.line;
-}
-
-void input_free(SheetInput *input) {
-  if (input->fd > STDIN_FILENO)
-    close(input->fd);
-  if (input->converter)
-    g_iconv_close(input->converter);
-  if (input->text) {
-    g_string_free(input->text, TRUE);
-    g_string_free(input->undecoded, TRUE);
-  }
 }

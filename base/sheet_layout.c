@@ -99,7 +99,7 @@ static void find_header(Sample *sample, const char *separators, const SheetOptio
     for (const char *separator = separators; *separator; separator++)
       if (*separator != likeliest)
         score_row(sample, sample->top[i], *separator, options, layout, &best);
-    if (options->spaced)
+    if (options->netica)
       score_row(sample, sample->top[i], ' ', options, layout, &best);
     if (!layout->recognised || !options->first_wins)
       continue;
@@ -160,7 +160,7 @@ bool layout_find(SheetLayout *layout, const char *text, const GArray *rows,
   find_header(&sample, *declared ? declared : SHEET_SEPARATORS, options, layout);
   if (!*declared)
     spare_decimal_commas(&sample, layout);
-  if (options->spaced)
+  if (options->netica)
     count_case_names(&sample, layout);
   layout->top = top;
   survey_body(&sample, layout);

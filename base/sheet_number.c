@@ -44,18 +44,17 @@ DecimalMarks certain_mark(const char *cell) {
 }
 
 // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
-static char decimal_mark(const Sheet *sheet) {
+static char decimal_mark(const SheetLayout *layout) {
   static const char marks[] = {
       [MARK_POINT] = '.', [MARK_COMMA] = ',', [MARK_POINT | MARK_COMMA] = 0};
-  DecimalMarks seen = sheet->reader->layout.marks;
-  if (seen)
-    return marks[seen];
-  return sheet->separator == ';' ? ',' : '.';
+  if (layout->marks)
+    return marks[layout->marks];
+  return layout->separator == ';' ? ',' : '.';
 }
 
 SheetStyle sheet_style(const Sheet *sheet) {
   const SheetLayout *layout = &sheet->reader->layout;
-  return (SheetStyle){sheet->separator, decimal_mark(sheet), layout->first, layout->short_header};
+  return (SheetStyle){layout->separator, decimal_mark(layout), layout->first, layout->short_header};
 }
 
 static double read_with_comma(const char *digits) {

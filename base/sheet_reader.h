@@ -50,19 +50,17 @@ typedef struct {
   int cause; // the errno of a failed read
 } SheetInput;
 
-// Reads the first bytes, and drops a byte-order mark.
-void input_begin(SheetInput *input);
+// Reads the first bytes, and drops a byte-order mark. The arena owns the texts.
+void input_begin(SheetInput *input, Arena *arena);
 
 // Lists the next rows, at most `max_rows` and no more once `max_bytes` are passed, and returns the
 // row after them, of which only `start` and `line` are set. Places count from input_text. Nothing
 // is used up until input_skip_to.
-RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_bytes,
-                 const char *comment);
+RawRow input_cut(SheetInput *input, GArray *rows, size_t max_rows, size_t max_bytes, bool netica);
 
 // After a pause nothing more is read until this has waited for it.
 void input_resume(SheetInput *input);
 void input_skip_to(SheetInput *input, RawRow row);
-void input_free(SheetInput *input);
 
 static inline const char *input_text(const SheetInput *input) {
   return input->text->str + input->start;
@@ -131,20 +129,19 @@ static inline DamageKind layout_split(const SheetLayout *layout, Cells *cells, c
 typedef struct {
   const SheetTable *table;
   size_t next, end;
+  Arena scratch; // holds the block
 
   // The rest is private.
   size_t block_first, block_end;
   bool is_damaged; // some cell of the block is
   const char **cells;
   uint32_t *lengths;
-  Arena scratch;
 } TableRows;
 
 void table_rows_set(TableRows *rows, const SheetTable *table, size_t first, size_t end);
 
 // False at the end, or with `damage`.
 bool table_rows_next(TableRows *rows, SheetRow *row, Damage *damage);
-void table_rows_free(TableRows *rows);
 
 struct SheetReader {
   SheetTable table;  // or zeroed
@@ -153,7 +150,6 @@ struct SheetReader {
   SheetOptions options;
   SheetLayout layout;
   Diagnostics *diagnostics;
-  Cells header;
   SheetChunk *chunk; // for sheet_next
   SheetChunk *title;
   Arena arena;

@@ -15,11 +15,9 @@ static void fill_block(TableRows *rows) {
   size_t width = (size_t)table->n_columns;
   size_t most = CLAMP(BLOCK_CELLS / width, FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
   size_t count = MIN(most, rows->end - rows->next);
-  if (!rows->cells) {
-    rows->cells = g_new(const char *, most *width);
-    rows->lengths = g_new(uint32_t, most * width);
-  }
   arena_reset(&rows->scratch);
+  rows->cells = arena_take_bytes(&rows->scratch, count * width * sizeof *rows->cells);
+  rows->lengths = arena_take_bytes(&rows->scratch, count * width * sizeof *rows->lengths);
   rows->is_damaged = false;
   for (int column = 0; column < table->n_columns; column++) {
     CellRun out = {rows->cells + column, rows->lengths + column, width};
@@ -44,10 +42,4 @@ bool table_rows_next(TableRows *rows, SheetRow *row, Damage *damage) {
     if (!row->cells[i])
       *damage = (Damage){DAMAGE_TABLE_ENCODING, row->line, i + 1, rows->table->names[i]};
   return !damage->kind;
-}
-
-void table_rows_free(TableRows *rows) {
-  g_free(rows->cells);
-  g_free(rows->lengths);
-  arena_free(&rows->scratch);
 }

@@ -65,10 +65,13 @@ Responses *responses_open(Run *run, const Model *model, const char *name, const 
                           size_t size, const ResponseOptions *options) {
   bool netica = options->netica || is_netica_name(name);
   Responses *responses = responses_new(run, model, options, netica);
-  SheetOptions how = {options->encoding,   columns_score_header,
-                      &responses->columns, .first_wins = true,
-                      .keep_blank = true,  .comment = netica ? "//" : NULL,
-                      .spaced = netica,    options->heeds_pauses && !options->long_columns};
+  SheetOptions how = {options->encoding,
+                      columns_score_header,
+                      &responses->columns,
+                      .first_wins = true,
+                      .keep_blank = true,
+                      .netica = netica,
+                      options->heeds_pauses && !options->long_columns};
   return take_sheet(responses, sheet_open(name, bytes, size, &how, &responses->sheet_diagnostics));
 }
 

@@ -57,7 +57,7 @@ TEST(reads_each_separator_and_line_end) {
   READS("sep=,\na;x,b\n1;y,2\n", "2:a;x/b 3:1;y/2");
   READS("\"a,x\";b\n\"1,y\";2\n", "1:a,x/b 2:1,y/2");
   READS_WITH(&by_items, "Q1\n1,5\n2,5\n", "1:Q1 2:1,5 3:2,5");
-  SheetOptions spaced = {.score = count_items, .spaced = true};
+  SheetOptions spaced = {.score = count_items, .netica = true};
   READS_WITH(&spaced, " Q1  Q2 \n\n*\t #1\n", "1:Q1/Q2 3:*/#1");
   READS_WITH(&spaced, "Q1\tQ2\n\ta\nb c\td\ne\t\tf\n", "1:Q1/Q2 2:/a 3:b c/d 4:e/f");
 }
@@ -92,7 +92,7 @@ TEST(shows_blank_rows_to_those_who_ask) {
   READS("a,b\n\n,\n1,2\n", "1:a/b 4:1/2");
   READS_WITH(&(SheetOptions){.keep_blank = true}, "a,b\n\n,\n\"\"\n1,2\n",
              "1:a/b 2:/(empty) 3:/(blank) 4:/(blank) 5:1/2");
-  READS_WITH(&(SheetOptions){.comment = "//"}, "// a\t\"b\na\tb\n// c\n1\t2\n", "2:a/b 4:1/2");
+  READS_WITH(&(SheetOptions){.netica = true}, "// a\t\"b\na\tb\n// c\n1\t2\n", "2:a/b 4:1/2");
 }
 
 TEST(names_the_line_of_damage) {
