@@ -60,17 +60,10 @@ typedef enum {
   TAKES_CELL_LIST,
 } Takes;
 
-typedef enum {
-  RANGE_ANY,
-  RANGE_FINITE,
-  RANGE_NOT_NEGATIVE,
-  RANGE_POSITIVE,
-  RANGE_LOGARITHM, // of a finite number
-  RANGE_BELOW_ONE, // and 0 or more
-  RANGE_FRACTION,  // strictly between 0 and 1
-  RANGE_BINARY,
-  RANGE_GRID,
-  RANGE_SPAN,
+typedef struct {
+  double least, most; // both included
+  const char *due;    // follows "must be"
+  bool whole;
 } Range;
 
 typedef struct {
@@ -78,7 +71,7 @@ typedef struct {
   Setting setting;
   unsigned places; // Place bits
   Takes takes;
-  Range range; // of each number in it
+  const Range *range; // of each number in it, or NULL
   Spelling spelling;
   const char *meaning;
 } Field;

@@ -18,32 +18,6 @@ static Diagnostic *G_GNUC_PRINTF(4, 5)
                 subject(site->c, site->stmt), what);
 }
 
-// What the number should have been, or NULL if it is in range.
-static const char *range_fault(Range range, double x) {
-  switch (range) {
-  case RANGE_FINITE:
-    return isfinite(x) ? NULL : "finite";
-  case RANGE_NOT_NEGATIVE:
-    return x >= 0 && isfinite(x) ? NULL : "finite, and 0 or more";
-  case RANGE_POSITIVE:
-    return x > 0 && isfinite(x) ? NULL : "finite and above 0";
-  case RANGE_LOGARITHM:
-    return isfinite(exp(x)) ? NULL : "the logarithm of a finite slope";
-  case RANGE_BELOW_ONE:
-    return x >= 0 && x < 1 ? NULL : "a probability below 1";
-  case RANGE_FRACTION:
-    return x > 0 && x < 1 ? NULL : "strictly between 0 and 1";
-  case RANGE_BINARY:
-    return x == 0 || x == 1 ? NULL : "0 or 1";
-  case RANGE_GRID:
-    return x >= 5 && x <= MAX_STATES && x == floor(x) ? NULL : "a whole number from 5 to 1000";
-  case RANGE_SPAN:
-    return x >= 1e-6 && x <= 1e6 ? NULL : "from 0.000001 to a million";
-  default:
-    return NULL;
-  }
-}
-
 static bool check_range(const Site *site, const Value *value) {
   const Derivation *pick = value->derivation;
   for (int i = 0; pick && pick->kind == DERIVED_PICK && i < pick->count; i++) {
@@ -52,18 +26,18 @@ static bool check_range(const Site *site, const Value *value) {
                                     .number = entry->number, .derivation = entry}))
       return false;
   }
-  const char *due = range_fault(site->field->range, value->number);
-  if (!due)
+  const Range *range = site->field->range;
+  double x = value->number;
+  if (!range || (x >= range->least && x <= range->most && (!range->whole || x == floor(x))))
     return true;
   Diagnostic *d = wrong(site, value->expr, CODE_RANGE, "has %s, but must be %s",
-                        number_text(value->number, 6).text, due);
-  if (site->field->setting == SETTING_ALPHA && value->number < 0)
+                        number_text(x, 6).text, range->due);
+  if (site->field->setting == SETTING_ALPHA && x < 0)
     HINT(site->c, d,
          "a negative slope makes more skill do worse; if this is a logarithm, as in CPTtools, "
          "write ln_alpha");
-  else if (site->field->range == RANGE_FRACTION && value->number > 1 && value->number < 100)
-    HINT(site->c, d, "for %s%% write %s", number_text(value->number, 6).text,
-         number_text(value->number / 100, 6).text);
+  else if (site->field->spelling == SPELLING_R2 && x > 1 && x < 100)
+    HINT(site->c, d, "for %s%% write %s", number_text(x, 6).text, number_text(x / 100, 6).text);
   return false;
 }
 
@@ -166,10 +140,14 @@ static bool check_string(const Site *site, const Value *value) {
   return !is_nameless;
 }
 
+static StateMode mode_for(Takes takes) {
+  if (takes == TAKES_STATES || takes == TAKES_CELL_LIST)
+    return STATES_IN_BRACKETS;
+  return takes == TAKES_THRESHOLD ? STATES_IN_VECTORS : STATES_NOWHERE;
+}
+
 static bool check_type(const Site *site, const Value *value) {
-  Takes takes = site->field->takes;
-  if (value->computed &&
-      (takes == TAKES_STATES || takes == TAKES_CELL_LIST || takes == TAKES_THRESHOLD)) {
+  if (value->computed && mode_for(site->field->takes) != STATES_NOWHERE) {
     wrong(site, value->expr, CODE_TYPE,
           "takes no arithmetic, nothing shared and no choice by group");
     return false;
@@ -259,12 +237,6 @@ static void report_several(const Site *site) {
       HINT(c, d, "write %s", fixed);
   }
   diag_fix(c->diagnostics, d, all, fixed);
-}
-
-static StateMode mode_for(Takes takes) {
-  if (takes == TAKES_STATES || takes == TAKES_CELL_LIST)
-    return STATES_IN_BRACKETS;
-  return takes == TAKES_THRESHOLD ? STATES_IN_VECTORS : STATES_NOWHERE;
 }
 
 void read_value(Checker *c, Given *given) {
