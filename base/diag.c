@@ -66,12 +66,8 @@ void diag_fix(Diagnostics *list, Diagnostic *diagnostic, Span span, const char *
   diagnostic->fix_span = span;
 }
 
-static int compare_places(gconstpointer left, gconstpointer right) {
-  Span a = (*(Diagnostic *const *)left)->span, b = (*(Diagnostic *const *)right)->span;
-  int rank_a = a.source ? a.source->rank : G_MAXINT, rank_b = b.source ? b.source->rank : G_MAXINT;
-  if (rank_a != rank_b)
-    return rank_a < rank_b ? -1 : 1;
-  return (a.start > b.start) - (a.start < b.start);
+static int compare_places(gconstpointer a, gconstpointer b) {
+  return span_compare((*(Diagnostic *const *)a)->span, (*(Diagnostic *const *)b)->span);
 }
 
 void diag_sort(Diagnostics *list) {

@@ -71,6 +71,12 @@ static inline bool span_contains(Span outer, Span inner) {
   return outer.source == inner.source && outer.start <= inner.start && inner.end <= outer.end;
 }
 
+// By file, and then by start. What has no source comes last.
+static inline int span_compare(Span a, Span b) {
+  int rank_a = a.source ? a.source->rank : G_MAXINT, rank_b = b.source ? b.source->rank : G_MAXINT;
+  return rank_a != rank_b ? rank_a - rank_b : (a.start > b.start) - (a.start < b.start);
+}
+
 // Sets `error` to "cannot VERB 'PATH': CAUSE" for an errno value, and returns false.
 static inline bool file_error(GError **error, const char *verb, const char *path, int cause) {
   g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot %s '%s': %s", verb, path,

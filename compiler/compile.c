@@ -5,14 +5,6 @@
 
 #include <errno.h>
 
-static const char *name_from_path(Arena *arena, const char *path) {
-  g_autofree char *base = g_path_get_basename(path), *name = g_utf8_make_valid(base, -1);
-  char *dot = strrchr(name, '.');
-  if (dot && dot > name)
-    *dot = '\0';
-  return arena_strdup(arena, name);
-}
-
 Compilation *compile(const char *path, const CompileOptions *options, GError **error) {
   static const CompileOptions defaults;
   options = options ? options : &defaults;
@@ -23,13 +15,14 @@ Compilation *compile(const char *path, const CompileOptions *options, GError **e
   compilation->imports = ARENA_ARRAY(arena, Import);
   compilation->definitions = arena_by_name(arena);
   compilation->rubrics = arena_by_name(arena);
+  compilation->templates = arena_by_name(arena);
   compilation->rules = arena_list(arena);
   compilation->uses = options->record_uses ? ARENA_ARRAY(arena, Use) : NULL;
   g_auto(Arena) scratch = {0};
   Loader loader = {compilation, &options->reader, options->run, .trees = arena_by_name(&scratch)};
   if (!load_files(&loader, path, error))
     return NULL;
-  compilation->model.name = name_from_path(arena, path);
+  compilation->model.name = file_stem(arena, path);
   Reporter *reporter = reporter_new(&scratch, &compilation->diagnostics);
   expand_compilation(&loader, reporter);
   check_compilation(&loader, reporter, options);
@@ -107,9 +100,7 @@ static size_t first_from(const Diagnostics *list, Span span) {
   size_t low = 0;
   for (size_t high = list->count; low < high;) {
     size_t middle = (low + high) / 2;
-    Span at = list->items[middle]->span;
-    if (at.source &&
-        (at.source == span.source ? at.start < span.start : at.source->rank < span.source->rank))
+    if (span_compare(list->items[middle]->span, span) < 0)
       low = middle + 1;
     else
       high = middle;

@@ -109,6 +109,9 @@ typedef struct {
   bool incomplete;         // some source is missing, so an unknown name may be no mistake
   GHashTable *definitions; // by name: the Definition of each let and rule
   GHashTable *rubrics;     // by name: Rubric
+  GHashTable *templates;   // by name: Stmt
+  const Stmt *model_stmt;  // the first `model` line, or NULL
+  const Stmt **task_stmts; // one for each of the model's tasks
   GPtrArray *rules;        // the built-in ones, then the model's own, which hide their namesakes
   const Derivation **derivations; // by parameter: NULL for a plain one; or NULL for all
   const char *calibration_path;   // or NULL

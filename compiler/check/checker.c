@@ -247,7 +247,6 @@ void check_compilation(Loader *loader, Reporter *reporter, const CompileOptions 
                .clashing_nodes = arena_by_name(&tables),
                .rubrics = compilation->rubrics,
                .definitions = compilation->definitions,
-               .templates = arena_by_name(&tables),
                .tasks = arena_by_name(&tables),
                .broken_names = arena_by_name(&tables),
                .all_rubrics = arena_list(&tables),

@@ -52,11 +52,10 @@ typedef struct {
   GHashTable *nodes, *clashing_nodes; // see node_names.c
   NodeDecl *recent_nodes[251];
   GHashTable *rubrics, *definitions; // by name: Rubric, Definition
-  GHashTable *templates, *tasks;     // Stmt by name; a task's is without letter case
+  GHashTable *tasks;                 // Stmt by name, without letter case
   GHashTable *broken_names;          // that unreadable statements might declare
   GPtrArray *all_rubrics, *all_definitions;
-  NodeDecl *decls;        // one for each of the model's nodes
-  const Stmt *model_stmt; // the first `model` line, or NULL
+  NodeDecl *decls; // one for each of the model's nodes
   const Given *model_missing, *calibration;
 
   Reporter *reporter;

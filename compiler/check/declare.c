@@ -81,6 +81,7 @@ static void declare_node(Checker *c, const Stmt *stmt, const Task *task) {
 }
 
 static void declare_task(Checker *c, const Stmt *stmt) {
+  c->compilation->task_stmts[c->model->n_tasks] = stmt;
   Task *task = &c->model->tasks[c->model->n_tasks++];
   task->name = stmt->name->text;
   task->title = stmt->title ? stmt->title->text : NULL;
@@ -95,15 +96,16 @@ static void declare_task(Checker *c, const Stmt *stmt) {
 }
 
 static void declare_model(Checker *c, const Stmt *stmt) {
-  if (c->model_stmt) {
-    if (!stmt->broken && !c->model_stmt->broken)
+  const Stmt *first = c->compilation->model_stmt;
+  if (first) {
+    if (!stmt->broken && !first->broken)
       HINT(c,
            report(c, stmt->name->span, CODE_DUPLICATE, "there is a 'model' already, '%s' on %s",
-                  c->model_stmt->name->text, line_of(c, c->model_stmt->span, stmt->span)),
+                  first->name->text, line_of(c, first->span, stmt->span)),
            "a model has one such line; files that others import usually have none");
     return;
   }
-  c->model_stmt = stmt;
+  c->compilation->model_stmt = stmt;
   c->model->name = stmt->name->text;
   c->model->title = stmt->title ? stmt->title->text : NULL;
 }
@@ -142,7 +144,7 @@ static void declare(Checker *c, const Stmt *stmt) {
   else if (stmt->kind == STMT_MODEL)
     declare_model(c, stmt);
   else if (stmt->kind == STMT_TEMPLATE)
-    claim(c, c->templates, stmt->name->text, stmt);
+    claim(c, c->compilation->templates, stmt->name->text, stmt);
   else if (stmt->kind == STMT_RUBRIC)
     declare_in(c, c->rubrics, c->all_rubrics, sizeof(Rubric), stmt);
   else if (stmt->kind == STMT_LET || stmt->kind == STMT_RULE)
@@ -163,6 +165,7 @@ static void make_room(Checker *c) {
   }
   c->model->nodes = ARENA_NEW(c->arena, Node, nodes);
   c->model->tasks = ARENA_NEW(c->arena, Task, tasks);
+  c->compilation->task_stmts = ARENA_NEW(c->arena, const Stmt *, tasks);
   c->compilation->origins = ARENA_NEW(c->arena, NodeOrigins, nodes);
   c->decls = ARENA_NEW(&c->scratch, NodeDecl, nodes);
 }
@@ -193,7 +196,7 @@ static void read_model_and_tasks(Checker *c) {
       task->description = given_text(block->given[SETTING_DESCRIPTION]);
       task->labels = given_names(c, block->given[SETTING_LABELS], &task->n_labels);
       task++;
-    } else if (stmt == c->model_stmt) {
+    } else if (stmt == c->compilation->model_stmt) {
       c->model->description = given_text(block->given[SETTING_DESCRIPTION]);
       c->calibration =
           given_text(block->given[SETTING_CALIBRATION]) ? block->given[SETTING_CALIBRATION] : NULL;

@@ -168,7 +168,7 @@ Rubric *find_rubric(Checker *c, const Stmt *stmt) {
   const char *meant = nearest_name(c, name->text, NULL, 0, c->rubrics);
   Diagnostic *d = report(c, name->span, CODE_UNKNOWN_NAME, "there is no rubric '%s' for %s",
                          name->text, subject(c, stmt));
-  if (g_hash_table_contains(c->templates, name->text))
+  if (g_hash_table_contains(c->compilation->templates, name->text))
     HINT(c, d, "'%s' is a template, which makes a task: task Name = %s(...)", name->text,
          name->text);
   else if (!offer_in_scope(c, d, name) && !offer(c, d, meant))

@@ -16,19 +16,12 @@ static void compare_text(Comparison *c, const char *what, const char *name, cons
 
 // The model and its tasks
 
-static bool declares_name(const Compilation *compilation) {
-  for (guint i = 0; i < compilation->declarations->len; i++)
-    if (((const Stmt *)compilation->declarations->pdata[i])->kind == STMT_MODEL)
-      return true;
-  return false;
-}
-
 static void compare_heads(Comparison *c) {
   const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
   if (!text_equal(old->name, now->name))
     compare_field(c, "model", now->name, "name",
-                  text_datum(DATUM_NAME, declares_name(c->sides[OLD]) ? old->name : NULL),
-                  text_datum(DATUM_NAME, declares_name(c->sides[NEW]) ? now->name : NULL));
+                  text_datum(DATUM_NAME, c->sides[OLD]->model_stmt ? old->name : NULL),
+                  text_datum(DATUM_NAME, c->sides[NEW]->model_stmt ? now->name : NULL));
   compare_text(c, "model", now->name, "title", old->title, now->title);
   compare_text(c, "model", now->name, "description", old->description, now->description);
   compare_field(c, "model", now->name, "prior_weight", number_datum(old->prior_weight),
@@ -56,27 +49,15 @@ static void compare_task_field(Comparison *c, const Stmt *const tasks[SIDES], co
     add_difference_once(c, shared_finding(c, "template", b->name->text), &d);
 }
 
-static GHashTable *tasks_by_name(const Compilation *compilation) {
-  GHashTable *tasks = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint i = 0; compilation->model.n_tasks && i < compilation->instances->len; i++) {
-    Stmt *stmt = compilation->instances->pdata[i];
-    if (stmt->kind == STMT_TASK)
-      g_hash_table_insert(tasks, (char *)stmt->name->text, stmt);
-  }
-  return tasks;
-}
-
 static void compare_tasks(Comparison *c) {
-  g_autoptr(GHashTable) old_stmts = tasks_by_name(c->sides[OLD]),
-                        new_stmts = tasks_by_name(c->sides[NEW]);
   const Model *old = &c->sides[OLD]->model, *now = &c->sides[NEW]->model;
   g_autoptr(GHashTable) left = g_hash_table_new(g_str_hash, g_str_equal);
   for (int i = 0; i < old->n_tasks; i++)
     g_hash_table_insert(left, (char *)old->tasks[i].name, &old->tasks[i]);
   for (int i = 0; i < now->n_tasks; i++) {
     const Task *b = &now->tasks[i], *a = g_hash_table_lookup(left, b->name);
-    const Stmt *stmts[SIDES] = {g_hash_table_lookup(old_stmts, b->name),
-                                g_hash_table_lookup(new_stmts, b->name)};
+    const Stmt *stmts[SIDES] = {a ? c->sides[OLD]->task_stmts[a - old->tasks] : NULL,
+                                c->sides[NEW]->task_stmts[i]};
     if (!g_hash_table_remove(left, b->name)) {
       new_finding(c, FINDING_ADDED, "task", b->name)->row = declaring_row(stmts[NEW]);
       continue;
@@ -90,7 +71,7 @@ static void compare_tasks(Comparison *c) {
   for (int i = 0; i < old->n_tasks; i++)
     if (g_hash_table_contains(left, old->tasks[i].name))
       new_finding(c, FINDING_REMOVED, "task", old->tasks[i].name)->row =
-          declaring_row(g_hash_table_lookup(old_stmts, old->tasks[i].name));
+          declaring_row(c->sides[OLD]->task_stmts[i]);
 }
 
 // Nodes

@@ -6,10 +6,7 @@
 #include "runtime/export/names.h"
 
 const char *name_of_file(Arena *arena, const char *path) {
-  g_autofree char *base = g_path_get_basename(path), *valid = g_utf8_make_valid(base, -1);
-  g_autofree char *name = g_utf8_normalize(valid, -1, G_NORMALIZE_NFC);
-  char *dot = strrchr(name, '.');
-  return arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+  return arena_take_text(arena, g_utf8_normalize(file_stem(arena, path), -1, G_NORMALIZE_NFC));
 }
 
 // Settles one name, and returns whether it changed. The old one becomes the title if there is none;

@@ -16,6 +16,14 @@ char *file_identity(const char *path) {
   return g_canonicalize_filename(name, g_path_is_absolute(real_folder) ? real_folder : "/");
 }
 
+const char *file_stem(Arena *arena, const char *path) {
+  g_autofree char *base = g_path_get_basename(path);
+  char *name = arena_take_text(arena, g_utf8_make_valid(base, -1)), *dot = strrchr(name, '.');
+  if (dot && dot > name)
+    *dot = '\0';
+  return name;
+}
+
 Source *file_read_plain(const char *path, GError **error) {
   if (!g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return source_read(path, MAX_SOURCE_BYTES, error);

@@ -18,6 +18,9 @@ typedef struct {
 // The path without symbolic links. A file that is not there gets the one that it will have.
 char *file_identity(const char *path);
 
+// The file's name without its folder and extension, as UTF-8.
+const char *file_stem(Arena *arena, const char *path);
+
 // Refuses a pipe or device, which could block or never end.
 Source *file_read_plain(const char *path, GError **error);
 

@@ -157,9 +157,6 @@ void target_inherit(Target *t, const Block *rubric);
 // Says why the target cannot be changed, and returns false.
 bool refuse(const Target *t, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// Its `model` statement, or NULL.
-const Stmt *find_model(const Compilation *compilation);
-
 // Whether a let or a rule of the model's own has this name.
 bool is_defined(const Editor *editor, const char *name);
 

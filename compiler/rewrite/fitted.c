@@ -51,7 +51,7 @@ typedef struct {
 
 // Beside the file that will name it.
 static char *default_sheet(const Compilation *compilation) {
-  const Stmt *model = find_model(compilation);
+  const Stmt *model = compilation->model_stmt;
   const char *path = (model ? model->span.source : compilation_source(compilation, 0))->path;
   int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".pnet") ? strlen(".pnet") : 0));
   return g_strdup_printf("%.*s.calibration.csv", stem, path);
@@ -80,7 +80,7 @@ static void name_sheet(Calibrated *c) {
   g_autofree char *name = g_path_get_basename(c->path);
   g_autoptr(GString) field = g_string_new("calibration = ");
   syntax_append_string(field, name);
-  const Stmt *model = find_model(c->compilation);
+  const Stmt *model = c->compilation->model_stmt;
   if (model) {
     Target t = target_of_statement(&editor, model);
     add_member(&t, EVERY, field->str);

@@ -99,7 +99,7 @@ static void write_instances(Editor *editor) {
 }
 
 static void remove_calibration(Editor *editor) {
-  const Stmt *model = find_model(editor->compilation);
+  const Stmt *model = editor->compilation->model_stmt;
   Target t = target_of_statement(editor, model);
   remove_member(&t, stmt_field(model, "calibration"));
   finish_edits(&t);

@@ -38,13 +38,6 @@ void editor_close(Editor *editor) {
   arena_free(&editor->arena);
 }
 
-const Stmt *find_model(const Compilation *compilation) {
-  for (guint i = 0; i < compilation->declarations->len; i++)
-    if (((const Stmt *)compilation->declarations->pdata[i])->kind == STMT_MODEL)
-      return compilation->declarations->pdata[i];
-  return NULL;
-}
-
 bool is_defined(const Editor *editor, const char *name) {
   return g_hash_table_contains(editor->compilation->definitions, name);
 }

@@ -2,13 +2,9 @@
 
 #include <string.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_places(const void *first, const void *second) {
-  const Span *a = &((const TextEdit *)first)->span, *b = &((const TextEdit *)second)->span;
-  if (a->source != b->source)
-    return COMPARE(a->source->rank, b->source->rank);
-  return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->end, b->end);
+  Span a = ((const TextEdit *)first)->span, b = ((const TextEdit *)second)->span;
+  return span_compare(a, b) ?: span_length(a) - span_length(b);
 }
 
 bool text_edits_sort(GArray *edits) {

@@ -227,7 +227,8 @@ static void complete_task(Offers *offers) {
   const Cursor *cursor = &offers->cursor;
   if (cursor->head[2].sign == '=' && cursor->n_tokens == 3)
     offer_declarations(offers, STMT_TEMPLATE, OFFER_RUBRIC);
-  const Stmt *template = template_named(offers->analysis, cursor->head[3].text);
+  const Stmt *template =
+      g_hash_table_lookup(offers->analysis->compilation->templates, cursor->head[3].text ?: "");
   if (cursor->n_brackets == 0)
     return;
   if (template && cursor->n_brackets == 1) {

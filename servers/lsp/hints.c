@@ -94,9 +94,10 @@ static void hint_binding(Hinter *h, const Stmt *stmt) {
 
 // Those with names come last, and the placeholders with defaults may be left out.
 static void hint_arguments(Hinter *h, const Stmt *task) {
-  const Stmt *template = task->value->kind == EXPR_NAME
-                             ? template_named(h->request->analysis, task->value->text)
-                             : NULL;
+  const Stmt *template =
+      task->value->kind == EXPR_NAME
+          ? g_hash_table_lookup(h->request->analysis->compilation->templates, task->value->text)
+          : NULL;
   NameList names = template ? placeholders_of(template, &h->request->arena) : (NameList){0};
   name_entries(h, task->parents, EXPR_VECTOR,
                (NameList){MIN(names.count, task->parents->count), names.names});

@@ -12,16 +12,6 @@ NameList placeholders_of(const Stmt *template, Arena *arena) {
   return names;
 }
 
-const Stmt *template_named(const Analysis *analysis, const char *name) {
-  const GPtrArray *declarations = analysis->compilation->declarations;
-  for (guint i = 0; name && i < declarations->len; i++) {
-    const Stmt *stmt = declarations->pdata[i];
-    if (stmt->kind == STMT_TEMPLATE && stmt->name && text_equal(stmt->name->text, name))
-      return stmt;
-  }
-  return NULL;
-}
-
 int names_find(NameList names, const char *name) {
   for (int i = 0; name && i < names.count; i++)
     if (names.names[i] && text_equal(names.names[i], name))

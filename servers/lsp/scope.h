@@ -32,8 +32,6 @@ NameList scope_parent_states(const Analysis *analysis, const NameScope *scope, i
 // The names in a list of parents, which may be NULL.
 NameList names_in(const Expr *brackets, Arena *arena);
 
-// NULL if there is none. `name` may be NULL.
-const Stmt *template_named(const Analysis *analysis, const char *name);
 NameList placeholders_of(const Stmt *template, Arena *arena);
 
 // The index of a name, or -1. `name` may be NULL.
