@@ -78,12 +78,9 @@ static bool is_as_read(const Replacement *file, GError **error) {
   return false;
 }
 
-// A rename would get round a file's being read-only, which is how people protect one.
 static bool prepare(OutFile *out, const Replacement *file, GError **error) {
   const char *path = file->read->path;
   outfile_open(out, path, OUTFILE_DURABLE);
-  if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0 && errno != ENOENT)
-    return file_error(error, "write", path, errno);
   outfile_write(out, file->text, file->length);
   return !out->cause || file_error(error, "write", path, out->cause);
 }
