@@ -35,21 +35,17 @@ static bool ends_line(char c) {
   return c == '\n' || c == '\r';
 }
 
-static bool inside_character(char c) {
-  return (c & 0xC0) == 0x80;
-}
-
 // The part of the span's first line that is shown.
 static Span excerpt(Span span) {
   const char *text = span.source->text;
   uint32_t start = span.start, end = span.start, first = source_bom(span.source);
   while (start > first && !ends_line(text[start - 1]) && span.start - start < CONTEXT_BEFORE)
     start--;
-  while (start < span.start && inside_character(text[start]))
+  while (start < span.start && byte_continues(text[start]))
     start++;
   while (end < span.source->length && !ends_line(text[end]) && end - span.start < CONTEXT_AFTER)
     end++;
-  while (end > span.start && inside_character(text[end]))
+  while (end > span.start && byte_continues(text[end]))
     end--;
   return (Span){span.source, start, end};
 }
@@ -57,7 +53,8 @@ static Span excerpt(Span span) {
 // Appends the bytes in printable form, and returns the width that they take.
 static int append_shown(GString *out, const char *from, const char *to) {
   size_t start = out->len;
-  text_append_printable(out, from, (size_t)(to - from));
+  g_autofree char *valid = g_utf8_make_valid(from, to - from);
+  text_append_printable(out, valid);
   return text_width(out->str + start);
 }
 
@@ -81,10 +78,6 @@ static void render_line(GString *out, Span span, size_t line, const Palette *p) 
   g_string_append_printf(out, "%s\n", p->plain);
 }
 
-static void append_safely(GString *out, const char *text) {
-  text_append_printable(out, text, strlen(text));
-}
-
 static Diagnostic note_of(const Diagnostic *d) {
   return (Diagnostic){.severity = SEVERITY_NOTE, .message = d->note, .span = d->note_span};
 }
@@ -93,14 +86,14 @@ static void render_message(GString *out, const Diagnostic *d, const char *code, 
   Palette p = palette_for(d->severity, colour);
   Whereabouts place = place_of(d);
   g_string_append(out, p.bold);
-  append_safely(out, place.file ? place.file : "pnet");
+  text_append_printable(out, place.file ? place.file : "pnet");
   if (place.line)
     g_string_append_printf(out, ":%zu", place.line);
   if (place.column)
     g_string_append_printf(out, ":%zu", place.column);
   g_string_append_printf(out, ": %s%s:%s%s ", p.accent, severity_name(d->severity), p.plain,
                          p.bold);
-  append_safely(out, d->message);
+  text_append_printable(out, d->message);
   g_string_append(out, p.plain);
   if (code)
     g_string_append_printf(out, " [%s]", code);
@@ -109,7 +102,7 @@ static void render_message(GString *out, const Diagnostic *d, const char *code, 
     render_line(out, d->span, place.line, &p);
   if (d->hint) {
     g_string_append_printf(out, "  %shint:%s ", p.bold, p.plain);
-    append_safely(out, d->hint);
+    text_append_printable(out, d->hint);
     g_string_append_c(out, '\n');
   }
   Diagnostic note = note_of(d);

@@ -1,10 +1,10 @@
 #include "base/source.h"
 
 #include "base/platform.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,7 +79,7 @@ static Position advance(const Source *source, Position position, uint32_t from, 
   for (uint32_t i = MAX(from, source_bom(source)); i < to; i++) {
     if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n'))
       position = (Position){position.line + 1, 1};
-    else if ((text[i] & 0xC0) != 0x80)
+    else if (!byte_continues(text[i]))
       position.column++;
   }
   return position;

@@ -43,8 +43,8 @@ void text_append_xml(GString *out, const char *text) {
   text_append_xml_part(out, text, strlen(text));
 }
 
-void text_append_printable(GString *out, const char *text, size_t length) {
-  g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
+void text_append_printable(GString *out, const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
   for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
     gunichar c = g_utf8_get_char(at);
     if (g_unichar_iscntrl(c))

@@ -37,6 +37,11 @@ static inline bool text_is_plain_ascii(const char *text, size_t length) {
   return !odd;
 }
 
+// Whether a byte of UTF-8 is not the first of its character.
+static inline bool byte_continues(char byte) {
+  return (byte & 0xC0) == 0x80;
+}
+
 // These append text for an element or attribute of XML or HTML. What XML 1.0 cannot hold becomes
 // U+FFFD.
 void text_append_xml(GString *out, const char *text);
@@ -47,7 +52,7 @@ void text_append_csv(GString *out, const char *cell);
 
 // Appends text for a terminal: a tab or line end becomes a space, and other control characters
 // and bytes that are not UTF-8 become U+FFFD.
-void text_append_printable(GString *out, const char *text, size_t length);
+void text_append_printable(GString *out, const char *text);
 
 // The columns that valid UTF-8 takes on a terminal.
 int text_width(const char *text);

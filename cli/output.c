@@ -14,7 +14,7 @@ Status cli_trouble(const char *format, ...) {
   g_autofree char *message = FORMATTED(format);
   g_autoptr(GString) text =
       g_string_new(cli_colour(STDERR_FILENO) ? "pnet: \033[1;31merror:\033[0m " : "pnet: error: ");
-  text_append_printable(text, message, strlen(message));
+  text_append_printable(text, message);
   cli_progress_end();
   fprintf(stderr, "%s\n", text->str);
   return STATUS_TROUBLE;

@@ -7,7 +7,7 @@ static struct { gboolean check; } options;
 
 static Status list_file(const Source *source) {
   g_autoptr(GString) line = g_string_new(NULL);
-  text_append_printable(line, source->path, strlen(source->path));
+  text_append_printable(line, source->path);
   return cli_print(g_string_append_c(line, '\n')) == STATUS_DONE ? STATUS_ERRORS : STATUS_TROUBLE;
 }
 

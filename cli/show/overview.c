@@ -42,7 +42,7 @@ static void append_parameters(GString *out, const Compilation *compilation) {
   const char *path = compilation->calibration_path;
   if (!path)
     return;
-  text_append_printable(g_string_append_c(out, '\n'), path, strlen(path));
+  text_append_printable(g_string_append_c(out, '\n'), path);
   g_string_append_printf(out, " calibrates %zu of %zu parameters and written tables", calibrated,
                          model->n_parameters);
 }
@@ -50,9 +50,9 @@ static void append_parameters(GString *out, const Compilation *compilation) {
 Status print_summary(const Compilation *compilation) {
   const Model *model = &compilation->model;
   g_autoptr(GString) out = g_string_new("model ");
-  text_append_printable(out, model->name, strlen(model->name));
+  text_append_printable(out, model->name);
   if (model->title)
-    text_append_printable(g_string_append(out, ": "), model->title, strlen(model->title));
+    text_append_printable(g_string_append(out, ": "), model->title);
   append_counts(out, model);
   append_parameters(out, compilation);
   return cli_print(g_string_append(out, "\n\n"));

@@ -7,7 +7,7 @@
 
 static const char *printable(Provenance *p, const char *text) {
   GString *out = g_string_new(NULL);
-  text_append_printable(out, text, strlen(text));
+  text_append_printable(out, text);
   return arena_take(p->arena, out);
 }
 

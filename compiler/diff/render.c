@@ -44,21 +44,17 @@ static int digits_for(double a, double b, int digits) {
   return digits;
 }
 
-static void append_plain(GString *out, const char *text) {
-  text_append_printable(out, text, strlen(text));
-}
-
 static void append_datum(GString *out, const Datum *datum, const Datum *other, bool are_parents) {
   bool alike = other->kind == datum->kind && other->count == datum->count;
   if (datum->kind == DATUM_NUMBER) {
     number_append(out, datum->number,
                   digits_for(datum->number, alike ? other->number : 0, PARAMETER_DIGITS));
   } else if (datum->kind == DATUM_NAME) {
-    append_plain(out, datum->text);
+    text_append_printable(out, datum->text);
   } else if (datum->kind == DATUM_TEXT) {
     g_autoptr(GString) quoted = g_string_new(NULL);
     syntax_append_string(quoted, datum->text);
-    append_plain(out, quoted->str);
+    text_append_printable(out, quoted->str);
   } else if (datum->count == 0) {
     g_string_append(out, "none");
   }
@@ -79,7 +75,7 @@ static void append_datum(GString *out, const Datum *datum, const Datum *other, b
 static void append_difference(GString *out, const Difference *d, FindingKind kind) {
   g_string_append(g_string_append(out, "  "), d->field);
   if (d->name)
-    append_plain(g_string_append_c(out, ' '), d->name);
+    text_append_printable(g_string_append_c(out, ' '), d->name);
   if (d->parent)
     g_string_append(g_string_append(out, " for "), d->parent);
   if (d->step)
@@ -87,7 +83,7 @@ static void append_difference(GString *out, const Difference *d, FindingKind kin
         g_string_append(out, text_equal(d->field, "description") ? " of level " : " of step "),
         d->step);
   if (d->node)
-    append_plain(g_string_append(out, " of "), d->node);
+    text_append_printable(g_string_append(out, " of "), d->node);
   if (d->group)
     g_string_append_printf(out, " at (%s)", d->group);
   g_string_append(out, ": ");
@@ -166,10 +162,10 @@ static void append_finding(GString *out, const Finding *finding, const GPtrArray
   static const char *const colours[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
   g_string_append(out, colour ? colours[finding->kind] : "");
   g_string_append_c(g_string_append(out, kind_names[finding->kind]), ' ');
-  append_plain(g_string_append_c(g_string_append(out, finding->what), ' '), finding->name);
+  text_append_printable(g_string_append_c(g_string_append(out, finding->what), ' '), finding->name);
   g_string_append(out, colour ? "\033[0m" : "");
   if (finding->row.source) {
-    append_plain(g_string_append(out, " ("), finding->row.source->path);
+    text_append_printable(g_string_append(out, " ("), finding->row.source->path);
     g_string_append_printf(out, ":%u)", span_line(finding->row));
   }
   g_string_append_c(out, '\n');
@@ -223,7 +219,7 @@ static void append_tally(GString *out, const GPtrArray *findings, GPtrArray *mov
   const Finding *first = findings->pdata[0];
   g_string_append_printf(out, "%s ", kind_names[first->kind]);
   if (findings->len == 1)
-    append_plain(g_string_append_c(g_string_append(out, first->what), ' '), first->name);
+    text_append_printable(g_string_append_c(g_string_append(out, first->what), ' '), first->name);
   else
     g_string_append_printf(out, "%u %ss", findings->len,
                            text_equal(first->what, "shared") ? "shared number" : first->what);

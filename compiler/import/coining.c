@@ -53,7 +53,7 @@ static const char *common_name(Arena *arena, const char *const *names, guint cou
     length = same;
   }
   while (length > 0 && (g_ascii_isdigit(first[length - 1]) || first[length - 1] == '_' ||
-                        g_ascii_islower(first[length]) || (first[length] & 0xC0) == 0x80))
+                        g_ascii_islower(first[length]) || byte_continues(first[length])))
     length--;
   const char *stem = compound(arena, arena_strndup(arena, first, length), "");
   static const char *const plain[] = {"item", "skill", "task", "node"};

@@ -57,7 +57,7 @@ static void prepend_comment(GString *out, const char *comment) {
   g_auto(GStrv) lines = g_strsplit(comment, "\n", -1);
   for (char **line = lines; *line; line++)
     if (**line) {
-      text_append_printable(g_string_append(text, "# "), *line, strlen(*line));
+      text_append_printable(g_string_append(text, "# "), *line);
       g_string_append_c(text, '\n');
     }
   g_string_prepend(out, text->str);

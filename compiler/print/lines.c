@@ -7,7 +7,7 @@ void put_text(Printer *p, const char *text, size_t length) {
   size_t characters = 0;
   for (size_t i = 0; i < length; i++) {
     at[i] = text[i];
-    characters += (text[i] & 0xC0) != 0x80;
+    characters += !byte_continues(text[i]);
   }
   text_commit(p->out, at + length);
   p->column += characters;

@@ -18,7 +18,7 @@ Span finding_span(const Results *results, const Finding *finding) {
 
 static void append_sentence(GString *out, const char *text, int indent) {
   g_autoptr(GString) printable = g_string_new(NULL);
-  text_append_printable(printable, text, strlen(text));
+  text_append_printable(printable, text);
   text_append_wrapped(out, printable->str, indent);
 }
 
@@ -27,7 +27,7 @@ static void append_finding(GString *out, const Results *results, const Finding *
   g_string_append_c(out, '\n');
   if (span.source) {
     Position at = source_position(span.source, span.start);
-    text_append_printable(out, span.source->path, strlen(span.source->path));
+    text_append_printable(out, span.source->path);
     g_string_append_printf(out, ":%u:%u: %s\n", at.line, at.column, finding->kind);
   }
   append_sentence(out, finding->message, span.source ? 2 : 0);

@@ -246,7 +246,7 @@ static void describe_column(HoverText *page, SheetColumn column) {
                          plural((size_t)sheet->n_rows));
   for (int row = HEADER_ROW; row < MIN(sheet->n_rows, SHOWN_ROWS); row++) {
     const char *text = source_sheet_cell(sheet, row, column.index);
-    text_append_printable(g_string_append_c(page->code, '\n'), text, strlen(text));
+    text_append_printable(g_string_append_c(page->code, '\n'), text);
   }
   g_string_append(page->code, sheet->n_rows > SHOWN_ROWS ? "\n..." : "");
   end_code(page, "text");

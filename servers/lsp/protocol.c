@@ -1,6 +1,6 @@
 #include "servers/lsp/protocol.h"
 
-#include <string.h>
+#include "base/text.h"
 
 json_t *lsp_at(const json_t *json, const char *const *keys) {
   json_t *value = json_object_get(json, *keys);
@@ -17,10 +17,6 @@ bool lsp_is_position(const json_t *position) {
 
 bool lsp_is_range(const json_t *range) {
   return lsp_is_position(JSON_AT(range, "start")) && lsp_is_position(JSON_AT(range, "end"));
-}
-
-static bool is_continuation(char byte) {
-  return (byte & 0xC0) == 0x80;
 }
 
 // Whether the character that starts with this byte takes two code units.
@@ -46,7 +42,7 @@ size_t lsp_offset(const char *text, size_t length, const json_t *position) {
   while (at < end && (units -= 1 + is_wide(text[at])) >= 0)
     do
       at++;
-    while (is_continuation(text[at]));
+    while (byte_continues(text[at]));
   return at;
 }
 
@@ -77,7 +73,7 @@ json_t *lsp_position(File *file, uint32_t offset) {
     units++;
   for (uint32_t left = has_wide_characters(file) ? position.column - 1 : 0; left > 0;) {
     char byte = source->text[--offset];
-    left -= !is_continuation(byte);
+    left -= !byte_continues(byte);
     units += is_wide(byte);
   }
   return json_pack("{sIsI}", "line", (json_int_t)position.line - 1, "character", units);
