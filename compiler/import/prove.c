@@ -240,7 +240,10 @@ static bool for_batches(Proof *p, bool (*step)(Proof *)) {
 // A lone batch is the whole source, and need not be parsed again.
 static bool write_script(const Proof *p, GString *out) {
   Sketch *sketch = p->sketch;
-  size_t before = out->len;
+  size_t before = out->len, room = 0;
+  for (guint i = 0; i < sketch->nodes->len; i++)
+    room += NODE_BYTES + table_bytes(member(p->script.nodes, i));
+  text_reserve(out, room + room / 2); // growing by steps would leave its old places in memory
   g_auto(Diagnostics) faults = {0};
   bool formatted = p->batch->len == sketch->nodes->len
                        ? format_tree(p->compilation->trees->pdata[0], out, &faults)

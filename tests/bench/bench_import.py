@@ -71,7 +71,7 @@ def run(folder: Path) -> None:
     frames = folder / "frames"
     subprocess.run([PNET, "build", workload(folder, "bank", BANK), "-o", frames], check=True)
     command: list[str | Path] = [PNET, "import", "--from", "frame", *sorted(frames.glob("*.csv"))]
-    report("bank: memory for frames", megabytes(command), "MB")
+    report("bank: memory for frames", megabytes(command), "MB", "<= 136")
     for dne, own, goal in (small, quick, ""), (large, slow, ">= 10"):
         peer = pyagrum_seconds(dne.with_suffix(".bif"))
         stopped = " (stopped)" if peer == PATIENCE else ""
