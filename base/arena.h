@@ -84,6 +84,14 @@ char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Moves a GString's text into the arena, and frees the GString.
 char *arena_take(Arena *arena, GString *text);
 
+// The text that `append(out, ...)` adds to a GString.
+#define ARENA_TEXT(arena, append, ...)                                                             \
+  ({                                                                                               \
+    GString *appended = g_string_new(NULL);                                                        \
+    append(appended, __VA_ARGS__);                                                                 \
+    arena_take(arena, appended);                                                                   \
+  })
+
 // In a function whose last arguments are `format, ...`: their text, which the caller frees; and the
 // same in an arena.
 #define FORMATTED(format)                                                                          \

@@ -2,6 +2,13 @@
 
 enum { LONGEST_LIST = 12, REPLACEMENT_CHARACTER = 0xFFFD };
 
+void text_append_joined(GString *out, const char *const *texts, int count, const char *between) {
+  for (int i = 0; i < count; i++) {
+    text_append(out, between, i ? strlen(between) : 0);
+    text_append(out, texts[i], strlen(texts[i]));
+  }
+}
+
 void text_append_csv(GString *out, const char *cell) {
   size_t plain = strcspn(cell, ",\"\r\n");
   if (!cell[plain]) {
@@ -78,16 +85,12 @@ const char *text_fold(Arena *arena, const char *text) {
 
 const char *text_list(Arena *arena, const char *const *names, int count, const char *conjunction) {
   GString *out = g_string_new(NULL);
-  int shown = count > LONGEST_LIST ? LONGEST_LIST - 1 : count;
-  for (int i = 0; i < shown; i++) {
-    if (i > 0 && i == count - 1)
-      g_string_append_printf(out, " %s ", conjunction);
-    else if (i > 0)
-      g_string_append(out, ", ");
-    g_string_append(out, names[i]);
-  }
-  if (shown < count)
-    g_string_append_printf(out, " %s %d more", conjunction, count - shown);
+  int before = count > 1 ? MIN(count, LONGEST_LIST) - 1 : count; // the conjunction
+  text_append_joined(out, names, before, ", ");
+  if (count > LONGEST_LIST)
+    g_string_append_printf(out, " %s %d more", conjunction, count - before);
+  else if (count > 1)
+    g_string_append_printf(out, " %s %s", conjunction, names[before]);
   return arena_take(arena, out);
 }
 

@@ -47,6 +47,9 @@ static inline bool byte_continues(char byte) {
 void text_append_xml(GString *out, const char *text);
 void text_append_xml_part(GString *out, const char *text, size_t length);
 
+// Appends `texts` with `between` between them.
+void text_append_joined(GString *out, const char *const *texts, int count, const char *between);
+
 // Appends a CSV cell, in quotes where RFC 4180 needs them.
 void text_append_csv(GString *out, const char *cell);
 

@@ -92,8 +92,7 @@ static void report_in(Parser *parser, Stmt *stmt, const Expr *value) {
   const Expr *habit = value ? find_habit(value) : NULL;
   if (!habit)
     return;
-  g_autoptr(GString) fixed = g_string_new(NULL);
-  append_fixed(fixed, stmt, value, true);
+  const char *fixed = ARENA_TEXT(parser->arena, append_fixed, stmt, value, true);
   Diagnostic *d = is_habit_call(habit)
                       ? parser_error(parser, habit->span, CODE_HABIT,
                                      "%s(...) is R's; here parentheses run over parents, and "
@@ -101,8 +100,8 @@ static void report_in(Parser *parser, Stmt *stmt, const Expr *value) {
                                      habit->first->text)
                       : parser_error(parser, habit->span, CODE_HABIT,
                                      "inside brackets, a name is followed by ':' and not '='");
-  diag_hint(parser->diagnostics, d, "write %s", fixed->str);
-  diag_fix(parser->diagnostics, d, value->span, fixed->str);
+  diag_hint(parser->diagnostics, d, "write %s", fixed);
+  diag_fix(parser->diagnostics, d, value->span, fixed);
   for (; stmt; stmt = stmt->owner)
     stmt->broken = true;
 }

@@ -69,12 +69,11 @@ int scan_misquoted_string(Parser *parser, Token *token) {
   const char *quoted = token_copy(parser, token), *start = g_utf8_next_char(quoted);
   const char *end = g_utf8_prev_char(quoted + strlen(quoted));
   token->text = arena_strndup(parser->arena, start, (size_t)(end - start));
-  g_autoptr(GString) fixed = g_string_new(NULL);
-  syntax_append_string(fixed, token->text);
+  const char *fixed = ARENA_TEXT(parser->arena, syntax_append_string, token->text);
   Diagnostic *d =
       parser_error(parser, token->span, CODE_HABIT, "a string stands in straight double quotes");
-  diag_hint(parser->diagnostics, d, "write %s", fixed->str);
-  diag_fix(parser->diagnostics, d, token->span, fixed->str);
+  diag_hint(parser->diagnostics, d, "write %s", fixed);
+  diag_fix(parser->diagnostics, d, token->span, fixed);
   return TOKEN_STRING;
 }
 

@@ -6,9 +6,7 @@
 #include "compiler/expand/instances.h"
 
 static const char *printable(Provenance *p, const char *text) {
-  GString *out = g_string_new(NULL);
-  text_append_printable(out, text);
-  return arena_take(p->arena, out);
+  return ARENA_TEXT(p->arena, text_append_printable, text);
 }
 
 // "line 3" in the main file, else "line 3 of bank.csv".

@@ -22,8 +22,7 @@ bool calibration_may_lack(CalibrationColumn column) {
 static const char *bracketed(Arena *arena, const char *const *names, int count,
                              const char *brackets) {
   GString *text = g_string_new_len(brackets, 1);
-  for (int i = 0; i < count; i++)
-    g_string_append(g_string_append(text, i ? ", " : ""), names[i]);
+  text_append_joined(text, names, count, ", ");
   return arena_take(arena, g_string_append_c(text, brackets[1]));
 }
 
@@ -155,11 +154,8 @@ void calibration_name_row(Arena *arena, CalibrationRow *row, const Compilation *
 
 void calibration_name_cell(Arena *arena, CalibrationRow *row, const Node *node, size_t table_row,
                            int state) {
-  if (state == 0) {
-    GString *text = g_string_new(NULL);
-    node_append_row(text, node, table_row);
-    row->cells[COLUMN_ROW] = arena_take(arena, text);
-  }
+  if (state == 0)
+    row->cells[COLUMN_ROW] = ARENA_TEXT(arena, node_append_row, node, table_row);
   row->cells[COLUMN_STATE] = node->states[state];
 }
 

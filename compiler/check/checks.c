@@ -61,17 +61,15 @@ static void check_monotonic(const Subject *s) {
   const Dip *dip = &s->findings->dip;
   if (!s->findings->has_dip)
     return;
-  g_autoptr(GString) higher = g_string_new(NULL);
-  g_autoptr(GString) lower = g_string_new(NULL);
-  node_append_row(higher, s->node, dip->higher_row);
-  node_append_row(lower, s->node, dip->lower_row);
+  const char *higher = ARENA_TEXT(&s->c->scratch, node_append_row, s->node, dip->higher_row);
+  const char *lower = ARENA_TEXT(&s->c->scratch, node_append_row, s->node, dip->lower_row);
   int digits = dip->lower_p - dip->higher_p < 1e-3 ? 10 : 4;
   advise(s,
          say(s, name_span(s),
              "does worse with more '%s': the chance of '%s'%s is %s at %s, but %s at %s",
              node_parent_name(s->node, dip->parent), s->node->states[dip->state],
-             dip->state ? " or better" : "", number_text(dip->lower_p, digits).text, lower->str,
-             number_text(dip->higher_p, digits).text, higher->str),
+             dip->state ? " or better" : "", number_text(dip->lower_p, digits).text, lower,
+             number_text(dip->higher_p, digits).text, higher),
          s->node->link ? "look at the signs in its rule"
                        : "look for two lines or two columns that are swapped");
 }

@@ -128,11 +128,9 @@ int match_state(Resolver *r, const Stmt *stmt, const Expr *name, const NodeDecl 
          group->short_name);
   else
     offer_among(r->c, d, text, node->states, node->n_states, "the states are");
-  if (d && d->fix) {
-    g_autoptr(GString) state = g_string_new(NULL);
-    syntax_append_state(state, d->fix);
-    diag_fix(r->c->diagnostics, d, d->fix_span, state->str);
-  }
+  if (d && d->fix)
+    diag_fix(r->c->diagnostics, d, d->fix_span,
+             ARENA_TEXT(&r->c->scratch, syntax_append_state, d->fix));
   return -1;
 }
 

@@ -49,9 +49,7 @@ static Difference place_of(const Model *model, const Parameter *parameter) {
 }
 
 static char *key_of(Comparison *c, Side side, const Parameter *parameter) {
-  GString *key = g_string_new(NULL);
-  parameter_append(key, &c->sides[side]->model, parameter);
-  return arena_take(c->arena, key);
+  return ARENA_TEXT(c->arena, parameter_append, &c->sides[side]->model, parameter);
 }
 
 static void compare_own(Comparison *c, Pair *pair, const Parameter *old, const Parameter *now) {

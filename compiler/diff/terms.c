@@ -196,9 +196,7 @@ static void append_term(GString *out, const Reading *r, const Term *term) {
 static Datum formula_datum(const Reading *r, const Operand *operand) {
   if (!operand->term)
     return operand->plain;
-  GString *text = g_string_new(NULL);
-  append_term(text, r, operand->term);
-  return text_datum(DATUM_NAME, arena_take(r->c->arena, text));
+  return text_datum(DATUM_NAME, ARENA_TEXT(r->c->arena, append_term, r, operand->term));
 }
 
 // Comparing

@@ -55,7 +55,7 @@ static void set(BlockBuilder *b, Setting setting, const char *value, bool is_def
 }
 
 static void set_number(BlockBuilder *b, Setting setting, double value, double by_default) {
-  set(b, setting, literal_text(&b->sketch->arena, value), value == by_default);
+  set(b, setting, ARENA_TEXT(&b->sketch->arena, append_literal, value), value == by_default);
 }
 
 static bool all_near(const double *values, int count, double wanted, double tolerance) {
@@ -283,7 +283,7 @@ static void set_fixed(BlockBuilder *b) {
     fixed &= parameters_of(b->node);
   }
   const char *words[PARAMETER_KINDS];
-  append_joined(b->text, words, fixed_words(fixed, words), ", ");
+  text_append_joined(b->text, words, fixed_words(fixed, words), ", ");
   if (fixed)
     set(b, SETTING_FIXED, take(b), false);
 }

@@ -19,24 +19,12 @@ void append_numbers_in(GString *out, const char *brackets, const double *values,
   g_string_append_c(out, brackets[1]);
 }
 
-const char *literal_text(Arena *arena, double value) {
-  GString *text = g_string_new(NULL);
-  append_literal(text, value);
-  return arena_take(arena, text);
-}
-
 const char *list_text(Arena *arena, const double *values, int count) {
-  GString *text = g_string_new(NULL);
-  append_numbers_in(text, "[]", values, count, append_literal);
-  return arena_take(arena, text);
+  return ARENA_TEXT(arena, append_numbers_in, "[]", values, count, append_literal);
 }
 
 const char *string_text(Arena *arena, const char *text) {
-  if (!text)
-    return NULL;
-  GString *quoted = g_string_new(NULL);
-  syntax_append_string(quoted, text);
-  return arena_take(arena, quoted);
+  return text ? ARENA_TEXT(arena, syntax_append_string, text) : NULL;
 }
 
 void append_cell(GString *out, const char *cell, bool bare_names) {

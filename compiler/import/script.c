@@ -101,7 +101,8 @@ static void add_model(ScriptPrinter *l) {
   Sketch *sketch = l->sketch;
   BlockText block = {0};
   if (sketch->prior_weight != DEFAULT_PRIOR_WEIGHT)
-    block.values[SETTING_PRIOR_WEIGHT] = literal_text(&sketch->arena, sketch->prior_weight);
+    block.values[SETTING_PRIOR_WEIGHT] =
+        ARENA_TEXT(&sketch->arena, append_literal, sketch->prior_weight);
   block.values[SETTING_MISSING] = sketch->missing;
   block.values[SETTING_DESCRIPTION] = string_text(&sketch->arena, sketch->description);
   g_string_printf(l->line, "model %s", sketch->name);

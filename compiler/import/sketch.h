@@ -195,7 +195,6 @@ void append_literal(GString *out, double value);
 void append_numbers_in(GString *out, const char *brackets, const double *values, int count,
                        AppendNumber *append);
 
-const char *literal_text(Arena *arena, double value);
 const char *list_text(Arena *arena, const double *values, int count);
 
 // In quotes; NULL for NULL.

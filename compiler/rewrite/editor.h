@@ -115,9 +115,7 @@ static inline const NodeOrigins *target_origins(const Target *t) {
 }
 
 static inline const char *state_text(const Target *t, const char *state) {
-  GString *text = g_string_new(NULL);
-  syntax_append_state(text, state);
-  return arena_take(&t->editor->scratch, text);
+  return ARENA_TEXT(&t->editor->scratch, syntax_append_state, state);
 }
 
 // formulas.c

@@ -98,7 +98,7 @@ static bool is_log_call(const Value *value) {
 }
 
 // A logarithm is written as log(1.2) where it was so before, or where that is exact and shorter.
-static void append_number(const Target *t, const Field *field, const Form *leaf, GString *out) {
+static void append_number(GString *out, const Target *t, const Field *field, const Form *leaf) {
   int digits = leaf->is_old ? NUMBER_EXACT : t->digits;
   NumberText text = digits_of(t, field, leaf->number, digits);
   if (field && field->spelling == SPELLING_LOGARITHM && !is_defined(t->editor, "log")) {
@@ -113,30 +113,30 @@ static void append_number(const Target *t, const Field *field, const Form *leaf,
   g_string_append(out, text.text);
 }
 
-static void append_rule(const Target *t, const Form *leaf, GString *out) {
+static void append_rule(GString *out, const Target *t, const Form *leaf) {
   const Rule *rule = t->editor->compilation->rules->pdata[(int)leaf->number];
   if (!rule->formula && is_defined(t->editor, rule->name))
     refuse(t, "cannot be given the built-in %s, because the model has its own", rule->name);
   g_string_append(out, rule->name);
 }
 
-static void append_leaf(const Target *t, const Field *field, const Form *leaf, GString *out) {
+static void append_leaf(GString *out, const Target *t, const Field *field, const Form *leaf) {
   Span old = leaf->copies ? unwrap(leaf->old->expr)->span : (Span){0};
   if (old.source && !memchr(span_text(old), '\n', (size_t)span_length(old)))
     g_string_append_len(out, span_text(old), span_length(old));
   else if (is_stand_in(t, leaf->number))
     g_string_append(out, stand_in_text(t, leaf->number));
   else if (setting_of(field) == SETTING_RULE)
-    append_rule(t, leaf, out);
+    append_rule(out, t, leaf);
   else if (setting_of(field) == SETTING_THRESHOLD)
     syntax_append_state(out, t->node->parents[leaf->parent]->states[(int)leaf->number]);
   else
-    append_number(t, field, leaf, out);
+    append_number(out, t, field, leaf);
 }
 
-static void append_form(const Target *t, const Field *field, const Form *form, GString *out) {
+static void append_form(GString *out, const Target *t, const Field *field, const Form *form) {
   if (!form->bracket) {
-    append_leaf(t, field, form, out);
+    append_leaf(out, t, field, form);
     return;
   }
   g_string_append_c(out, form->bracket);
@@ -144,15 +144,13 @@ static void append_form(const Target *t, const Field *field, const Form *form, G
     g_string_append(out, i ? ", " : "");
     if (form->named)
       g_string_append(g_string_append(out, form->entries[i].label), ": ");
-    append_form(t, field, &form->entries[i], out);
+    append_form(out, t, field, &form->entries[i]);
   }
   g_string_append_c(out, form->bracket == '(' ? ')' : ']');
 }
 
 const char *form_text(Target *t, const Field *field, const Form *form) {
-  GString *text = g_string_new(NULL);
-  append_form(t, field, form, text);
-  return arena_take(&t->editor->scratch, text);
+  return ARENA_TEXT(&t->editor->scratch, append_form, t, field, form);
 }
 
 // Edits

@@ -106,10 +106,8 @@ static bool keeps_a_member(const Target *t, const Stmt *owner) {
 }
 
 const char *join_texts(Target *t, const GPtrArray *texts, const char *separator) {
-  GString *joined = g_string_new(NULL);
-  for (guint i = 0; i < texts->len; i++)
-    g_string_append(g_string_append(joined, i ? separator : ""), texts->pdata[i]);
-  return arena_take(&t->editor->scratch, joined);
+  return ARENA_TEXT(&t->editor->scratch, text_append_joined, (const char *const *)texts->pdata,
+                    (int)texts->len, separator);
 }
 
 static const char *member_indent(Target *t, const Stmt *owner, const Stmt *anchor) {

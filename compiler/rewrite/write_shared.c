@@ -24,9 +24,7 @@ static void append_argument(GString *out, const Value *value, const char *const 
 }
 
 static const char *argument_text(Arena *arena, const Value *argument, const char *const *texts) {
-  GString *text = g_string_new(NULL);
-  append_argument(text, argument, &texts);
-  return arena_take(arena, text);
+  return ARENA_TEXT(arena, append_argument, argument, &texts);
 }
 
 static void list_argument(const Value *value, GArray *numbers) {

@@ -111,12 +111,11 @@ static void fill_rows(Balance *balance, const History *history, const double *nu
   numbers = arena_copy(&balance->arena, numbers, balance->n_rows * stride * sizeof *numbers);
   balance->rows[0] = (BalanceRow){.posterior = numbers, .woe = NAN};
   for (size_t k = 0; k < history->count; k++, numbers += stride) {
-    GString *response = g_string_new(NULL);
-    history_append_response(response, &history->responses[k]);
+    char *response = ARENA_TEXT(&balance->arena, history_append_response, &history->responses[k]);
     double woe = hypothesis_log_odds(balance->hypothesis, numbers + stride) -
                  hypothesis_log_odds(balance->hypothesis, numbers);
-    balance->rows[k + 1] = (BalanceRow){
-        history->responses[k].node, arena_take(&balance->arena, response), numbers + stride, woe};
+    balance->rows[k + 1] =
+        (BalanceRow){history->responses[k].node, response, numbers + stride, woe};
   }
 }
 

@@ -1,4 +1,5 @@
 // The Bayesian Interchange Format. bnlearn needs its lines broken and spaced just as they are here.
+#include "base/text.h"
 #include "runtime/export/names.h"
 
 static bool starts_row(const char *text, const char *keyword) {
@@ -36,7 +37,7 @@ static void write_variable(const void *context, const Rows *rows, GString *out) 
   const Node *node = rows->node;
   APPEND(out, "variable ", names->nodes[node->index], " {\n  type discrete [ ",
          WHOLE(node->n_states), " ] { ");
-  append_joined(out, names->states[node->index], node->n_states, ", ");
+  text_append_joined(out, names->states[node->index], node->n_states, ", ");
   APPEND(out, " };\n}\n");
 }
 

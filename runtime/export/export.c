@@ -15,11 +15,6 @@ void write_texts(OutFile *file, const char *const *texts) {
   outfile_drain(file, text);
 }
 
-void append_joined(GString *out, const char *const *texts, int count, const char *between) {
-  for (int i = 0; i < count; i++)
-    APPEND(out, i ? between : "", texts[i]);
-}
-
 void append_number_or(GString *out, double value, int digits, const char *infinity) {
   if (isinf(value))
     APPEND(out, value < 0 ? "-" : "", infinity);

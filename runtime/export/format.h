@@ -61,9 +61,6 @@ void write_texts(OutFile *file, const char *const *texts);
 // A whole number as one of those texts.
 #define WHOLE(number) number_text(number, NUMBER_DEFAULT_DIGITS).text
 
-// Appends `texts` with `between` between them.
-void append_joined(GString *out, const char *const *texts, int count, const char *between);
-
 // Appends a number, with the format's own word for infinity.
 void append_number_or(GString *out, double value, int digits, const char *infinity);
 

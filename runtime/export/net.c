@@ -1,4 +1,5 @@
 // Hugin's NET language.
+#include "base/text.h"
 #include "runtime/export/names.h"
 
 // pgmpy takes `data =` for the start of a table.
@@ -75,7 +76,7 @@ static void write_node(const void *context, const Rows *rows, GString *out) {
   APPEND(out, "\nnode ", name, "\n{\n");
   write_label(out, node, name != node->name);
   APPEND(out, "  position = (", WHOLE(place.x), " ", WHOLE(place.y), ");\n  states = (\"");
-  append_joined(out, names->states[node->index], node->n_states, "\" \"");
+  text_append_joined(out, names->states[node->index], node->n_states, "\" \"");
   APPEND(out, "\");\n}\n");
 }
 

@@ -64,7 +64,7 @@ static void words_field(GString *out, const char *indent, const char *field,
   if (count == 0)
     return;
   g_autoptr(GString) text = g_string_new(NULL);
-  append_joined(text, words, count, ", ");
+  text_append_joined(text, words, count, ", ");
   string_field(out, indent, field, text->str);
 }
 
@@ -84,7 +84,7 @@ static void append_numbers(GString *out, const double *numbers, int count, int d
 static void write_variable(GString *out, const Names *names, const Node *node) {
   const char *const *states = names->states[node->index];
   APPEND(out, "\tdiscrete = ", node->bounds ? "FALSE" : "TRUE", ";\n\tstates = (");
-  append_joined(out, states, node->n_states, ", ");
+  text_append_joined(out, states, node->n_states, ", ");
   APPEND(out, ");\n");
   if (states != node->states)
     strings_field(out, "statetitles", node->states, node->n_states);
@@ -142,7 +142,7 @@ static void write_head(GString *out, const NeticaPlan *plan, const Node *node) {
   APPEND(out, "\tchance = CHANCE;\n");
   write_parents(out, plan, node);
   APPEND(out, "\tprobs =\n\t\t// ");
-  append_joined(out, plan->names.states[node->index], node->n_states, " ");
+  text_append_joined(out, plan->names.states[node->index], node->n_states, " ");
   APPEND(out, node->n_parents ? "\t// " : "");
   names_append_parents(out, &plan->names, node, " ");
   APPEND(out, "\n");

@@ -14,9 +14,7 @@ const char *chart_subject(const Node *node) {
 const char *chart_state(Arena *arena, const Node *node, int state) {
   if (node->span == 0)
     return markup_isolated(arena, node->states[state]);
-  GString *text = g_string_new(NULL);
-  markup(text, "%g", node->values[state]);
-  return arena_take(arena, text);
+  return ARENA_TEXT(arena, markup, "%g", node->values[state]);
 }
 
 static void draw_paragraph(Chart *c, const char *attributes, const char *text, int size,

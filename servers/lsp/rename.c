@@ -265,9 +265,7 @@ static const char *spell_state(Request *request, char *state) {
     request_fail(request, RPC_FAILED, "the state \"%s\" %s", state, fault);
     return NULL;
   }
-  GString *text = g_string_new(NULL);
-  syntax_append_state(text, state);
-  return arena_take(&request->arena, text);
+  return ARENA_TEXT(&request->arena, syntax_append_state, state);
 }
 
 static const char *spell(Request *request, NameKind kind, const char *given) {
