@@ -2,6 +2,7 @@
 // the lets, rules and rubrics that they name. Whoever needs to know asks these, and not the tree.
 #pragma once
 
+#include "base/text.h"
 #include "compiler/fields.h"
 #include "grammar/syntax.h"
 #include "runtime/tables/links.h"
@@ -66,6 +67,12 @@ typedef struct Value {
 
 static inline bool is_named(const Value *value) {
   return value->count > 0 && value->entries[0].expr->label;
+}
+
+// Which of the node's states a name, string or whole number stands for, or -1.
+static inline int node_find_state(Arena *arena, const Node *node, const Expr *name) {
+  const char *state = expr_state(arena, unwrap(name));
+  return state ? text_find(node->states, node->n_states, state) : -1;
 }
 
 // Where a name stands for a state and not for a `let`.

@@ -24,9 +24,9 @@ StmtKind stmt_kind_of(const char *keyword) {
 }
 
 const Stmt *stmt_rubric(const Stmt *stmt) {
-  while (stmt->owner)
+  while (stmt && stmt->kind != STMT_RUBRIC)
     stmt = stmt->owner;
-  return stmt->kind == STMT_RUBRIC ? stmt : NULL;
+  return stmt;
 }
 
 const Stmt *stmt_task(const Stmt *stmt) {
@@ -93,6 +93,13 @@ bool stmt_equal(const Stmt *a, const Stmt *b, bool spelling) {
     if (!stmt_equal(a, b, spelling))
       return false;
   return !a && !b;
+}
+
+double expr_literal(const Expr *expr) {
+  const Expr *digits = expr->kind == EXPR_UNARY ? expr->first : expr;
+  if (digits->kind != EXPR_NUMBER)
+    return NAN;
+  return digits != expr && expr->op == OP_NEGATE ? -digits->number : digits->number;
 }
 
 static size_t leading_digits(const char *text) {

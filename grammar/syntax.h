@@ -118,7 +118,7 @@ static inline size_t stmt_count(const Stmt *owner) {
   return count;
 }
 
-// The rubric that a statement stands in, or NULL.
+// The rubric that a statement stands in, or NULL. `stmt` may be NULL.
 const Stmt *stmt_rubric(const Stmt *stmt);
 
 // The task or template that a statement stands in, or NULL.
@@ -158,6 +158,9 @@ const char *stmt_subject(Arena *arena, const Stmt *stmt);
 // `spelling`, their numbers and strings must also be spelt alike.
 bool expr_equal(const Expr *a, const Expr *b, bool spelling);
 bool stmt_equal(const Stmt *a, const Stmt *b, bool spelling);
+
+// The value of a number, which may have a sign; NAN for anything else.
+double expr_literal(const Expr *expr);
 
 // The state that a name, string or whole number stands for, in NFC; NULL for anything else.
 const char *expr_state(Arena *arena, const Expr *expr);

@@ -8,10 +8,9 @@
 
 // A name, a string, or a number with its sign; NULL for anything else.
 static const char *cell_text(Arena *arena, const Expr *expr) {
-  const Expr *digits = expr->kind == EXPR_UNARY ? expr->first : expr;
-  if (digits->kind != EXPR_NUMBER)
+  double number = expr_literal(expr);
+  if (isnan(number))
     return expr_state(arena, expr);
-  double number = digits != expr && expr->op == OP_NEGATE ? -digits->number : digits->number;
   return isfinite(number) ? arena_strdup(arena, number_text(number, NUMBER_EXACT).text) : NULL;
 }
 

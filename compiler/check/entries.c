@@ -60,11 +60,6 @@ static int find_parent(Resolver *r, const Stmt *stmt, const Expr *name) {
   return -1;
 }
 
-static int find_state(Resolver *r, const Expr *name, const Node *node) {
-  const char *state = expr_state(&r->c->scratch, unwrap(name));
-  return state ? text_find(node->states, node->n_states, state) : -1;
-}
-
 // A name that matches no parent may be the right spelling of one that was not found.
 static bool has_lost_parent(const Resolver *r) {
   for (int k = 0; k < r->node->n_parents; k++)
@@ -102,14 +97,14 @@ int match_parent(Resolver *r, const Stmt *stmt, const Expr *name) {
 static const Node *group_with_state(Resolver *r, const Expr *name) {
   const Model *model = r->c->model;
   for (int i = 0; i < model->n_nodes && model->order[i]->kind == NODE_GROUP; i++)
-    if (find_state(r, name, model->order[i]) >= 0)
+    if (node_find_state(&r->c->scratch, model->order[i], name) >= 0)
       return model->order[i];
   return NULL;
 }
 
 int match_state(Resolver *r, const Stmt *stmt, const Expr *name, const NodeDecl *of) {
   const Node *node = of->node;
-  int s = find_state(r, name, node);
+  int s = node_find_state(&r->c->scratch, node, name);
   if (s >= 0) {
     note_use(r->c, unwrap(name), of->states.exprs ? of->states.exprs[s] : NULL);
     return s;
@@ -139,7 +134,7 @@ static bool has_wrong_brackets(Resolver *r, const Stmt *stmt, const Value *value
   bool is_list = value->kind == VALUE_LIST;
   for (int i = 0; i < value->count; i++) {
     const Expr *label = value->entries[i].expr->label;
-    if ((find_state(r, label, r->node) >= 0) == is_list ||
+    if ((node_find_state(&r->c->scratch, r->node, label) >= 0) == is_list ||
         (find_parent(r, stmt, label) >= 0) != is_list)
       return false;
   }

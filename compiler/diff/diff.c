@@ -79,10 +79,8 @@ static void compare_tasks(Comparison *c) {
 static void tell_lone_node(Comparison *c, const Node *node, Side side) {
   Finding *finding = new_finding(c, side == NEW ? FINDING_ADDED : FINDING_REMOVED,
                                  node_kind_name(node->kind), node->name);
-  const Stmt *declaration = c->sides[side]->origins[node->index].declaration;
-  const Instance *task = instance_of(declaration->owner);
-  finding->row = declaring_row(declaration);
-  finding->template = task && task->template ? task->template->name->text : NULL;
+  finding->row = declaring_row(c->sides[side]->origins[node->index].declaration);
+  finding->template = node->task ? node->task->template : NULL;
   Difference parents = {.field = "parents"}, states = {.field = node->span > 0 ? "grid" : "states"};
   parents.values[side] = parents_datum(c, node, NULL);
   states.values[side] = node->span > 0 ? number_datum(node->n_states) : states_datum(node);

@@ -113,13 +113,12 @@ static const char *on_one_line(Arena *arena, Span span) {
 Datum source_datum(Comparison *c, const Expr *value) {
   if (!value)
     return (Datum){0};
-  const Expr *last = value, *digits = value->kind == EXPR_UNARY ? value->first : value;
+  if (!value->next && !isnan(expr_literal(value)))
+    return number_datum(expr_literal(value));
+  const Expr *last = value;
   while (last->next)
     last = last->next;
-  if (digits->kind != EXPR_NUMBER || last != value)
-    return text_datum(DATUM_NAME, on_one_line(c->arena, span_join(value->span, last->span)));
-  bool is_negative = value->kind == EXPR_UNARY && value->op == OP_NEGATE;
-  return number_datum(is_negative ? -digits->number : digits->number);
+  return text_datum(DATUM_NAME, on_one_line(c->arena, span_join(value->span, last->span)));
 }
 
 Datum parents_datum(Comparison *c, const Node *node, const Step *step) {

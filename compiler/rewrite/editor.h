@@ -65,8 +65,7 @@ typedef struct {
 // A step's parents in the order of its vectors.
 typedef struct {
   int count, parents[MAX_PARENTS];
-  const Stmt *stmt; // the `q` field or the level that gives them, or NULL
-  Layer text;
+  Layer text; // whose `q` or level gives them; OWN if nothing does
   bool by_level;
 } Listing;
 
@@ -76,7 +75,6 @@ typedef struct {
   const Node *node;             // for a rubric, one that uses it
   const Node *fitted;           // that it is to match, or NULL
   const Block *blocks[LAYERS];  // the second is NULL for a rubric, and for a node without one
-  const char **placeholders;    // of the rubric, or NULL
   const Level **levels[LAYERS]; // by state
   Listing *listings[LAYERS];    // by step: those that each text's unnamed vectors were written for
   const Link *link;             // that the target's own text was written for

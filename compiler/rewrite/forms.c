@@ -155,10 +155,6 @@ const char *form_text(Target *t, const Field *field, const Form *form) {
 
 // Edits
 
-static bool is_literal_number(const Expr *expr) {
-  return (expr->kind == EXPR_UNARY ? expr->first : expr)->kind == EXPR_NUMBER;
-}
-
 static void patch_entries(Target *t, const Stmt *site, const Field *field, const Form *form) {
   for (int i = 0; i < form->count; i++) {
     const Value *old = &form->old->entries[i];
@@ -183,7 +179,7 @@ void form_patch(Target *t, const Stmt *site, const Field *field, const Form *for
   const Expr *replaced = !form->bracket && form->keeps_parens ? inner : old->expr;
   bool was_reshaped = t->reshaped;
   replace_text(t, site, replaced->span, text);
-  if (!form->bracket && is_literal_number(replaced) && !strpbrk(text, "il")) // inf, log
+  if (!form->bracket && !isnan(expr_literal(replaced)) && !strpbrk(text, "il")) // inf, log
     t->reshaped = was_reshaped;
 }
 

@@ -33,9 +33,8 @@ static Site site_of(const Expr *expr, Site site) {
 
 // The cells and arguments in arithmetic.
 static void add_operands(const Expr *expr, Site site, GArray *sites) {
-  const Expr *digits = expr->kind == EXPR_UNARY ? expr->first : expr;
-  if (expr->is_bound && digits->kind == EXPR_NUMBER && !holds_bound(expr)) {
-    site.number = expr->op == OP_NEGATE && digits != expr ? -digits->number : digits->number;
+  if (expr->is_bound && !isnan(expr_literal(expr)) && !holds_bound(expr)) {
+    site.number = expr_literal(expr);
     site.part = expr;
     site.is_operand = true;
     site = site_of(expr, site);

@@ -59,12 +59,13 @@ bool refuse(const Target *t, const char *format, ...) {
 
 // Names
 
-static bool has_placeholders(const Target *t, Layer text) {
-  return t->placeholders && t->blocks[text]->stmt->kind == STMT_RUBRIC;
+static const Expr *placeholders_in(const Target *t, Layer text) {
+  return t->blocks[text]->stmt->kind == STMT_RUBRIC ? t->blocks[text]->stmt->parents : NULL;
 }
 
 static const char *name_in(const Target *t, Layer text, int parent) {
-  return has_placeholders(t, text) ? t->placeholders[parent] : node_parent_name(t->node, parent);
+  const Expr *placeholders = placeholders_in(t, text);
+  return placeholders ? expr_child(placeholders, parent)->text : node_parent_name(t->node, parent);
 }
 
 const char *parent_label(const Target *t, int parent) {
@@ -74,14 +75,9 @@ const char *parent_label(const Target *t, int parent) {
 int find_parent(const Target *t, Layer text, const Expr *name) {
   for (int k = 0; name->kind == EXPR_NAME && k < t->node->n_parents - t->node->n_groups; k++)
     if (text_equal(name_in(t, text, k), name->text) ||
-        (!has_placeholders(t, text) && text_equal(t->node->parents[k]->name, name->text)))
+        (!placeholders_in(t, text) && text_equal(t->node->parents[k]->name, name->text)))
       return k;
   return -1;
-}
-
-static int find_state(const Target *t, const Node *node, const Expr *name) {
-  const char *state = expr_state(&t->editor->scratch, unwrap(name));
-  return state ? text_find(node->states, node->n_states, state) : -1;
 }
 
 // Values
@@ -114,7 +110,7 @@ void find_leaves(const Target *t, Layer text, const Value *value, const Listing 
 
 double leaf_number(const Target *t, const Field *field, const Value *leaf, int parent) {
   if (field && field->setting == SETTING_THRESHOLD)
-    return find_state(t, t->node->parents[parent], leaf->expr);
+    return node_find_state(&t->editor->scratch, t->node->parents[parent], leaf->expr);
   if (leaf->kind == VALUE_RULE)
     return find_rule(t, leaf->rule->name);
   if (leaf->derivation && field && (int)field->setting < STEP_SETTING_COUNT)
@@ -183,15 +179,15 @@ uint32_t listing_bits(const Listing *listing) {
 }
 
 static Listing read_level_parents(const Target *t, Layer text, const Stmt *level) {
-  Listing listing = {.stmt = level, .text = text, .by_level = true};
+  Listing listing = {.text = text, .by_level = true};
   FOR_CHILDREN (name, level->parents)
     if (listing.count < MAX_PARENTS && find_parent(t, text, name) >= 0)
       listing.parents[listing.count++] = find_parent(t, text, name);
   return listing;
 }
 
-static Listing read_q_row(const Target *t, Layer text, const Given *q, const Value *row) {
-  Listing all = listing_of(all_parents_of(t->node)), listing = {.stmt = q->stmt, .text = text};
+static Listing read_q_row(const Target *t, Layer text, const Value *row) {
+  Listing all = listing_of(all_parents_of(t->node)), listing = {.text = text};
   const Value *marks[MAX_PARENTS];
   find_leaves(t, text, row, &all, marks);
   for (int k = 0; k < all.count; k++)
@@ -212,7 +208,7 @@ static Listing *read_listings(const Target *t) {
       if (level && level->stmt->parents)
         listings[s] = read_level_parents(t, text, level->stmt);
       else if (row)
-        listings[s] = read_q_row(t, text, q, row);
+        listings[s] = read_q_row(t, text, row);
     }
   }
   return listings;
@@ -224,7 +220,7 @@ static void take_block(Target *t, Layer text, const Block *block) {
   t->blocks[text] = block;
   t->levels[text] = ARENA_NEW(&t->editor->scratch, const Level *, t->node->n_states);
   for (const Level *level = block->levels; level < block->levels + block->n_levels; level++) {
-    int s = find_state(t, t->node, level->stmt->name);
+    int s = node_find_state(&t->editor->scratch, t->node, level->stmt->name);
     if (s >= 0)
       t->levels[text][s] = level;
   }
@@ -291,14 +287,10 @@ Target target_of_statement(Editor *editor, const Stmt *stmt) {
 }
 
 Target target_open(Editor *editor, const Node *node, bool in_rubric) {
-  const Compilation *compilation = editor->compilation;
-  const Block *const *blocks = compilation->origins[node->index].blocks;
-  const Rubric *rubric =
-      node->rubric ? g_hash_table_lookup(compilation->rubrics, node->rubric) : NULL;
+  const Block *const *blocks = editor->compilation->origins[node->index].blocks;
   Target t = target_new(editor, node);
-  t.placeholders = rubric ? rubric->placeholders : NULL;
   take_block(&t, OWN, blocks[in_rubric ? INHERITED : OWN]);
-  if (rubric && !in_rubric)
+  if (blocks[INHERITED] && !in_rubric)
     take_block(&t, INHERITED, blocks[INHERITED]);
   t.listings[OWN] = t.listings[INHERITED] = read_listings(&t);
   read_values(&t);

@@ -163,7 +163,7 @@ static bool write_step_parents(Target *t) {
   bool changed = false, uses_levels = false, has_lines = true;
   for (int s = 0; s < n; s++) {
     const Listing *listing = &t->new_listings[s];
-    if (has_new_parents(t, s) && listing->stmt && listing->text == INHERITED)
+    if (has_new_parents(t, s) && listing->text == INHERITED)
       return refuse(t, "cannot choose the parents of the step '%s', because rubric '%s' does",
                     t->node->states[s], t->node->rubric);
     changed |= has_new_parents(t, s);

@@ -43,10 +43,6 @@ static void open_group(Panel *p, const char *title, const char *note, int step) 
       p->groups, json_pack("{ss ss? so}", "title", title, "note", note, "controls", p->controls));
 }
 
-static bool is_in_rubric(const Stmt *stmt) {
-  return stmt && stmt_rubric(stmt);
-}
-
 // A rubric without a list of parents takes any, so what is about one of them stays on the node.
 static bool goes_to_rubric(const Panel *p, bool own, bool about_a_parent) {
   const Stmt *rubric = p->origins->rubric;
@@ -59,7 +55,7 @@ static const Stmt *origin_of(const Panel *p, Setting setting) {
     return p->origins->fields[setting];
   const Stmt *found = NULL;
   for (int s = 0; s < p->node->n_steps; s++)
-    if ((p->step == EVERY || p->step == s) && (!found || is_in_rubric(found)))
+    if ((p->step == EVERY || p->step == s) && (!found || stmt_rubric(found)))
       found = p->origins->steps[s].settings[setting].field ?: found;
   return found;
 }
@@ -68,7 +64,7 @@ static json_t *add_control(Panel *p, const char *field_name, const char *label, 
                            json_t *value) {
   const Field *field = field_find(field_name);
   const Stmt *origin = origin_of(p, field->setting);
-  bool own = origin && !is_in_rubric(origin);
+  bool own = origin && !stmt_rubric(origin);
   const char *inherited = origin ? "rubric" : "default";
   json_t *control = json_pack("{ss ss? ss ss so s{ss si si sb}}", "label", label, "parent",
                               parent == EVERY ? NULL : node_parent_name(p->node, parent), "help",
@@ -270,7 +266,7 @@ static json_t *describe_grid(const Panel *p) {
   const Node *node = p->node;
   bool in_rubric = false, own = false, one_row = node->link->parallel && node->n_steps > 1;
   for (int s = 0; s < node->n_steps; s++) {
-    in_rubric |= is_in_rubric(p->origins->steps[s].parents);
+    in_rubric |= stmt_rubric(p->origins->steps[s].parents) != NULL;
     own |= p->origins->steps[s].parents != NULL;
   }
   json_t *rows = json_array();

@@ -209,23 +209,14 @@ static void describe_first_node(HoverText *page, Analysis *analysis, const Stmt 
   int count = analysis_count(analysis, stmt);
   if (count > 1)
     add_prose(page, arena_printf(&page->request->arena, "The first of %d nodes:", count));
-  describe_node(page, analysis, analysis_node(analysis, stmt));
-}
-
-// The one among a statement's instances that a use has led to, or NULL.
-static const Node *generated_node(const Name *name) {
-  const Compilation *compilation = name->analysis->compilation;
-  for (int i = 0; name->expr != name->stmt->name && i < compilation->model.n_nodes; i++)
-    if (compilation->origins[i].declaration->name == name->expr)
-      return &compilation->model.nodes[i];
-  return NULL;
+  describe_node(page, analysis, analysis_node(analysis, stmt->name));
 }
 
 static void describe_name(HoverText *page, const Name *name) {
-  const Node *node = stmt_is_node(name->stmt) ? generated_node(name) : NULL;
-  if (node) {
+  const Node *node = stmt_is_node(name->stmt) ? analysis_node(name->analysis, name->expr) : NULL;
+  if (node && name->expr != name->stmt->name) { // a use has led to one of the statement's instances
     describe_node(page, name->analysis, node);
-  } else if (stmt_is_node(name->stmt) && analysis_node(name->analysis, name->stmt)) {
+  } else if (stmt_is_node(name->stmt) && analysis_node(name->analysis, name->stmt->name)) {
     describe_first_node(page, name->analysis, name->stmt);
   } else {
     quote_statement(page, name->stmt);

@@ -93,7 +93,7 @@ static bool has_one_step(const Analysis *analysis, const NameScope *scope, const
 NameScope scope_of(Analysis *analysis, const Stmt *stmt, Arena *arena) {
   // Where cells give the rubric, the first row does not speak for the others.
   bool varies = column_named_by(analysis->compilation, stmt, stmt->value).sheet;
-  NameScope scope = {stmt, .node = varies ? NULL : analysis_node(analysis, stmt)};
+  NameScope scope = {stmt, .node = varies ? NULL : analysis_node(analysis, stmt->name)};
   const Stmt *rubric = scope.node ? analysis->compilation->origins[scope.node->index].rubric : NULL;
   scope.parents = find_parents(analysis, &scope, arena);
   scope.states = find_states(analysis, &scope, rubric, arena);

@@ -101,22 +101,22 @@ File *analysis_file(const Analysis *analysis, const char *key) {
   return NULL;
 }
 
-const Node *analysis_node(Analysis *analysis, const Stmt *stmt) {
+const Node *analysis_node(Analysis *analysis, const Expr *name) {
   const Compilation *compilation = analysis->compilation;
   if (!analysis->nodes) {
     analysis->nodes = arena_by_pointer(&analysis->compilation->arena);
     for (int i = compilation->model.n_nodes - 1; i >= 0; i--) {
       const NodeOrigins *origins = &compilation->origins[i];
       Node *node = &compilation->model.nodes[i];
-      g_hash_table_insert(analysis->nodes, (Stmt *)origins->declaration, node);
+      g_hash_table_insert(analysis->nodes, origins->declaration->name, node);
       if (instance_of(origins->declaration))
-        g_hash_table_insert(analysis->nodes, (Stmt *)stmt_written(origins->declaration), node);
+        g_hash_table_insert(analysis->nodes, stmt_written(origins->declaration)->name, node);
       if (origins->rubric &&
-          (origins->complete || !g_hash_table_contains(analysis->nodes, origins->rubric)))
-        g_hash_table_insert(analysis->nodes, (Stmt *)origins->rubric, node);
+          (origins->complete || !g_hash_table_contains(analysis->nodes, origins->rubric->name)))
+        g_hash_table_insert(analysis->nodes, origins->rubric->name, node);
     }
   }
-  return g_hash_table_lookup(analysis->nodes, stmt);
+  return g_hash_table_lookup(analysis->nodes, name);
 }
 
 int analysis_count(Analysis *analysis, const Stmt *stmt) {

@@ -110,9 +110,9 @@ static inline File *analysis_file_at(const Analysis *analysis, Span span) {
   return &analysis->files[span.source->rank];
 }
 
-// The node that a statement declares; the first, for one in a template or loop; and for a rubric, a
-// node that uses it. NULL if there is none.
-const Node *analysis_node(Analysis *analysis, const Stmt *stmt);
+// By a statement's `name`: the node that it declares; the first, for one in a template or loop; and
+// for a rubric, a node that uses it. NULL if there is none.
+const Node *analysis_node(Analysis *analysis, const Expr *name);
 
 // How many nodes a statement in a template or loop declares; 0 for any other.
 int analysis_count(Analysis *analysis, const Stmt *stmt);
