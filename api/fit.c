@@ -10,6 +10,7 @@ struct pnet_calibration {
   bool has_errors;
   char *responses;      // the path of their file, or NULL
   Diagnostics warnings; // for the JSON
+  Arena arena;
 };
 
 typedef struct {
@@ -28,10 +29,10 @@ static void calibrate(void *context) {
       input_open(call->job, model_of(result->model), call->input, &call->reading);
   if (!responses)
     return;
-  result->responses = g_strdup(call->input->path);
+  result->responses = arena_strdup(&result->arena, call->input->path);
   strangers_note_unused(&responses->columns);
   Store *store = responses_store(responses);
-  result->fit = store ? fit_run(run, store, &call->options) : NULL;
+  result->fit = store ? fit_run(&result->arena, run, store, &call->options) : NULL;
   input_close(call->job, responses);
   fit_keep_warnings(&result->warnings, &result->model->compilation->diagnostics);
   fit_keep_warnings(&result->warnings, &run->diagnostics);
@@ -68,8 +69,7 @@ pnet_calibration *pnet_fit(pnet_run *run, const pnet_model *model, const pnet_fr
 void pnet_calibration_free(pnet_calibration *fit) {
   if (!fit)
     return;
-  g_clear_pointer(&fit->fit, fit_free);
-  g_free(fit->responses);
+  arena_free(&fit->arena);
   diag_free(&fit->warnings);
   pnet_model_free(fit->model);
   g_free(fit);

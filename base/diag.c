@@ -1,5 +1,7 @@
 #include "base/diag.h"
 
+#include "base/lists.h"
+
 static Diagnostic *enter(Diagnostics *list, Diagnostic *diagnostic) {
   if (!list->array)
     list->array = g_ptr_array_new();
@@ -73,6 +75,11 @@ static int compare_places(gconstpointer a, gconstpointer b) {
 void diag_sort(Diagnostics *list) {
   if (list->array)
     g_ptr_array_sort(list->array, compare_places);
+}
+
+size_t diag_first_from(const Diagnostics *list, Span span) {
+  const Diagnostic *key = &(Diagnostic){.span = span};
+  return sorted_place(&key, list->items, list->count, sizeof(Diagnostic *), compare_places);
 }
 
 void diag_free(Diagnostics *list) {

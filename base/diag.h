@@ -65,6 +65,10 @@ void diag_drop(Diagnostics *list, GHashTable *set);
 
 // Puts the list in the order of the sources' ranks and offsets. Ties keep their order.
 void diag_sort(Diagnostics *list);
+
+// The index of the first in a sorted list that does not begin before `span`.
+size_t diag_first_from(const Diagnostics *list, Span span);
+
 void diag_free(Diagnostics *list);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnostics, diag_free)
 

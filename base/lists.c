@@ -36,6 +36,19 @@ guint sort_unique(void *items, guint count, size_t size, GCompareFunc compare) {
   return kept;
 }
 
+size_t sorted_place(const void *key, const void *items, size_t count, size_t size,
+                    GCompareFunc compare) {
+  size_t low = 0;
+  for (size_t high = count; low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (compare((const char *)items + middle * size, key) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
 int compare_texts(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }

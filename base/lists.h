@@ -20,5 +20,9 @@ GPtrArray *buckets_add(Buckets *buckets, const char *key, const void *item);
 // Sorts the items and keeps the first of equal ones. Returns how many are left.
 guint sort_unique(void *items, guint count, size_t size, GCompareFunc compare);
 
+// Like bsearch, but gives the index of the first item that is not below `key`, or else `count`.
+size_t sorted_place(const void *key, const void *items, size_t count, size_t size,
+                    GCompareFunc compare);
+
 // For sorting an array of strings.
 int compare_texts(const void *a, const void *b);

@@ -193,8 +193,8 @@ static Sheet *sheet_new(const char *name, SheetInput input, Diagnostics *diagnos
   SheetReader *reader = g_new(SheetReader, 1);
   *reader = (SheetReader){.input = input, .diagnostics = diagnostics};
   Arena *arena = &reader->arena;
-  reader->chunk = ARENA_OWN(arena, sheet_chunk_new(), sheet_chunk_free);
-  reader->title = ARENA_OWN(arena, sheet_chunk_new(), sheet_chunk_free);
+  reader->chunk = sheet_chunk_new(arena);
+  reader->title = sheet_chunk_new(arena);
   return arena_copy(arena, &(Sheet){arena_strdup(arena, name), .reader = reader}, sizeof(Sheet));
 }
 
@@ -250,21 +250,13 @@ double sheet_progress(const Sheet *sheet) {
   return input->size ? MIN((double)input->consumed / (double)input->size, 1) : 0;
 }
 
-SheetChunk *sheet_chunk_new(void) {
-  SheetChunk *chunk = g_new0(SheetChunk, 1);
-  chunk->text = g_string_new(NULL);
-  chunk->rows = g_array_new(FALSE, FALSE, sizeof(RawRow));
+SheetChunk *sheet_chunk_new(Arena *owner) {
+  SheetChunk *chunk = ARENA_NEW(owner, SheetChunk, 1);
+  chunk->text = arena_string(owner);
+  chunk->rows = ARENA_ARRAY(owner, RawRow);
+  ARENA_OWN(owner, &chunk->cells, cells_free);
+  ARENA_OWN(owner, &chunk->table_rows.scratch, arena_free);
   return chunk;
-}
-
-void sheet_chunk_free(SheetChunk *chunk) {
-  if (!chunk)
-    return;
-  g_string_free(chunk->text, TRUE);
-  g_array_unref(chunk->rows);
-  cells_free(&chunk->cells);
-  arena_free(&chunk->table_rows.scratch);
-  g_free(chunk);
 }
 
 static bool take_from_table(SheetReader *reader, SheetChunk *chunk, size_t max_rows, bool use_up) {
@@ -298,8 +290,10 @@ bool sheet_take(Sheet *sheet, SheetChunk *chunk, size_t max_rows) {
   return fill_chunk(sheet, chunk, max_rows, true);
 }
 
-bool sheet_peek(Sheet *sheet, SheetChunk *chunk, size_t max_rows) {
-  return fill_chunk(sheet, chunk, max_rows, false);
+SheetChunk *sheet_peek(Arena *owner, Sheet *sheet, size_t max_rows) {
+  SheetChunk *chunk = sheet_chunk_new(owner);
+  fill_chunk(sheet, chunk, max_rows, false);
+  return chunk;
 }
 
 bool sheet_is_paused(const Sheet *sheet) {

@@ -116,9 +116,7 @@ double sheet_progress(const Sheet *sheet);
 // on `max_rows` alone. A chunk can be filled again and again.
 typedef struct SheetChunk SheetChunk;
 
-SheetChunk *sheet_chunk_new(void);
-void sheet_chunk_free(SheetChunk *chunk);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SheetChunk, sheet_chunk_free)
+SheetChunk *sheet_chunk_new(Arena *owner);
 
 // Fills the chunk with up to `max_rows` rows, blank ones counted. False at the end, or once the
 // sheet has failed, or at a pause that is heeded.
@@ -128,8 +126,8 @@ bool sheet_take(Sheet *sheet, SheetChunk *chunk, size_t max_rows);
 bool sheet_is_paused(const Sheet *sheet);
 void sheet_resume(Sheet *sheet);
 
-// The same, but the rows are left to be taken again.
-bool sheet_peek(Sheet *sheet, SheetChunk *chunk, size_t max_rows);
+// A new chunk with the next rows, which are left to be taken again.
+SheetChunk *sheet_peek(Arena *owner, Sheet *sheet, size_t max_rows);
 
 // The rows above the header that are not blank, from the first, cut to the header's columns. The
 // chunk is the sheet's own.

@@ -95,26 +95,13 @@ const char *const *compilation_paths(Compilation *compilation) {
   return paths;
 }
 
-// The first of the sorted diagnostics that does not begin before `span`.
-static size_t first_from(const Diagnostics *list, Span span) {
-  size_t low = 0;
-  for (size_t high = list->count; low < high;) {
-    size_t middle = (low + high) / 2;
-    if (span_compare(list->items[middle]->span, span) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 const Node **compilation_blame(const Compilation *compilation) {
   const Diagnostics *list = &compilation->diagnostics;
   const Node **blamed = g_new0(const Node *, list->count);
   for (int n = 0; n < compilation->model.n_nodes; n++) {
     const Stmt *places[] = {compilation->origins[n].declaration, compilation->origins[n].rubric};
     for (size_t p = 0; p < G_N_ELEMENTS(places) && places[p]; p++)
-      for (size_t i = first_from(list, places[p]->span);
+      for (size_t i = diag_first_from(list, places[p]->span);
            i < list->count && !blamed[i] && span_contains(places[p]->span, list->items[i]->span);
            i++)
         blamed[i] = &compilation->model.nodes[n];

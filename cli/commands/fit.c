@@ -81,7 +81,8 @@ static Status run(char **arguments) {
   cli_report_responses(responses);
   cli_progress_start("fitting");
   Store *store = responses_store(responses);
-  g_autoptr(Fit) fit = store ? fit_run(cli_run(), store, &fit_options) : NULL;
+  g_auto(Arena) arena = {0};
+  const Fit *fit = store ? fit_run(&arena, cli_run(), store, &fit_options) : NULL;
   cli_progress_end();
   fit_keep_warnings(&warnings, &cli_run()->diagnostics);
   Status status = cli_report_responses(responses);

@@ -32,7 +32,8 @@ static Status run(G_GNUC_UNUSED char **arguments) {
   // Each keystroke frees a model and makes another. Left to itself, the C library hands that memory
   // back to the kernel in between, and faulting it in again is a large part of the work.
   platform_keep_freed_memory();
-  g_autoptr(LanguageServer) server = server_new(cli_run());
+  g_auto(Arena) arena = {0};
+  LanguageServer *server = server_new(&arena, cli_run());
   g_autoptr(GString) out = g_string_new(NULL);
   for (bool open = true; !server_has_exited(server) && (open || server_backlog(server));) {
     if (open && should_read(server)) {

@@ -1,6 +1,7 @@
 // Adds to and removes from braces, in the layout that is there. No comment is ever lost.
 #include "compiler/rewrite/editor.h"
 
+#include "base/lists.h"
 #include "compiler/print/print.h"
 
 // Lines
@@ -55,23 +56,20 @@ void insert_text(Target *t, Source *source, uint32_t offset, const char *text) {
   add_edit(t, (Span){source, offset, offset}, text);
 }
 
+static int compare_spans(const void *a, const void *b) {
+  return span_compare(*(const Span *)a, *(const Span *)b);
+}
+
 // The comments in a span, each with a line end and the indentation of `site` after it.
 static const char *comments_in(Target *t, const Stmt *site, Span span) {
   if (!memchr(span_text(span), '#', (size_t)span_length(span)))
     return "";
   const Tree *tree = t->editor->compilation->trees->pdata[span.source->rank];
-  size_t low = 0;
-  for (size_t high = tree->n_comments; low < high;) {
-    size_t middle = low + (high - low) / 2;
-    if (tree->comments[middle].start < span.start)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  size_t first = sorted_place(&span, tree->comments, tree->n_comments, sizeof span, compare_spans);
   GString *text = g_string_new(NULL);
-  for (; low < tree->n_comments && tree->comments[low].start < span.end; low++)
-    g_string_append_printf(text, "%.*s%s%s", span_length(tree->comments[low]),
-                           span_text(tree->comments[low]), line_end(t), indent_text(t, site->span));
+  for (size_t i = first; i < tree->n_comments && tree->comments[i].start < span.end; i++)
+    g_string_append_printf(text, "%.*s%s%s", span_length(tree->comments[i]),
+                           span_text(tree->comments[i]), line_end(t), indent_text(t, site->span));
   return arena_take(&t->editor->scratch, text);
 }
 

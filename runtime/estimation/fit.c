@@ -79,12 +79,12 @@ static bool estimate(Estimator *e) {
   return true;
 }
 
-Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
+Fit *fit_run(Arena *owner, Run *run, const Store *store, const FitOptions *options) {
   g_auto(Arena) arena = {0};
   Expectation *expectation = expectation_new(&arena, run, store);
   if (!expectation)
     return NULL;
-  g_autoptr(Fit) fit = g_new0(Fit, 1);
+  Fit *fit = ARENA_CHILD(owner, Fit);
   fit->cases = store->cases;
   fit->objective = ARENA_ARRAY(&fit->arena, double);
   fit->estimates = ARENA_ARRAY(&fit->arena, Estimate);
@@ -100,10 +100,5 @@ Fit *fit_run(Run *run, const Store *store, const FitOptions *options) {
     return NULL;
   fit->aic = 2 * (double)fit->n_free - 2 * fit->loglik;
   fit->bic = log(fit->cases) * (double)fit->n_free - 2 * fit->loglik;
-  return g_steal_pointer(&fit);
-}
-
-void fit_free(Fit *fit) {
-  arena_free(&fit->arena);
-  g_free(fit);
+  return fit;
 }

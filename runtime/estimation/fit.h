@@ -98,6 +98,4 @@ typedef struct {
 } Fit;
 
 // Fits the store's model, which is left as it is. Returns NULL after errors, or if it is cancelled.
-Fit *fit_run(Run *run, const Store *store, const FitOptions *options);
-void fit_free(Fit *fit);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)
+Fit *fit_run(Arena *owner, Run *run, const Store *store, const FitOptions *options);

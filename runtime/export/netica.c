@@ -190,22 +190,12 @@ static void write_response_fields(GString *out, const Node *node) {
     user_field(out, "pnetUnranked", "TRUE");
 }
 
-// `row` counts as the file does, with the last parent fastest.
-static bool is_unlearnt(const Node *node, size_t row) {
-  size_t in_frame = 0;
-  for (int k = node->n_parents - 1; k >= 0; k--) {
-    size_t n_states = (size_t)node->parents[k]->n_states;
-    in_frame = in_frame * n_states + row % n_states;
-    row /= n_states;
-  }
-  return table_is_unlearnt(&node->table, in_frame);
-}
-
-// As runs of the rows' numbers: "1-3, 5-5".
+// As runs of the rows' numbers in the file, where the last parent varies fastest: "1-3, 5-5".
 static void write_unlearnt(GString *out, const Node *node) {
   g_autoptr(GString) runs = g_string_new(NULL);
   for (size_t first = 0, end = 0; first < node->n_rows; first = ++end) {
-    while (end < node->n_rows && is_unlearnt(node, end))
+    while (end < node->n_rows &&
+           table_is_unlearnt(&node->table, node_reverse_row(node, node->n_parents, end)))
       end++;
     if (end > first)
       g_string_append_printf(runs, "%s%zu-%zu", runs->len ? ", " : "", first + 1, end);

@@ -91,6 +91,16 @@ void node_row_states(const Node *node, size_t row, int *states) {
   }
 }
 
+size_t node_reverse_row(const Node *node, int count, size_t row) {
+  size_t reversed = 0;
+  for (int k = node->n_parents - 1; k >= node->n_parents - count; k--) {
+    size_t n_states = (size_t)node->parents[k]->n_states;
+    reversed = reversed * n_states + row % n_states;
+    row /= n_states;
+  }
+  return reversed;
+}
+
 void node_append_row(GString *out, const Node *node, size_t row) {
   g_string_append_c(out, '(');
   for (int k = 0; k < node->n_parents; k++)

@@ -187,6 +187,9 @@ int node_parent_state(const Node *node, size_t row, int parent);
 // The same for all parents at once.
 void node_row_states(const Node *node, size_t row, int *states);
 
+// Renumbers a combination of the last `count` parents, from last fastest to first fastest.
+size_t node_reverse_row(const Node *node, int count, size_t row);
+
 // Appends a row's combination as a named pattern: "(Reading: High, Number: Low)".
 void node_append_row(GString *out, const Node *node, size_t row);
 

@@ -31,8 +31,8 @@ static SheetRow find_true_header(Sheet *sheet) {
 // that may be responses too, so some of them must be none.
 static bool lists_items(const Columns *columns, int column, bool has_true_header) {
   const Node *node = columns_find_item(columns, &columns->sheet->header, column);
-  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
-  sheet_peek(columns->sheet, chunk, SAMPLE_ROWS);
+  g_auto(Arena) arena = {0};
+  SheetChunk *chunk = sheet_peek(&arena, columns->sheet, SAMPLE_ROWS);
   int rows = 0, names = 0;
   bool unreadable = false;
   for (SheetRow row; sheet_chunk_next(chunk, &row);) {
@@ -71,9 +71,9 @@ static bool refuse_long(const Columns *columns, const char *const *names, size_t
 
 // A table's header is never in doubt, so a long one shows by the items that its first row names.
 static bool check_wide_table(const Columns *columns) {
-  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
+  g_auto(Arena) arena = {0};
   SheetRow row;
-  if (!sheet_peek(columns->sheet, chunk, 1) || !sheet_chunk_next(chunk, &row))
+  if (!sheet_chunk_next(sheet_peek(&arena, columns->sheet, 1), &row))
     return true;
   for (int column = 0; column < row.count; column++)
     if (columns_find_item(columns, &row, column) && isnan(cell_number(row.cells[column])))
@@ -89,8 +89,8 @@ static size_t find_header_below(const Columns *columns, int items) {
   while (!columns_find_item(columns, title, column))
     column++;
   const Node *node = columns_find_item(columns, title, column);
-  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
-  sheet_peek(columns->sheet, chunk, SAMPLE_ROWS);
+  g_auto(Arena) arena = {0};
+  SheetChunk *chunk = sheet_peek(&arena, columns->sheet, SAMPLE_ROWS);
   size_t line = 0;
   for (SheetRow row; sheet_chunk_next(chunk, &row);) {
     if (columns_score_header(&row, (void *)columns) <= items)

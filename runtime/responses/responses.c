@@ -219,7 +219,7 @@ static bool deliver_rows(void *context, size_t index) {
 static BatchSlot *slots_new(Arena *owner, size_t count) {
   BatchSlot *slots = ARENA_NEW(owner, BatchSlot, count);
   for (BatchSlot *slot = slots; slot < slots + count; slot++) {
-    slot->chunk = ARENA_OWN(owner, sheet_chunk_new(), sheet_chunk_free);
+    slot->chunk = sheet_chunk_new(owner);
     slot->decoder = decoder_new(owner);
     ARENA_OWN(owner, &slot->arena, arena_free);
   }

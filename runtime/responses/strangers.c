@@ -1,5 +1,6 @@
 #include "runtime/responses/strangers.h"
 
+#include "base/lists.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -49,24 +50,13 @@ static int compare_columns(const void *a, const void *b) {
   return g_ascii_strcasecmp((*(const Node *const *)a)->column, (*(const Node *const *)b)->column);
 }
 
-static guint place_in_alphabet(const GPtrArray *nodes, const char *name) {
-  guint low = 0, high = nodes->len;
-  while (low < high) {
-    guint middle = (low + high) / 2;
-    if (g_ascii_strcasecmp(((const Node *)nodes->pdata[middle])->column, name) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 // Returns a node that beats the suggestion so far, or NULL.
 static const Node *consider_neighbours(Suggestion *suggestion, const GPtrArray *sorted,
                                        const char *name) {
-  guint place = place_in_alphabet(sorted, name), end = MIN(place + NEIGHBOURS, sorted->len);
+  const Node *key = &(Node){.column = name};
+  size_t place = sorted_place(&key, sorted->pdata, sorted->len, sizeof(Node *), compare_columns);
   const Node *best = NULL;
-  for (guint i = place - MIN(place, NEIGHBOURS); i < end; i++) {
+  for (size_t i = place - MIN(place, NEIGHBOURS); i < MIN(place + NEIGHBOURS, sorted->len); i++) {
     const Node *node = sorted->pdata[i];
     suggest_consider(suggestion, node->column);
     best = suggestion->best == node->column ? node : best;
@@ -161,8 +151,8 @@ static void study_cell(const Survey *s, Stranger *stranger, const SheetRow *row)
 }
 
 static void study_cells(const Survey *s) {
-  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
-  sheet_peek(s->columns->sheet, chunk, SHEET_SAMPLE_ROWS);
+  g_auto(Arena) arena = {0};
+  SheetChunk *chunk = sheet_peek(&arena, s->columns->sheet, SHEET_SAMPLE_ROWS);
   for (SheetRow row; sheet_chunk_next(chunk, &row);)
     for (Stranger *one = s->strangers; one < s->strangers + s->columns->n_strangers; one++)
       if (row.lengths[one->column] && is_worth_study(&one->seen))

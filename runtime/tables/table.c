@@ -52,17 +52,6 @@ static void variants_in_runs(BlockMaker make, const Rows *rows, double *out, siz
   }
 }
 
-// The variant that has the turn `turn`, where the last group varies fastest.
-static const Node *variant_in_turn(const Node *node, size_t turn) {
-  size_t variant = 0;
-  for (int g = node->n_groups - 1; g >= 0; g--) {
-    size_t n_states = (size_t)node_group(node, g)->n_states;
-    variant = variant * n_states + turn % n_states;
-    turn /= n_states;
-  }
-  return &node->variants[variant];
-}
-
 // The groups vary fastest, so the variants take turns.
 static void variants_in_turns(BlockMaker make, int columns, const Rows *rows, double *out,
                               size_t stride) {
@@ -70,7 +59,8 @@ static void variants_in_turns(BlockMaker make, int columns, const Rows *rows, do
   g_autofree double *own = g_new(double, most *(size_t)rows->node->n_states);
   for (size_t at = 0; at < MIN(period, rows->count); at++) {
     size_t row = rows->first + at, count = (rows->count - at - 1) / period + 1;
-    Rows part = {variant_in_turn(rows->node, row % period), row / period, count, rows->order};
+    size_t variant = node_reverse_row(rows->node, rows->node->n_groups, row % period);
+    Rows part = {&rows->node->variants[variant], row / period, count, rows->order};
     variants_in_runs(make, &part, own, count);
     for (size_t s = 0; s < (size_t)columns; s++)
       for (size_t i = 0; i < count; i++)

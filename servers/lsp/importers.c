@@ -37,8 +37,7 @@ void importers_update(Workspace *workspace, const char *key, const char *path, c
 
 typedef struct {
   Workspace *workspace;
-  GHashTable *earlier; // the last survey's findings
-  GHashTable *visited; // folders
+  GHashTable *files, *folders; // that have been visited
   int entries;
   Arena *arena;
 } FolderSurvey;
@@ -54,14 +53,9 @@ static void read_imports(Workspace *workspace, const char *key, const char *path
 
 static void visit_file(FolderSurvey *survey, const char *key, const char *path) {
   Workspace *workspace = survey->workspace;
-  if (g_hash_table_contains(workspace->importers, key))
-    return;
-  const Importer *known = g_hash_table_lookup(survey->earlier, key);
-  void *own_key, *importer;
-  if (known && known->stamp == file_stamp(workspace, key) &&
-      g_hash_table_steal_extended(survey->earlier, key, &own_key, &importer))
-    g_hash_table_insert(workspace->importers, own_key, importer);
-  else
+  const Importer *known = g_hash_table_lookup(workspace->importers, key);
+  if (g_hash_table_add(survey->files, arena_strdup(survey->arena, key)) &&
+      !(known && known->stamp == file_stamp(workspace, key)))
     read_imports(workspace, key, path);
 }
 
@@ -90,18 +84,20 @@ static void visit_folder(FolderSurvey *survey, const char *folder, GPtrArray *de
 static void visit_neighbours(FolderSurvey *survey, char *path) {
   for (int up = 0; up <= SURVEYED_PARENT_FOLDERS && g_path_is_absolute(path); up++) {
     path = arena_take_text(survey->arena, g_path_get_dirname(path));
-    if (g_hash_table_add(survey->visited, path))
+    if (g_hash_table_add(survey->folders, path))
       visit_folder(survey, path, NULL);
   }
 }
 
+static gboolean is_gone(void *key, G_GNUC_UNUSED void *importer, void *visited) {
+  return !g_hash_table_contains(visited, key);
+}
+
 // The nearest come first, in case the limit is reached.
 void importers_survey(Workspace *workspace) {
-  g_autoptr(GHashTable) earlier = workspace->importers;
   g_auto(Arena) arena = {0};
   g_autoptr(GList) documents = g_hash_table_get_values(workspace->documents);
-  FolderSurvey survey = {workspace, earlier, arena_by_name(&arena), .arena = &arena};
-  workspace->importers = importers_new();
+  FolderSurvey survey = {workspace, arena_by_name(&arena), arena_by_name(&arena), .arena = &arena};
   workspace->survey_due = false;
   for (const GList *link = documents; link; link = link->next)
     visit_file(&survey, ((Document *)link->data)->key, ((Document *)link->data)->path);
@@ -112,6 +108,7 @@ void importers_survey(Workspace *workspace) {
   g_ptr_array_extend(folders, workspace->folders, NULL, NULL);
   for (guint i = 0; i < folders->len && survey.entries < MAX_SURVEYED_ENTRIES; i++)
     visit_folder(&survey, folders->pdata[i], folders);
+  g_hash_table_foreach_remove(workspace->importers, is_gone, survey.files);
 }
 
 // Adds the direct importers that are new to `found`, and returns whether there are any at all.

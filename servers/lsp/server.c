@@ -11,9 +11,10 @@ typedef struct {
 } Message;
 
 struct LanguageServer {
+  Arena *arena;
   Wire wire;
-  GQueue queue; // of Message
-  GString *out; // during a step
+  GArray *queue; // of Message
+  GString *out;  // during a step
   Workspace workspace;
   json_t *capabilities; // the client's; NULL until `initialize`
   json_t *published;
@@ -56,7 +57,8 @@ static json_t *initialize(Request *request) {
   if (request->capabilities)
     return request_fail(request, RPC_INVALID_REQUEST, "the server is initialized already");
   json_t *capabilities = JSON_AT(request->params, "capabilities");
-  request->server->capabilities = capabilities ? json_incref(capabilities) : json_object();
+  request->server->capabilities =
+      ARENA_OWN(request->server->arena, json_incref(capabilities) ?: json_object(), json_decref);
   change_folder(request->workspace, JSON_AT(request->params, "rootUri"), true);
   change_folders(request->workspace, JSON_AT(request->params, "workspaceFolders"), true);
   return json_loads(result, 0, NULL);
@@ -293,35 +295,26 @@ static void handle(Request *request, const Message *message) {
 
 // The queue
 
-static void message_free(void *data) {
-  Message *message = data;
-  json_decref(message->json);
-  g_free(message->fault);
-  g_free(message);
+static void message_clear(void *message) {
+  json_decref(((Message *)message)->json);
+  g_free(((Message *)message)->fault);
 }
 
-LanguageServer *server_new(Run *run) {
-  LanguageServer *server = g_new0(LanguageServer, 1);
-  server->wire.input = g_string_new(NULL);
-  server->published = json_object();
-  workspace_init(&server->workspace, run);
+LanguageServer *server_new(Arena *owner, Run *run) {
+  LanguageServer *server = ARENA_NEW(owner, LanguageServer, 1);
+  *server = (LanguageServer){owner,
+                             {.input = arena_string(owner)},
+                             ARENA_ARRAY(owner, Message),
+                             .workspace = workspace_new(owner, run),
+                             .published = ARENA_OWN(owner, json_object(), json_decref)};
+  g_array_set_clear_func(server->queue, message_clear);
   return server;
 }
 
-void server_free(LanguageServer *server) {
-  g_string_free(server->wire.input, TRUE);
-  g_queue_clear_full(&server->queue, message_free);
-  workspace_clear(&server->workspace);
-  json_decref(server->capabilities);
-  json_decref(server->published);
-  g_free(server);
-}
-
 static void cancel(LanguageServer *server, const json_t *id) {
-  for (const GList *link = server->queue.head; link; link = link->next) {
-    Message *message = link->data;
-    message->cancelled |= json_equal(JSON_AT(message->json, "id"), id);
-  }
+  Message *messages = ARRAY_ITEMS(server->queue, Message);
+  for (guint i = 0; i < server->queue->len; i++)
+    messages[i].cancelled |= json_equal(JSON_AT(messages[i].json, "id"), id);
 }
 
 void server_receive(LanguageServer *server, const char *bytes, size_t size) {
@@ -329,27 +322,27 @@ void server_receive(LanguageServer *server, const char *bytes, size_t size) {
   for (Message message = {0}; wire_take(&server->wire, &message.json, &message.fault);) {
     if (g_strcmp0(json_string_value(JSON_AT(message.json, "method")), "$/cancelRequest") == 0)
       cancel(server, JSON_AT(message.json, "params", "id"));
-    g_queue_push_tail(&server->queue, g_memdup2(&message, sizeof message));
+    g_array_append_val(server->queue, message);
   }
 }
 
 size_t server_backlog(const LanguageServer *server) {
-  return server->exited ? 0 : server->queue.length + server->changed;
+  return server->exited ? 0 : server->queue->len + server->changed;
 }
 
 void server_step(LanguageServer *server, GString *out) {
-  Message *message = g_queue_pop_head(&server->queue);
   server->out = out;
-  if (!message) {
+  if (server->queue->len == 0) {
     publish(server);
     return;
   }
+  const Message *message = ARRAY_ITEMS(server->queue, Message);
   Request request = {server, &server->workspace, JSON_AT(message->json, "params"),
                      .capabilities = server->capabilities};
   handle(&request, message);
   g_clear_pointer(&request.analyses, g_ptr_array_unref);
   arena_free(&request.arena);
-  message_free(message);
+  g_array_remove_index(server->queue, 0);
 }
 
 bool server_has_exited(const LanguageServer *server) {

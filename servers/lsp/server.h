@@ -13,9 +13,7 @@
 
 typedef struct LanguageServer LanguageServer;
 
-LanguageServer *server_new(Run *run);
-void server_free(LanguageServer *server);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanguageServer, server_free)
+LanguageServer *server_new(Arena *owner, Run *run);
 
 // Queues the messages that these bytes complete. A cancellation takes effect at once.
 void server_receive(LanguageServer *server, const char *bytes, size_t size);

@@ -4,23 +4,20 @@
 #include "base/text.h"
 #include "servers/lsp/generators.h"
 
-void workspace_init(Workspace *workspace, Run *run) {
-  *workspace = (Workspace){
-      .run = run,
-      .documents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GFreeFunc)document_free),
-      .open = g_hash_table_new(g_str_hash, g_str_equal),
-      .folders = g_ptr_array_new_with_free_func(g_free),
-      .importers = importers_new(),
-      .analyses = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GFreeFunc)analysis_free),
-  };
+static GHashTable *by_name(Arena *owner, GDestroyNotify free_value) {
+  return ARENA_OWN(owner, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_value),
+                   g_hash_table_unref);
 }
 
-void workspace_clear(Workspace *workspace) {
-  g_hash_table_unref(workspace->analyses);
-  g_hash_table_unref(workspace->importers);
-  g_ptr_array_unref(workspace->folders);
-  g_hash_table_unref(workspace->open);
-  g_hash_table_unref(workspace->documents);
+Workspace workspace_new(Arena *owner, Run *run) {
+  return (Workspace){
+      .run = run,
+      .documents = by_name(owner, (GDestroyNotify)document_free),
+      .open = arena_by_name(owner),
+      .folders = ARENA_OWN(owner, g_ptr_array_new_with_free_func(g_free), g_ptr_array_unref),
+      .importers = ARENA_OWN(owner, importers_new(), g_hash_table_unref),
+      .analyses = by_name(owner, (GDestroyNotify)analysis_free),
+  };
 }
 
 typedef struct {

@@ -86,8 +86,7 @@ GPtrArray *importers_find(const Workspace *workspace, const char *key);
 
 bool is_named_as_sheet(const char *path);
 
-void workspace_init(Workspace *workspace, Run *run);
-void workspace_clear(Workspace *workspace);
+Workspace workspace_new(Arena *owner, Run *run);
 
 // Compiles what has changed, and forgets the models that no open document belongs to.
 void workspace_refresh(Workspace *workspace);

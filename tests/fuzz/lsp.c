@@ -50,7 +50,8 @@ static void ask_everything(LanguageServer *server, const char *bytes, size_t siz
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  g_autoptr(LanguageServer) server = server_new(NULL);
+  g_auto(Arena) arena = {0};
+  LanguageServer *server = server_new(&arena, NULL);
   call(server, "initialize", true, json_pack("{s{}}", "capabilities"));
   if (size == 0 || (data[0] != 'C' && data[0] != '{')) {
     ask_everything(server, (const char *)data, size);

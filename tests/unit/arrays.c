@@ -68,7 +68,7 @@ TEST(a_fit_takes_people_from_arrays) {
     counts[answers[1].state][answers[0].state]++;
   }
   FitOptions options = {.items = true, .most_iterations = 10, .tolerance = DEFAULT_TOLERANCE};
-  g_autoptr(Fit) fit = fit_run(unit_run(), store, &options);
+  const Fit *fit = fit_run(unit_arena(), unit_run(), store, &options);
   CU_ASSERT_FATAL(fit && fit->converged && fit->estimates->len == 4);
   for (guint i = 0; i < fit->estimates->len; i++) {
     const Estimate *estimate = &g_array_index(fit->estimates, Estimate, i);

@@ -61,6 +61,7 @@ TEST(a_cancelled_fit_gives_nothing) {
   store_add(store, &(Person){&(Answer){1, 0}, .count = 1, .weight = 50}, (size_t[]){1}, 1);
   atomic_int calls = 0;
   g_auto(Run) run = {.threads = 1, .memory = 1 << 20, .progress = cancel, .context = &calls};
-  CU_ASSERT_PTR_NULL(fit_run(&run, store, &(FitOptions){true, true, 100, .tolerance = 1e-9}));
+  CU_ASSERT_PTR_NULL(
+      fit_run(unit_arena(), &run, store, &(FitOptions){true, true, 100, .tolerance = 1e-9}));
   CU_ASSERT(calls == 1 && run.diagnostics.count == 0);
 }

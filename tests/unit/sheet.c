@@ -191,7 +191,7 @@ TEST(chunks_give_back_what_was_written_across_many_reads) {
   Diagnostics diagnostics = {0};
   g_autoptr(Sheet) sheet =
       sheet_open("test.csv", wide, size, &(SheetOptions){.encoding = "utf-16"}, &diagnostics);
-  g_autoptr(SheetChunk) chunk = sheet_chunk_new();
+  SheetChunk *chunk = sheet_chunk_new(unit_arena());
   g_autoptr(GString) got = g_string_new(NULL);
   while (sheet_take(sheet, chunk, 777)) {
     for (SheetRow row; sheet_chunk_next(chunk, &row);)

@@ -89,7 +89,7 @@ static void check_errors(const char *text, double prior_weight, size_t n_free) {
   g_autoptr(Compilation) compilation = unit_compile(text);
   Store *store = simulate(&compilation->model);
   FitOptions options = {true, true, 1000, 1e-10, &prior_weight, .standard_errors = true};
-  g_autoptr(Fit) fit = fit_run(unit_run(), store, &options);
+  Fit *fit = fit_run(unit_arena(), unit_run(), store, &options);
   CU_ASSERT_FATAL(fit && fit->converged && fit->n_free == n_free);
   const Estimate *columns[MOST_COLUMNS];
   size_t n = 0;
