@@ -56,12 +56,13 @@ static void compare_tasks(Comparison *c) {
     g_hash_table_insert(left, (char *)old->tasks[i].name, &old->tasks[i]);
   for (int i = 0; i < now->n_tasks; i++) {
     const Task *b = &now->tasks[i], *a = g_hash_table_lookup(left, b->name);
-    const Stmt *stmts[SIDES] = {a ? c->sides[OLD]->task_stmts[a - old->tasks] : NULL,
-                                c->sides[NEW]->task_stmts[i]};
-    if (!g_hash_table_remove(left, b->name)) {
+    const Stmt *stmts[SIDES] = {[NEW] = c->sides[NEW]->task_stmts[i]};
+    if (!a) {
       new_finding(c, FINDING_ADDED, "task", b->name)->row = declaring_row(stmts[NEW]);
       continue;
     }
+    g_hash_table_remove(left, b->name);
+    stmts[OLD] = c->sides[OLD]->task_stmts[a - old->tasks];
     compare_text(c, "task", b->name, "title", a->title, b->title);
     compare_task_field(c, stmts, "description", text_datum(DATUM_TEXT, a->description),
                        text_datum(DATUM_TEXT, b->description));

@@ -47,7 +47,7 @@ void rows_fold(const Rows *rows, Fold fold, TermMaker make_terms, const void *co
   double spare[BLOCK_ROWS], terms[MAX_STATES];
   double *buffers[] = {out, spare}; // they take turns, so that rank 0 lands in `out`
   buffers[node->n_parents % 2][0] = folds[fold].identity;
-  for (int rank = node->n_parents - 1; rank >= 0; rank--) {
+  for (int rank = node->n_parents; rank-- > 0;) {
     int parent = rows_parent_at(rows, rank);
     uint32_t n_states = (uint32_t)node->parents[parent]->n_states;
     if (!make_terms(context, node, parent, terms))
