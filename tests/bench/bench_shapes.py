@@ -98,7 +98,7 @@ def jobs_for(shape: Callable[[Path, int], str], folder: Path, size: int) -> dict
 
 def cell(small: Job, large: Job) -> str:
     try:
-        times = seconds(small, large, runs=1 if "fit" in small.command else 3)
+        times = seconds(small, large, runs=3 if "fit" in small.command else 11)
     except RuntimeError:
         return "refused"
     return f"{times[1] * 1000:.0f} ms {times[1] / times[0]:4.1f}x"
