@@ -6,6 +6,7 @@ enum { BYTES_A_NODE = 1000, BYTES_A_CHARACTER = 12 }; // of a node's text, once 
 typedef struct {
   Expander *e;
   double nodes, turns, bytes;
+  bool in_task; // a task in here is what a syntax error left, and is not expanded
 } Census;
 
 static bool has_too_many(const Census *c) {
@@ -31,7 +32,7 @@ static void count_loop(Census *c, const Stmt *loop, const Binding *scope) {
   LoopRun run = loop_begin(c->e, loop, scope);
   c->turns += run.turns;
   if (is_same_each_turn(loop)) {
-    Census once = {.e = c->e};
+    Census once = {.e = c->e, .in_task = c->in_task};
     count_members(&once, loop, &run.binding);
     c->nodes += once.nodes * run.turns;
     c->bytes += once.bytes * run.turns;
@@ -47,8 +48,10 @@ static void count_task(Census *c, const Stmt *task, const Binding *scope) {
   arena_reset(&e->census);
   const Stmt *body = task->value ? bind_template(e, task, scope, &e->census, &scope) : task;
   c->bytes += scope ? BYTES_A_NODE : 0;
+  c->in_task = true;
   if (body)
     count_members(c, body, scope);
+  c->in_task = false;
 }
 
 static void count_statement(Census *c, const Stmt *stmt, const Binding *scope) {
@@ -57,7 +60,7 @@ static void count_statement(Census *c, const Stmt *stmt, const Binding *scope) {
     c->bytes += scope ? BYTES_A_NODE + BYTES_A_CHARACTER * (double)span_length(stmt->span) : 0;
   } else if (stmt->kind == STMT_FOR && stmt->name) {
     count_loop(c, stmt, scope);
-  } else if (stmt->kind == STMT_TASK && stmt->name) {
+  } else if (stmt->kind == STMT_TASK && stmt->name && !c->in_task) {
     count_task(c, stmt, scope);
   }
 }
