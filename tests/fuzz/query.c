@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   query_answer(server, (const char *)data, size, again);
   g_assert_true(g_string_equal(answer, again));
   g_assert_true(strchr(answer->str, '\n') == answer->str + answer->len - 1);
-  json_t *json = json_loadb(answer->str, answer->len, JSON_REJECT_DUPLICATES, NULL);
+  json_t *json = // an id comes back as it was written, be it too long for an integer
+      json_loadb(answer->str, answer->len, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, NULL);
   g_assert_true(json_is_number(json_object_get(json, "loglik")) !=
                 json_is_string(json_object_get(json, "error")));
   json_decref(json);
